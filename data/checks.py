@@ -1,0 +1,83 @@
+"""Doubts about a dataset: labels that are not classes, and columns that say nothing or too much."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from simlab.data.data import is_number
+from simlab.lib import InputError, listing
+
+MOST_CLASSES = 1000
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|uuid|index)$|^unnamed: \d+$|^column 1$)|[a-z]I[dD]$")
+
+
+def class_labels(labels: pd.Series, forced: bool, notes: list[str]) -> np.ndarray:
+    """The labels as integers or text, once it is clear that they are classes."""
+    name, sizes = labels.name, labels.astype(object).value_counts()
+    whole = is_number(labels) and bool((labels % 1 == 0).all())
+    if len(sizes) < 2:
+        raise InputError(
+            f"The label {name!r} has {len(sizes)} distinct values in {len(labels):,} records. "
+            "A study needs two classes or more; check --label."
+        )
+    scattered = (is_number(labels) and not whole) or (sizes == 1).mean() > 0.5
+    if len(sizes) > MOST_CLASSES or (len(sizes) > 10 and scattered and not forced):
+        raise InputError(
+            f"The label {name!r} looks {'continuous' if is_number(labels) else 'like an identifier'}: "
+            f"{len(sizes):,} distinct values in {len(labels):,} records. Group it into classes or, if it "
+            f"really holds classes (at most {MOST_CLASSES:,}), name it in --categorical."
+        )
+    if whole and len(sizes) > 20 and sizes.max() > 5 * sizes.min() and not forced:
+        notes.append(f"The label {name!r} may be continuous; its {len(sizes)} values are taken as classes.")
+    if lonely := list(sizes.index[sizes == 1]):
+        notes.append(
+            f"Classes too small to split, with one record each: {listing(lonely)}. k-NN cannot get them right."
+        )
+    return labels.to_numpy(np.int64) if whole else labels.astype(str).to_numpy(str)
+
+
+def useful_columns(columns: list[pd.Series], forced: set[str], notes: list[str]) -> list[pd.Series]:
+    faults = [None if column.name in forced else _fault(column) for column in columns]
+    for fault in dict.fromkeys(filter(None, faults)):
+        names = [repr(column.name) for column, own in zip(columns, faults, strict=True) if own == fault]
+        notes.append(f"Left out as {fault}: {listing(names)}. To keep one, name it in --numeric or --categorical.")
+    return [column for column, fault in zip(columns, faults, strict=True) if fault is None]
+
+
+def _fault(column: pd.Series) -> str | None:
+    values = column.dropna()
+    distinct, n = values.nunique(), len(values)
+    if distinct == 0:
+        return "empty"
+    if distinct == 1 and (n == len(column) or is_number(column)):
+        return "constant"
+    if is_number(column) and (values % 1 != 0).any():
+        return None
+    if ID_NAME.search(str(column.name)) and distinct > n / 2:
+        return "identifier-like"
+    if is_number(column):
+        counts_rows = n >= 5 and (np.diff(values) == 1).all()
+        fills_its_range = distinct == n >= 50 and values.max() - values.min() < 1.25 * n
+        return "identifier-like" if counts_rows or fills_its_range else None
+    return "identifier-like" if n >= 5 and distinct > 0.9 * n else None
+
+
+def giveaways(columns: list[pd.Series], labels: np.ndarray) -> list[str]:
+    """Warn of each column in whose order the label all but never changes between neighbours."""
+    rows = np.random.default_rng(0).permutation(len(labels))[:5000]
+    classes = pd.factorize(labels[rows])[0]
+    chance = 1 - ((np.bincount(classes) / len(rows)) ** 2).sum()
+    found = []
+    for column in columns:
+        values = (column if is_number(column) else column.cat.codes).to_numpy()[rows]
+        order = np.argsort(values, kind="stable")
+        changes = np.diff(classes[order]) != 0
+        if is_number(column):
+            errors, pairs = changes.sum() - classes.max(), len(changes) - classes.max()
+        else:
+            same_category = np.diff(values[order]) == 0
+            errors, pairs = changes[same_category].sum(), same_category.sum()
+        if pairs * chance >= 8 and pairs > len(rows) / 2 and errors <= 0.02 * chance * pairs:
+            found.append(f"Column {column.name!r} alone gives the label away. If it is a leak, --drop it.")
+    return found

@@ -1,0 +1,160 @@
+"""What a column of text means: numbers, dates or categories."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from simlab.lib import InputError, listing
+
+BLANK = {"", "?"}
+# Among numbers or dates these mean "missing". Among words they may be real: NA is also Namibia.
+MISSING = BLANK | {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "missing", "-", "–", "."}
+NUMBERS = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?",
+        re.ASCII,
+    )
+    for mark, group in [(".", ","), (",", ".")]
+}
+UNIT = re.compile(r"[$€£¥₹] ?|(?<=\d) ?%$|(?<=\d) [a-zA-Zµ°/]{1,6}$")
+CLOCK = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
+NUMBERED_DATE = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d\d|\d{{4}}){CLOCK}")
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+CLEAR_DATE = re.compile(
+    rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|(?:\w+, )?(?:\d\d?[- ]{MONTH}|{MONTH} \d\d?),?[- ]\d{{2,4}}){CLOCK}",
+    re.IGNORECASE,
+)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """A column as categories of tidy text, with "" for an empty cell. Each spelling is tidied once."""
+    try:
+        codes, values = pd.factorize(column)
+    except TypeError as error:
+        raise InputError(f"Column {column.name!r} holds lists or objects. Leave it out with --drop.") from error
+    whole = (int(value) if isinstance(value, float) and value.is_integer() else value for value in values)
+    texts = [" ".join(unicodedata.normalize("NFC", str(value)).split()) for value in whole]
+    return pd.Series(pd.Categorical([*texts, ""])[codes], column.index, name=column.name)
+
+
+def _present(text: pd.Series) -> list[str]:
+    return [value for value in text.unique() if value.casefold() not in MISSING]
+
+
+def _convert(text: pd.Series, numbers: dict[str, float]) -> pd.Series:
+    by_code = np.array([numbers.get(value, np.nan) for value in text.cat.categories], dtype=float)
+    return pd.Series(by_code[text.cat.codes], text.index, name=text.name)
+
+
+def _bare(values: list[str]) -> list[str]:
+    """The values without the currency sign or unit, where they have just one."""
+    one_unit = len({unit.strip() for value in values for unit in UNIT.findall(value)}) == 1
+    return [(UNIT.sub("", value).strip() if one_unit else value).replace("−", "-") for value in values]
+
+
+def _parse(values: list[str], mark: str) -> dict[str, float]:
+    """The values that are numbers under this decimal mark."""
+    plain = str.maketrans(dict.fromkeys(".,'’ ", "") | {mark: "."})
+    pairs = zip(values, _bare(values), strict=True)
+    return {value: float(bare.translate(plain)) for value, bare in pairs if NUMBERS[mark].fullmatch(bare)}
+
+
+def decimal_mark(texts: Iterable[pd.Series], separator: str | None) -> str | None:
+    """The decimal mark that a table's columns prove, or else the one its separator makes plain."""
+    proven = set()
+    for text in texts:
+        values = _present(text.head(1000))
+        marks = [mark for mark in NUMBERS if len(_parse(values, mark)) == len(values)]
+        if len(marks) == 1:
+            proven.add(marks[0])
+    if proven:
+        return proven.pop() if len(proven) == 1 else None
+    has_commas = any("," in value for text in texts for value in _parse(_present(text.head(1000)), "."))
+    return None if separator == ";" or has_commas else "."
+
+
+def to_numbers(text: pd.Series, mark: str | None, forced: bool = False) -> pd.Series | None:
+    """The column as floats, or None if it is not made of numbers. `forced` makes the rest missing."""
+    values = _present(text)
+    numbers = _parse(values, mark or ".")
+    if mark is None or len(numbers) < len(values):
+        other = _parse(values, "." if mark == "," else ",")
+        if len(other) == len(numbers) == len(values) and other != numbers:
+            value = next(value for value in values if numbers[value] != other[value])
+            raise InputError(
+                f"Column {text.name!r}: {value!r} could be {numbers[value]:g} or {other[value]:g}. "
+                "Say which with --decimal point or --decimal comma."
+            )
+        numbers = max(numbers, other, key=len)
+    if forced:
+        return _convert(text, numbers)
+    others = [value for value in values if value not in numbers]
+    if not others:
+        is_code = any(re.fullmatch(r"0\d+", value) for value in values)
+        return None if is_code else _convert(text, numbers)
+    mostly_numbers = text.isin(numbers).sum() >= 2 * text.isin(others).sum()
+    spelled_as_numbers = len(_parse(others, ".")) + len(_parse(others, ",")) == len(others)
+    if len(numbers) > 3 and (spelled_as_numbers or (mostly_numbers and len(others) <= max(20, len(numbers) / 5))):
+        raise InputError(
+            f"Column {text.name!r} holds numbers, but record {text.isin(others).idxmax()} has {others[0]!r}. "
+            "Correct it, or name the column in --numeric (such cells become missing), --categorical or --drop."
+        )
+    return None
+
+
+def to_days(text: pd.Series, order: str | None) -> pd.Series | None:
+    """The column as days since 1970, or None if it is not made of dates."""
+    values = _present(text)
+    numbered = [found for value in values if (found := NUMBERED_DATE.fullmatch(value))]
+    clear = [value for value in values if CLEAR_DATE.fullmatch(value)]
+    if 2 * (len(numbered) + len(clear)) <= len(values):
+        return None
+    day_first = any(int(found[1]) > 12 for found in numbered) or order == "day-first"
+    month_first = any(int(found[3]) > 12 for found in numbered) or order == "month-first"
+    if day_first == month_first and any(int(found[1]) != int(found[3]) for found in numbered):
+        cure = "Write them all one way." if day_first else "Say which with --dates day-first or month-first."
+        raise InputError(
+            f"Column {text.name!r}: dates such as {numbered[0][0]!r} could start with the day or the month. {cure}"
+        )
+    days: dict[str, float] = {}
+    for group, dayfirst in ([found[0] for found in numbered], day_first), (clear, False):
+        dates = pd.to_datetime(pd.Series(group), format="mixed", dayfirst=dayfirst, utc=True, errors="coerce")
+        days |= zip(group, days_since_1970(dates), strict=True)
+    if wrong := [value for value in values if np.isnan(days.get(value, np.nan))]:
+        raise InputError(
+            f"Column {text.name!r} holds dates, but record {text.isin(wrong).idxmax()} has {wrong[0]!r}. "
+            "Correct it, or name the column in --categorical or --drop."
+        )
+    return _convert(text, days)
+
+
+def days_since_1970(dates: pd.Series) -> pd.Series:
+    return (pd.to_datetime(dates, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+
+
+def to_categories(text: pd.Series, notes: list[str], forced: bool = False) -> pd.Series:
+    """The column as categories. Unless `forced`, words that differ in letter case alone become one."""
+    text = text.cat.remove_unused_categories()
+    text = text.cat.remove_categories([value for value in text.cat.categories if value in BLANK])
+    if forced:
+        return text
+    spellings: dict[str, list[str]] = {}
+    for value in text.value_counts().index:
+        spellings.setdefault(str(value).casefold(), []).append(str(value))
+    if real := [same[0] for word, same in spellings.items() if word in MISSING - {"none"}]:
+        notes.append(f"Column {text.name!r}: {listing(real)} is kept as a value; empty cells are the missing ones.")
+    variants = [same for same in spellings.values() if len(same) > 1]
+    # In codes as short as AA, Aa and aa, the case may well be the meaning.
+    merged = {value: same[0] for same in variants for value in same[1:] if len(value) > 2 or value.lower() == "no"}
+    if short := ["/".join(same) for same in variants if same[1] not in merged]:
+        notes.append(f"Column {text.name!r}: {listing(short)} differ in letter case alone, and are kept apart.")
+    if not merged:
+        return text
+    notes.append(
+        f"Column {text.name!r}: read {listing(f'{old!r} as {new!r}' for old, new in merged.items())}. "
+        "Name it in --categorical to keep them apart."
+    )
+    return text.astype(object).replace(merged).astype("category")

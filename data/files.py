@@ -1,0 +1,61 @@
+"""The bytes of a file, unpacked and within limits."""
+
+import bz2
+import gzip
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable
+from io import BufferedIOBase
+from pathlib import Path
+from typing import IO
+
+from simlab.lib import InputError
+
+MOST_BYTES = 10**9
+MOST_CELLS = 10**8
+
+
+def _only_member(path: Path) -> IO[bytes]:
+    archive = zipfile.ZipFile(path)
+    names = [name for name in archive.namelist() if not name.startswith("__MACOSX") and name[-1] != "/"]
+    if len(names) != 1:
+        raise InputError(f"{path} holds {len(names)} files. Unpack it and pass the one to read.")
+    return archive.open(names[0])
+
+
+UNPACKERS: dict[str, Callable[[Path], IO[bytes] | BufferedIOBase]] = {
+    ".gz": gzip.GzipFile,
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
+    ".zip": _only_member,
+}
+
+
+def unpacked(path: Path) -> Path:
+    """The path without its compression suffix."""
+    return path.with_suffix("") if path.suffix.lower() in UNPACKERS else path
+
+
+def read_bytes(path: Path) -> bytes:
+    unpacker = UNPACKERS.get(path.suffix.lower())
+    try:
+        check_size(path, path.stat().st_size)
+        with unpacker(path) if unpacker else path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as error:
+        raise damaged(path, error) from error
+    check_size(path, len(content))
+    return content
+
+
+def check_size(path: Path, size: int = 0, cells: int = 0) -> None:
+    if size > MOST_BYTES or cells > MOST_CELLS:
+        raise InputError(
+            f"{path} is past the limit of {MOST_BYTES // 10**6:,} MB unpacked and {MOST_CELLS:,} cells. "
+            "Save a random sample of its records instead."
+        )
+
+
+def damaged(path: Path, cause: object) -> InputError:
+    return InputError(f"Cannot read {path}: {str(cause).rstrip('.')}. Save or download it again.")

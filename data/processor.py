@@ -1,0 +1,97 @@
+"""Turning a table's columns into numbers, by what was learned from the training records."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from simlab.data.data import Records, is_number
+from simlab.lib import require_memory
+
+Coder: TypeAlias = Callable[[np.ndarray], np.ndarray]
+"""Maps a column's n values to n numbers, or to n rows of numbers."""
+
+
+@dataclass(frozen=True)
+class Rescale:
+    """(x − origin) / unit, with `fill` in place of a missing x."""
+
+    fill: float
+    origin: float = 0.0
+    unit: float = 1.0
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        values = values.astype(float)
+        return (np.where(np.isnan(values), self.fill, values) - self.origin) / (self.unit or 1.0)
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A row for each category. The last row serves the categories not seen in training."""
+
+    places: Mapping[Hashable, int]
+    rows: np.ndarray
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        require_memory(len(values) * self.rows[0].nbytes, "Encoding a category", "--drop it", share=0.25)
+        return self.rows[[self.places.get(value, -1) for value in values]]
+
+
+def known(numbers: np.ndarray) -> np.ndarray:
+    """The numbers that are not missing, or a lone 0 if all are."""
+    present = numbers[~np.isnan(numbers)]
+    return present if len(present) else np.zeros(1)
+
+
+def places_of(categories: np.ndarray) -> dict[Hashable, int]:
+    return {category: place for place, category in enumerate(sorted(set(categories), key=str))}
+
+
+def one_hot(categories: np.ndarray) -> Lookup:
+    places = places_of(categories)
+    require_memory(8 * len(places) ** 2, f"A column of {len(places):,} categories", "--drop it", share=0.25)
+    return Lookup(places, np.eye(len(places) + 1, len(places)))
+
+
+def fingerprints(values: np.ndarray) -> np.ndarray:
+    """A whole number for each distinct value, seen in training or not, and NaN for a missing category."""
+    hashes = pd.util.hash_array(values if values.dtype == object else values + 0.0)  # −0 + 0 is 0.
+    numbers = (hashes >> np.uint64(11)).astype(float)
+    return np.where(values == "", np.nan, numbers) if values.dtype == object else numbers
+
+
+def table_columns(records: Records) -> dict[Hashable, np.ndarray]:
+    """Each column by name: numbers as floats with NaN if missing, categories as objects with "" if missing."""
+    if isinstance(records, np.ndarray) and records.dtype.kind in "buif":
+        return dict(enumerate(records.reshape(len(records), -1).T.astype(float)))
+    return {
+        name: column.to_numpy(float, na_value=np.nan)
+        if is_number(column)
+        else np.where(column.isna(), "", column.to_numpy(object))
+        for name, column in pd.DataFrame(records).infer_objects().items()
+    }
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """One coder for each column of a table."""
+
+    coders: Mapping[Hashable, Coder]
+
+    @classmethod
+    def learn(
+        cls, records: Records, number: Callable[[np.ndarray], Coder], category: Callable[[np.ndarray], Coder]
+    ) -> "Encoding":
+        columns = table_columns(records).items()
+        return cls({name: (category if values.dtype == object else number)(values) for name, values in columns})
+
+    def __call__(self, records: Records) -> np.ndarray:
+        """The coded columns side by side. They are found by name where they have names, else by position."""
+        columns = table_columns(records)
+        if not all(name in columns for name in self.coders):
+            if len(columns) != len(self.coders) or all(isinstance(name, str) for name in columns):
+                raise ValueError(f"The measure was fitted on the columns {list(self.coders)}, not {list(columns)}.")
+            columns = dict(zip(self.coders, columns.values(), strict=True))
+        return np.column_stack([coder(columns[name]) for name, coder in self.coders.items()])
