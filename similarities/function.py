@@ -1,0 +1,200 @@
+"""A plain function of two records, as a Measure."""
+
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from numbers import Real
+from types import FunctionType
+from typing import Self, TypeAlias
+
+import numba
+import numpy as np
+import pandas as pd
+
+from simlab.data.data import Records
+from simlab.data.processor import Encoding, Rescale, known, one_hot, table_columns
+from simlab.lib import in_processes, in_threads, resources, slices
+from simlab.similarities.measure import Measure, MeasureError, blamed
+
+COMPILE_SECONDS = 3.0  # About what numba takes over a small function.
+SPREAD_SECONDS = 0.5  # A block that takes less is not worth sending to other processes.
+Loop: TypeAlias = Callable[[np.ndarray, np.ndarray, int, np.ndarray], None]
+
+
+class Function(Measure):
+    """Runs f(a, b) on float vectors or, if `named`, on records whose fields are the table's columns.
+
+    Numbers keep their units. In a vector, categories are one-hot encoded; by name, they are strings.
+    A missing number is NaN unless `filled`, when it takes the training mean. The first `fit` finds out
+    which of these forms the function can use.
+    """
+
+    _lean = True
+
+    def __init__(self, function: Callable[..., object], /, **options: object) -> None:
+        self.function = partial(function, **options) if options else function
+        self.named: bool | None = None
+        self.filled = False
+        self._seconds_a_pair = 0.0
+        self._compiled: Loop | None = None
+        self._encoding: Encoding | None = None
+
+    def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
+        if isinstance(records, pd.DataFrame):
+            if self.named is None:
+                self._choose_form(records)
+            self._learn(records)
+        return self
+
+    def encode(self, records: Records) -> np.ndarray:
+        if self._encoding is None:
+            return super().encode(records)
+        if not self.named:
+            return self._encoding(records)
+        values = table_columns(records)
+        fields = [coder(values[name]) for name, coder in self._encoding.coders.items()]
+        return np.asarray(np.rec.fromarrays(fields, names=[str(name) for name in self._encoding.coders]))
+
+    def pairwise(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return self._block(a, b, triangle=False)
+
+    def _triangle(self, rows: np.ndarray) -> np.ndarray:
+        return self._block(rows, rows, triangle=True)
+
+    def accelerate(self, rows: np.ndarray, pairs: float) -> tuple[float, str]:
+        """Compile, if that works, agrees on these rows and repays the wait for so many pairs.
+
+        Gives the seconds that a pair now takes, and a few words on how it runs.
+        """
+        expected, self._seconds_a_pair = _timed(partial(_interpret, self.function), rows)
+        if pairs * self._seconds_a_pair < COMPILE_SECONDS * resources().threads:
+            return self._seconds_a_pair, "runs as plain Python, since the job is too small to repay compiling"
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                loop = _compile(self.function)
+                _timed(loop, rows[:2])
+                actual, seconds = _timed(loop, rows)
+        except Exception:  # numba refuses in many ways.
+            return self._seconds_a_pair, "runs as plain Python in worker processes, since numba cannot compile it"
+        if not np.allclose(actual, expected, rtol=1e-11, atol=1e-13):
+            return self._seconds_a_pair, "runs as plain Python in worker processes, since numba changes its values"
+        self._compiled = loop
+        return seconds, "is compiled with numba"
+
+    def _block(self, a: np.ndarray, b: np.ndarray, triangle: bool) -> np.ndarray:
+        out = np.zeros((len(a), len(b)))
+
+        def skip(part: slice) -> int:
+            return int(part.start + 1 if triangle else -len(a))
+
+        if loop := self._compiled:
+            try:
+                in_threads(lambda part: loop(_frozen(a[part]), _frozen(b), skip(part), out[part]), len(a), 32)
+                return out
+            except Exception:
+                pass  # Python has the last word, and its traceback names the line.
+        if resources().threads == 1 or out.size * self._seconds_a_pair < SPREAD_SECONDS:
+            return _interpreted(self.function, a, b, skip(slice(0, len(a))))
+        parts = slices(len(a), -(-len(a) // (4 * resources().threads)))
+        jobs = (partial(_interpreted, self.function, a[part], b, skip(part)) for part in parts)
+        return np.vstack(list(in_processes(jobs, resources().threads)))
+
+    def _learn(self, records: pd.DataFrame) -> None:
+        self._encoding = Encoding.learn(
+            records,
+            lambda values: Rescale(known(values).mean() if self.filled else np.nan),
+            (lambda _: _as_strings) if self.named else one_hot,
+        )
+
+    def _choose_form(self, records: pd.DataFrame) -> None:
+        """Try the function on a few records, with every column's missing values among them."""
+        gaps = records.isna().to_numpy()
+        few = records.iloc[np.unique(np.r_[np.arange(min(6, len(records))), gaps.argmax(axis=0)])[:30]]
+
+        def attempt(named: bool, filled: bool) -> np.ndarray | MeasureError:
+            self.named, self.filled = named, filled
+            self._learn(records)
+            try:
+                return self.pairwise(self.encode(few), self.encode(few))
+            except MeasureError as error:
+                return error
+
+        # This is how a vector objects to being indexed by a name, or asked for its keys.
+        complaint = str(attempt(named=False, filled=True))
+        named = "only integers" in complaint or "'numpy.ndarray' object has no attribute" in complaint
+        outcome = attempt(named, filled=False)
+        self.filled = bool(gaps.any()) and (isinstance(outcome, MeasureError) or bool(np.isnan(outcome).any()))
+
+
+def _as_strings(values: np.ndarray) -> np.ndarray:
+    """Text of one of a few widths, since numba compiles anew for each."""
+    text = values.astype(str)
+    return text.astype(f"U{max(32, 1 << (text.itemsize // 4).bit_length())}")
+
+
+def _frozen(rows: np.ndarray) -> np.ndarray:
+    """A read-only view, so that a function cannot change the records under later pairs."""
+    view = np.ascontiguousarray(rows).view()
+    view.flags.writeable = False
+    return view
+
+
+def _interpret(function: Callable[..., object], a: np.ndarray, b: np.ndarray, skip: int, out: np.ndarray) -> None:
+    """Fill out[i, j] with f(a[i], b[j]) for each j from i + skip."""
+
+    def records(rows: np.ndarray) -> list[object]:
+        names = rows.dtype.names  # A dict reads eight times as fast as a numpy record.
+        return [dict(zip(names, row, strict=True)) for row in rows.tolist()] if names else list(_frozen(rows))
+
+    others = records(b)
+    with np.errstate(all="ignore"):
+        for i, record in enumerate(records(a)):
+            first = max(0, i + skip)
+            values = [function(record, other) for other in others[first:]]
+            try:
+                out[i, first:] = [float(value) for value in values]  # type: ignore[arg-type]
+            except (TypeError, ValueError):
+                odd = next((value for value in values if not isinstance(value, Real)), None)
+                kind = "nothing" if odd is None else f"a value of type {type(odd).__name__}"
+                raise MeasureError(f"It returns {kind} in place of one number") from None
+
+
+def _interpreted(function: Callable[..., object], a: np.ndarray, b: np.ndarray, skip: int) -> np.ndarray:
+    out = np.zeros((len(a), len(b)))
+    with blamed():  # A traceback does not survive the trip back from another process.
+        _interpret(function, a, b, skip, out)
+    return out
+
+
+def _timed(loop: Loop, rows: np.ndarray) -> tuple[np.ndarray, float]:
+    out, start = np.zeros((len(rows), len(rows))), time.perf_counter()
+    loop(_frozen(rows), _frozen(rows), -len(rows), out)
+    return out, (time.perf_counter() - start) / out.size
+
+
+def _compile(function: Callable[..., object]) -> Loop:
+    pair = _jit(function, {})
+
+    def loop(a: np.ndarray, b: np.ndarray, skip: int, out: np.ndarray) -> None:
+        for i in range(len(a)):
+            for j in range(max(0, i + skip), len(b)):
+                out[i, j] = pair(a[i], b[j])
+
+    compiled: Loop = numba.njit(loop, nogil=True)
+    return compiled
+
+
+def _jit(function: object, done: dict[object, Callable[..., object]]) -> Callable[..., object]:
+    """Compile a copy of a function in which the plain functions that it calls are compiled too."""
+    function = getattr(function, "py_func", function)
+    if not isinstance(function, FunctionType):
+        raise TypeError("numba compiles only plain functions.")
+    if function not in done:
+        scope = dict(function.__globals__)
+        twin = FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
+        done[function] = numba.njit(twin, boundscheck=True)
+        for name in function.__code__.co_names:
+            if isinstance(scope.get(name), FunctionType):
+                scope[name] = _jit(scope[name], done)
+    return done[function]

@@ -1,0 +1,124 @@
+"""Users' Python files: loading them, finding the local files they import, and pointing at their faults."""
+
+import ast
+import hashlib
+import importlib.util
+import re
+import site
+import sys
+import sysconfig
+import traceback
+from collections.abc import Callable
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import ModuleType
+
+import cloudpickle
+
+from simlab.lib import InputError, unknown
+
+_LIBRARIES = [
+    Path(folder).resolve()
+    for folder in (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+]
+_OWN_FILES = Path(__file__).resolve().parent.parent
+_loaded: dict[Path, tuple[str, ModuleType]] = {}
+_borrowed: set[str] = set()
+"""The names in sys.modules of the files that were loaded beside users' measures."""
+
+
+def split_plugin(text: str) -> tuple[Path, str, str] | None:
+    """The path, name and options in "FILE.py:NAME[:options]", or None if the text is not of that form."""
+    found = re.fullmatch(r"(.+?\.py)(?::([^:]*)(?::(.*))?)?", text, re.IGNORECASE)
+    return (Path(found[1]).expanduser(), found[2] or "", found[3] or "") if found else None
+
+
+def load_plugin(path: Path, name: str) -> Callable[..., object]:
+    """What a file calls `name`. With an index, as in MEASURES[0], that item of a list."""
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. Check its spelling and where you run from.")
+    module = _load(path.resolve())
+    variable, _, index = name.removesuffix("]").partition("[")
+    try:
+        found: Callable[..., object] = vars(module)[variable][int(index)] if index else vars(module)[variable]
+    except (LookupError, TypeError, ValueError):
+        own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
+        if not name:
+            raise InputError(f"Say which measure in {path} to run, as in {path}:{(own or ['NAME'])[0]}.") from None
+        raise unknown(f"name in {path}:", name, own) from None
+    return found
+
+
+def _load(path: Path) -> ModuleType:
+    if path in _loaded and _loaded[path][0] == source_digest(path):
+        return _loaded[path][1]
+    # Another folder may have its own helpers.py, and this one's may have been edited.
+    for name in _borrowed:
+        sys.modules.pop(name, None)
+    _borrowed.clear()
+    sys.path[:] = [str(path.parent), *(folder for folder in sys.path if folder != str(path.parent))]
+    importlib.invalidate_caches()
+    module = ModuleType(f"_simlab_{hashlib.sha256(bytes(path)).hexdigest()[:8]}")
+    module.__file__ = str(path)
+    before = set(sys.modules)
+    sys.modules[module.__name__] = module
+    # Bytecode is dated to the second, so it could hide a quick edit from the next run.
+    writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot load {path.name}: {describe(error)}") from error
+    finally:
+        sys.dont_write_bytecode = writing
+        files = {name: getattr(sys.modules[name], "__file__", None) for name in set(sys.modules) - before}
+        _borrowed.update(name for name, file in files.items() if file and _is_users(file))
+    for name in _borrowed:  # Workers may not have these files, so their code travels with each task.
+        cloudpickle.register_pickle_by_value(sys.modules[name])
+    _loaded[path] = source_digest(path), module
+    return module
+
+
+def _is_users(file: str) -> bool:
+    """Whether a file is Python source from neither a library nor simlab's own folders."""
+    path = Path(file).resolve()
+    own = (path.parent.parent == _OWN_FILES and (path.parent / "__init__.py").exists()) or (
+        path.parent == _OWN_FILES and path.name in ("lib.py", "__init__.py")
+    )
+    return path.suffix == ".py" and not own and not any(map(path.is_relative_to, _LIBRARIES))
+
+
+def source_digest(path: Path) -> str:
+    """A hash of a file and of every local file that it imports, at any depth, even inside a function."""
+    files = [path.resolve()]
+    for file in files:
+        files += [found for found in _imported_files(file, files[0].parent) if found not in files]
+    return hashlib.sha256(repr([file.read_bytes() for file in files]).encode()).hexdigest()
+
+
+def _imported_files(file: Path, folder: Path) -> list[Path]:
+    try:
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+    except SyntaxError:
+        return []
+    wanted = [(alias.name, 0) for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom):
+            wanted += [(f"{node.module or ''}.{alias.name}".lstrip("."), node.level) for alias in node.names]
+    found = []
+    for name, level in wanted:
+        places = [str(file.parents[level - 1])] if level else [str(folder), *sys.path]
+        for part in name.split("."):
+            spec = PathFinder.find_spec(part, places)
+            if spec and spec.origin and _is_users(spec.origin):
+                found.append(Path(spec.origin).resolve())
+            places = [str(Path(place) / part) for place in places]
+    return list(dict.fromkeys(found))
+
+
+def describe(error: BaseException) -> str:
+    """An exception in a line, with the last line of the user's own code that it passed through."""
+    if isinstance(error, SyntaxError):
+        return f"{error.msg}, at {Path(error.filename or '').name} line {error.lineno}."
+    text = f"{type(error).__name__}: {str(error).strip()}".removesuffix(": ").splitlines()[0]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
+    return text + "".join(f", at {Path(f.filename).name} line {f.lineno}: {f.line}" for f in frames[-1:])

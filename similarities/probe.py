@@ -1,0 +1,158 @@
+"""Trying a user's measure on a few records before any long work. The libraries downstream check nothing."""
+
+import copy
+import itertools
+from dataclasses import dataclass
+from typing import NoReturn, Self
+
+import numpy as np
+import pandas as pd
+
+from simlab.data.data import Data, Records, is_number
+from simlab.lib import InputError, listing
+from simlab.similarities.function import Function
+from simlab.similarities.measure import Measure, MeasureError, blamed
+from simlab.similarities.space import encoded
+
+RECORDS = 32
+WAYS = {"mean": lambda there, back: (there + back) / 2, "min": np.minimum, "max": np.maximum}
+
+
+class Symmetrised(Measure):
+    """The mean, the smaller or the larger of d(a, b) and d(b, a)."""
+
+    def __init__(self, inner: Measure, way: str) -> None:
+        self.inner, self.way = inner, way
+        self.uses_labels, self._lean = inner.uses_labels, inner._lean
+
+    def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
+        self.inner.fit(records, labels)
+        return self
+
+    def encode(self, records: Records) -> np.ndarray:
+        return self.inner.encode(records)
+
+    def pairwise(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return np.asarray(WAYS[self.way](self.inner.pairwise(a, b), np.transpose(self.inner.pairwise(b, a))))
+
+
+@dataclass(frozen=True)
+class Probed:
+    """A measure that passed, with the encoded rows that it was tried on and the distances among them."""
+
+    measure: Measure
+    rows: np.ndarray
+    distances: np.ndarray
+
+
+def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetrise: str | None) -> Probed:
+    """Raise an InputError with the offending records and the cure, unless the measure behaves as a distance."""
+    chosen = _awkward_rows(data, fitting)
+    measure = copy.deepcopy(measure)
+
+    def refuse(fault: str, cure: str) -> NoReturn:
+        raise InputError(f"The measure {name} {fault.rstrip('.')}.\n{cure}")
+
+    def pair(where: np.ndarray) -> tuple[int, int, str]:
+        i, j = map(int, np.argwhere(where)[0])
+        return i, j, f"{data.record_name(chosen[i])} and {'itself' if i == j else data.record_name(chosen[j])}"
+
+    def fitted_rows(candidate: Measure, labels: np.ndarray) -> np.ndarray:
+        with blamed():
+            candidate.fit(data.take(fitting), labels)
+        return encoded(candidate, data.take(chosen))
+
+    # A copy is what gets fitted, unless it is a function, whose first fit settles the form of its records.
+    tried = measure if isinstance(measure, Function) else copy.deepcopy(measure)
+    try:
+        rows = fitted_rows(tried, data.labels[fitting])
+    except MeasureError as error:
+        refuse(f"fails on {data.name}: {error}", _what_it_gets(tried, data))
+    try:
+        d = _distances(tried, rows, rows)
+    except MeasureError as error:
+        refuse(f"fails on {data.name}, {pair(_failing(tried, rows))[2]}: {error}", _what_it_gets(tried, data))
+
+    if not np.isfinite(d).all():
+        i, j, records = pair(~np.isfinite(d))
+        refuse(f"gives {d[i, j]} for {records}", "Guard against 0/0, log(0) and missing values, which are NaN.")
+    diagonal, noise = np.diag(d), 1e-6 * np.abs(d).max()
+    if (d <= diagonal[:, None] + noise).mean() > 0.9 and np.ptp(d) > 0:
+        i, j, records = pair(d == d.min())
+        refuse(
+            f"looks like a similarity: it gives {d[i, i]:g} for {data.record_name(chosen[i])} and itself, "
+            f"but {d[i, j]:g} for {records}",
+            "A distance is 0 for equal records and grows as they differ. Return 1 − similarity, say.",
+        )
+    if (d < -1e-12).any():
+        i, j, records = pair(d < -1e-12)
+        refuse(f"is negative, {d[i, j]:g}, for {records}", "Take abs() of each difference, or return max(0, d).")
+    if (diagonal > noise).any():
+        i, j, records = pair(np.diag(diagonal > noise))
+        refuse(f"gives {d[i, j]:g} for {records}", "A record is at 0 from itself. Remove any constant term.")
+    if not d.any():
+        refuse(
+            f"gives 0 for every pair of {len(chosen)} records, such as {pair(~np.eye(len(d), dtype=bool))[2]}",
+            "Check that it compares a with b, and that its categories are spelled as in the data.",
+        )
+    if not isinstance(measure, Function) and not measure.uses_labels and type(measure).fit is not Measure.fit:
+        other = copy.deepcopy(measure)
+        shuffled = fitted_rows(other, np.random.default_rng(0).permutation(data.labels[fitting]))
+        measure.uses_labels = not np.allclose(_distances(other, shuffled, shuffled), d, rtol=1e-9, atol=0)
+    lopsided = np.abs(d - d.T) > noise
+    if lopsided.any() and symmetrise is None:
+        i, j, records = pair(lopsided)
+        refuse(
+            f"is not symmetric: for {records} it gives {d[i, j]:g} one way and {d[j, i]:g} the other",
+            "Correct it, or say how to combine the two with --symmetrise mean, min or max.",
+        )
+    return Probed(Symmetrised(measure, symmetrise) if symmetrise and lopsided.any() else measure, rows, d)
+
+
+def _awkward_rows(data: Data, rows: np.ndarray) -> np.ndarray:
+    """A few of the rows: some with missing values, some with extreme ones, and the rest as they come."""
+    places: list[int] = []
+    if isinstance(table := data.records, pd.DataFrame):
+        columns = [column.iloc[rows] for _, column in table.items()]
+        places += [int(column.isna().argmax()) for column in columns if column.hasnans]
+        numbers = [column for column in columns if is_number(column) and column.notna().any()]
+        places += [int(place) for column in numbers for place in (column.argmin(), column.argmax())]
+    places = list(dict.fromkeys(places))[: RECORDS - 8]
+    return np.sort(rows[list(dict.fromkeys([*places, *range(len(rows))]))[:RECORDS]])
+
+
+def _distances(measure: Measure, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    with blamed(), np.errstate(all="ignore"):
+        block = np.array(measure.pairwise(a, b), dtype=float)
+    if block.shape != (len(a), len(b)):
+        raise MeasureError(f"pairwise gave shape {block.shape} in place of {(len(a), len(b))}")
+    return block
+
+
+def _failing(measure: Measure, rows: np.ndarray) -> np.ndarray:
+    """A mask of the first pair on which the measure raises, or of all if no single pair does."""
+    mask = np.zeros((len(rows), len(rows)), bool)
+    for i, j in itertools.product(range(len(rows)), repeat=2):
+        try:
+            _distances(measure, rows[i : i + 1], rows[j : j + 1])
+        except MeasureError:
+            mask[i, j] = True
+            return mask
+    return ~mask
+
+
+def _what_it_gets(measure: Measure, data: Data) -> str:
+    table = data.records
+    if not isinstance(table, pd.DataFrame):
+        height, width = table.shape[1:]
+        if isinstance(measure, Function):
+            return f"It gets each {height} × {width} image as a read-only vector of {height * width} floats."
+        return f"Its fit and encode get floats of shape (n, {height}, {width}), and pairwise gets encode's rows."
+    names = listing(map(repr, table.columns), 20)
+    if not isinstance(measure, Function):
+        return f"Its fit and encode get a DataFrame with {names}, and pairwise gets encode's rows."
+    if measure.named:
+        return f"It gets records with the fields {names}."
+    return (
+        f"It gets read-only vectors of {measure.encode(table[:1]).size} floats, or records if it uses a[name]: {names}."
+    )

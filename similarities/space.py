@@ -1,0 +1,154 @@
+"""Lazy distances between two sets of encoded rows."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from simlab.data.data import Records
+from simlab.lib import Skip, require_memory, resources, slices
+from simlab.similarities import kernels, neighbours
+from simlab.similarities.measure import Measure, MeasureError, Norm, blamed
+from simlab.similarities.neighbours import Neighbours
+
+MATRIX_SHARE = 1 / 8
+"""The share of the memory budget that one matrix may take. A task holds up to seven at a time."""
+
+
+class Space:
+    """The distances from `rows` to `columns`, or among the rows if there are no columns.
+
+    Where the matrix fits the memory budget it is computed once and kept. Otherwise every answer
+    streams through blocks, and is just as exact. A search keeps at least `depth` neighbours a row,
+    for whoever asks next.
+    """
+
+    def __init__(self, measure: Measure, rows: np.ndarray, columns: np.ndarray | None = None, depth: int = 0):
+        self.measure = measure
+        self.rows = rows
+        self.columns = rows if columns is None else columns
+        self.square = columns is None
+        self.depth = depth
+        self._found = Neighbours.unknown(len(rows), 0)
+        is_norm = isinstance(measure, Norm) and type(measure).pairwise is Norm.pairwise
+        self._p = measure.p if isinstance(measure, Norm) and is_norm else None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def fits(self) -> bool:
+        """Whether the whole matrix fits the memory budget."""
+        return 8 * len(self.rows) * len(self.columns) <= MATRIX_SHARE * resources().memory
+
+    @property
+    def is_euclidean(self) -> bool:
+        return self._p == 2
+
+    @property
+    def vectors(self) -> np.ndarray:
+        """The rows as points whose Euclidean distances are this space's."""
+        if not self.is_euclidean:
+            raise Skip(
+                "It needs vectors, and this measure has no Euclidean geometry. "
+                "Use euclidean, or cluster after an embedding such as --transform pcoa."
+            )
+        return self.rows
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        """All the distances. Every cell shares this array, so copy it before changing it."""
+        n, m = len(self.rows), len(self.columns)
+        require_memory(8 * n * m, f"A {n:,} × {m:,} distance matrix", "use fewer records", MATRIX_SHARE)
+        matrix = np.empty((n, m))
+        for part in slices(n, self._height):
+            rows = self.rows[part]
+            if not self.square:
+                matrix[part] = self._compute(rows, self.columns)
+                continue
+            corner = np.triu(self._compute(rows), 1)
+            matrix[part, part] = corner + corner.T
+            if part.stop < n:
+                matrix[part, part.stop :] = rest = self._compute(rows, self.rows[part.stop :])
+                matrix[part.stop :, part] = rest.T
+        return matrix
+
+    def blocks(
+        self, rows: np.ndarray | None = None, columns: np.ndarray | None = None
+    ) -> Iterator[tuple[slice, np.ndarray]]:
+        """The distances, a few rows at a time: each block with its place among the chosen rows."""
+        chosen = np.arange(len(self)) if rows is None else rows
+        others = self.columns if columns is None or self.fits else self.columns[columns]
+        for part in slices(len(chosen), self._height):
+            if self.fits:
+                block = self.matrix[part if rows is None else chosen[part]]
+                yield part, block if columns is None else block[:, columns]
+                continue
+            block = self._compute(self.rows[chosen[part]], others)
+            if self.square:
+                block[chosen[part, None] == (np.arange(len(self)) if columns is None else columns)] = 0
+            yield part, block
+
+    def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The distances between some rows and some columns, as a new array."""
+        out = np.empty((len(rows), len(columns)))
+        for part, block in self.blocks(rows, columns):
+            out[part] = block
+        return out
+
+    def nearest(self, k: int) -> Neighbours:
+        """Each row's k nearest columns, or all if there are fewer. A row is not its own neighbour."""
+        most = len(self.columns) - self.square
+        if self._found.indices.shape[1] < min(k, most):
+            distances, indices = self._search(min(max(k, self.depth), most) + self.square)
+            if self.square:
+                # Among many duplicates a row may be missing from its own list; then the last one goes.
+                other = indices != np.arange(len(self))[:, None]
+                other[other.all(axis=1), -1] = False
+                distances, indices = (values[other].reshape(len(self), -1) for values in (distances, indices))
+            self._found = Neighbours(distances, indices)
+        return Neighbours(self._found.distances[:, :k], self._found.indices[:, :k])
+
+    def _search(self, k: int) -> Neighbours:
+        require_memory(32 * len(self) * k, f"Finding {k:,} neighbours a record", "ask for fewer")
+        if self._p is not None and not self.fits:
+            found = neighbours.nearest(self.rows, self.columns, self._p, k)
+            self._settled(found.distances)
+            return found
+        parts = [neighbours.smallest(block, k) for _, block in self.blocks()]
+        return Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @property
+    def _height(self) -> int:
+        """The rows in a block."""
+        copies = 1 if self.measure._lean else self.columns[:1].size
+        room = min(2**23, resources().memory // 256)
+        return int(np.clip(room // (len(self.columns) * copies), 1, 512))
+
+    def _compute(self, a: np.ndarray, b: np.ndarray | None = None) -> np.ndarray:
+        with blamed():
+            block = kernels.floats(self.measure._triangle(a) if b is None else self.measure.pairwise(a, b))
+        b = a if b is None else b
+        if block.shape != (len(a), len(b)):
+            raise MeasureError(
+                f"pairwise gave shape {block.shape} for {len(a)} and {len(b)} rows. "
+                "It must give one distance for each pair."
+            )
+        return self._settled(block)
+
+    def _settled(self, distances: np.ndarray) -> np.ndarray:
+        if not kernels.settle(distances):
+            value = distances[~(np.isfinite(distances) & (distances >= 0))][0]
+            raise MeasureError(f"The measure gave {value:g} for a pair. A distance is finite and not negative.")
+        return distances
+
+
+def encoded(measure: Measure, records: Records) -> np.ndarray:
+    """The measure's rows for some records, checked."""
+    with blamed():
+        rows = np.asarray(measure.encode(records))
+    if rows.shape[:1] != (len(records),):
+        raise MeasureError(f"encode gave shape {rows.shape} for {len(records)} records. It must give a row each.")
+    if isinstance(measure, Norm) and not (rows.ndim == 2 and np.isfinite(rows.sum(dtype=float))):
+        raise MeasureError("encode must give a row of finite numbers for each record. Fill in missing values.")
+    return rows
