@@ -1,0 +1,38 @@
+"""Average-linkage hierarchical clustering."""
+
+import fastcluster
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from simlab.lib import require_memory
+from simlab.model.model import Clusterer
+from simlab.similarities.lookup import Metric
+from simlab.similarities.space import Space
+
+
+class BinaryPartition(Clusterer):
+    """Merges the two groups with the least mean distance between them, until `n_clusters` are left.
+
+    It gives the partition of scikit-learn's AgglomerativeClustering in a quarter of the memory.
+    """
+
+    title = "Binary-Partition"
+
+    def __init__(self, n_clusters: int = 2, metric: Metric = "euclidean"):
+        self.n_clusters = n_clusters
+        self.metric = metric
+
+    def cluster(self, space: Space) -> np.ndarray:
+        n = len(space)
+        require_memory(4 * n * n, f"Average linkage on {n:,} records", "lower --n-test")
+        triangle, filled = np.empty(n * (n - 1) // 2), 0
+        for part, block in space.blocks():
+            for row, distances in enumerate(block, part.start):
+                triangle[filled : filled + n - row - 1] = distances[row + 1 :]
+                filled += n - row - 1
+        # The tree is cut by a count of merges. Cutting at a height gives too few clusters on ties.
+        merges = fastcluster.linkage(triangle, "average", preserve_input=False)[: n - self.n_clusters]
+        children, parents = merges[:, :2].astype(int).ravel(), np.repeat(n + np.arange(len(merges)), 2)
+        forest = coo_array((np.ones(len(children)), (children, parents)), (n + len(merges),) * 2)
+        return np.asarray(connected_components(forest, directed=False)[1][:n])

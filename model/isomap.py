@@ -1,0 +1,39 @@
+"""Isomap."""
+
+import numpy as np
+
+from simlab.lib import slices
+from simlab.model.graph import connected_graph, paths_through, shortest_paths
+from simlab.model.model import Transformer
+from simlab.model.scaling import Scaling, choose_landmarks
+from simlab.similarities.lookup import Metric
+from simlab.similarities.space import Space
+
+
+class Isomap(Transformer):
+    """PCoA on the lengths of paths through the neighbour graph (Tenenbaum, de Silva and Langford, 2000).
+
+    It gives scikit-learn's embedding, sooner. Where the matrix does not fit in memory, it keeps only
+    the paths to landmarks.
+    """
+
+    title = "Isomap"
+
+    def __init__(
+        self, n_components: int = 10, n_neighbors: int = 9, metric: Metric = "euclidean", random_state: int | None = 0
+    ):
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+        self.random_state = random_state
+
+    def embed(self, space: Space) -> np.ndarray:
+        landmarks, self.approximation_ = choose_landmarks(space, self.random_state)
+        self.paths_ = shortest_paths(connected_graph(space, self.n_neighbors), landmarks)
+        self.scaling_ = Scaling.fit(self.paths_ if space.fits else self.paths_[landmarks], self.n_components)
+        return np.vstack([self.scaling_.place(self.paths_[part]) for part in slices(len(space), 128)])
+
+    def place(self, space: Space) -> np.ndarray:
+        lengths, neighbours = map(np.ascontiguousarray, space.nearest(self.n_neighbors))
+        blocks = (paths_through(lengths[part], neighbours[part], self.paths_) for part in slices(len(space), 128))
+        return np.vstack([self.scaling_.place(block) for block in blocks])

@@ -1,0 +1,27 @@
+"""k-means."""
+
+import warnings
+
+import numpy as np
+from sklearn import cluster
+from sklearn.exceptions import ConvergenceWarning
+
+from simlab.model.model import Clusterer
+from simlab.similarities.lookup import Metric
+from simlab.similarities.space import Space
+
+
+class KMeans(Clusterer):
+    """scikit-learn's k-means, best of ten starts. Means need vectors, so the measure must be Euclidean."""
+
+    title = "K-Means"
+
+    def __init__(self, n_clusters: int = 2, metric: Metric = "euclidean", random_state: int | None = 0):
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.random_state = random_state
+
+    def cluster(self, space: Space) -> np.ndarray:
+        means = cluster.KMeans(self.n_clusters, n_init=10, random_state=self.random_state)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Fewer points than clusters.
+            return np.asarray(means.fit_predict(space.vectors))

@@ -1,0 +1,90 @@
+"""k-medoids."""
+
+import math
+import warnings
+from collections.abc import Callable
+
+import kmedoids
+import numpy as np
+
+from simlab.lib import InputError, resources, unknown
+from simlab.model.model import Clusterer
+from simlab.similarities.lookup import Metric
+from simlab.similarities.space import MATRIX_SHARE, Space
+
+LARGEST_SAMPLE = 3000
+
+
+def _fasterpam(matrix: np.ndarray, k: int, seed: int) -> np.ndarray:
+    # On more than one core, its answer for tied distances depends on how many.
+    return np.asarray(kmedoids.fasterpam(matrix, k, random_state=seed, n_cpu=1).medoids)
+
+
+def _alternating(matrix: np.ndarray, k: int, seed: int) -> np.ndarray:
+    central = np.argpartition(matrix.sum(axis=1), k - 1)[:k]
+    return np.asarray(kmedoids.alternating(matrix, central, max_iter=300).medoids)
+
+
+def _sklearn_extra(matrix: np.ndarray, k: int, seed: int) -> np.ndarray:
+    try:
+        from sklearn_extra import cluster
+    except (ImportError, ValueError) as error:  # ValueError is how it fails under numpy 2.
+        raise InputError(
+            "The engine sklearn-extra is not installed. In a virtual environment of its own, "
+            "run: pip install '.[sklearn-extra]'"
+        ) from error
+    with warnings.catch_warnings(action="ignore"):  # It calls deprecated parts of scikit-learn.
+        return np.asarray(cluster.KMedoids(k, metric="precomputed").fit(matrix).medoid_indices_)
+
+
+ENGINES: dict[str, Callable[[np.ndarray, int, int], np.ndarray]] = {
+    "fasterpam": _fasterpam,
+    "alternating": _alternating,
+    "sklearn-extra": _sklearn_extra,
+}
+
+
+class KMedoids(Clusterer):
+    """Picks the records that leave the least total distance from every record to its nearest pick.
+
+    FasterPAM (Schubert and Rousseeuw, 2021) finds the better optimum, and keeps the best of `n_init`
+    starts. The other two engines alternate from the most central records, as the original study did.
+    Where the matrix does not fit in memory, each start works on a sample and is judged on all records.
+    """
+
+    title = "K-Medoids"
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        engine: str = "fasterpam",
+        n_init: int = 5,
+        metric: Metric = "euclidean",
+        random_state: int | None = 0,
+    ):
+        self.n_clusters = n_clusters
+        self.engine = engine
+        self.n_init = n_init
+        self.metric = metric
+        self.random_state = random_state
+
+    def cluster(self, space: Space) -> np.ndarray:
+        if self.engine not in ENGINES:
+            raise unknown("engine", self.engine, ENGINES)
+        engine, k, rows = ENGINES[self.engine], int(self.n_clusters), np.arange(len(space))
+        rng = np.random.default_rng(self.random_state)
+
+        def start() -> np.ndarray:
+            seed = int(rng.integers(2**31))
+            if space.fits:
+                return engine(space.matrix, k, seed)
+            size = max(k, min(LARGEST_SAMPLE, math.isqrt(int(MATRIX_SHARE * resources().memory / 8))))
+            self.approximation_ = f"medoids from samples of {size:,} of {len(space):,} records"
+            sample = rng.choice(rows, size, replace=False)
+            return np.asarray(sample[engine(space.between(sample, sample), k, seed)])
+
+        starts = self.n_init if engine is _fasterpam or not space.fits else 1
+        self.medoid_indices_ = min(
+            (start() for _ in range(starts)), key=lambda medoids: space.between(medoids, rows).min(axis=0).sum()
+        )
+        return np.asarray(space.between(self.medoid_indices_, rows).argmin(axis=0))

@@ -1,0 +1,34 @@
+"""Non-metric multidimensional scaling."""
+
+import numpy as np
+from sklearn.manifold import MDS
+
+from simlab.lib import Skip, require_memory
+from simlab.model.model import Transformer
+from simlab.model.scaling import Scaling
+from simlab.similarities.lookup import Metric
+from simlab.similarities.space import Space
+
+
+class NMDS(Transformer):
+    """Coordinates that keep the order of the distances (Kruskal, 1964), starting from PCoA's."""
+
+    title = "NMDS"
+    places_new_records = False
+
+    def __init__(self, n_components: int = 10, metric: Metric = "euclidean"):
+        self.n_components = n_components
+        self.metric = metric
+
+    def embed(self, space: Space) -> np.ndarray:
+        require_memory(80 * len(space) ** 2, f"NMDS on {len(space):,} records", "use pcoa")
+        start = Scaling.fit(space.matrix, self.n_components).place(space.matrix)
+        if not start.any():
+            return start
+        # scikit-learn takes a distance of 0 for a missing one. Adding a constant keeps the order.
+        distances = space.matrix + space.matrix.mean() * (1 - np.eye(len(space)))
+        mds = MDS(self.n_components, metric_mds=False, metric="precomputed", init="random", n_init=1)
+        return np.asarray(mds.fit_transform(distances, init=start))
+
+    def place(self, space: Space) -> np.ndarray:
+        raise Skip("NMDS cannot place new records in its embedding. Use pcoa or isomap.")

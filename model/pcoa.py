@@ -1,0 +1,42 @@
+"""Principal coordinates analysis."""
+
+import numpy as np
+from sklearn.decomposition import PCA
+
+from simlab.model.model import Transformer
+from simlab.model.scaling import Scaling, choose_landmarks
+from simlab.similarities.lookup import Metric
+from simlab.similarities.space import Space
+
+
+class PCoA(Transformer):
+    """The coordinates whose Euclidean distances best match the measure's (Gower, 1966).
+
+    `shares_` holds each component's share of the total squared distance. Where the matrix does not fit
+    in memory, a Euclidean measure goes through PCA, which is the same thing, and others use landmarks.
+    """
+
+    title = "PCoA"
+
+    def __init__(self, n_components: int = 10, metric: Metric = "euclidean", random_state: int | None = 0):
+        self.n_components = n_components
+        self.metric = metric
+        self.random_state = random_state
+
+    def embed(self, space: Space) -> np.ndarray:
+        self.pca_ = None
+        if space.is_euclidean and not space.fits and self.n_components <= space.vectors.shape[1] <= 2000:
+            self.pca_ = PCA(self.n_components, svd_solver="covariance_eigh").fit(space.vectors - space.vectors[0])
+            self.shares_ = self.pca_.explained_variance_ratio_
+        else:
+            self.landmarks_, self.approximation_ = choose_landmarks(space, self.random_state)
+            distances = space.matrix if space.fits else space.between(self.landmarks_, self.landmarks_)
+            self.scaling_ = Scaling.fit(distances, self.n_components)
+            self.shares_ = self.scaling_.shares
+        return self.place(space)
+
+    def place(self, space: Space) -> np.ndarray:
+        if self.pca_ is not None:
+            return np.asarray(self.pca_.transform(space.vectors - self.rows_[0]))
+        blocks = space.blocks(columns=self.landmarks_ if self.approximation_ else None)
+        return np.vstack([self.scaling_.place(block) for _, block in blocks])

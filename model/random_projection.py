@@ -1,0 +1,30 @@
+"""Gaussian random projection."""
+
+import warnings
+
+import numpy as np
+from sklearn.exceptions import DataDimensionalityWarning
+from sklearn.random_projection import GaussianRandomProjection
+
+from simlab.model.model import Transformer
+from simlab.similarities.lookup import Metric
+from simlab.similarities.space import Space
+
+
+class RandomProjection(Transformer):
+    """Vectors times a random matrix, which roughly keeps their distances (Johnson and Lindenstrauss, 1984)."""
+
+    title = "Random-Projection"
+
+    def __init__(self, n_components: int = 10, metric: Metric = "euclidean", random_state: int | None = 0):
+        self.n_components = n_components
+        self.metric = metric
+        self.random_state = random_state
+
+    def embed(self, space: Space) -> np.ndarray:
+        self.projection_ = GaussianRandomProjection(self.n_components, random_state=self.random_state)
+        with warnings.catch_warnings(action="ignore", category=DataDimensionalityWarning):
+            return np.asarray(self.projection_.fit_transform(space.vectors))
+
+    def place(self, space: Space) -> np.ndarray:
+        return np.asarray(self.projection_.transform(space.vectors))
