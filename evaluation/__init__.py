@@ -1,0 +1,1 @@
+"""Scores, the statistics that compare them, and the diagnostics that explain them."""
