@@ -1,0 +1,112 @@
+"""Settings from a script's constants and from the command line. Nothing slow to import belongs here."""
+
+import argparse
+import difflib
+import shlex
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+from simlab.experiment.study import RUNNING, SETTINGS, Study, checked, flag, make_study
+from simlab.lib import InputError, printable
+
+EXAMPLES = """examples:
+  %(prog)s                                  the default study, on MNIST and ADULT
+  %(prog)s --preset original                the published recipe
+  %(prog)s --dataset penguins --measure gower cosine minkowski:p=3
+  %(prog)s --dataset patients.csv --label outcome --measure mine.py:distance
+
+exit status: 0 done, 1 a cell failed (the rest is saved), 2 bad input, 130 interrupted"""
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, description: str, examples: str) -> None:
+        super().__init__(
+            usage="%(prog)s [options]",
+            description=description,
+            epilog=examples,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            argument_default=argparse.SUPPRESS,
+            allow_abbrev=False,
+        )
+
+    def add_settings(self, shown: bool = True) -> None:
+        groups = {title: self.add_argument_group(title) for title in dict.fromkeys(s.group for s in SETTINGS.values())}
+        for name, setting in SETTINGS.items():
+            default, group = getattr(Study, name), groups[setting.group]
+            words = " ".join(default) if isinstance(default, tuple) else default
+            note = f" (default: {words})" if default not in (None, ()) and not isinstance(default, bool) else ""
+            help = setting.help + note if shown else argparse.SUPPRESS
+            if isinstance(default, bool):
+                group.add_argument(flag(name), dest=name, action=argparse.BooleanOptionalAction, help=help)
+            elif isinstance(default, tuple):
+                group.add_argument(
+                    flag(name), dest=name, nargs="+", action="extend", metavar=setting.metavar, help=help
+                )
+            else:
+                group.add_argument(flag(name), dest=name, metavar=setting.metavar, help=help)
+
+    def error(self, message: str) -> NoReturn:
+        typed = message.removeprefix("unrecognized arguments: ").split()[0]
+        close = difflib.get_close_matches(typed, self._option_string_actions, n=1)
+        raise InputError(f"{message}. {f'Did you mean {close[0]}?' if close else 'See --help.'}")
+
+
+def read_study(script: Mapping[str, object]) -> Study:
+    """The study that a script's constants and the flags describe."""
+    parser = Parser("Is a distance measure better than the standard ones, on your data?", EXAMPLES)
+    parser.add_settings()
+    flags = vars(parser.parse_args())
+    return make_study(edited_constants(script) | flags)
+
+
+def edited_constants(script: Mapping[str, object]) -> dict[str, object]:
+    """The settings whose constants differ from their defaults. The others must not override a preset."""
+    edited = {}
+    for constant, value in script.items():
+        name = constant.lower()
+        if constant.isupper() and name in SETTINGS and checked(name, value) != getattr(Study, name):
+            edited[name] = checked(name, value)
+        elif (
+            constant.isupper()
+            and name not in SETTINGS
+            and (close := difflib.get_close_matches(name, SETTINGS, 1, 0.85))
+        ):
+            raise InputError(f"The constant {constant} is not a setting. Did you mean {close[0].upper()}?")
+    if isinstance(measures := script.get("MEASURES"), list | tuple) and measures:
+        # Naming objects by their place in the script lets the cache and run_analysis.py find them again.
+        path = Path(str(script["__file__"]))
+        path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        edited["measures"] = [f"{path}:MEASURES[{i}]" if callable(each) else each for i, each in enumerate(measures)]
+    return edited
+
+
+def command(study: Study) -> str:
+    """The command that runs this study with unedited constants."""
+    base, words = make_study({"preset": study.preset}), ["python", "run.py"]
+    for name, setting in SETTINGS.items():
+        value = getattr(study, name)
+        if value == getattr(Study if name == "preset" else base, name) or (
+            setting.group == RUNNING and name != "memory"
+        ):
+            continue
+        if isinstance(value, bool):
+            words.append(flag(name) if value else flag(name).replace("--", "--no-", 1))
+        else:
+            words += [flag(name), *map(str, value if isinstance(value, tuple) else [value])]
+    return shlex.join(words)
+
+
+@contextmanager
+def tidy_exit() -> Iterator[None]:
+    """End on bad input or Ctrl-C with a short message in place of a traceback."""
+    try:
+        yield
+    except InputError as error:
+        print("Error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,175 @@
+"""A study, checked against its data and expanded into cells. Every bad setting is caught here."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from pkgutil import resolve_name
+
+import numpy as np
+
+from simlab.data.data import Data, Reading
+from simlab.data.loader import load
+from simlab.data.sampling import Sample, Sampler
+from simlab.experiment.design import Sizes, choose_sizes
+from simlab.experiment.study import Study
+from simlab.lib import InputError, listing, unknown
+from simlab.model import ALGORITHMS, TRANSFORMATIONS
+from simlab.model.k_medoids import ENGINES
+from simlab.model.model import Model
+from simlab.similarities import MEASURES
+from simlab.similarities.lookup import Metric, get_measure, is_builtin, measure_name
+from simlab.similarities.measure import Measure, MeasureError, blamed
+from simlab.similarities.plugins import source_digest, split_plugin
+from simlab.similarities.probe import Probed, probe
+
+# By kind of data: the measures of a default study, and those added to a user's. The first is the baseline.
+DEFAULTS = {
+    "images": ("euclidean", "profiles", "aligned-profiles", "gradients"),
+    "tables": ("gower", "euclidean", "target-manhattan", "log-odds"),
+}
+STANDARD = {"images": ("euclidean", "manhattan", "cosine"), "tables": ("gower", "euclidean", "manhattan")}
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A measure in a study."""
+
+    name: str
+    measure: Measure
+    source: str | None
+    """The text that loads it, unless it exists only in memory."""
+    fingerprint: str | None
+    """What the cache knows it by. Without one it is never cached."""
+    probed: Probed | None = None
+    """Set for a user's own measure."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    transformation: str
+    algorithm: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The part of a study that runs on one dataset."""
+
+    study: Study
+    data: Data
+    sizes: Sizes
+    entrants: tuple[Entrant, ...] = ()
+    baseline: str = ""
+    unsuited: tuple[str, ...] = ()
+    """The measures that were asked for, but serve another kind of data."""
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        sizes = self.sizes
+        return Sampler(self.data, sizes.n_train, sizes.n_test, sizes.n_plotted, self.study.sampling, self.study.seed)
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        return [self.sampler.draw(repeat) for repeat in range(self.sizes.repeats)]
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [Cell(each, algorithm) for each in self.study.transforms for algorithm in self.study.algorithms]
+
+    def key(self, cell: Cell) -> str:
+        transformation = "None" if cell.transformation == "none" else model_class(cell.transformation).title
+        return f"{self.data.name}_{model_class(cell.algorithm).title}_{transformation}"
+
+    def model(self, name: str, repeat: int) -> Model:
+        """A transformer or an algorithm, given whichever of these parameters its constructor takes."""
+        offered = {
+            "n_components": self.study.components,
+            "n_neighbors": self.sizes.neighbours,
+            "n_clusters": self.sizes.clusters,
+            "k": self.sizes.k,
+            "ties": self.study.ties,
+            "engine": self.study.engine,
+            "random_state": self.study.seed + repeat,
+        }
+        model = model_class(name)()
+        model.set_params(**{key: offered[key] for key in model.get_params() if key in offered})
+        return model
+
+
+def model_class(name: str) -> type[Model]:
+    found: type[Model] = resolve_name((TRANSFORMATIONS | ALGORITHMS)[name])
+    return found
+
+
+def reading_of(study: Study) -> Reading:
+    return Reading(**{each.name: getattr(study, each.name) for each in fields(Reading)})
+
+
+def load_datasets(study: Study) -> list[Data]:
+    datasets = [load(source, reading_of(study), study.test) for source in study.datasets]
+    if len({data.name for data in datasets}) < len(datasets):
+        raise InputError(f"The datasets {listing(study.datasets)} need different names. Rename a file.")
+    return datasets
+
+
+def make_plans(study: Study, datasets: Sequence[Data]) -> list[Plan]:
+    if "kmedoids" in study.algorithms:
+        ENGINES[study.engine](1 - np.eye(3), 2, 0)  # An engine that is not installed says so now.
+    plans = [_plan(study, data) for data in datasets]
+    idle = [name for name in plans[0].unsuited if all(name in plan.unsuited for plan in plans)]
+    if idle and study.preset is None:
+        kind = datasets[0].kind
+        suited = [name for name in MEASURES if kind in get_measure(name).kinds]
+        raise InputError(f"{idle[0]} does not work on {kind}. Choose from: {listing(suited, 20)}.")
+    if not any(plan.entrants for plan in plans):
+        raise InputError(f"None of {listing(plans[0].unsuited)} works on {datasets[0].kind}. Choose another --measure.")
+    return plans
+
+
+def _plan(study: Study, data: Data) -> Plan:
+    plan = Plan(study, data, choose_sizes(study, data))
+    metrics = list(study.measures or DEFAULTS[data.kind])
+    if not any(map(is_builtin, metrics)):
+        metrics += STANDARD[data.kind]
+    names = _distinct([measure_name(metric) for metric in metrics])
+    baseline = study.baseline and measure_name(study.baseline)
+    if study.baseline and baseline and baseline not in names:
+        if is_builtin(study.baseline) and study.baseline.partition(":")[0].lower() not in MEASURES:
+            raise unknown("baseline", study.baseline, dict.fromkeys([*names, *MEASURES]))
+        metrics, names = [study.baseline, *metrics], [baseline, *names]
+    built = {name: (metric, _build(name, metric)) for name, metric in zip(names, metrics, strict=True)}
+    suited = [name for name, (_, measure) in built.items() if data.kind in measure.kinds]
+    return replace(
+        plan,
+        entrants=tuple(enter(name, *built[name], plan) for name in suited),
+        baseline=next((name for name in (baseline, DEFAULTS[data.kind][0], *suited) if name and name in suited), ""),
+        unsuited=tuple(name for name in names if name not in suited),
+    )
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """Two functions of one name become `distance` and `distance#2`."""
+    return [f"{name}#{names[:i].count(name) + 1}" if name in names[:i] else name for i, name in enumerate(names)]
+
+
+def _build(name: str, metric: Metric) -> Measure:
+    try:
+        with blamed():
+            return get_measure(metric)
+    except MeasureError as error:
+        if isinstance(error.__cause__, InputError):
+            raise error.__cause__ from None
+        raise InputError(f"The measure {name} cannot be built: {error}") from error
+
+
+def enter(name: str, metric: Metric, measure: Measure, plan: Plan) -> Entrant:
+    if isinstance(metric, str) and is_builtin(metric):
+        return Entrant(name, measure, metric, metric)
+    probed = probe(name, measure, plan.data, plan.samples[0].fitting, plan.study.symmetrise)
+    if not (isinstance(metric, str) and (plugin := split_plugin(metric))):
+        return Entrant(name, probed.measure, None, None, probed)
+    # Its answers stand in for what its source cannot show, such as weights that it reads from a file.
+    identity = repr((source_digest(plugin[0]), plugin[1:], plan.study.symmetrise)).encode()
+    return Entrant(
+        name, probed.measure, metric, hashlib.sha256(identity + probed.distances.tobytes()).hexdigest(), probed
+    )

@@ -1,0 +1,190 @@
+"""Every setting, declared once. Constants, flags and the Python API are all read from this list."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Literal, TypeAlias, TypeVar, cast
+
+from simlab.data import DATASETS
+from simlab.lib import InputError, unknown
+from simlab.model import ALGORITHMS, TRANSFORMATIONS
+from simlab.similarities import MEASURES
+
+T = TypeVar("T")
+Size: TypeAlias = int | Literal["all"]
+WHAT, TABLES, SAMPLES, MODELS, RUNNING = "what to run", "reading a table", "samples", "models", "running"
+
+PRESETS: dict[str, dict[str, object]] = {
+    "original": {
+        "measures": ("aligned-profiles", "profiles", "euclidean", "target-manhattan"),
+        "transforms": ("none", "pcoa", "isomap"),
+        "sampling": "first",
+        "repeats": 1,
+        "components": 2,
+        "engine": "alternating",
+        "ties": "lowest",
+    },
+    "lecture": {
+        "datasets": ("penguins",),
+        "drop": ("island", "sex", "year"),
+        "complete": True,
+        "measures": ("euclidean",),
+        "transforms": ("none", "random-projection"),
+        "algorithms": ("kmeans",),
+        "sampling": "whole",
+        "repeats": 1,
+        "seed": 42,
+        "components": 2,
+    },
+    "full": {"datasets": ("mnist-full", "adult"), "n_train": "all", "n_test": "all", "repeats": 1},
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """How a setting is shown in --help, and how one of its values is checked."""
+
+    group: str
+    metavar: str
+    help: str
+    parse: Callable[[str, object], object]
+    flag: str | None = None
+
+
+def text(name: str, value: object) -> object:
+    if isinstance(value, bool) or not isinstance(value, str | int | os.PathLike):
+        raise InputError(f"{name} takes text, not {value!r}.")
+    return str(value)
+
+
+def measure(name: str, value: object) -> object:
+    return value if callable(value) else text(name, value)
+
+
+def switch(name: str, value: object) -> object:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} is True or False, not {value!r}.")
+    return value
+
+
+def choice(*choices: str) -> Callable[[str, object], object]:
+    def parse(name: str, value: object) -> object:
+        if str(value).lower() not in choices:
+            raise unknown(f"{name.lstrip('-')}", str(value), choices)
+        return str(value).lower()
+
+    return parse
+
+
+def whole(least: int, most: int = 10**9, word: str | None = None) -> Callable[[str, object], object]:
+    def parse(name: str, value: object) -> object:
+        if str(value).lower() == word:
+            return word
+        if not (str(value).isdecimal() and least <= int(str(value)) <= most):
+            span = f"from {least}" + (f" to {most:,}" if most < 10**9 else " up") + (f", or {word}" if word else "")
+            raise InputError(f"{name} takes a whole number {span}, not {value!r}.")
+        return int(str(value))
+
+    return parse
+
+
+def gigabytes(name: str, value: object) -> object:
+    number = str(value).upper().removesuffix("B").removesuffix("G").strip()
+    if not (number.replace(".", "", 1).isdecimal() and float(number) > 0):
+        raise InputError(f"{name} takes a number of gigabytes, such as 2 or 0.5, not {value!r}.")
+    return float(number)
+
+
+def setting(
+    default: T, group: str, metavar: str, help: str, parse: Callable[[str, object], object] = text, flag: str = ""
+) -> T:
+    return field(default=default, metadata={"setting": Setting(group, metavar, help, parse, flag or None)})
+
+
+def one_of(default: T, group: str, choices: Iterable[str], help: str, flag: str = "") -> T:
+    return setting(default, group, "NAME", f"{help}: {', '.join(choices)}", choice(*choices), flag)
+
+
+@dataclass(frozen=True)
+class Study:
+    """What to run. A setting left at None, or empty, is chosen to suit each dataset."""
+
+    preset: str | None = one_of(None, WHAT, PRESETS, "a ready-made study")
+    datasets: tuple[str, ...] = setting(
+        ("mnist", "adult"),
+        WHAT,
+        "DATA",
+        f"{', '.join(DATASETS)}, a CSV, TSV, Excel, Parquet or .npz file, or a folder of IDX or ADULT files",
+        flag="dataset",
+    )
+    measures: tuple[str | Callable[..., object], ...] = setting(
+        (), WHAT, "MEASURE", f"your FILE.py:NAME, or NAME[:key=value,...] of {', '.join(MEASURES)}", measure, "measure"
+    )
+    baseline: str | None = setting(
+        None, WHAT, "MEASURE", "what to compare with (default: euclidean for images, gower for tables)"
+    )
+    transforms: tuple[str, ...] = one_of(
+        ("none", "pcoa", "isomap", "diffusion"), WHAT, ["none", *TRANSFORMATIONS], "transformations", "transform"
+    )
+    algorithms: tuple[str, ...] = one_of(
+        ("knn", "kmedoids", "binary-partition"), WHAT, ALGORITHMS, "algorithms", "algorithm"
+    )
+    symmetrise: str | None = one_of(None, WHAT, ["mean", "min", "max"], "what to take of d(a, b) and d(b, a)")
+
+    label: str | None = setting(None, TABLES, "COLUMN", "the column of classes")
+    test: str | None = setting(None, TABLES, "FILE", "a fixed test set")
+    drop: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to leave out; * matches any text")
+    numeric: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to keep, as numbers")
+    categorical: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to keep, as categories")
+    complete: bool = setting(False, TABLES, "", "use only the rows with no missing cell", switch)
+    encoding: str = setting("utf-8-sig", TABLES, "NAME", "the text encoding")
+    decimal: str | None = one_of(None, TABLES, ["point", "comma"], "the decimal mark, where 1,234 is ambiguous")
+    dates: str | None = one_of(None, TABLES, ["day-first", "month-first"], "how to read 01/02/2024")
+
+    n_train: Size | None = setting(None, SAMPLES, "N|all", "training records a repeat", whole(2, word="all"))
+    n_test: Size | None = setting(None, SAMPLES, "N|all", "records to classify and cluster", whole(2, word="all"))
+    repeats: int = setting(5, SAMPLES, "N", "samples to draw", whole(1, 1000))
+    seed: int = setting(0, SAMPLES, "N", "the random seed", whole(0))
+    sampling: str = one_of("random", SAMPLES, ["random", "first", "whole"], "which records make a sample")
+
+    k: int | None = setting(None, MODELS, "N", "neighbours that vote in k-NN", whole(1))
+    ties: str = one_of("share", MODELS, ["share", "lowest"], "k-NN's tie rule")
+    clusters: int | None = setting(None, MODELS, "N", "clusters to find (default: one a class)", whole(2))
+    engine: str = one_of("fasterpam", MODELS, ["fasterpam", "alternating", "sklearn-extra"], "for k-medoids")
+    components: int = setting(10, MODELS, "N", "dimensions of an embedding", whole(1, 1000))
+    neighbours: int | None = setting(None, MODELS, "N", "neighbours in Isomap's graph", whole(1))
+
+    jobs: int | None = setting(None, RUNNING, "N", "processes that share the cores", whole(1, 1024))
+    memory: float | None = setting(
+        None, RUNNING, "GB", "the memory budget (default: half the machine's, at most 4)", gigabytes
+    )
+    scheduler: str | None = setting(None, RUNNING, "ADDRESS", "a Dask scheduler to send the work to")
+    cache: bool = setting(True, RUNNING, "", "keep finished cells, and reuse them", switch)
+    out: str = setting("out", RUNNING, "DIR", "where to write")
+    log_level: str = one_of("info", RUNNING, ["debug", "info", "warning", "error"], "how much to print")
+
+
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Study)}
+
+
+def flag(name: str) -> str:
+    return "--" + (SETTINGS[name].flag or name).replace("_", "-")
+
+
+def checked(name: str, value: object) -> object:
+    """A setting's value in its standard form. A list may be given as its one item."""
+    if name not in SETTINGS:
+        raise unknown("setting", name, SETTINGS)
+    default, parse = getattr(Study, name), SETTINGS[name].parse
+    if value is None:
+        return default
+    if not isinstance(default, tuple):
+        return parse(flag(name), value)
+    values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return tuple(dict.fromkeys(parse(flag(name), each) for each in values)) or default
+
+
+def make_study(given: Mapping[str, object]) -> Study:
+    """The study with these settings, over its preset's, over the defaults."""
+    values = {name: checked(name, value) for name, value in given.items()}
+    return cast(Callable[..., Study], Study)(**PRESETS.get(str(values.get("preset")), {}) | values)

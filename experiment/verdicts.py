@@ -1,0 +1,78 @@
+"""The comparisons, in plain sentences."""
+
+from collections.abc import Sequence
+
+from simlab.experiment.results import Comparison, Results, split_key
+from simlab.lib import count, listing
+
+SPOKEN = {"KNN": "k-NN", "K-Medoids": "k-medoids", "K-Means": "k-means", "Binary-Partition": "binary partition"}
+METRICS = {"accuracy": "accuracy", "ari": "ARI", "v_measure": "V-measure", "silhouette": "silhouette"}
+
+
+def cell_name(key: str) -> str:
+    """'k-NN', or 'k-medoids after Isomap'."""
+    _, algorithm, transformation = split_key(key)
+    return SPOKEN.get(algorithm, algorithm) + ("" if transformation == "None" else f" after {transformation}")
+
+
+def gap(comparison: Comparison) -> str:
+    """'+0.080 (0.061 to 0.099)'."""
+    interval = "" if comparison.low is None else f" ({comparison.low:z.3f} to {comparison.high:z.3f})"
+    return f"{comparison.difference:+z.3f}{interval}".replace("-", "−")
+
+
+def among(comparisons: Sequence[Comparison], dataset: str, measure: str) -> list[Comparison]:
+    return [each for each in comparisons if each.measure == measure and split_key(each.cell)[0] == dataset]
+
+
+def verdicts(results: Results, dataset: str) -> dict[str, str]:
+    """A short paragraph for each measure that was compared. Users' own come first."""
+    paragraphs = {}
+    for name, facts in sorted(results.datasets[dataset].measures.items(), key=lambda item: not item[1].own):
+        cells, challenges = among(results.comparisons, dataset, name), among(results.challenges, dataset, name)
+        subject = f"On {dataset}, {name}{' (which uses labels)' if facts.uses_labels else ''}"
+        sentences = [_tally(subject, cells), _prospects(cells)] if cells else []
+        if challenges and challenges[0].low is not None:
+            sentences += (
+                [_challengers(challenges)] if cells else [f"{subject} is the baseline.", _challengers(challenges)]
+            )
+        if sentences:
+            paragraphs[name] = " ".join(filter(None, sentences))
+    return paragraphs
+
+
+def _tally(subject: str, cells: list[Comparison]) -> str:
+    baseline, total = cells[0].baseline, count(len(cells), "cell")
+    wins, losses = (sum(cell.verdict == verdict for cell in cells) for verdict in ("better", "worse"))
+    if wins:
+        tally = f"beats {baseline} in {wins} of {total}" + (f" and loses in {losses}" if losses else "")
+    elif losses:
+        tally = f"loses to {baseline} in {losses} of {total}"
+    elif cells[0].low is None:
+        tally = f"has no verdict against {baseline}"
+    else:
+        tally = f"cannot be told from {baseline} in {'any of ' if len(cells) > 1 else ''}{total}"
+    # The first cell is always quoted. Quoting the best would flatter every measure.
+    return f"{subject} {tally}; {cell_name(cells[0].cell)} {METRICS[cells[0].metric]} {gap(cells[0])}."
+
+
+def _prospects(cells: list[Comparison]) -> str:
+    undecided = [cell for cell in cells if cell.verdict == "inconclusive"]
+    needed = sorted(cell.repeats_needed for cell in undecided if cell.repeats_needed)
+    if needed:
+        repeats = needed[(len(needed) - 1) // 2]
+        settled = sum(each <= repeats for each in needed)
+        return f"--repeats {repeats} could settle {settled} of the {count(len(undecided), 'undecided cell')}."
+    if len(undecided) == len(cells) and len({cell.reason for cell in cells}) == 1:
+        return cells[0].reason or ""
+    return f"More repeats are unlikely to settle the {count(len(undecided), 'undecided cell')}." if undecided else ""
+
+
+def _challengers(challenges: list[Comparison]) -> str:
+    lost = [each.baseline for each in challenges if each.verdict == "worse"]
+    if not lost:
+        return (
+            f"No standard measure ({listing(dict.fromkeys(each.baseline for each in challenges))}) is shown to beat it."
+        )
+    winners = [f"{name} in {count(lost.count(name), 'cell')}" for name in dict.fromkeys(lost)]
+    return f"Taking all the standard measures together, it is beaten by {listing(winners)}."

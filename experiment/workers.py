@@ -1,0 +1,134 @@
+"""Where tasks run: in this process, in local processes, or on a Dask cluster."""
+
+import pickle
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import TypeAlias
+
+import joblib
+import psutil
+from threadpoolctl import threadpool_limits
+
+from simlab.experiment.cache import Cache, code_digest
+from simlab.experiment.study import Study
+from simlab.experiment.tasks import Task, perform
+from simlab.experiment.trial import Outcome
+from simlab.lib import GB, InputError, Resources, in_processes, log
+
+Batches: TypeAlias = Iterator[tuple[Task, Iterable[Outcome]]]
+DIED = Outcome("failed", "Its process died. A measure may have crashed it, or the machine run out of memory.")
+
+
+def memory_budget(study: Study) -> float:
+    """In bytes. The default is capped so that most machines approximate alike, and so give the same numbers."""
+    machine = psutil.virtual_memory().total
+    for limit in "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes":
+        with suppress(OSError, ValueError):
+            machine = min(machine, int(Path(limit).read_text()))
+    if study.memory and study.memory * GB > machine and not study.scheduler:
+        raise InputError(f"--memory {study.memory:g} is more than this machine's {machine / GB:.1f} GB. Lower it.")
+    return (study.memory or min(4, round(machine / 2 / GB, 1))) * GB
+
+
+def execute(tasks: Sequence[Task], seconds: float, study: Study, cache: Cache | None) -> Batches:
+    """Yield each task with its outcomes. `seconds` is a guess at their total time on one core."""
+    if not tasks:
+        return
+    if study.scheduler:
+        yield from _on_dask(tasks, study.scheduler, cache)
+        return
+    cores, memory = joblib.cpu_count(), tasks[0].memory
+    # Processes take seconds to start, and all of them together must stay within the budget.
+    wanted = study.jobs or (cores if seconds > 10 else 1)
+    jobs = max(1, min(wanted, len(tasks), int(memory // max(map(_footprint, tasks)))))
+    resources = Resources(max(1, cores // jobs), memory)
+    if study.jobs and jobs < min(study.jobs, len(tasks)):
+        log.info(f"Running {jobs} at a time, since more would not fit in --memory {memory / GB:g}.")
+    if jobs > 1:
+        yield from _in_processes(list(tasks), jobs, cache, resources)
+    else:
+        yield from ((task, perform(task.trial(), task.keys, cache, resources)) for task in tasks)
+
+
+def _footprint(task: Task) -> float:
+    """The bytes that a worker needs: the libraries, and seven matrices."""
+    return 0.3 * GB + 7 * 8 * max(task.plan.sizes.n_train, task.plan.sizes.n_test) ** 2
+
+
+def _work(
+    number: int, packed: bytes, keys: list[str | None], cache: Cache | None, resources: Resources
+) -> tuple[int, list[Outcome]]:
+    return number, list(perform(pickle.loads(packed), keys, cache, resources))
+
+
+def _in_processes(tasks: list[Task], jobs: int, cache: Cache | None, resources: Resources) -> Batches:
+    waiting = dict(enumerate(tasks))
+    work = (partial(_work, i, task.packed(), task.keys, cache, resources) for i, task in enumerate(tasks))
+    try:
+        for number, outcomes in in_processes(work, jobs, ordered=False):
+            yield waiting.pop(number), outcomes
+    except BrokenProcessPool:
+        # The pool cannot say which task killed it, so the measures that are left each get a pool of their own.
+        entrants = list({id(task.entrant): task.entrant for task in waiting.values()}.values())
+        for entrant in entrants:
+            own = [task for task in waiting.values() if task.entrant is entrant]
+            if len(entrants) > 1:
+                yield from _in_processes(own, jobs, cache, resources)
+            else:
+                yield from ((task, [DIED] * len(task.steps)) for task in own)
+
+
+def _remote_work(packed: bytes, steps: int, memory: float, code: str) -> list[Outcome]:
+    if code != code_digest():
+        raise InputError("A Dask worker runs other simlab code than this. Install the same version on every worker.")
+    threadpool_limits(1)  # For good: a worker's threads would otherwise undo one another's limits.
+    return _work(0, packed, [None] * steps, None, Resources(1, memory))[1]
+
+
+def _on_dask(tasks: Sequence[Task], address: str, cache: Cache | None) -> Batches:
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask. Install it with: pip install '.[dask]'") from error
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            log.warning(f"The scheduler has no workers yet. Start some with `dask worker {address}`.")
+        unsent, sent, finished = iter(tasks), {}, as_completed(loop=client.loop)
+
+        def send(how_many: int) -> None:
+            """Only a few tasks are out at a time, since each carries its records."""
+            for task in islice(unsent, max(0, how_many)):
+                packed = partial(_remote_work, task.packed(), len(task.steps), task.memory, code_digest())
+                future = client.submit(packed, key=f"simlab-{uuid.uuid4()}")
+                sent[future] = task
+                finished.add(future)
+
+        send(2 * threads + 2)
+        for future in finished:
+            task = sent.pop(future)
+            try:
+                outcomes = future.result()
+            except KilledWorker:
+                outcomes = [DIED] * len(task.steps)
+            except InputError:
+                raise
+            except Exception as error:
+                raise InputError(
+                    f"The cluster could not run {task.entrant.name}: {error!r}. Check that the scheduler is up, "
+                    "and that every worker has simlab and the libraries that the measure imports."
+                ) from error
+            for key, outcome in zip(task.keys, outcomes, strict=True):
+                if cache and key:
+                    cache.put(key, outcome)
+            send(2 * sum(client.nthreads().values()) + 2 - len(sent))
+            yield task, outcomes

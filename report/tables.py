@@ -1,0 +1,110 @@
+"""The result tables, laid out once for the terminal, the report, Markdown and LaTeX."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from simlab.experiment.results import CellResult, Results, split_key
+from simlab.experiment.verdicts import METRICS, SPOKEN
+from simlab.lib import count
+
+
+@dataclass(frozen=True)
+class Entry:
+    mean: str
+    sd: str = ""
+    best: bool = False
+    verdict: str | None = None
+    flags: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    """One algorithm's rows, by transformation."""
+
+    title: str
+    rows: dict[str, list[Entry]]
+
+
+@dataclass(frozen=True)
+class Table:
+    dataset: str
+    caption: str
+    measures: list[str]
+    sections: list[Section]
+    notes: list[str]
+
+
+def measure_label(results: Results, dataset: str, name: str) -> str:
+    return name + (" (uses labels)" if results.datasets[dataset].measures[name].uses_labels else "")
+
+
+def result_table(results: Results, dataset: str, clustering_metric: str = "ari") -> Table:
+    """Measures side by side: accuracy for classifiers, and one metric for clusterers."""
+    facts, sizes, cells = results.datasets[dataset], results.study.sizes[dataset], results.cells(dataset)
+    verdicts = {(each.cell, each.measure): each.verdict for each in results.comparisons}
+    sections: dict[str, Section] = {}
+    for key, by_measure in cells.items():
+        _, algorithm, transformation = split_key(key)
+        done = [cell for cell in by_measure.values() if cell.metrics]
+        metric = "accuracy" if done and done[0].main_metric == "accuracy" else clustering_metric
+        means = [round(mean, 3) for cell in done if (mean := cell.metrics[metric].mean) is not None]
+        # Each measure's silhouette is on a scale of its own, so none is the best.
+        best = max(means) if len(set(means)) > 1 and metric != "silhouette" else None
+        if algorithm not in sections:
+            same = [cell for other in cells if split_key(other)[1] == algorithm for cell in cells[other].values()]
+            sections[algorithm] = Section(_title(algorithm, same, clustering_metric), {})
+        sections[algorithm].rows[transformation] = [
+            _entry(by_measure.get(name), metric, best, verdicts.get((key, name))) for name in facts.measures
+        ]
+    samples = f"{sizes.n_train:,} training and {sizes.n_test:,} test records"
+    caption = (
+        f"one run on all {sizes.n_test:,} records"
+        if results.study.sampling == "whole"
+        else f"one run on {samples}"
+        if sizes.repeats == 1
+        else f"mean ± deviation over {sizes.repeats} samples of {samples}"
+    )
+    labels = [measure_label(results, dataset, name) for name in facts.measures]
+    return Table(dataset, caption, labels, list(sections.values()), _notes(results, dataset))
+
+
+def _title(algorithm: str, cells: list[CellResult], clustering_metric: str) -> str:
+    name = SPOKEN.get(algorithm, algorithm)
+    for cell in cells:
+        if "majority" in cell.metrics:
+            return f"{name} accuracy (majority class: {cell.metrics['majority'].mean:.3f})"
+    return f"{name} {METRICS[clustering_metric]}" if any(cell.metrics for cell in cells) else name
+
+
+def _entry(cell: CellResult | None, metric: str, best: float | None, verdict: str | None) -> Entry:
+    if cell is None or not cell.metrics:
+        return Entry(cell.status if cell else "unfinished")
+    summary = cell.metrics[metric]
+    if summary.mean is None:
+        return Entry("undefined")
+    return Entry(
+        f"{summary.mean:z.3f}",
+        "" if summary.sd is None else f"{summary.sd:.3f}",
+        best=round(summary.mean, 3) == best,
+        verdict=verdict if metric == cell.main_metric else None,
+        flags="!" * bool(cell.degenerate) + "~" * bool(cell.approximations),
+    )
+
+
+def _notes(results: Results, dataset: str) -> list[str]:
+    measures = results.datasets[dataset].measures
+    cells = [
+        (name, cell) for each in results.cells(dataset).values() for name, cell in each.items() if name in measures
+    ]
+    notes = []
+    if any(cell.degenerate for _, cell in cells):
+        notes.append("! In some repeat, one giant cluster or fewer clusters than asked for.")
+    if approximations := dict.fromkeys(note for _, cell in cells for note in cell.approximations):
+        notes.append(f"~ Approximated to fit in memory: {'; '.join(approximations)}.")
+    unfinished = defaultdict(list)
+    for name, cell in cells:
+        if cell.reason:
+            unfinished[cell.status, cell.reason].append(name)
+    for (status, reason), names in unfinished.items():
+        notes.append(f"{count(len(names), 'cell')} of {', '.join(dict.fromkeys(names))} {status}: {reason}")
+    return notes
