@@ -1,0 +1,95 @@
+"""A measure for tables that weights each column by what it tells of the class."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from simlab.data.data import Records
+from simlab.data.processor import Encoding, Lookup, known, table_columns
+from simlab.lib import slices
+from simlab.similarities.for_adult import class_codes
+from simlab.similarities.measure import ByColumn, Norm
+
+LEVELS = 254  # With one more for the rest, this is all that the booster can tell apart.
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A row for each interval between the edges. The last row serves missing numbers."""
+
+    edges: np.ndarray
+    rows: np.ndarray
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        values = values.astype(float)
+        return self.rows[np.where(np.isnan(values), -1, np.searchsorted(self.edges, values))]
+
+
+class LogOdds(ByColumn, Norm):
+    """L1, with each value replaced by its contribution to the log-odds in an additive model of the class.
+
+    After `fit`, `importances_` holds each column's share of the spread of the training records.
+    """
+
+    p = 1
+    kinds = ("tables",)
+    uses_labels = True
+
+    def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
+        columns = table_columns(records)
+        levels = {name: _levels(values) for name, values in columns.items()}
+        codes = Encoding(levels)(records)
+        # Trees that each look at one column add up to one function for each. Offering a tree only some
+        # of the columns spreads the weight over correlated ones, whose noise then averages out.
+        booster = HistGradientBoostingClassifier(
+            max_iter=100,
+            learning_rate=0.3,
+            max_leaf_nodes=3,
+            min_samples_leaf=min(5, max(1, len(codes) // 10)),
+            l2_regularization=5,
+            max_features=0.3,
+            interaction_cst="no_interactions",
+            categorical_features=[isinstance(coder, Lookup) for coder in levels.values()],
+            early_stopping=False,
+            random_state=0,
+        ).fit(codes, class_codes(labels))
+        coders, spreads = {}, {}
+        effects = _effects(booster, codes[0], [coder.rows for coder in levels.values()])
+        for (name, coder), effect in zip(levels.items(), effects, strict=True):
+            coders[name] = replace(coder, rows=effect[:, np.ptp(effect, axis=0) > 1e-9])
+            values = coders[name](columns[name])
+            spreads[name] = float(np.abs(values - values.mean(axis=0)).sum())
+        total = sum(spreads.values())
+        if total == 0:  # Nothing was learned, and all records are alike. A row still needs a number.
+            coders = {name: replace(coder, rows=np.zeros((len(coder.rows), 1))) for name, coder in levels.items()}
+        self.encoding_ = Encoding(coders)
+        self.importances_: dict[Hashable, float] = {name: spread / (total or 1) for name, spread in spreads.items()}
+        return self
+
+
+def _levels(values: np.ndarray) -> Steps | Lookup:
+    """A coder from values to whole numbers: quantile bins, or the commonest categories. The rest are NaN."""
+    if values.dtype == object:
+        common = [category for category, _ in Counter(values).most_common(LEVELS)]
+        return Lookup({category: i for i, category in enumerate(common)}, np.r_[np.arange(len(common)), np.nan])
+    distinct = np.unique(known(values))
+    edges = (distinct[1:] + distinct[:-1]) / 2
+    if len(distinct) > LEVELS:
+        edges = np.unique(np.quantile(known(values), np.linspace(0, 1, LEVELS + 1)[1:-1]))
+    return Steps(edges, np.r_[np.arange(len(edges) + 1), 0 if np.isnan(values).all() else np.nan])
+
+
+def _effects(
+    booster: HistGradientBoostingClassifier, record: np.ndarray, levels: list[np.ndarray]
+) -> Iterator[np.ndarray]:
+    """For each column, the log-odds of one record as that column alone runs through its levels."""
+    for part in slices(len(levels), 16):
+        variants = [np.tile(record, (len(values), 1)) for values in levels[part]]
+        for column, variant in enumerate(variants, part.start):
+            variant[:, column] = levels[column]
+        odds = booster.decision_function(np.vstack(variants))
+        yield from np.split(odds.reshape(len(odds), -1), np.cumsum([len(variant) for variant in variants])[:-1])
