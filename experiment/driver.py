@@ -35,7 +35,7 @@ def run_plans(study: Study, plans: Sequence[Plan]) -> Results:
                 tasks.append(Task(plan, entrant, repeat, steps, memory))
     collector = Collector(study, plans, memory)
     try:
-        for task, step, outcome in run_tasks(tasks, study):
+        for task, step, outcome in run_tasks(tasks, study, announce=True):
             collector.add(task, step, outcome)
     except KeyboardInterrupt:
         return collector.results(partial=True)
@@ -53,23 +53,22 @@ def _for_analysis(plan: Plan, entrant: Entrant) -> list[Step]:
     ]
 
 
-def run_tasks(tasks: Sequence[Task], study: Study) -> Iterator[tuple[Task, Step, Outcome]]:
+def run_tasks(tasks: Sequence[Task], study: Study, announce: bool = False) -> Iterator[tuple[Task, Step, Outcome]]:
     """The outcome of every step: first those in the cache, then the rest as they are computed."""
     cache = Cache(Path(study.out) / "cache") if study.cache else None
     rests: dict[Task, Task] = {}
-    reused = 0
     for task in tasks:
         missing = []
         for step, key in zip(task.steps, task.keys, strict=True):
             if cache and key and (outcome := cache.get(key)):
-                reused += step.kind == "score"
                 yield task, step, outcome
             else:
                 missing.append(step)
         if missing:
             rests[replace(task, steps=missing)] = task
-    if reused:
-        log.info(f"Reused {count(reused, 'score')} from the cache.")
+    scores, left = (sum(step.kind == "score" for task in group for step in task.steps) for group in (tasks, rests))
+    if announce and left < scores:
+        log.info(f"Reused {count(scores - left, 'score')} from the cache, with {left:,} left to compute.")
     seconds = _estimate(list(rests))
     with progress("Running", sum(seconds.values())) as advance:
         for rest, outcomes in execute(list(rests), sum(seconds.values()), study, cache):

@@ -4,7 +4,7 @@ import argparse
 import difflib
 import shlex
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
@@ -32,13 +32,14 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False,
         )
 
-    def add_settings(self, shown: bool = True) -> None:
+    def add_settings(self, only: Collection[str] = SETTINGS) -> None:
+        """Add a flag for every setting, and show these in --help."""
         groups = {title: self.add_argument_group(title) for title in dict.fromkeys(s.group for s in SETTINGS.values())}
         for name, setting in SETTINGS.items():
             default, group = getattr(Study, name), groups[setting.group]
             words = " ".join(default) if isinstance(default, tuple) else default
             note = f" (default: {words})" if default not in (None, ()) and not isinstance(default, bool) else ""
-            help = setting.help + note if shown else argparse.SUPPRESS
+            help = setting.help + note if name in only else argparse.SUPPRESS
             if isinstance(default, bool):
                 group.add_argument(flag(name), dest=name, action=argparse.BooleanOptionalAction, help=help)
             elif isinstance(default, tuple):

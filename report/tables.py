@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from simlab.experiment.results import CellResult, Results, split_key
-from simlab.experiment.verdicts import METRICS, SPOKEN
+from simlab.experiment.verdicts import METRICS, SPOKEN, among
 from simlab.lib import count
 
 
@@ -15,6 +15,10 @@ class Entry:
     best: bool = False
     verdict: str | None = None
     flags: str = ""
+
+    @property
+    def arrow(self) -> str:
+        return {"better": "▲", "worse": "▼"}.get(self.verdict or "", "")
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,8 @@ def _notes(results: Results, dataset: str) -> list[str]:
         (name, cell) for each in results.cells(dataset).values() for name, cell in each.items() if name in measures
     ]
     notes = []
+    if any(each.verdict != "inconclusive" for name in measures for each in among(results.comparisons, dataset, name)):
+        notes.append(f"▲ Better and ▼ worse than {results.datasets[dataset].baseline}.")
     if any(cell.degenerate for _, cell in cells):
         notes.append("! In some repeat, one giant cluster or fewer clusters than asked for.")
     if approximations := dict.fromkeys(note for _, cell in cells for note in cell.approximations):

@@ -9,20 +9,17 @@ from simlab.experiment.verdicts import verdicts
 from simlab.lib import console, printable
 from simlab.report.tables import Entry, Table, result_table
 
-MARKS = {"better": ("▲", "blue"), "worse": ("▼", "dark_orange3")}
-
 
 def print_results(results: Results) -> None:
-    for dataset, facts in results.datasets.items():
+    for dataset in results.datasets:
         table = result_table(results, dataset)
         if not table.sections:
             continue
         entries = [entry for section in table.sections for row in section.rows.values() for entry in row]
-        key = ["* best in its row"] * any(entry.best for entry in entries)
-        key += [f"▲ better, ▼ worse than {facts.baseline}"] * any(entry.verdict in MARKS for entry in entries)
+        key = ["* The best of its row."] * any(entry.best for entry in entries)
         console.print(Text.assemble("\n", (printable(dataset), "bold"), f": {table.caption}"))
         _print_table(table)
-        for note in filter(None, ["   ".join(key), *table.notes]):
+        for note in key + table.notes:
             console.print(printable(note), style="dim")
     for dataset in results.datasets:
         for paragraph in verdicts(results, dataset).values():
@@ -54,6 +51,6 @@ def _text(entry: Entry) -> Text:
         (entry.mean, "bold" if entry.best else ""),
         (f"±{entry.sd.removeprefix('0')}" if entry.sd else "", "dim"),
         " " + "*" * entry.best,
-        MARKS.get(entry.verdict or "", ""),
+        (entry.arrow, "blue" if entry.verdict == "better" else "dark_orange3"),
         entry.flags,
     )

@@ -1,0 +1,70 @@
+"""A measure's diagnostics, each with a line on what it means."""
+
+from dataclasses import dataclass
+
+from simlab.experiment.results import Results
+from simlab.lib import count
+
+
+@dataclass(frozen=True)
+class Finding:
+    value: str
+    warning: str | None = None
+    """What this value does to the scores, if it is large enough to matter."""
+
+
+MEANINGS = {
+    "Triangle violations": "Triples in which a detour is shorter than the direct way. A metric has none.",
+    "Negative spectrum": "The part of the distances that no Euclidean embedding can show.",
+    "Hubness": "How unevenly records turn up as others’ neighbours. Above 2, a few dominate.",
+    "Contrast": "How much farther the farthest record is than the nearest, as a multiple of the nearest.",
+    "Tied neighbours": "Records whose k-th neighbour is no nearer than the next.",
+    "Graph pieces": "Separate parts of the neighbour graph, which Isomap has to bridge.",
+    "Degenerate clusterings": "Those with one giant cluster, or fewer clusters than asked for.",
+    "Time": "Spent on all its cells, added over the processes.",
+}
+TRUST = "Whether neighbours in the embedding are true ones: 1 if all are, and 0.5 by chance."
+
+
+def findings(results: Results, dataset: str, name: str) -> dict[str, Finding]:
+    facts = results.datasets[dataset].measures[name]
+    found = {}
+
+    def note(title: str, value: str, matters: bool = False, warning: str = "") -> None:
+        found[title] = Finding(value, warning if matters else None)
+
+    if d := facts.diagnosis:
+        note(
+            "Triangle violations",
+            "<0.1%" if 0 < d.triangle_violations < 0.001 else f"{d.triangle_violations:.1%}",
+            d.triangle_violations > 0.001,
+            "it is not a metric, so Isomap finds shortcuts",
+        )
+        note("Negative spectrum", f"{d.negative_share:.0%}", d.negative_share > 0.2, "PCoA cannot show all of it")
+        note("Hubness", f"{d.hubness:z.1f}", d.hubness > 2, "a few records take part in most of k-NN’s votes")
+        if d.contrast is not None:
+            note("Contrast", f"{d.contrast:,.1f}", d.contrast < 0.5, "its nearest records barely stand out")
+        note("Tied neighbours", f"{d.tied_share:.0%}", d.tied_share > 0.2, "it often cannot rank neighbours")
+        note("Graph pieces", str(d.pieces), d.pieces > 1, "Isomap’s paths run over bridges")
+        for title, trust in d.trustworthiness.items():
+            note(f"Trust in {title}", f"{trust:.2f}", trust < 0.9, f"{title} makes neighbours of strangers")
+    cells = [measures[name] for measures in results.cells(dataset).values() if name in measures]
+    if total := sum(len(cell.cluster_sizes) for cell in cells):
+        degenerate = sum(cell.degenerate for cell in cells)
+        note(
+            "Degenerate clusterings",
+            f"{degenerate} of {total}",
+            degenerate > 0,
+            f"{count(degenerate, 'clustering')} split off little or nothing",
+        )
+    note("Time", f"{facts.seconds:,.1f} s")
+    return found
+
+
+def meaning(title: str) -> str:
+    return MEANINGS.get(title, TRUST)
+
+
+def in_a_line(found: dict[str, Finding]) -> str:
+    warnings = [finding.warning for finding in found.values() if finding.warning]
+    return ("; ".join(warnings) or "nothing in its geometry stands out") + "."

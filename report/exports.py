@@ -1,0 +1,74 @@
+"""The tables as CSV, Markdown and LaTeX. In each, a user's names stay plain text."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from simlab.experiment.results import Results
+from simlab.lib import printable
+from simlab.report.tables import Entry, Table
+
+LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "▲": r"$\uparrow$",
+    "▼": r"$\downarrow$",
+}
+
+
+def to_csv(results: Results) -> str:
+    """A spreadsheet would run text that starts like a formula, so an apostrophe goes before it."""
+
+    def defused(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+
+    return results.to_frame().map(defused).to_csv(index=False, lineterminator="\n")
+
+
+def to_markdown(tables: Sequence[Table]) -> str:
+    def text(words: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|$&~#])", r"\\\1", printable(words))
+
+    lines = []
+    for table in tables:
+        header, *rows = (f"| {' | '.join(row)} |" for row in _rows(table, text, "**{}**".format))
+        lines += [f"## {text(table.dataset)}", "", text(_caption(table)), ""]
+        lines += [header, "|---" * (len(table.measures) + 1) + "|", *rows, ""]
+    return "\n".join(lines)
+
+
+def to_latex(tables: Sequence[Table]) -> str:
+    def text(words: str) -> str:
+        return printable(words).translate(str.maketrans(LATEX))
+
+    lines = [r"% Needs \usepackage{booktabs,adjustbox}, and XeLaTeX or LuaLaTeX for names in other scripts."]
+    for table in tables:
+        header, *rows = (" & ".join(row) + r" \\" for row in _rows(table, text, r"\textbf{{{}}}".format))
+        lines += [r"\begin{table}", r"\centering", rf"\caption{{{text(f'{table.dataset}. {_caption(table)}')}}}"]
+        lines += [rf"\begin{{adjustbox}}{{max width=\linewidth}}\begin{{tabular}}{{l{'l' * len(table.measures)}}}"]
+        lines += [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+        lines += [r"\end{tabular}\end{adjustbox}", r"\end{table}", ""]
+    return "\n".join(lines)
+
+
+def _caption(table: Table) -> str:
+    return " ".join([f"{table.caption.capitalize()}. The best of a row is bold.", *table.notes])
+
+
+def _rows(table: Table, text: Callable[[str], str], bold: Callable[[str], str]) -> Iterator[list[str]]:
+    def cell(entry: Entry) -> str:
+        mean = bold(entry.mean) if entry.best else entry.mean
+        return mean + text(f"{f' ± {entry.sd}' if entry.sd else ''} {entry.arrow}{entry.flags}".rstrip())
+
+    yield ["", *map(text, table.measures)]
+    for section in table.sections:
+        yield [bold(text(section.title)), *[""] * len(table.measures)]
+        yield from ([text(name), *map(cell, entries)] for name, entries in section.rows.items())

@@ -1,0 +1,81 @@
+"""The report: one HTML file that needs nothing else, and runs no script."""
+
+import base64
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.image import imsave
+
+from simlab.data.data import Data
+from simlab.experiment.results import Comparison, Results
+from simlab.experiment.verdicts import METRICS, among, cell_name, gap, verdicts
+from simlab.experiment.views import Example, View
+from simlab.report.explanations import findings, in_a_line, meaning
+from simlab.report.record_plots import cell_text
+from simlab.report.tables import measure_label, result_table
+
+MOST_COLUMNS = 16
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """The axis that one dataset's forest plots share."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, comparisons: list[Comparison]) -> "Ruler":
+        ends = [end for each in comparisons for end in (each.low, each.difference, each.high) if end is not None]
+        low, high = np.clip([min(-0.02, *ends), max(0.02, *ends)], -1.5, 1.5)
+        return cls(low - 0.04 * (high - low), high + 0.04 * (high - low))
+
+    def at(self, value: float) -> str:
+        return f"{np.clip((value - self.low) / (self.high - self.low), 0, 1):.2%}"
+
+    @property
+    def ticks(self) -> list[float]:
+        step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1) if self.high - self.low < 5 * step)
+        return [round(i * step, 2) for i in range(-5, 6) if self.low < i * step < self.high]
+
+
+def data_url(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()
+
+
+def thumbnail(data: Data, row: int) -> str:
+    with io.BytesIO() as file:
+        imsave(file, data.records[row], cmap="gray_r", format="png", metadata={"Software": None})
+        return data_url(file.getvalue())
+
+
+def compared_columns(data: Data, example: Example) -> dict[str, dict[int, str]]:
+    """The values of a test record and its neighbours, in the columns where they are not all the same."""
+    rows = list(dict.fromkeys([example.row, *(row for rows in example.neighbours.values() for row in rows)]))
+    table = pd.DataFrame(data.records).iloc[rows]
+    varying = [name for name in table.columns if table[name].nunique(dropna=False) > 1][:MOST_COLUMNS]
+    return {name: dict(zip(rows, map(cell_text, table[name]), strict=True)) for name in varying}
+
+
+def render(results: Results, views: Mapping[str, View], figures: Mapping[str, Mapping[str, bytes]]) -> str:
+    """`figures` holds each dataset's PNG files by name."""
+    pages = Environment(
+        loader=PackageLoader("simlab.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    helpers = among, cell_name, compared_columns, data_url, findings, gap, in_a_line, meaning, measure_label
+    pages.globals |= {helper.__name__: helper for helper in (*helpers, result_table, thumbnail, verdicts, Ruler)}
+    return pages.get_template("report.html.jinja").render(
+        results=results,
+        figures=figures,
+        metrics=METRICS,
+        data={name: view.plan.data for name, view in views.items()},
+        duels={name: view.duels() for name, view in views.items()},
+    )

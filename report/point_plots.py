@@ -1,0 +1,84 @@
+"""Figures in which each record is a point: embeddings, clusters and pairs of columns."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from simlab.data.data import Data, is_number
+from simlab.data.sampling import Sample
+from simlab.evaluation.score import count_table
+from simlab.experiment.trial import Picture
+from simlab.report.style import heatmap, legend, look, panels, scatter, short
+
+MOST_PAIRED = 4
+
+
+def embeddings(data: Data, sample: Sample, title: str, pictures: Mapping[str, Picture]) -> Figure:
+    first = next(iter(pictures.values()))
+    which = "records" if np.array_equal(sample.train, sample.test) else "test records"
+    faint = " (training records are faint)" if first.training else ""
+    figure, axes = panels(f"{short(data.name)}: {title} of {len(first.points):,} {which}{faint}", len(pictures))
+    for ax, (name, picture) in zip(axes, pictures.items(), strict=True):
+        if picture.training:
+            scatter(ax, np.array(picture.training), data.codes[sample.train], faint=True)
+        scatter(ax, np.array(picture.points), data.codes[sample.plotted[: len(picture.points)]])
+        shares = [f" ({share:.0%} explained)" for share in picture.shares] or ["", ""]
+        ax.set(title=name, xlabel=f"component 1{shares[0]}", ylabel=f"component 2{shares[1]}")
+    legend(figure, list(data.classes))
+    return figure
+
+
+def clusters(
+    data: Data, rows: np.ndarray, title: str, found: Mapping[str, tuple[np.ndarray, np.ndarray]], labels: Sequence[str]
+) -> Figure:
+    """For each measure, given its points and clusters: the classes, the clusters, and one against the other."""
+    figure, axes = panels(f"{short(data.name)}: true classes and {title}", 3 * len(found), (3.7, 3.1), across=3)
+    classes = data.codes[rows]
+    for i, (name, (points, assigned)) in enumerate(found.items()):
+        counts = count_table(classes, assigned, (len(data.classes), assigned.max() + 1))
+        # Numbering clusters after their main class gives a good match the same colours on both sides.
+        order = np.lexsort((-counts.max(axis=0), counts.argmax(axis=0)))
+        truth, groups, table = axes[3 * i : 3 * i + 3]
+        for ax, codes, what in (truth, classes, "classes"), (groups, np.argsort(order)[assigned], "clusters"):
+            scatter(ax, points, codes[: len(points)])
+            ax.set(title=f"{name}\n{what}", xlabel=labels[0], ylabel=labels[1])
+        heatmap(table, counts[:, order], list(data.classes), range(1, len(order) + 1))
+        for code, tick in enumerate(table.get_xticklabels() if len(order) <= 10 else []):
+            tick.set(color=look(code)[0], fontweight="bold", fontsize=10)
+        table.set(title="records by class and cluster", xlabel="cluster")
+    legend(figure, list(data.classes))
+    return figure
+
+
+def telling_columns(table: pd.DataFrame, codes: np.ndarray) -> list[str]:
+    """The numeric columns, the most telling first: by the share of their ranks' variance between classes."""
+    ranks = table[[name for name in table if is_number(table[name])]].rank()
+    between = ranks.groupby(codes).transform("mean").var() / ranks.var()
+    return list(between.fillna(0).sort_values(ascending=False, kind="stable").index)
+
+
+def pairs(data: Data, table: pd.DataFrame, codes: np.ndarray) -> Figure | None:
+    telling = telling_columns(table, codes)
+    names = [name for name in table.columns if name in telling[:MOST_PAIRED]]
+    if not names:
+        return None
+    which = f"the {len(names)} most telling of {len(telling)}" if len(telling) > len(names) else "the"
+    title, n = f"{short(data.name)}: {which} numeric columns, {len(table):,} records", len(names)
+    figure, axes = panels(title, n * n, (2.2, 2.1), across=n)
+    for (i, j), ax in zip(np.ndindex(n, n), axes, strict=True):
+        if i == j:
+            values = table[names[i]].to_numpy()
+            edges = np.histogram_bin_edges(values[~np.isnan(values)], 20)
+            for code in np.unique(codes):
+                ax.stairs(np.histogram(values[codes == code], edges)[0], edges, color=look(code)[0], linewidth=1.4)
+            ax.set_yticks([])
+            ax.tick_params(labelsize=8)
+        else:
+            scatter(ax, table[[names[j], names[i]]].to_numpy(), codes)
+        ax.locator_params(axis="x", nbins=3)
+        ax.set(xlabel=short(names[j], 22) if i == n - 1 else "", ylabel=short(names[i], 22) if j == 0 else "")
+    figure.align_labels()
+    legend(figure, list(data.classes))
+    return figure

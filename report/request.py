@@ -1,0 +1,62 @@
+"""The constants and flags of run_analysis.py. Nothing slow to import belongs here."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from simlab.experiment.flags import Parser, edited_constants
+from simlab.experiment.study import choice, whole
+from simlab.lib import InputError
+
+FIGURES = {
+    "embeddings": "PCoA, Isomap and the study's other transformations",
+    "projection": "a random projection; needs a Euclidean measure",
+    "clusters": "true classes beside clusters, and their counts; needs a clustering algorithm",
+    "confusion": "k-NN's confusion matrices; needs k-NN with no transformation",
+    "nearest": "the records nearest to --record under each measure",
+    "pairs": "the most telling numeric columns, two by two; needs a table",
+    "weights": "how much each column counts; needs log-odds",
+    "curse": "contrast against dimensions, with the study's measures marked",
+    "profiles": "the profile method at work; needs images",
+    "circles": "the unit circles of L^p",
+}
+EXAMPLES = """
+examples:
+  %(prog)s                          everything for the latest results
+  %(prog)s out/eval_20260101-120000.json --figure nearest --record 12
+  %(prog)s --dataset penguins --figure pairs circles
+
+The flags of run.py work here too. They describe a study to draw, from one repeat, in place of saved results."""
+
+
+@dataclass(frozen=True)
+class Request:
+    results: str | None
+    figures: list[str]
+    columns: list[str]
+    record: int | None
+    settings: dict[str, object]
+
+
+def read_request(script: Mapping[str, object]) -> Request:
+    kinds = "".join(f"  {name:12}{what}\n" for name, what in FIGURES.items())
+    parser = Parser("Draw a study's figures, and write its tables and report.", f"figures:\n{kinds}{EXAMPLES}")
+    parser.usage = "%(prog)s [RESULTS.json] [options]"
+    parser.add_argument("results", nargs="?", default=None, metavar="RESULTS.json", help="default: the latest in --out")
+    parser.add_argument("--figure", nargs="+", action="extend", metavar="NAME", help="draw just these, and no report")
+    parser.add_argument("--columns", nargs=2, metavar="COLUMN", help="two numeric columns to draw the clusters on")
+    parser.add_argument("--record", metavar="N", help="whose nearest to show, counted from 0 (default: the first)")
+    parser.add_settings(only=["out"])
+    flags = vars(parser.parse_args())
+    results = flags.pop("results") or script["RESULTS"]
+    figures = [str(choice(*FIGURES)("figure", name)) for name in _names(flags.pop("figure", script["FIGURES"]))]
+    columns, record = _names(flags.pop("columns", script["COLUMNS"])), flags.pop("record", script["RECORD"])
+    if len(columns) not in (0, 2):
+        raise InputError(f"COLUMNS takes two columns, not {len(columns)}.")
+    record = None if record is None else whole(0)("--record", record)
+    return Request(str(results) if results else None, figures, columns, record, edited_constants(script) | flags)
+
+
+def _names(value: object) -> list[str]:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(map(str, value))
+    return [str(value)] if value else []

@@ -1,0 +1,111 @@
+"""The look that all figures share."""
+
+import io
+import itertools
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from simlab.lib import log, printable
+
+# Okabe and Ito's colours, then three of Paul Tol's. Each also has a marker, so colour is never the only cue.
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#222222", "#DDCC77", "#882255", "#999999"]
+MARKERS = "o^sDvPX<>*"
+MOST_IN_LEGEND = 20
+FALLBACK_FONTS = [
+    *("Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "Hiragino Sans", "Malgun Gothic"),
+    *("Arial Unicode MS", "Noto Sans Devanagari", "Nirmala UI", "Noto Sans Thai"),
+]
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    logging.getLogger("matplotlib.font_manager").setLevel("ERROR")
+    settings = {
+        "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)],
+        "font.size": 10,
+        "text.parse_math": False,  # A class called $x_1$ is just that.
+        "text.usetex": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": "#888888",
+        "axes.titlesize": 11,
+        "figure.titlesize": 13,
+        "legend.frameon": False,
+        "savefig.dpi": 140,
+    }
+    with mpl.rc_context(settings):
+        yield
+
+
+def to_png(figure: Figure) -> bytes:
+    with warnings.catch_warnings(record=True) as caught, io.BytesIO() as file:
+        warnings.simplefilter("always")
+        figure.savefig(file, format="png")
+        if any("Glyph" in str(warning.message) for warning in caught):
+            log.warning("No font here has some of the names' characters. Install Noto Sans for their script.")
+        return file.getvalue()
+
+
+def short(name: object, most: int = 24) -> str:
+    """A user's name for something, fit for a label."""
+    text = printable(name)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def panels(title: str, n: int, size: tuple[float, float] = (4.2, 3.7), across: int = 0) -> tuple[Figure, list[Axes]]:
+    across = min(n, across or (2 if n == 4 else 3))
+    down = -(-n // across)
+    figure = Figure((max(across * size[0] + 1, 7), down * size[1] + 0.5), layout="constrained")
+    figure.suptitle(title, wrap=True)
+    return figure, [figure.add_subplot(down, across, i + 1) for i in range(n)]
+
+
+def look(code: int) -> tuple[str, str]:
+    """The colour and marker of a class, the same in every figure."""
+    return COLOURS[code % 10], MARKERS[(code + code // 10) % 10]
+
+
+def scatter(axes: Axes, points: np.ndarray, codes: np.ndarray, faint: bool = False) -> None:
+    """Points by class, drawn in turns so that no class buries another."""
+    size, alpha = (16, 0.85) if len(points) <= 600 else (7, 0.6)
+    turns = np.arange(len(points)) % (1 if len(points) <= 600 else 6)
+    for turn, code in itertools.product(np.unique(turns), np.unique(codes)):
+        colour, marker = look(code)
+        x, y = points[(codes == code) & (turns == turn)].T
+        axes.scatter(x, y, s=size, c=colour, marker=marker, alpha=0.22 if faint else alpha, linewidths=0)
+    axes.locator_params(nbins=5)
+    axes.tick_params(labelsize=8)
+
+
+def legend(figure: Figure, names: Sequence[object], title: str = "class") -> None:
+    shown = [short(name, 18) for name in names[:MOST_IN_LEGEND]]
+    handles = [Line2D([], [], color=look(i)[0], marker=look(i)[1], linestyle="") for i in range(len(shown))]
+    title += f"\n({len(shown)} of {len(names)})" if len(shown) < len(names) else ""
+    figure.legend(handles, shown, title=title, loc="outside right center", fontsize=9 if len(shown) <= 12 else 7)
+
+
+def heatmap(axes: Axes, counts: np.ndarray, rows: Sequence[object], columns: Sequence[object]) -> None:
+    """Counts, shaded by their share of the row."""
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    step = -(-max(counts.shape) // 16)
+    down, across = ([short(name, 12) for name in names[::step]] for names in (rows, columns))
+    slanted = sum(map(len, across)) > 30
+    axes.set_yticks(range(0, len(rows), step), down)
+    axes.set_xticks(range(0, len(columns), step), across, rotation=45 * slanted, ha="right" if slanted else "center")
+    axes.tick_params(length=0, labelsize=8)
+    axes.spines[:].set_visible(False)
+    if max(counts.shape) <= 12:
+        for i, j in np.argwhere(counts):
+            colour, size = "white" if shares[i, j] > 0.6 else "black", 7.5 if max(counts.shape) > 6 else 10
+            axes.text(j, i, str(counts[i, j]), ha="center", va="center", color=colour, fontsize=size)
