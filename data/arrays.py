@@ -93,7 +93,7 @@ def from_arrays(sets: Sequence[Labelled], reading: Reading) -> Data:
         pd.DataFrame({"row": np.arange(len(x), dtype=float)} if images else x).add_prefix("x").assign(y=y)
         for x, y in sets
     ]
-    data = from_tables(tables, replace(reading, label="y", **({"drop": ()} if images else {})), prune=False)
+    data = from_tables(tables, replace(reading, label="y", drop=() if images else reading.drop), prune=False)
     if not images:
         return data
     parts = np.split(data.ids, [data.test_start or len(data)])

@@ -62,7 +62,7 @@ class Data:
         """A copy of some records. Pixels become floats, because differences of bytes wrap around."""
         if isinstance(self.records, pd.DataFrame):
             return self.records.iloc[rows].reset_index(drop=True)
-        return self.records[rows].astype(float)
+        return np.asarray(self.records[rows], dtype=float)
 
     def subset(self, rows: np.ndarray) -> "Data":
         records = self.take(rows) if isinstance(self.records, pd.DataFrame) else self.records[rows]

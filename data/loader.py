@@ -24,7 +24,8 @@ def load(source: str, reading: Reading, test: str | None = None) -> Data:
     if test and (named or paths[0].is_dir()):
         raise InputError(f"--test goes with a dataset that is a file, and {source} is not one.")
     if named:
-        return replace(resolve_name(DATASETS[source.lower()])(reading), name=source.upper())
+        data: Data = resolve_name(DATASETS[source.lower()])(reading)
+        return replace(data, name=source.upper())
     for path in paths:
         if not path.exists() and (path.suffix or len(path.parts) > 1 or path is not paths[0]):
             raise InputError(f"There is no file or folder {path}. Check its spelling and where you run from.")

@@ -23,7 +23,6 @@ class Rescale:
     unit: float = 1.0
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        values = values.astype(float)
         return (np.where(np.isnan(values), self.fill, values) - self.origin) / (self.unit or 1.0)
 
 
@@ -79,19 +78,35 @@ class Encoding:
     """One coder for each column of a table."""
 
     coders: Mapping[Hashable, Coder]
+    categorical: frozenset[Hashable]
 
     @classmethod
     def learn(
         cls, records: Records, number: Callable[[np.ndarray], Coder], category: Callable[[np.ndarray], Coder]
     ) -> "Encoding":
-        columns = table_columns(records).items()
-        return cls({name: (category if values.dtype == object else number)(values) for name, values in columns})
+        columns = table_columns(records)
+        categorical = frozenset(name for name, values in columns.items() if values.dtype == object)
+        coders = {name: (category if name in categorical else number)(values) for name, values in columns.items()}
+        return cls(coders, categorical)
 
     def __call__(self, records: Records) -> np.ndarray:
-        """The coded columns side by side. They are found by name where they have names, else by position."""
+        """The coded columns side by side."""
+        return np.column_stack(self.columns(records))
+
+    def columns(self, records: Records) -> list[np.ndarray]:
+        """The coded columns. They are found by name where they have names, and else by position."""
         columns = table_columns(records)
         if not all(name in columns for name in self.coders):
             if len(columns) != len(self.coders) or all(isinstance(name, str) for name in columns):
                 raise ValueError(f"The measure was fitted on the columns {list(self.coders)}, not {list(columns)}.")
             columns = dict(zip(self.coders, columns.values(), strict=True))
-        return np.column_stack([coder(columns[name]) for name, coder in self.coders.items()])
+        return [coder(_retyped(columns[name], name in self.categorical)) for name, coder in self.coders.items()]
+
+
+def _retyped(values: np.ndarray, categorical: bool) -> np.ndarray:
+    """A column in its fitted type. A few records, all missing a value, cannot show which that is."""
+    if categorical == (values.dtype == object):
+        return values
+    if categorical:
+        return np.where(np.isnan(values), "", values.astype(object))
+    return np.where(values == "", np.nan, values).astype(float)

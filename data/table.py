@@ -129,7 +129,7 @@ def _type_columns(
     def typed(name: str) -> pd.Series:
         column = table[name]
         if name not in texts and column.dtype.kind != "M":
-            return column / pd.Timedelta(days=1) if column.dtype.kind == "m" else column.astype(float)
+            return column.dt.total_seconds() / 86_400 if column.dtype.kind == "m" else column.astype(float)
         if name in categorical or (isinstance(column.dtype, pd.CategoricalDtype) and name not in numeric):
             return columns.to_categories(texts[name], notes, forced=True)
         days = columns.to_days(texts[name], reading.dates) if name in texts else columns.days_since_1970(column)

@@ -33,9 +33,9 @@ def judge(differences: Sequence[Sequence[float]], overlap: Callable[[int], float
     """
     gaps = np.asarray(differences, dtype=float)
     cells, repeats = gaps.shape
-    means, identical = gaps.mean(axis=1), ~gaps.any(axis=1)
+    means, identical = gaps.mean(axis=1), [not row.any() for row in gaps]
     if repeats == 1 or math.isinf(overlap(repeats)):
-        return [Judgement(float(mean), identical=bool(same)) for mean, same in zip(means, identical, strict=True)]
+        return [Judgement(float(mean), identical=same) for mean, same in zip(means, identical, strict=True)]
     # Scores move in steps of about one record. A gap that happens never to vary is not known more finely.
     deviations = np.maximum(gaps.std(axis=1, ddof=1), 1 / scored)
 
@@ -55,5 +55,5 @@ def judge(differences: Sequence[Sequence[float]], overlap: Callable[[int], float
             undecided -= 1
         else:
             enough = (more for more in range(repeats + 1, MOST_REPEATS + 1) if abs(mean) > margin(cell, more, level))
-            judged[cell] = Judgement(mean, "inconclusive", low, high, bool(identical[cell]), next(enough, None))
+            judged[cell] = Judgement(mean, "inconclusive", low, high, identical[cell], next(enough, None))
     return [judged[cell] for cell in range(cells)]

@@ -79,7 +79,7 @@ def run_tasks(tasks: Sequence[Task], study: Study, announce: bool = False) -> It
 
 def _estimate(tasks: Sequence[Task]) -> dict[Task, float]:
     """Guess each task's seconds. Users' functions are timed for it, and compiled if that pays."""
-    seconds = {}
+    seconds: dict[Task, float] = {}
     for entrant in {id(task.entrant): task.entrant for task in tasks}.values():
         own = [task for task in tasks if task.entrant is entrant]
         function = entrant.measure.inner if isinstance(entrant.measure, Symmetrised) else entrant.measure

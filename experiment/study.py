@@ -76,16 +76,18 @@ def choice(*choices: str) -> Callable[[str, object], object]:
     return parse
 
 
-def whole(least: int, most: int = 10**9, word: str | None = None) -> Callable[[str, object], object]:
-    def parse(name: str, value: object) -> object:
-        if str(value).lower() == word:
-            return word
+def whole(least: int, most: int = 10**9, other: str = "") -> Callable[[str, object], int]:
+    def parse(name: str, value: object) -> int:
         if not (str(value).isdecimal() and least <= int(str(value)) <= most):
-            span = f"from {least}" + (f" to {most:,}" if most < 10**9 else " up") + (f", or {word}" if word else "")
-            raise InputError(f"{name} takes a whole number {span}, not {value!r}.")
+            span = f"from {least} " + (f"to {most:,}" if most < 10**9 else "up")
+            raise InputError(f"{name} takes a whole number {span}{other}, not {value!r}.")
         return int(str(value))
 
     return parse
+
+
+def size(name: str, value: object) -> Size:
+    return "all" if str(value).lower() == "all" else whole(2, other=", or all")(name, value)
 
 
 def gigabytes(name: str, value: object) -> object:
@@ -141,8 +143,8 @@ class Study:
     decimal: str | None = one_of(None, TABLES, ["point", "comma"], "the decimal mark, where 1,234 is ambiguous")
     dates: str | None = one_of(None, TABLES, ["day-first", "month-first"], "how to read 01/02/2024")
 
-    n_train: Size | None = setting(None, SAMPLES, "N|all", "training records a repeat", whole(2, word="all"))
-    n_test: Size | None = setting(None, SAMPLES, "N|all", "records to classify and cluster", whole(2, word="all"))
+    n_train: Size | None = setting(None, SAMPLES, "N|all", "training records a repeat", size)
+    n_test: Size | None = setting(None, SAMPLES, "N|all", "records to classify and cluster", size)
     repeats: int = setting(5, SAMPLES, "N", "samples to draw", whole(1, 1000))
     seed: int = setting(0, SAMPLES, "N", "the random seed", whole(0))
     sampling: str = one_of("random", SAMPLES, ["random", "first", "whole"], "which records make a sample")

@@ -119,7 +119,7 @@ class View:
         return fitted
 
     def _task(self, entrant: Entrant, steps: list[Step]) -> Task:
-        return Task(self.plan, entrant, 0, steps, (self.plan.study.memory or 1) * GB)
+        return Task(self.plan, entrant, 0, steps, float(round((self.plan.study.memory or 1) * GB)))
 
     def _outcomes(self, step: Step) -> dict[str, Outcome]:
         tasks = [self._task(entrant, [step]) for entrant in self.plan.entrants]

@@ -32,7 +32,7 @@ def memory_budget(study: Study) -> float:
             machine = min(machine, int(Path(limit).read_text()))
     if study.memory and study.memory * GB > machine and not study.scheduler:
         raise InputError(f"--memory {study.memory:g} is more than this machine's {machine / GB:.1f} GB. Lower it.")
-    return (study.memory or min(4, round(machine / 2 / GB, 1))) * GB
+    return float(round((study.memory or min(4, round(machine / 2 / GB, 1))) * GB))
 
 
 def execute(tasks: Sequence[Task], seconds: float, study: Study, cache: Cache | None) -> Batches:

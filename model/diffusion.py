@@ -38,7 +38,7 @@ class Diffusion(Transformer):
     def embed(self, space: Space) -> np.ndarray:
         # Ten links each would join everything to everything in a tiny sample.
         self.n_links_ = min(self.n_links, max(2, len(space) // 5))
-        self.scales_ = space.nearest(self.n_links_).distances.mean(axis=1)
+        self.scales_ = space.nearest(3 * self.n_links_).distances.mean(axis=1)
         positive = self.scales_[self.scales_ > 0]
         self.scales_[self.scales_ == 0] = positive.min() if len(positive) else 1  # Among many duplicates.
         weights = self._links(space)
@@ -55,7 +55,8 @@ class Diffusion(Transformer):
     def _links(self, space: Space) -> csr_array:
         """Link each row, with weight 1 / rank, to its nearest under d(i, j) / √(sᵢ·sⱼ).
 
-        A row's own scale sᵢ cannot change its ranking, and the winners are sought among its plain nearest.
+        A scale s is a row's mean distance to its plain nearest, three times as many as it has links.
+        A row's own scale sᵢ cannot change its ranking, and the winners are sought among those.
         """
         distances, indices = space.nearest(3 * self.n_links_)
         best = np.argsort(distances / np.sqrt(self.scales_[indices]), axis=1, kind="stable")[:, : self.n_links_]
@@ -69,9 +70,14 @@ class Diffusion(Transformer):
         """
         n = walk.shape[0]
         basis = np.random.default_rng(self.random_state).standard_normal((n, min(n, self.n_eigenvectors + 8)))
-        for _ in range(8):
-            for _ in range(24):
-                basis = walk @ basis
+        cut = 0.5
+        for _ in range(5):
+            # A Chebyshev polynomial of the walk damps the eigenvalues in [0, cut], far sooner than its powers.
+            shifted = 4 / cut * walk - 2 * eye_array(n)
+            older, basis = basis, shifted @ basis / 2
+            for _ in range(10):
+                older, basis = basis, shifted @ basis - older
             basis = qr(basis, mode="economic")[0]
-        values, turn = eigh(basis.T @ (walk @ basis))
+            values, turn = eigh(basis.T @ (walk @ basis))
+            cut = np.clip(values[0], 0.5, 0.99)
         return values[-self.n_eigenvectors :], basis @ turn[:, -self.n_eigenvectors :]

@@ -9,7 +9,7 @@ from simlab.similarities.kernels import compiled
 from simlab.similarities.space import Space
 
 MOST_BRIDGES = 32
-LANES = 32
+LANES = 64
 
 
 def links(indices: np.ndarray, weights: np.ndarray, n: int) -> csr_array:
@@ -51,18 +51,17 @@ def connected_graph(space: Space, k: int) -> csr_array:
     return csr_array((lengths[once], b[once], np.searchsorted(a[once], np.arange(len(space) + 1))))
 
 
-def shortest_paths(graph: csr_array, sources: np.ndarray) -> np.ndarray:
-    """The length of the shortest path from every row (down) to each source (across)."""
+def shortest_paths(graph: csr_array, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sources in a new order, and the length of the shortest path from every row (down) to each (across)."""
     starts, ends = graph.indptr.astype(np.int64), graph.indices.astype(np.int64)
+    sources = sources[_grouped(starts, ends, sources)]
     out = np.empty((graph.shape[0], len(sources)))
-    order = _grouped(starts, ends, sources)
 
     def fill(part: slice) -> None:
-        group = order[part]
-        out[:, group] = _relax(starts, ends, graph.data, sources[group])[:, : len(group)]
+        out[:, part] = _relax(starts, ends, graph.data, sources[part])[:, : part.stop - part.start]
 
     in_threads(fill, len(sources), LANES)
-    return out
+    return sources, out
 
 
 @compiled

@@ -29,8 +29,9 @@ class Isomap(Transformer):
 
     def embed(self, space: Space) -> np.ndarray:
         landmarks, self.approximation_ = choose_landmarks(space, self.random_state)
-        self.paths_ = shortest_paths(connected_graph(space, self.n_neighbors), landmarks)
-        self.scaling_ = Scaling.fit(self.paths_ if space.fits else self.paths_[landmarks], self.n_components)
+        landmarks, self.paths_ = shortest_paths(connected_graph(space, self.n_neighbors), landmarks)
+        among = self.paths_[landmarks]
+        self.scaling_ = Scaling.fit(np.square(among, out=among), self.n_components)
         return np.vstack([self.scaling_.place(self.paths_[part]) for part in slices(len(space), 128)])
 
     def place(self, space: Space) -> np.ndarray:

@@ -16,8 +16,9 @@ LARGEST_SAMPLE = 3000
 
 
 def _fasterpam(matrix: np.ndarray, k: int, seed: int) -> np.ndarray:
-    # On more than one core, its answer for tied distances depends on how many.
-    return np.asarray(kmedoids.fasterpam(matrix, k, random_state=seed, n_cpu=1).medoids)
+    # On more than one core, its answer for tied distances depends on how many. It reads down columns,
+    # which is three times as fast in the transpose.
+    return np.asarray(kmedoids.fasterpam(matrix.T, k, random_state=seed, n_cpu=1).medoids)
 
 
 def _alternating(matrix: np.ndarray, k: int, seed: int) -> np.ndarray:

@@ -13,8 +13,8 @@ class KNN(Classifier):
     """A vote among the k nearest training records.
 
     With `ties="share"`, all records tied for the last places share the remaining votes, and a tied vote
-    goes to the class with the nearest record, then to the one that is nearest on average. Row order and
-    class names then do not matter. `ties="lowest"` votes as scikit-learn does: the lowest label wins.
+    goes to the class with the nearest record, then to the nearest on average, then to the largest. Row
+    order and class names then do not matter. `ties="lowest"` votes as scikit-learn does: the lowest label wins.
     """
 
     title = "KNN"
@@ -61,9 +61,9 @@ def _vote(
             sizes[voter], sums[voter] = sizes[voter] + 1, sums[voter] + distance
             nearest[voter] = min(nearest[voter], distance)
         # Votes are multiplied by the number of tied records, to stay whole.
-        whole_vote, votes_left, best = tied.sum(), k - inside.sum(), (-1.0, 0.0, 0.0)
+        whole_vote, votes_left, best = tied.sum(), k - inside.sum(), (-1.0, 0.0, 0.0, 0.0)
         for c in range(classes):
-            claim = (inside[c] * whole_vote + tied[c] * votes_left, -nearest[c], -sums[c] / max(sizes[c], 1))
+            claim = (inside[c] * whole_vote + tied[c] * votes_left, -nearest[c], -sums[c] / max(sizes[c], 1), sizes[c])
             if claim[:2] >= best[:2]:
                 close[i] = claim[:2] == best[:2]
             if claim > best:

@@ -22,7 +22,7 @@ class NMDS(Transformer):
 
     def embed(self, space: Space) -> np.ndarray:
         require_memory(80 * len(space) ** 2, f"NMDS on {len(space):,} records", "use pcoa")
-        start = Scaling.fit(space.matrix, self.n_components).place(space.matrix)
+        start = Scaling.fit(space.matrix**2, self.n_components).place(space.matrix)
         if not start.any():
             return start
         # scikit-learn takes a distance of 0 for a missing one. Adding a constant keeps the order.

@@ -31,7 +31,7 @@ class PCoA(Transformer):
         else:
             self.landmarks_, self.approximation_ = choose_landmarks(space, self.random_state)
             distances = space.matrix if space.fits else space.between(self.landmarks_, self.landmarks_)
-            self.scaling_ = Scaling.fit(distances, self.n_components)
+            self.scaling_ = Scaling.fit(distances**2, self.n_components)
             self.shares_ = self.scaling_.shares
         return self.place(space)
 

@@ -39,9 +39,9 @@ class Scaling:
     """Each component's share of the total squared distance."""
 
     @classmethod
-    def fit(cls, distances: np.ndarray, components: int) -> Self:
-        squares, n = distances**2, len(distances)
-        means = squares.mean(axis=0)
+    def fit(cls, squares: np.ndarray, components: int) -> Self:
+        """Fit to a matrix of squared distances."""
+        n, means = len(squares), squares.mean(axis=0)
         total = means.sum() / 2
         values, axes = np.zeros(components), np.zeros((n, components))
         if total > 0:
@@ -75,5 +75,5 @@ def _leading(squares: np.ndarray, total: float, count: int) -> tuple[np.ndarray,
         return np.asarray(product - product.mean() + vector)
 
     start = np.random.default_rng(0).standard_normal(n)
-    values, vectors = eigsh(LinearOperator((n, n), multiply, dtype=float), count, which="LA", v0=start, tol=1e-12)
+    values, vectors = eigsh(LinearOperator((n, n), multiply, dtype=float), count, which="LA", v0=start, tol=1e-11)
     return (values[::-1] - 1) * total, vectors[:, ::-1]

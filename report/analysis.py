@@ -33,7 +33,7 @@ def analyse(request: Request) -> None:
                 log.warning(f"{dataset} has nothing for the figure {kind}. Its needs are in --help.")
             drawn[dataset] |= pngs
 
-    files = {}
+    files: dict[tuple[str, str], bytes] = {}
     for i, (dataset, pngs) in enumerate(drawn.items()):
         slug = _slug(dataset) + (f"-{i + 1}" if list(map(_slug, drawn)).count(_slug(dataset)) > 1 else "")
         files |= {

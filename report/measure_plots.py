@@ -56,6 +56,7 @@ def weights(dataset: str, importances: Mapping[str, Mapping[object, float]]) -> 
         ax.bar_label(drawn, fmt="{:.1%}", padding=3, fontsize=8)
         ax.set_yticks(range(len(top)), [short(column) for column in top])
         ax.set(title=name, xlabel="share of the total weight", xmargin=0.12, ylim=(len(top) - 0.4, -0.6))
+        ax.locator_params(axis="x", steps=[1, 2, 5, 10])
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
 

@@ -49,7 +49,7 @@ def data_url(png: bytes) -> str:
 
 def thumbnail(data: Data, row: int) -> str:
     with io.BytesIO() as file:
-        imsave(file, data.records[row], cmap="gray_r", format="png", metadata={"Software": None})
+        imsave(file, data.records[row], cmap="gray_r", format="png")
         return data_url(file.getvalue())
 
 

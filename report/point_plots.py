@@ -70,7 +70,11 @@ def pairs(data: Data, table: pd.DataFrame, codes: np.ndarray) -> Figure | None:
     for (i, j), ax in zip(np.ndindex(n, n), axes, strict=True):
         if i == j:
             values = table[names[i]].to_numpy()
-            edges = np.histogram_bin_edges(values[~np.isnan(values)], 20)
+            distinct = np.unique(values[~np.isnan(values)])
+            few_whole = len(distinct) > 0 and np.ptp(distinct) < 30 and (distinct % 1 == 0).all()
+            edges = np.histogram_bin_edges(
+                distinct, np.arange(distinct[0] - 0.5, distinct[-1] + 1) if few_whole else 20
+            )
             for code in np.unique(codes):
                 ax.stairs(np.histogram(values[codes == code], edges)[0], edges, color=look(code)[0], linewidth=1.4)
             ax.set_yticks([])

@@ -35,7 +35,7 @@ def nearest(data: Data, row: int, rankings: Mapping[str, Neighbours]) -> Figure:
         for ax, distance, other in zip(others, *found, strict=True):
             _thumbnail(ax, data.records[other])
             colour = "black" if data.labels[other] == data.labels[row] else COLOURS[5]
-            ax.set_xlabel(f"class {short(data.labels[other], 8)}\n{distance:.4g}", fontsize=8, color=colour)
+            ax.set_xlabel(f"class {short(data.labels[other], 8)}\n{distance:,.5g}", fontsize=8, color=colour)
             ax.set_title(" ")
     figure.supxlabel("Under each image are its class and its distance. Other classes are in orange.", fontsize=9)
     return figure
@@ -49,9 +49,9 @@ def _thumbnail(ax: Axes, image: np.ndarray) -> None:
 
 def _nearest_rows(data: Data, table: pd.DataFrame, row: int, rankings: Mapping[str, Neighbours], title: str) -> Figure:
     names = list(table.columns[:MOST_COLUMNS])
-    figure, axes = panels(title, len(rankings), (2.6 + 0.85 * len(names), 2.5), across=2)
+    figure, axes = panels(title, len(rankings), (2.6 + 0.85 * len(names), 2.3), across=2)
     for ax, (name, found) in zip(axes, rankings.items(), strict=True):
-        rows, distances = [row, *found.indices], ["chosen", *(f"{distance:.4g}" for distance in found.distances)]
+        rows, distances = [row, *found.indices], ["chosen", *(f"{distance:,.5g}" for distance in found.distances)]
         header = ["record", "distance", "class", *(short(name, 16) for name in names)]
         lines = [
             [str(data.ids[i]), distance, *(short(cell_text(v), 14) for v in (data.labels[i], *table.iloc[i][names]))]

@@ -52,8 +52,8 @@ def read_request(script: Mapping[str, object]) -> Request:
     columns, record = _names(flags.pop("columns", script["COLUMNS"])), flags.pop("record", script["RECORD"])
     if len(columns) not in (0, 2):
         raise InputError(f"COLUMNS takes two columns, not {len(columns)}.")
-    record = None if record is None else whole(0)("--record", record)
-    return Request(str(results) if results else None, figures, columns, record, edited_constants(script) | flags)
+    number = None if record is None else whole(0)("--record", record)
+    return Request(str(results) if results else None, figures, columns, number, edited_constants(script) | flags)
 
 
 def _names(value: object) -> list[str]:

@@ -30,20 +30,22 @@ FALLBACK_FONTS = [
 def styled() -> Iterator[None]:
     installed = {font.name for font in font_manager.fontManager.ttflist}
     logging.getLogger("matplotlib.font_manager").setLevel("ERROR")
-    settings = {
-        "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)],
-        "font.size": 10,
-        "text.parse_math": False,  # A class called $x_1$ is just that.
-        "text.usetex": False,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.edgecolor": "#888888",
-        "axes.titlesize": 11,
-        "figure.titlesize": 13,
-        "legend.frameon": False,
-        "savefig.dpi": 140,
-    }
-    with mpl.rc_context(settings):
+    with mpl.rc_context(
+        {
+            "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)],
+            "font.size": 10,
+            "text.parse_math": False,  # A class called $x_1$ is just that.
+            "text.usetex": False,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.edgecolor": "#888888",
+            "axes.titlesize": 11,
+            "figure.titlesize": 13,
+            "figure.constrained_layout.hspace": 0.06,
+            "legend.frameon": False,
+            "savefig.dpi": 140,
+        }
+    ):
         yield
 
 

@@ -21,7 +21,7 @@ def class_counts(categories: np.ndarray, classes: np.ndarray) -> Lookup:
     """For each category, how many training records of each class have it."""
     places = places_of(categories)
     counts = np.zeros((len(places) + 1, classes.max() + 1))
-    np.add.at(counts, ([places[category] for category in categories], classes), 1)
+    np.add.at(counts, (np.array([places[category] for category in categories]), classes), 1)
     return Lookup(places, counts)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.data import Records
-from simlab.data.processor import Encoding, Rescale, known, one_hot, table_columns
+from simlab.data.processor import Encoding, Rescale, known, one_hot
 from simlab.lib import in_processes, in_threads, resources, slices
 from simlab.similarities.measure import Measure, MeasureError, blamed
 
@@ -52,9 +52,9 @@ class Function(Measure):
             return super().encode(records)
         if not self.named:
             return self._encoding(records)
-        values = table_columns(records)
-        fields = [coder(values[name]) for name, coder in self._encoding.coders.items()]
-        return np.asarray(np.rec.fromarrays(fields, names=[str(name) for name in self._encoding.coders]))
+        fields = self._encoding.columns(records)
+        layout = [(str(name), field.dtype) for name, field in zip(self._encoding.coders, fields, strict=True)]
+        return np.asarray(np.rec.fromarrays(fields, np.dtype(layout)))
 
     def pairwise(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return self._block(a, b, triangle=False)
@@ -120,9 +120,11 @@ class Function(Measure):
             except MeasureError as error:
                 return error
 
-        # This is how a vector objects to being indexed by a name, or asked for its keys.
-        complaint = str(attempt(named=False, filled=True))
-        named = "only integers" in complaint or "'numpy.ndarray' object has no attribute" in complaint
+        on_vectors = attempt(named=False, filled=True)
+        named = isinstance(on_vectors, MeasureError) and (
+            # Where both forms fail, the fault to show is the one in the form that the author meant.
+            "only integers" in str(on_vectors) or isinstance(attempt(named=True, filled=True), np.ndarray)
+        )
         outcome = attempt(named, filled=False)
         self.filled = bool(gaps.any()) and (isinstance(outcome, MeasureError) or bool(np.isnan(outcome).any()))
 

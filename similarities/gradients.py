@@ -8,12 +8,13 @@ from simlab.similarities.for_mnist import ImageNorm
 from simlab.similarities.kernels import compiled
 
 SIDE = 28  # The lengths below are pixels of an image with this side, and scale with it.
-INK_HEIGHT, INK_WIDTH = 5.8, 4.5  # The deviations that deskewing gives the ink.
+INK_HEIGHT, INK_WIDTH = 5.8, 5.2  # The deviations that deskewing gives the ink.
 DIRECTIONS, GRID, MARGIN, BLUR = 12, 7, 2.0, 2.0
+POWER = 0.35  # Below 1, a faint stroke counts nearly as much as a heavy one.
 
 
 class Gradients(ImageNorm):
-    """L2 between the square roots of gradient-direction histograms, pooled on a 7 × 7 grid.
+    """L2 between histograms of gradient directions, pooled on a 7 × 7 grid and scaled to unit length.
 
     `deskew` first removes the ink's position, slant and size. That suits handwriting; switch it off
     for images in which those mean something.
@@ -36,8 +37,9 @@ class Gradients(ImageNorm):
             framed = np.pad(_ink(images[part]) if self.deskew else images[part], [(0, 0), (1, 1), (1, 1)])
             for image, pooled in zip(framed, out[part], strict=True):
                 _pool(_deskewed(image) if self.deskew else image, down, across, pooled)
-            totals = out[part].sum(axis=(1, 2), keepdims=True)
-            out[part] = np.sqrt(out[part] / np.where(totals > 0, totals, 1))  # Roots of shares have unit length.
+            out[part] **= POWER
+            lengths = np.linalg.norm(out[part], axis=(1, 2), keepdims=True)
+            out[part] /= np.where(lengths > 0, lengths, 1)
 
         in_threads(fill, len(images), 128)
         return out.reshape(len(images), -1)
@@ -47,7 +49,7 @@ def _pooling(length: int) -> np.ndarray:
     """The Gaussian weight of each pixel along an axis in each cell of the grid."""
     scale = length / SIDE
     centres = scale * (MARGIN + (np.arange(GRID) + 0.5) * (SIDE - 2 * MARGIN) / GRID) - 0.5
-    return np.exp(-0.5 * ((np.arange(length)[:, None] - centres) / (scale * BLUR)) ** 2)
+    return np.asarray(np.exp(-0.5 * ((np.arange(length)[:, None] - centres) / (scale * BLUR)) ** 2))
 
 
 def _ink(images: np.ndarray) -> np.ndarray:

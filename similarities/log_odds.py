@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_limits
 
 from simlab.data.data import Records
 from simlab.data.processor import Encoding, Lookup, known, table_columns
@@ -25,7 +26,6 @@ class Steps:
     rows: np.ndarray
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        values = values.astype(float)
         return self.rows[np.where(np.isnan(values), -1, np.searchsorted(self.edges, values))]
 
 
@@ -42,7 +42,8 @@ class LogOdds(ByColumn, Norm):
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         columns = table_columns(records)
         levels = {name: _levels(values) for name, values in columns.items()}
-        codes = Encoding(levels)(records)
+        categorical = frozenset(name for name, coder in levels.items() if isinstance(coder, Lookup))
+        codes = Encoding(levels, categorical)(records)
         # Trees that each look at one column add up to one function for each. Offering a tree only some
         # of the columns spreads the weight over correlated ones, whose noise then averages out.
         booster = HistGradientBoostingClassifier(
@@ -53,12 +54,14 @@ class LogOdds(ByColumn, Norm):
             l2_regularization=5,
             max_features=0.3,
             interaction_cst="no_interactions",
-            categorical_features=[isinstance(coder, Lookup) for coder in levels.values()],
+            categorical_features=[name in categorical for name in levels],
             early_stopping=False,
             random_state=0,
-        ).fit(codes, class_codes(labels))
+        )
+        with threadpool_limits(1, "openmp"):  # Trees this small are slower on several threads.
+            booster.fit(codes, class_codes(labels))
+            effects = list(_effects(booster, codes[0], [coder.rows for coder in levels.values()]))
         coders, spreads = {}, {}
-        effects = _effects(booster, codes[0], [coder.rows for coder in levels.values()])
         for (name, coder), effect in zip(levels.items(), effects, strict=True):
             coders[name] = replace(coder, rows=effect[:, np.ptp(effect, axis=0) > 1e-9])
             values = coders[name](columns[name])
@@ -66,7 +69,7 @@ class LogOdds(ByColumn, Norm):
         total = sum(spreads.values())
         if total == 0:  # Nothing was learned, and all records are alike. A row still needs a number.
             coders = {name: replace(coder, rows=np.zeros((len(coder.rows), 1))) for name, coder in levels.items()}
-        self.encoding_ = Encoding(coders)
+        self.encoding_ = Encoding(coders, categorical)
         self.importances_: dict[Hashable, float] = {name: spread / (total or 1) for name, spread in spreads.items()}
         return self
 

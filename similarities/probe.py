@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NoReturn, Self
 
@@ -15,7 +16,11 @@ from simlab.similarities.measure import Measure, MeasureError, blamed
 from simlab.similarities.space import encoded
 
 RECORDS = 32
-WAYS = {"mean": lambda there, back: (there + back) / 2, "min": np.minimum, "max": np.maximum}
+WAYS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "mean": lambda there, back: (there + back) / 2,
+    "min": np.minimum,
+    "max": np.maximum,
+}
 
 
 class Symmetrised(Measure):

@@ -86,8 +86,7 @@ class Cosine(Geometric):
         largest = np.abs(points).max(axis=1, keepdims=True)
         # Zero vectors get an axis of their own, at right angles to all others.
         points = np.hstack([points / np.where(largest == 0, 1, largest), largest == 0])
-        points /= np.linalg.norm(points, axis=1, keepdims=True)
-        return points
+        return np.asarray(points / np.linalg.norm(points, axis=1, keepdims=True))
 
     def pairwise(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         # Between unit vectors this is 1 − a·b, without the cancellation.
@@ -108,7 +107,7 @@ class Hamming(Norm):
         if isinstance(records, np.ndarray) and records.ndim == 3:
             return super().encode(records)
         encoding = Encoding.learn(records, lambda _: fingerprints, lambda _: fingerprints)
-        return np.nan_to_num(encoding(records), nan=-1)
+        return np.fmax(encoding(records), -1)  # A missing category's NaN becomes −1.
 
 
 class Gower(ByColumn):

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: run plots test lint test-extra
+
+run: $(VENV)/.has-run
+	$(BIN)/python run.py $(ARGS)
+
+plots: $(VENV)/.has-run
+	$(BIN)/python run_analysis.py $(ARGS)
+
+test: $(VENV)/.has-test
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
+
+lint: $(VENV)/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p .mypy && ln -sfn .. .mypy/simlab
+	$(BIN)/mypy
+	PYTHONPATH=.mypy $(BIN)/lint-imports --no-cache
+
+# scikit-learn-extra needs numpy 1, so it gets an environment of its own.
+test-extra:
+	$(PYTHON) -m venv .venv-extra
+	.venv-extra/bin/pip install -q --no-compile -e '.[sklearn-extra]' pytest hypothesis
+	SIMLAB_TEST_EXTRA=1 .venv-extra/bin/python -m pytest tests/experiment/test_published.py -k scikit_learn_extra
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-run: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -r requirements.txt
+	touch $@
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e '.[$*]'
+	touch $@

@@ -1,0 +1,223 @@
+import bz2
+import gzip
+import lzma
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simlab import InputError
+from simlab.data import files
+from simlab.data.data import Reading
+from simlab.data.loader import load
+
+CLEAN = """age,weight,job,seen,outcome
+31,70.5,clerk,2024-01-15,ill
+45,,nurse,2024-02-03,well
+27,1082.25,clerk,2024-03-21,ill
+58,64.125,driver,2024-01-02,well
+45,90,nurse,2024-05-30,well
+39,77.5,clerk,2024-06-07,ill
+"""
+DAYS = [19737, 19756, 19803, 19724, 19873, 19881]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def call(content, name="table.csv", test=None, **options):
+        path = tmp_path / name
+        if content is not None:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load(str(path), Reading(**{"label": "outcome"} | options), test)
+
+    return call
+
+
+def assert_clean(data):
+    assert data.records.columns.tolist() == ["age", "weight", "job", "seen"]
+    assert data.records["age"].tolist() == [31, 45, 27, 58, 45, 39]
+    np.testing.assert_array_equal(data.records["weight"], [70.5, np.nan, 1082.25, 64.125, 90, 77.5])
+    assert data.records["job"].tolist() == ["clerk", "nurse", "clerk", "driver", "nurse", "clerk"]
+    assert data.records["seen"].tolist() == DAYS
+    assert data.labels.tolist() == ["ill", "well", "ill", "well", "well", "ill"]
+
+
+def with_dates(form):
+    table = pd.DataFrame([line.split(",") for line in CLEAN.split()[1:]], columns=CLEAN.split()[0].split(","))
+    return table.assign(seen=pd.to_datetime(table["seen"]).dt.strftime(form)).to_csv(index=False)
+
+
+def column(*cells, separator=","):
+    rows = [("x", "outcome"), *((f'"{cell}"', "ab"[i % 2]) for i, cell in enumerate(cells))]
+    return "\n".join(map(separator.join, rows))
+
+
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "grouped thousands": CLEAN.replace("1082.25", '"1,082.25"'),
+    "grouped by dots": CLEAN.replace(",", ";").replace(".", ",").replace("1082", "1.082"),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "windows lines": CLEAN.replace("\n", "\r\n"),
+    "old mac lines": CLEAN.replace("\n", "\r"),
+    "padded": CLEAN.replace(",", " ,  "),
+    "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,,\n"),
+    "title": "Ward 3, spring\n\n" + CLEAN,
+    "padded title": "Ward 3,,,,\nexported,2024,,,\n" + CLEAN,
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "footnote": CLEAN + "\nSource: the ward\n",
+    "totals": CLEAN + "Total,1384.375,,,\n",
+    "repeated header": CLEAN.replace("58,", CLEAN.split()[0] + "\n58,"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "label in capitals": CLEAN.replace("outcome", "OUTCOME"),
+    "stray capitals": CLEAN.replace("39,77.5,clerk", "39,77.5,Clerk").replace("07,ill", "07,ILL"),
+    "day first": with_dates("%d/%m/%Y"),
+    "month first": with_dates("%m/%d/%y"),
+    "dotted dates": with_dates("%d.%m.%Y"),
+    "named months": with_dates("%d %b %Y"),
+    "spelled dates": with_dates("%B %d, %Y"),
+    "midnight": with_dates("%Y-%m-%dT00:00:00"),
+    **{f"missing as {mark}": CLEAN.replace("45,,", f"45,{mark},") for mark in ("NA", "?", "n/a", "NULL", "-")},
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_every_way_of_saving_gives_the_same_table(read, form):
+    assert_clean(read(SAVED[form]))
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_compressed_text_is_read(read, suffix, module):
+    data = read(module.compress(CLEAN.encode()), f"ward.csv.{suffix}")
+    assert_clean(data)
+    assert data.name == "WARD"
+
+
+def test_zip_excel_and_parquet_are_read(read, tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.csv.zip", "w") as archive:
+        archive.writestr("t.csv", CLEAN)
+    (tmp_path / "t.csv").write_text(CLEAN)
+    table = pd.read_csv(tmp_path / "t.csv", parse_dates=["seen"])
+    table.to_parquet(tmp_path / "t.parquet")
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        pd.DataFrame({"read me": ["first"]}).to_excel(book, sheet_name="notes")
+        table.to_excel(book, sheet_name="ward", index=False, startrow=2, startcol=1)
+    for name in "t.csv.zip", "t.parquet", "t.xlsx":
+        assert_clean(read(None, name))
+
+
+def test_the_encoding_is_a_flag(read):
+    content = CLEAN.replace("clerk", "employé").encode("cp1252")
+    with pytest.raises(InputError, match="--encoding"):
+        read(content)
+    assert read(content, encoding="cp1252").records["job"][0] == "employé"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (column("1,234", "2,500", "1,234"), "1234 or 1.234.*--decimal"),
+        (column("1.234", "2.500", "1.234", separator=";"), "--decimal"),
+        (column("01/02/2024", "03/04/2024"), "--dates"),
+        (column("13/02/2024", "02/14/2024"), "all one way"),
+        (column("2024-01-01", "2024-01-02", "soon"), "record 2 has 'soon'"),
+        (column(1.5, 2.5, 3.5, 4.5, "<5", 6.5), "record 4 has '<5'.*--numeric"),
+        (column(1.5, 2.5, "3,5", 4.5, 5.5), "record 2 has '3,5'"),
+        (column(1.5, 2.5, "inf", 4.5, 5.5), "record 2"),
+        (CLEAN.replace("70.5", "70,5"), "row 2: 6 cells under a header of 5"),
+        (CLEAN[:-12], "row 7: 4 cells"),
+        (CLEAN.replace("driver", '"driver'), "row 5"),
+        (CLEAN.replace("weight", "age"), "Two columns are called 'age'"),
+        (CLEAN.replace("outcome", "outcomes"), "Did you mean 'outcomes'"),
+        (CLEAN.replace(",", " "), "holds no table"),
+        (CLEAN.replace("well", "ill"), "two classes or more"),
+        (CLEAN.split()[0], "two classes or more"),
+        ("", "holds no table"),
+        ("x,outcome\n" + "".join(f"{i % 3},{i / 7}\n" for i in range(30)), "looks continuous"),
+    ],
+)
+def test_an_ambiguous_or_broken_file_names_the_cause(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_flags_settle_what_is_ambiguous(read):
+    assert read(column("1,234", "2,500"), decimal="comma").records["x"].tolist() == [1.234, 2.5]
+    assert read(column("1,234", "2,500"), decimal="point").records["x"].tolist() == [1234, 2500]
+    assert read(column("01/02/1970", "02/02/1970"), dates="day-first").records["x"].tolist() == [31, 32]
+    assert read(column("01/02/1970", "02/02/1970"), dates="month-first").records["x"].tolist() == [1, 32]
+    assert read(column(1, 2, "<5", 4, 6), numeric=("x",)).records["x"].isna().tolist() == [0, 0, 1, 0, 0]
+    assert read(CLEAN, categorical=("AGE",), drop=("w*", "seen")).records.iloc[0].tolist() == ["31", "clerk"]
+
+
+@pytest.mark.parametrize("form", ["${}", "{} €", "{}%", "{} kg"])
+def test_one_unit_throughout_is_dropped(read, form):
+    assert read(column(*map(form.format, [1.5, 20, 3]))).records["x"].tolist() == [1.5, 20, 3]
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=2, max_size=8))
+def test_numbers_survive_with_either_decimal_mark(read, numbers):
+    for separator, mark in (",", "."), ("\t", ","):
+        cells = [repr(number).replace(".", mark) for number in [*numbers, 0.5]]
+        assert read(column(*cells, separator=separator), numeric=("x",)).records["x"].tolist() == [*numbers, 0.5]
+
+
+def test_real_values_that_look_missing_or_numeric_survive(read):
+    data = read("land,zip,gene,outcome\nNA,01,AA,None\nFR,02,Aa,NA\nNA,01,aa,None\n,10,AA,NA\nFR,01,Aa,\n")
+    assert data.records["land"].tolist()[:3] == ["NA", "FR", "NA"]
+    assert data.records["land"].isna().tolist() == [0, 0, 0, 1]
+    assert data.records["zip"].tolist() == ["01", "02", "01", "10"]
+    assert data.records["gene"].nunique() == 3
+    assert data.classes.tolist() == ["NA", "None"]
+    assert "Dropped 1 row without a label." in data.notes
+
+
+def test_numeric_labels_stay_numbers(read):
+    assert read("x,outcome\n1.5,10\n2,2.0\n3,2\n5,10\n6,NA\n").labels.tolist() == [10, 2, 2, 10]
+
+
+def test_useless_columns_are_left_out_and_leaks_are_named(read, patients):
+    table = patients.assign(
+        ward=3, blank=None, name=[f"p{i}" for i in patients.index], code=patients["outcome"].str[:3]
+    )
+    table["bill"] = (table["outcome"] == "recovered") * 100 + table["weight"] / 2
+    data = read(table.to_csv())
+    assert data.records.columns.tolist() == ["admitted", "age", "pressure", "weight", "smoker", "job", "code", "bill"]
+    notes = " ".join(data.notes)
+    for expected in "constant: 'ward'", "empty: 'blank'", "identifier-like: 'column 1', 'patient_id', 'name'":
+        assert expected in notes
+    assert [note.split("'")[1] for note in data.notes if "gives the label away" in note] == ["code", "bill"]
+    assert "name" in read(table.to_csv(), categorical=("name",)).records
+
+
+def test_a_class_of_one_is_named(read):
+    assert any("too small to split" in note and "odd" in note for note in read(CLEAN + "1,2,clerk,,odd\n").notes)
+
+
+def test_a_test_file_may_order_and_spell_its_columns_differently(read, tmp_path):
+    (tmp_path / "test.csv").write_text("Outcome;Seen;Job;Weight;Age\nill;2024-01-15;cook;80.5;50\n")
+    data = read(CLEAN, test=str(tmp_path / "test.csv"))
+    assert data.test_start == 6
+    assert data.records.iloc[6].tolist() == [50, 80.5, "cook", DAYS[0]]
+    assert data.records["weight"][3] == 64.125
+    (tmp_path / "test.csv").write_text("outcome,age\nill,50\n")
+    with pytest.raises(InputError, match="lacks weight, job, seen"):
+        read(CLEAN, test=str(tmp_path / "test.csv"))
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(files, "MOST_BYTES", 1000)
+    with pytest.raises(InputError, match="past the limit"):
+        read(gzip.compress(CLEAN.encode() * 100), "big.csv.gz")
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.csv.gz", "t.zip", "t.npz"])
+def test_a_damaged_file_is_named(read, name):
+    with pytest.raises(InputError, match=f"Cannot read .*{name}"):
+        read(b"PK\x03\x04 not really", name)

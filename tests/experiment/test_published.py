@@ -1,0 +1,69 @@
+"""The numbers that the two sources print."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from simlab import load_results
+from simlab.experiment.views import open_views
+
+PUBLISHED = pd.read_csv(Path(__file__).with_name("published.csv"))
+
+
+def assert_meets(rows, results):
+    for row in rows.itertuples():
+        ours = results[row.cell][row.measure]["metrics"][row.metric]["mean"]
+        assert ours == pytest.approx(row.value, abs=row.tolerance), row
+
+
+def test_the_original_preset_meets_all_52_tolerances(cli):
+    assert len(PUBLISHED) == 52
+    assert_meets(PUBLISHED, cli("--preset original").saved["results"])
+
+
+@pytest.mark.skipif("SIMLAB_TEST_EXTRA" not in os.environ, reason="needs the sklearn-extra environment")
+def test_the_scikit_learn_extra_engine_meets_the_k_medoids_rows(cli):
+    rows = PUBLISHED[PUBLISHED["cell"].str.contains("K-Medoids")]
+    assert len(rows) == 24
+    assert_meets(rows, cli("--preset original --algorithm kmedoids --engine sklearn-extra").saved["results"])
+
+
+@pytest.mark.skipif(importlib.util.find_spec("sklearn_extra") is not None, reason="the extra is installed")
+def test_a_missing_engine_says_how_to_install_it(cli):
+    run = cli("--dataset penguins --engine sklearn-extra")
+    assert (run.status, "[sklearn-extra]" in run.err) == (2, True)
+
+
+def test_the_lecture_preset_gives_the_lectures_clusters(cli):
+    cell = cli("--preset lecture").saved["results"]["PENGUINS_K-Means_None"]["euclidean"]
+    assert round(cell["metrics"]["ari"]["mean"], 4) == 0.7994
+    assert sorted(map(tuple, np.transpose(cell["counts"]))) == [(0, 0, 119), (22, 63, 0), (124, 5, 0)]
+
+
+def test_the_nearest_penguins_are_the_lectures(cli):
+    run = cli(
+        "--dataset penguins --drop island sex year bill_depth_mm body_mass_g --transform none --repeats 1 "
+        "--measure manhattan:scale=none euclidean:scale=none"
+    )
+    view = open_views(load_results(run.files[-1]), "out", cache=True)["PENGUINS"]
+    l1, l2 = view.ranking(0, 4)[1].values()
+    assert view.plan.data.ids[l1.indices].tolist() == view.plan.data.ids[l2.indices].tolist() == [6, 108, 24, 38]
+    assert l1.distances == pytest.approx([0.2, 1.0, 1.3, 1.5])
+    assert l2.distances == pytest.approx([0.2, 1.0, 1.044, 1.5], abs=1e-4)
+
+
+def test_the_stronger_measures_win_in_the_default_samples(cli):
+    saved = cli("--transform none --algorithm knn").saved
+    accuracy = {
+        (key, name): cell["metrics"]["accuracy"]["mean"]
+        for key in saved["results"]
+        for name, cell in saved["results"][key].items()
+    }
+    assert accuracy["MNIST_KNN_None", "gradients"] >= 0.97
+    assert accuracy["ADULT_KNN_None", "log-odds"] >= accuracy["ADULT_KNN_None", "target-manhattan"] + 0.012
+    verdicts = {each["measure"]: each["verdict"] for each in saved["comparisons"]}
+    assert (verdicts["gradients"], verdicts["aligned-profiles"]) == ("better", "worse")

@@ -1,0 +1,157 @@
+import errno
+import json
+import re
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from simlab import run_study
+
+STUDY = "--dataset patients.csv --label outcome --repeats 3 --measure gower mine.py:distance"
+# It stalls for as long as the file "hold" exists, once it is past the probe.
+HOLDING = """
+import os, time
+from pathlib import Path
+import numpy as np
+from simlab import Measure
+from weights import AGE
+
+class distance(Measure):
+    def encode(self, records):
+        while len(records) > 32 and Path({hold!r}).exists():
+            Path({hold!r} + str(os.getpid())).touch()
+            time.sleep(0.05)
+        return np.c_[np.where(records["age"] > 200, AGE, 1) * records["age"], records["weight"]]
+
+    def pairwise(self, a, b):
+        return np.abs(a[:, None] - b).sum(axis=2)
+"""
+
+
+@pytest.fixture(autouse=True)
+def measure(folder):
+    Path("weights.py").write_text("AGE = 1")
+    Path("mine.py").write_text(HOLDING.format(hold=str(folder / "hold")))
+
+
+def left(ran):
+    return int(re.search(r"with (\d+) left", ran.out)[1])
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 240
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def held():
+    return [int(path.name.removeprefix("hold")) for path in Path().glob("hold?*")]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_run_resumes_with_the_same_numbers(cli, spawn, root, stop):
+    Path("hold").touch()
+    process = spawn(root / "run.py", *STUDY.split(), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    wait_for(held)
+    process.send_signal(stop)
+    output = process.communicate()[0]
+    if stop == signal.SIGINT:
+        partial = json.loads(next(Path("out").glob("eval_*")).read_text())
+        assert (process.returncode, partial["partial"], "Traceback" in output) == (130, True, False)
+        assert list(partial["results"]["PATIENTS_KNN_None"]) == ["gower"]
+    Path("hold").unlink()
+    resumed = cli(STUDY)
+    assert left(resumed) == 36
+    assert resumed.saved["results"] == cli(STUDY, "--no-cache").saved["results"]
+
+
+def test_only_what_changed_is_computed(cli, patients):
+    first = cli(STUDY)
+    assert left(cli(STUDY)) == 0
+    assert left(cli(STUDY, "cosine")) == 36
+    assert left(cli(STUDY, "--k", "3")) == 2 * 3 * 4
+    Path("weights.py").write_text("AGE = 2")  # No record here is old enough for this to show.
+    assert left(cli(STUDY)) == 36
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("> 200", "> 50"))
+    edited = cli(STUDY)
+    assert left(edited) == 36
+    assert edited.saved["results"] != first.saved["results"]
+    assert "Reused" not in cli(STUDY, "--seed", "1").out
+    patients.assign(age=patients["age"] + (patients.index == 5)).to_csv("patients.csv", index=False)
+    assert "Reused" not in cli(STUDY).out
+
+
+def test_damaged_entries_are_recomputed(cli):
+    first = cli(STUDY)
+    scores = [path for path in sorted(Path("out/cache").iterdir()) if b'"score"' in path.read_bytes()]
+    scores[0].write_bytes(b"")
+    scores[1].write_bytes(scores[1].read_bytes()[:-9])
+    scores[2].write_bytes(scores[2].read_bytes().replace(b"0.", b"1."))
+    scores[3].write_bytes(scores[4].read_bytes())
+    again = cli(STUDY)
+    assert (left(again), again.saved["results"]) == (4, first.saved["results"])
+
+
+def test_a_function_in_memory_is_never_cached(patients):
+    run_study(patients, "outcome", measures=[lambda a, b: abs(a[1] - b[1]), "gower"], repeats=1, out="both")
+    run_study(patients, "outcome", measures=["gower"], repeats=1, out="one")
+    assert sorted(path.name for path in Path("both/cache").iterdir()) == sorted(
+        p.name for p in Path("one/cache").iterdir()
+    )
+
+
+def test_a_full_disk_gives_a_clear_error_and_no_half_file(cli, monkeypatch):
+    write = Path.write_bytes
+
+    def run_out_of_room(path, content):
+        if write(path, content[:100]) < len(content):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", run_out_of_room)
+    ran = cli(STUDY)
+    assert (ran.status, "No space left on device" in ran.err) == (2, True)
+    assert [path for path in Path("out").rglob("*") if path.is_file()] == []
+
+
+def test_two_runs_share_a_folder_and_jobs_change_no_number(spawn, root):
+    runs = [spawn(root / "run.py", *STUDY.split(), "log-odds", "euclidean", "--jobs", jobs) for jobs in (1, 2)]
+    runs.append(spawn(root / "run.py", *STUDY.split(), "log-odds", "euclidean", "--jobs", 2, "--no-cache"))
+    for run in runs:
+        assert "Wrote" in run.communicate()[0]
+    first, *others = (json.loads(path.read_text())["results"] for path in Path("out").glob("eval_*"))
+    assert others == [first, first]
+
+
+def test_a_measure_that_kills_its_process_fails_alone(cli):
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("time.sleep(0.05)", "os._exit(1)"))
+    Path("hold").touch()
+    ran = cli(STUDY, "--jobs", "2", "--transform", "none")
+    assert ran.status == 1
+    assert [cell["status"] for cell in ran.saved["results"]["PATIENTS_KNN_None"].values()] == ["ok", "failed"]
+
+
+def test_a_cluster_equals_the_local_run_though_a_worker_is_killed(cli, spawn, root, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("cluster")  # Its processes cannot import the user's files.
+    local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    with (elsewhere / "log").open("w") as log:
+        options = {"cwd": elsewhere, "stdout": log}
+        spawn("-m", "dask", "scheduler", *local, "--port", 0, "--scheduler-file", "address.json", **options)
+        file = elsewhere / "address.json"
+        address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+        workers = [
+            spawn("-m", "dask", "worker", address, *local, "--nthreads", 1, "--no-nanny", **options) for _ in "ab"
+        ]
+    Path("hold").touch()
+    process = spawn(root / "run.py", *STUDY.split(), "--scheduler", address)
+    wait_for(lambda: len(held()) == 2)
+    assert sorted(held()) == sorted(worker.pid for worker in workers)
+    workers[0].kill()
+    Path("hold").unlink()
+    assert "Wrote" in process.communicate(timeout=240)[0]
+    remote = json.loads(next(Path("out").glob("eval_*")).read_text())
+    assert remote["results"] == cli(STUDY, "--no-cache").saved["results"]
+    assert left(cli(STUDY)) == 0

@@ -1,0 +1,182 @@
+import json
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from simlab import InputError, load_results, run, run_study
+from simlab.experiment.flags import edited_constants
+
+SMALL = "--dataset patients.csv --label outcome --repeats 2"
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--dataset mnsit", "Did you mean 'mnist'"),
+        ("--dataset gone.csv", "no file or folder gone.csv"),
+        ("--dataset patients.csv", "--label: patient_id"),
+        ("--transform pca", "none, pcoa, isomap"),
+        ("--algorithm svm", "knn, kmedoids"),
+        ("--mesure gower", "Did you mean --measure"),
+        ("--repeats 0", "whole number from 1"),
+        ("--n-train lots", "or all"),
+        ("--memory 99999", "more than this machine"),
+        ("--dataset penguins --k 300", "at most 258"),
+        ("--dataset penguins --clusters 90", "at most 86"),
+        ("--dataset penguins --n-train 400", "at most 342"),
+        ("--dataset penguins --measure gradients", "does not work on tables"),
+        ("--dataset penguins --baseline gover", "Did you mean 'gower'"),
+        ("--dataset penguins --drop beak", "Unknown column 'beak'"),
+        ("--dataset penguins --test patients.csv", "--test goes with"),
+        ("--dataset penguins --out patients.csv/out", "Cannot write"),
+    ],
+)
+def test_a_bad_setting_exits_2_with_the_choices(cli, flags, message):
+    ran = cli(flags)
+    assert (ran.status, ran.saved) == (2, None)
+    assert message in ran.err
+    assert ran.err.count("\n") == 1
+
+
+def test_flags_beat_constants_which_beat_the_preset(cli, monkeypatch):
+    assert edited_constants(vars(run)) == {}
+    monkeypatch.setattr(run, "PRESET", "lecture")
+    monkeypatch.setattr(run, "TRANSFORMS", "none")
+    monkeypatch.setattr(run, "SEED", 7, raising=False)
+    study = cli("--seed 8").saved["study"]
+    assert (study["algorithms"], study["transforms"], study["seed"]) == (["kmeans"], ["none"], 8)
+    monkeypatch.setattr(run, "REPEAT", 3, raising=False)
+    assert "Did you mean REPEATS" in cli("").err
+
+
+def test_an_object_in_the_constants_runs_and_is_drawn(cli, root, spawn):
+    script = (root / "run.py").read_text().replace("MEASURES = None", "MEASURES = [lambda a, b: abs(a[1] - b[1])]")
+    Path("run.py").write_text(script)
+    output = spawn("run.py", *SMALL.split(), "--transform", "none").communicate()[0]
+    assert "On PATIENTS, lambda" in output
+    drawn = cli("--figure nearest", analysis=True)
+    assert "plt_patients_nearest" in drawn.out
+    assert "left out" not in drawn.out
+
+
+@pytest.mark.parametrize("script", ["run.py", "run_analysis.py"])
+def test_help_imports_nothing_slow(root, spawn, script):
+    output = spawn("-X", "importtime", root / script, "--help").communicate()[0]
+    assert "examples:" in output
+    assert not {"numpy", "pandas", "sklearn"} & {line.split("|")[-1].strip() for line in output.splitlines()}
+
+
+def test_the_results_file_keeps_its_contract(cli):
+    ran = cli(SMALL, "--measure", "gower", "euclidean", "--transform", "none", "nmds", "--algorithm", "knn", "kmeans")
+    assert ran.status == 0
+    assert (ran.saved["format"], ran.saved["study"]["sizes"]["PATIENTS"]["n_test"]) == (1, 40)
+    cells = ran.saved["results"]
+    assert list(cells) == [f"PATIENTS_{a}_{t}" for a in ("KNN", "K-Means") for t in ("None", "NMDS")]
+    accuracy = cells["PATIENTS_KNN_None"]["gower"]["metrics"]["accuracy"]
+    assert (accuracy["mean"], accuracy["sd"]) == (np.mean(accuracy["values"]), np.std(accuracy["values"], ddof=1))
+    assert "majority" in cells["PATIENTS_KNN_None"]["gower"]["metrics"]
+    assert "cannot place" in cells["PATIENTS_KNN_NMDS"]["gower"]["reason"]
+    assert "--transform pcoa" in cells["PATIENTS_K-Means_None"]["gower"]["reason"]
+    assert list(map(sum, cells["PATIENTS_K-Means_NMDS"]["gower"]["cluster_sizes"])) == [40, 40]
+    assert {each["metric"] for each in ran.saved["comparisons"]} == {"accuracy", "ari"}
+    again = cli(ran.saved["command"].removeprefix("python run.py"), "--no-cache")
+    assert (len(again.files), again.saved["results"]) == (2, cells)
+
+
+def test_saving_never_overwrites_and_loads_back(cli):
+    results = load_results(cli(SMALL, "--transform", "none").files[0])
+    paths = [results.save("copies") for _ in range(3)]
+    assert sorted(Path("copies").iterdir()) == sorted(set(paths))
+    assert load_results(paths[2]) == results
+
+
+def test_a_file_in_format_1_opens_whole(tmp_path):
+    path = Path(__file__).with_name("format_1.json")
+    stored, again = (
+        json.loads(path.read_text("utf-8")),
+        json.loads(load_results(path).save(tmp_path).read_text("utf-8")),
+    )
+
+    def contains(new, old):
+        if isinstance(old, dict):
+            return all(contains(new[key], value) for key, value in old.items())
+        return all(map(contains, new, old)) and len(new) == len(old) if isinstance(old, list) else new == old
+
+    assert contains(again, stored)
+
+
+@pytest.mark.parametrize(("text", "message"), [('{"format": 1, "stu', "not a whole"), ('{"format": 9}', "Upgrade")])
+def test_a_cut_or_newer_results_file_is_refused(tmp_path, text, message):
+    (tmp_path / "r.json").write_text(text)
+    with pytest.raises(InputError, match=message):
+        load_results(tmp_path / "r.json")
+
+
+def test_debug_level_prints_a_digit(cli):
+    ran = cli("--dataset mnist --measure profiles --transform none --algorithm knn --repeats 1 --log-level debug")
+    assert "Record 0, of class 5" in ran.out
+    assert sum("@@" in line for line in ran.out.splitlines()) > 10
+
+
+def test_a_measure_runs_on_the_datasets_that_it_suits(cli):
+    flags = (
+        "--dataset mnist penguins --measure profiles gower --baseline cosine --transform none --n-train 90 --repeats 1"
+    )
+    saved = cli(flags).saved
+    assert [cell["status"] for cell in saved["results"]["MNIST_KNN_None"].values()] == ["ok", "ok", "skipped"]
+    assert {each["baseline"] for each in saved["comparisons"]} == {"cosine"}
+    assert {each["low"] for each in saved["comparisons"]} == {None}
+
+
+def test_a_fixed_test_set_is_shared_out_among_the_repeats(cli, root):
+    pd.read_csv(root / "examples/patients.csv").tail(200).to_csv("later.csv", index=False)
+    flags = (
+        "--dataset patients.csv --test later.csv --label outcome --transform none --algorithm knn --measure gower l0"
+    )
+    parts, whole = cli(flags).saved, cli(flags, "--n-test", "all").saved
+    assert [saved["study"]["sizes"]["PATIENTS"]["repeats"] for saved in (parts, whole)] == [5, 1]
+    assert (
+        parts["results"]["PATIENTS_KNN_None"]["gower"]["counts"]
+        == whole["results"]["PATIENTS_KNN_None"]["gower"]["counts"]
+    )
+
+
+def test_twelve_rows_are_enough(patients):
+    results = run_study(patients.head(12), label="outcome")
+    assert set(results.to_frame()["status"]) == {"ok"}
+
+
+def test_nothing_beats_the_majority_on_shuffled_labels(rng):
+    table = pd.DataFrame(
+        {"id": [f"p{i}" for i in range(1200)], "group": rng.integers(400, size=1200), "x": rng.random(1200)}
+    )
+    settings = {"categorical": ["id", "group"], "transforms": ["none", "pcoa"], "algorithms": "knn"}
+    frame = run_study(table, rng.random(1200) < 0.5, **settings).to_frame()
+    assert len(frame.query("metric == 'accuracy'")) == 8
+    assert frame.query("metric == 'accuracy'")["mean"].max() < frame.query("metric == 'majority'")["mean"].max() + 0.05
+
+
+def test_class_names_change_no_score(patients):
+    renamed = patients["outcome"].map({"recovered": "a", "readmitted": "z"})
+    frames = [
+        run_study(patients.drop(columns="outcome"), y, repeats=2).to_frame() for y in (patients["outcome"], renamed)
+    ]
+    pd.testing.assert_frame_equal(*frames)
+
+
+def test_equally_good_measures_rarely_get_a_winner_and_a_real_gap_does(root):
+    study = runpy.run_path(str(root / "benchmarks/calibration.py"))["study"]
+    verdicts = [study(200, 0.0, seed, ["none"]) for seed in range(50)]
+    assert sum(any(each != "inconclusive" for each in cells.values()) for cells in verdicts) <= 5
+    assert study(600, 0.8, 0, ["none"])["DATA_KNN_None"] == "better"
+
+
+def test_the_api_takes_images_and_writes_nothing(mnist, folder):
+    results = run_study(mnist.records[:120], mnist.labels[:120], measures=["gradients", "l0"], transforms="none")
+    assert "On DATA, l0 loses to gradients" in results.summary()
+    assert [path.name for path in folder.iterdir()] == ["patients.csv"]
+    with pytest.raises(InputError, match="Did you mean 'measures'"):
+        run_study("penguins", measure="gower")

@@ -1,0 +1,111 @@
+import csv
+import os
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+from simlab import run_analysis
+from simlab.experiment.trial import Trial
+
+HOSTILE = ["<script>alert(1)</script>", "=1+1", "$x_1$ $\\bad$", "[red]\x1b[31m", "a/b|_c", "患者 Ж"]
+BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
+SMALL = "--dataset patients.csv --label outcome --repeats 2"
+
+
+def written(ran):
+    return {
+        re.sub(r"_\d{8}-\d{6}(_\d+)?", "", Path(line).name): Path(line)
+        for line in ran.out.splitlines()
+        if line.startswith("out")
+    }
+
+
+@pytest.fixture
+def hostile(cli, patients):
+    table = patients.drop(columns=["patient_id", "admitted"])
+    table["outcome"] = np.array(HOSTILE)[table["age"] // 12 - 1 - (table["age"] > 83)]
+    table["job"] = table["job"].replace("clerk", "<img src=x onerror=alert(1)>")
+    table.set_axis(HOSTILE, axis=1).to_csv("=1+1 <i>[red]$x_1$.csv", index=False)
+    ran = cli("--transform none pcoa --label", HOSTILE[-1], "--dataset", "=1+1 <i>[red]$x_1$.csv")
+    drawn = cli("", analysis=True)
+    assert (ran.status, drawn.status) == (0, 0)
+    return ran, written(drawn)
+
+
+def test_names_stay_text_in_the_terminal_the_tables_and_the_file_names(hostile):
+    ran, files = hostile
+    assert "\x1b" not in ran.out
+    assert "[red]\\x1b[31m" in ran.out
+    assert "=1+1 <I>[RED]$X_1$: mean" in ran.out
+    assert "plt_1-1-i-red-x_1_pcoa.png" in files
+    assert {row["dataset"] for row in csv.DictReader(files["tables.csv"].read_text("utf-8").splitlines())} == {
+        "'=1+1 <I>[RED]$X_1$"
+    }
+    assert r"=1+1 \<I\>\[RED\]\$X\_1\$" in files["tables.md"].read_text("utf-8")
+    assert r"=1+1 \textless{}I\textgreater{}{[}RED{]}\$X\_1\$" in files["tables.tex"].read_text("utf-8")
+
+
+@pytest.mark.skipif(not (BROWSER or os.environ.get("CI")), reason="needs chromium on the PATH")
+def test_the_report_is_inert_and_fits_a_phone(hostile):
+    url, problems = hostile[1]["report.html"].resolve().as_uri(), []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=BROWSER).new_page(viewport={"width": 380, "height": 800})
+        for event in "console", "pageerror", "dialog":
+            page.on(event, problems.append)
+        page.on("request", lambda request: request.url == url or problems.append(request.url))
+        page.goto(url)
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.locator("script, i, [onerror], img:not([src^='data:'])").count() == 0
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380
+        text = page.inner_text("body")
+        assert page.locator("h2").all_inner_texts()[:3] == ["Verdicts", "Differences from the baseline", "Scores"]
+    assert problems == []
+    for name in HOSTILE[0], HOSTILE[-1], "<img src=x onerror=alert(1)>", "=1+1 <I>[RED]$X_1$":
+        assert name in text
+
+
+def test_the_analysis_reuses_what_the_run_computed(cli, monkeypatch):
+    cli(SMALL)
+    monkeypatch.setattr(Trial, "outcomes", lambda self: pytest.fail("It was computed again."))
+    names = "pcoa isomap diffusion clusters confusion nearest pairs weights curse"
+    expected = {f"plt_patients_{name}.png" for name in names.split()}
+    assert set(written(cli("", analysis=True))) == expected | {"tables.csv", "tables.md", "tables.tex", "report.html"}
+
+
+def test_it_works_with_no_results_and_on_images(cli):
+    files = written(cli("--dataset mnist --n-train 100 --n-test 40 --transform none", analysis=True))
+    assert {f"plt_mnist_{name}.png" for name in ("pcoa", "isomap", "profiles", "nearest")} < set(files)
+    assert "One run gives no verdict" in files["report.html"].read_text("utf-8")
+
+
+def test_figures_are_chosen_by_constant_or_flag(cli, monkeypatch):
+    cli("--preset lecture")
+    monkeypatch.setattr(run_analysis, "FIGURES", ["circles", "projection"])
+    assert set(written(cli("", analysis=True))) == {"plt_circles.png", "plt_penguins_random-projection.png"}
+    ran = cli("--figure clusters --columns Flipper_length_mm bill_length_mm", analysis=True)
+    assert set(written(ran)) == {"plt_penguins_clusters.png"}
+    for flags, message in [
+        ("--figure clusters --columns a b", "bill_length_mm"),
+        ("--figure nearest --record 3", "no record 3"),
+        ("--figure pie", "embeddings, projection"),
+        ("gone.json", "Cannot read gone.json"),
+    ]:
+        ran = cli(flags, analysis=True)
+        assert (ran.status, message in ran.err) == (2, True)
+
+
+def test_what_changed_since_the_run_is_not_drawn(cli, patients):
+    Path("mine.py").write_text("def mine(a, b): return abs(a[1] - b[1])")
+    cli(SMALL, "--transform", "none", "--measure", "mine.py:mine")
+    Path("mine.py").write_text("def mine(a, b): return abs(a[2] - b[2])")
+    assert "mine is left out" in cli("--figure nearest", analysis=True).out
+    patients.head(99).to_csv("patients.csv", index=False)
+    ran = cli("", analysis=True)
+    assert "patients.csv has changed" in ran.out
+    assert "report.html" in written(ran)
+    assert "plt_patients_pcoa.png" not in written(ran)

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+from simlab import Measure, Space, get_measure
+from simlab.lib import Resources, Skip
+
+STREAMING = Resources(memory=2e6)
+
+
+@pytest.mark.parametrize(("name", "scipy"), [("manhattan", "cityblock"), ("euclidean",) * 2, ("chebyshev",) * 2])
+@given(st.sampled_from([3, 14, 40]), st.sampled_from([0, 1.7e9]), st.sampled_from([0, 1, 9]), st.integers(1, 12))
+def test_streamed_neighbours_are_exact(name, scipy, features, offset, decimals, k):
+    rng = np.random.default_rng(k)
+    x = rng.normal(size=(300, features)).round(decimals) + offset
+    x[:20], x[-1] = x[20], 0
+    expected = cdist(x, x, scipy)
+    with STREAMING.applied():
+        cross, square = Space(get_measure(name), x[:150], x), Space(get_measure(name), x)
+        assert not cross.fits
+        for space, truth in (cross, expected[:150]), (square, expected + np.diag(np.full(300, np.inf))):
+            distances, indices = space.nearest(k)
+            np.testing.assert_allclose(distances, np.sort(truth)[:, :k], rtol=1e-9)
+            np.testing.assert_allclose(distances, np.take_along_axis(truth, indices, 1), rtol=1e-9)
+
+
+def test_the_matrix_is_symmetric_and_the_same_on_any_number_of_threads(rng):
+    x = rng.normal(size=(700, 60))
+    matrices = []
+    for threads in 1, 3:
+        with Resources(threads).applied():
+            matrices.append(Space(get_measure("euclidean"), x).matrix)
+    np.testing.assert_array_equal(matrices[0], matrices[1].T)
+    np.testing.assert_allclose(matrices[0], cdist(x, x), rtol=1e-9)
+
+
+def test_distances_that_differ_by_rounding_alone_tie():
+    matrix = Space(get_measure("manhattan"), np.array([[0, 0], [0.1, 0.2], [0.3, 0]])).matrix
+    assert matrix[0, 1] == matrix[0, 2]
+
+
+def test_a_matrix_past_the_budget_says_what_it_needs():
+    with STREAMING.applied(), pytest.raises(Skip, match=r"budget of 0\.064 GB"):
+        _ = Space(get_measure("manhattan"), np.zeros((1000, 1))).matrix
+
+
+def test_a_broadcasting_measure_gets_small_blocks():
+    sizes = []
+
+    class Broadcast(Measure):
+        def pairwise(self, a, b):
+            sizes.append(len(a) * b.size)
+            return np.ones((len(a), len(b)))
+
+    assert Space(Broadcast(), np.zeros((600, 784))).matrix.sum() == 600 * 599
+    assert max(sizes) * 8 < 100e6

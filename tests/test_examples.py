@@ -1,0 +1,20 @@
+import runpy
+import shlex
+import shutil
+
+import pytest
+
+
+@pytest.mark.parametrize(("file", "name"), [("patients.py", "distance"), ("mahalanobis.py", "Mahalanobis")])
+def test_an_example_measure_runs_as_its_docstring_says(cli, root, file, name):
+    shutil.copytree(root / "examples", "examples")
+    command = next(line for line in (root / "examples" / file).read_text().splitlines() if "python run.py" in line)
+    ran = cli("", *shlex.split(command)[2:])
+    assert ran.status == 0
+    assert next(iter(ran.saved["results"].values()))[name]["metrics"]["accuracy"]["mean"] > 0.8
+    assert "standard measure" in " ".join(ran.out.split())
+
+
+def test_the_api_example_runs(root, capsys):
+    assert runpy.run_path(str(root / "examples/from_python.py"))["search"].best_score_ > 0.9
+    assert "On DATA, relative" in capsys.readouterr().out
