@@ -1,7 +1,9 @@
 """Settings from a script's constants and from the command line. Nothing slow to import belongs here."""
 
 import argparse
+import atexit
 import difflib
+import gc
 import shlex
 import sys
 from collections.abc import Collection, Iterator, Mapping
@@ -103,6 +105,8 @@ def command(study: Study) -> str:
 @contextmanager
 def tidy_exit() -> Iterator[None]:
     """End on bad input or Ctrl-C with a short message in place of a traceback."""
+    gc.set_threshold(100_000)  # Searching the libraries' objects for garbage takes a second as they load...
+    atexit.register(gc.freeze)  # ...and again as the process ends.
     try:
         yield
     except InputError as error:

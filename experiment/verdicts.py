@@ -62,7 +62,7 @@ def _prospects(cells: list[Comparison]) -> str:
     if needed:
         repeats = needed[(len(needed) - 1) // 2]
         settled = sum(each <= repeats for each in needed)
-        return f"--repeats {repeats} could settle {settled} of the {count(len(undecided), 'undecided cell')}."
+        return f"About {repeats} repeats could settle {settled} of the {count(len(undecided), 'undecided cell')}."
     if len(undecided) == len(cells) and len({cell.reason for cell in cells}) == 1:
         return cells[0].reason or ""
     return f"More repeats are unlikely to settle the {count(len(undecided), 'undecided cell')}." if undecided else ""

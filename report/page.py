@@ -39,7 +39,7 @@ class Ruler:
 
     @property
     def ticks(self) -> list[float]:
-        step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1) if self.high - self.low < 5 * step)
+        step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5, 1) if self.high - self.low < 5.5 * step)
         return [round(i * step, 2) for i in range(-5, 6) if self.low < i * step < self.high]
 
 

@@ -1,6 +1,7 @@
 """A measure for grey images: which way the edges run, and where."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from simlab.data.data import Records
 from simlab.lib import InputError, in_threads
@@ -10,7 +11,6 @@ from simlab.similarities.kernels import compiled
 SIDE = 28  # The lengths below are pixels of an image with this side, and scale with it.
 INK_HEIGHT, INK_WIDTH = 5.8, 5.2  # The deviations that deskewing gives the ink.
 DIRECTIONS, GRID, MARGIN, BLUR = 12, 7, 2.0, 2.0
-POWER = 0.35  # Below 1, a faint stroke counts nearly as much as a heavy one.
 
 
 class Gradients(ImageNorm):
@@ -37,12 +37,23 @@ class Gradients(ImageNorm):
             framed = np.pad(_ink(images[part]) if self.deskew else images[part], [(0, 0), (1, 1), (1, 1)])
             for image, pooled in zip(framed, out[part], strict=True):
                 _pool(_deskewed(image) if self.deskew else image, down, across, pooled)
-            out[part] **= POWER
-            lengths = np.linalg.norm(out[part], axis=(1, 2), keepdims=True)
-            out[part] /= np.where(lengths > 0, lengths, 1)
+            out[part] = _contrasted(out[part].reshape(-1, GRID, DIRECTIONS, GRID)).reshape(out[part].shape)
 
         in_threads(fill, len(images), 128)
         return out.reshape(len(images), -1)
+
+
+def _contrasted(cells: np.ndarray) -> np.ndarray:
+    """Histograms of shape (image, row, direction, column), with what sets each cell apart brought out."""
+
+    def unit(cells: np.ndarray) -> np.ndarray:
+        lengths = np.sqrt(np.square(cells).sum(axis=(1, 2, 3), keepdims=True))
+        return np.asarray(cells / np.where(lengths > 0, lengths, 1))
+
+    cells = unit(cells**0.35)  # A faint stroke counts nearly as much as a heavy one,
+    cells -= 0.5 * cells.mean(axis=2, keepdims=True)  # a direction by how it stands out among the others,
+    cells /= np.sqrt(np.linalg.norm(cells, axis=2, keepdims=True) + 0.05)  # a weak cell nearly as a strong one,
+    return unit(cells - 0.4 * gaussian_filter(cells, (0, 1, 0, 1)))  # and a cell by how it differs from those around.
 
 
 def _pooling(length: int) -> np.ndarray:
@@ -56,7 +67,7 @@ def _ink(images: np.ndarray) -> np.ndarray:
     """The images with their background at 0, be the ink lighter or darker than the border."""
     low, high = images.min(axis=(1, 2), keepdims=True), images.max(axis=(1, 2), keepdims=True)
     border = np.hstack([images[:, 0], images[:, -1], images[:, :, 0], images[:, :, -1]]).mean(axis=1)
-    return np.where(border[:, None, None] > (low + high) / 2, high - images, images - low)
+    return np.asarray(np.where(border[:, None, None] > (low + high) / 2, high - images, images - low))
 
 
 @compiled

@@ -90,7 +90,7 @@ class Cosine(Geometric):
 
     def pairwise(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         # Between unit vectors this is 1 − a·b, without the cancellation.
-        return kernels.minkowski(a, b, 2) ** 2 / 2
+        return np.asarray(kernels.minkowski(a, b, 2) ** 2 / 2)
 
 
 def cosine_similarity(a: ArrayLike, b: ArrayLike) -> float:
@@ -107,7 +107,7 @@ class Hamming(Norm):
         if isinstance(records, np.ndarray) and records.ndim == 3:
             return super().encode(records)
         encoding = Encoding.learn(records, lambda _: fingerprints, lambda _: fingerprints)
-        return np.fmax(encoding(records), -1)  # A missing category's NaN becomes −1.
+        return np.asarray(np.fmax(encoding(records), -1))  # A missing category's NaN becomes −1.
 
 
 class Gower(ByColumn):

@@ -147,7 +147,10 @@ def gradient_features(image):
     gy, gx = (ndimage.sobel(upright, axis, mode="constant") for axis in (0, 1))
     away = np.abs((np.arctan2(gy, gx) * 6 / np.pi - np.arange(12)[:, None, None] + 6) % 12 - 6)
     weights = np.exp(-((np.arange(28)[:, None] - 1.5 - (np.arange(7) + 0.5) * 24 / 7) ** 2) / 8)
-    features = (weights.T @ (np.hypot(gx, gy) * np.maximum(0, 1 - away)) @ weights).ravel() ** gradients.POWER
+    features = (weights.T @ (np.hypot(gx, gy) * np.maximum(0, 1 - away)) @ weights) ** 0.35
+    features = (features - features.mean(axis=0) / 2) / np.linalg.norm(features)
+    features /= (np.linalg.norm(features, axis=0) + 0.05) ** 0.5
+    features = np.ravel([plane - 0.4 * ndimage.gaussian_filter(plane, 1) for plane in features])
     return features / np.linalg.norm(features)
 
 
