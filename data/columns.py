@@ -1,4 +1,4 @@
-"""What a column of text means: numbers, dates or categories."""
+"""What a column of text means: numbers or categories."""
 
 import re
 import unicodedata
@@ -20,13 +20,6 @@ NUMBERS = {
     for mark, group in [(".", ","), (",", ".")]
 }
 UNIT = re.compile(r"[$€£¥₹] ?|(?<=\d) ?%$|(?<=\d) [a-zA-Zµ°/]{1,6}$")
-CLOCK = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
-NUMBERED_DATE = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d\d|\d{{4}}){CLOCK}")
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-CLEAR_DATE = re.compile(
-    rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|(?:\w+, )?(?:\d\d?[- ]{MONTH}|{MONTH} \d\d?),?[- ]\d{{2,4}}){CLOCK}",
-    re.IGNORECASE,
-)
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -37,22 +30,34 @@ def as_text(column: pd.Series) -> pd.Series:
         raise InputError(f"Column {column.name!r} holds lists or objects. Leave it out with --drop.") from error
     whole = (int(value) if isinstance(value, float) and value.is_integer() else value for value in values)
     texts = [" ".join(unicodedata.normalize("NFC", str(value)).split()) for value in whole]
-    return pd.Series(pd.Categorical([*texts, ""])[codes], column.index, name=column.name)
+    places, spellings = pd.factorize(np.array([*texts, ""], object))
+    return pd.Series(
+        pd.Categorical.from_codes(places[codes], pd.Index(spellings, object)), column.index, name=column.name
+    )
 
 
-def _present(text: pd.Series) -> list[str]:
-    return [value for value in text.unique() if value.casefold() not in MISSING]
+def present(text: pd.Series) -> list[str]:
+    return [value for value in text.unique().tolist() if value.casefold() not in MISSING]
 
 
-def _convert(text: pd.Series, numbers: dict[str, float]) -> pd.Series:
+def convert(text: pd.Series, numbers: dict[str, float]) -> pd.Series:
     by_code = np.array([numbers.get(value, np.nan) for value in text.cat.categories], dtype=float)
     return pd.Series(by_code[text.cat.codes], text.index, name=text.name)
 
 
+def gaps(column: pd.Series) -> pd.Series:
+    """Which cells are missing, in a column of any type."""
+    text = as_text(column)
+    in_words = not all(re.search(r"\d", value) for value in present(text))
+    return text.str.casefold().isin(BLANK if in_words else MISSING)
+
+
 def _bare(values: list[str]) -> list[str]:
-    """The values without the currency sign or unit, where they have just one."""
-    one_unit = len({unit.strip() for value in values for unit in UNIT.findall(value)}) == 1
-    return [(UNIT.sub("", value).strip() if one_unit else value).replace("−", "-") for value in values]
+    """The values without their unit, where all have the same one. Only a 0 may go without."""
+    if any(map(UNIT.search, values[:2])):
+        units = {"".join(UNIT.findall(value)).strip() for value in values if value != "0"}
+        values = [UNIT.sub("", value).strip() for value in values] if len(units) == 1 else values
+    return [value.replace("−", "-") for value in values]
 
 
 def _parse(values: list[str], mark: str) -> dict[str, float]:
@@ -66,19 +71,22 @@ def decimal_mark(texts: Iterable[pd.Series], separator: str | None) -> str | Non
     """The decimal mark that a table's columns prove, or else the one its separator makes plain."""
     proven = set()
     for text in texts:
-        values = _present(text.head(1000))
+        values = present(text.head(1000))
         marks = [mark for mark in NUMBERS if len(_parse(values, mark)) == len(values)]
         if len(marks) == 1:
             proven.add(marks[0])
     if proven:
-        return proven.pop() if len(proven) == 1 else None
-    has_commas = any("," in value for text in texts for value in _parse(_present(text.head(1000)), "."))
+        # Between commas, a quoted "1,2" is too weak a proof: it may be a list.
+        return proven.pop() if len(proven) == 1 and proven != {separator} else None
+    has_commas = any("," in value for text in texts for value in _parse(present(text.head(1000)), "."))
     return None if separator == ";" or has_commas else "."
 
 
 def to_numbers(text: pd.Series, mark: str | None, forced: bool = False) -> pd.Series | None:
     """The column as floats, or None if it is not made of numbers. `forced` makes the rest missing."""
-    values = _present(text)
+    values = present(text)
+    if all(value.casefold() in ("true", "false") for value in values):
+        return convert(text, {value: value.casefold() == "true" for value in values})
     numbers = _parse(values, mark or ".")
     if mark is None or len(numbers) < len(values):
         other = _parse(values, "." if mark == "," else ",")
@@ -90,49 +98,22 @@ def to_numbers(text: pd.Series, mark: str | None, forced: bool = False) -> pd.Se
             )
         numbers = max(numbers, other, key=len)
     if forced:
-        return _convert(text, numbers)
+        return convert(text, numbers)
     others = [value for value in values if value not in numbers]
     if not others:
-        is_code = any(re.fullmatch(r"0\d+", value) for value in values)
-        return None if is_code else _convert(text, numbers)
-    mostly_numbers = text.isin(numbers).sum() >= 2 * text.isin(others).sum()
-    spelled_as_numbers = len(_parse(others, ".")) + len(_parse(others, ",")) == len(others)
-    if len(numbers) > 3 and (spelled_as_numbers or (mostly_numbers and len(others) <= max(20, len(numbers) / 5))):
+        is_code = any(value[0] == "0" and value[1:].isdigit() for value in values)
+        return None if is_code else convert(text, numbers)
+    mostly_numbers = text.isin(numbers).sum() >= 2 * text.isin(others).sum() and len(others) <= max(
+        20, len(numbers) / 5
+    )
+    few_words = len(numbers) > 10 and len(others) <= 3
+    mixed_forms = all(_parse([value], ".") or _parse([value], ",") for value in others)
+    if (len(numbers) > 3 and (mostly_numbers or few_words or mixed_forms)) or (mixed_forms and len(values) > 10):
         raise InputError(
             f"Column {text.name!r} holds numbers, but record {text.isin(others).idxmax()} has {others[0]!r}. "
             "Correct it, or name the column in --numeric (such cells become missing), --categorical or --drop."
         )
     return None
-
-
-def to_days(text: pd.Series, order: str | None) -> pd.Series | None:
-    """The column as days since 1970, or None if it is not made of dates."""
-    values = _present(text)
-    numbered = [found for value in values if (found := NUMBERED_DATE.fullmatch(value))]
-    clear = [value for value in values if CLEAR_DATE.fullmatch(value)]
-    if 2 * (len(numbered) + len(clear)) <= len(values):
-        return None
-    day_first = any(int(found[1]) > 12 for found in numbered) or order == "day-first"
-    month_first = any(int(found[3]) > 12 for found in numbered) or order == "month-first"
-    if day_first == month_first and any(int(found[1]) != int(found[3]) for found in numbered):
-        cure = "Write them all one way." if day_first else "Say which with --dates day-first or month-first."
-        raise InputError(
-            f"Column {text.name!r}: dates such as {numbered[0][0]!r} could start with the day or the month. {cure}"
-        )
-    days: dict[str, float] = {}
-    for group, dayfirst in ([found[0] for found in numbered], day_first), (clear, False):
-        dates = pd.to_datetime(pd.Series(group), format="mixed", dayfirst=dayfirst, utc=True, errors="coerce")
-        days |= zip(group, days_since_1970(dates), strict=True)
-    if wrong := [value for value in values if np.isnan(days.get(value, np.nan))]:
-        raise InputError(
-            f"Column {text.name!r} holds dates, but record {text.isin(wrong).idxmax()} has {wrong[0]!r}. "
-            "Correct it, or name the column in --categorical or --drop."
-        )
-    return _convert(text, days)
-
-
-def days_since_1970(dates: pd.Series) -> pd.Series:
-    return (pd.to_datetime(dates, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
 
 
 def to_categories(text: pd.Series, notes: list[str], forced: bool = False) -> pd.Series:

@@ -74,8 +74,8 @@ class Data:
 
 
 def is_number(column: pd.Series) -> bool:
-    """Whether a column holds quantities, as opposed to categories."""
-    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+    """Whether a column holds quantities, as opposed to categories. True and False are 1 and 0."""
+    return pd.api.types.is_numeric_dtype(column)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,9 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
-from simlab.lib import InputError
+import psutil
+
+from simlab.lib import GB, InputError
 
 MOST_BYTES = 10**9
 MOST_CELLS = 10**8
@@ -49,12 +51,14 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def check_size(path: Path, size: int = 0, cells: int = 0) -> None:
+def check_size(path: Path, size: int = 0, cells: int = 0, memory: int = 0) -> None:
     if size > MOST_BYTES or cells > MOST_CELLS:
         raise InputError(
             f"{path} is past the limit of {MOST_BYTES // 10**6:,} MB unpacked and {MOST_CELLS:,} cells. "
             "Save a random sample of its records instead."
         )
+    if memory > psutil.virtual_memory().available:
+        raise InputError(f"Reading {path} would take {memory / GB:.1f} GB, more than is free. Save it as Parquet.")
 
 
 def damaged(path: Path, cause: object) -> InputError:

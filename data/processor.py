@@ -48,10 +48,16 @@ def places_of(categories: np.ndarray) -> dict[Hashable, int]:
     return {category: place for place, category in enumerate(sorted(set(categories), key=str))}
 
 
-def one_hot(categories: np.ndarray) -> Lookup:
+def one_hot(categories: np.ndarray, layout: Mapping[Hashable, int] | None = None) -> Lookup:
+    """A 1 in the category's own place, or in its place in `layout`. Unseen categories are all 0."""
     places = places_of(categories)
-    require_memory(8 * len(places) ** 2, f"A column of {len(places):,} categories", "--drop it", share=0.25)
-    return Lookup(places, np.eye(len(places) + 1, len(places)))
+    layout = layout or places
+    size = 8 * len(places) * len(layout)
+    require_memory(size, f"A column of {len(layout):,} categories", "--drop it", share=0.25)
+    rows = np.zeros((len(places) + 1, len(layout)))
+    for category in places.keys() & layout.keys():
+        rows[places[category], layout[category]] = 1
+    return Lookup(places, rows)
 
 
 def fingerprints(values: np.ndarray) -> np.ndarray:

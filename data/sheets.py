@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -43,7 +44,8 @@ def _read_parquet(path: Path) -> Sheet:
     try:
         metadata = parquet.read_metadata(content)
         check_size(path, cells=metadata.num_rows * metadata.num_columns)
-        return Sheet(pd.read_parquet(content))
+        table = pd.read_parquet(content)
+        return Sheet(table.reset_index(allow_duplicates=True) if any(table.index.names) else table)
     except (ArrowException, OSError) as error:
         raise damaged(path, error) from error
 
@@ -67,8 +69,10 @@ def _read_spreadsheet(path: Path, reading: Reading) -> Sheet:
 
 
 def _cell_text(cell: object) -> str:
-    """A spreadsheet keeps every number as a float, but shows 3.0 as 3."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    """A number is written so that it can be read just one way: 3.0 as 3, and 1.234 as 1.2340."""
+    if not isinstance(cell, float):
+        return str(cell)
+    return str(int(cell)) if cell.is_integer() else re.sub(r"(\.\d{3})$", r"\g<1>0", str(cell))
 
 
 def _read_text(path: Path, reading: Reading) -> Sheet:
@@ -94,12 +98,24 @@ def _read_text(path: Path, reading: Reading) -> Sheet:
 
     try:
         separator = max(SEPARATORS, key=fit)
-        check_size(path, cells=text.count(separator))
+        cells = text.count(separator)
+        check_size(path, cells=cells, memory=16 * cells + 12 * len(text))
         rows = parse(text, separator)
     except csv.Error as error:
         raise InputError(f"Cannot read {path}: {error}. Look for a quote that is never closed.") from error
+    if '"' in text:
+        _check_quotes(path, rows, separator)
     notes: list[str] = []
     return Sheet(_tabulate(path, rows, reading, notes), tuple(notes), separator)
+
+
+def _check_quotes(path: Path, rows: Rows, separator: str) -> None:
+    """A quote that is never closed makes one cell of all the rows after it."""
+    separators = max(map(len, rows[:HEAD])) - 1
+    for number, row in enumerate(rows, 1):
+        lines = [line for cell in row if "\n" in cell or "\r" in cell for line in cell.splitlines()[1:]]
+        if separators and lines and lines[0].count(separator) == separators:
+            raise InputError(f"{path}, row {number}: a quote opens and takes in the next row. Close or remove it.")
 
 
 def _filled(row: list[str]) -> int:
@@ -107,10 +123,11 @@ def _filled(row: list[str]) -> int:
 
 
 def _find_header(rows: Rows, reading: Reading) -> int | None:
-    """The header is the fullest of the first rows that names the label."""
+    """The header is the first row that names the label, unless that is a title with far fewer cells."""
     labels = {reading.label.strip().casefold()} if reading.label else set(USUAL_LABELS)
     named = [i for i, row in enumerate(rows[:HEAD]) if labels & {cell.strip().casefold() for cell in row}]
-    return max((i for i in named if _filled(rows[i]) > 1), key=lambda i: _filled(rows[i]), default=None)
+    enough = max([3, *(_filled(rows[i]) for i in named)]) - 1  # An index column may have no name.
+    return next((i for i in named if _filled(rows[i]) >= enough), None)
 
 
 def _tabulate(path: Path, rows: Rows, reading: Reading, notes: list[str]) -> pd.DataFrame:

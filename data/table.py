@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from simlab.data import checks, columns
+from simlab.data import checks, columns, dates
 from simlab.data.data import Data, Reading, is_number
 from simlab.lib import InputError, count, listing, unknown
 
@@ -36,9 +36,11 @@ def from_tables(
     labels = _read_labels(table[label], label in categorical, notes)
     keep = labels.notna().to_numpy()
     if not keep.all():
-        notes.append(f"Dropped {count((~keep).sum(), 'row')} without a label.")
+        marks = sorted(set(columns.as_text(table[label][~keep])) - columns.BLANK)
+        doubt = f" If {listing(marks)} is a class, name the label in --categorical." if marks else ""
+        notes.append(f"Dropped {count((~keep).sum(), 'row')} without a label.{doubt}")
     if reading.complete:
-        gaps = table.apply(lambda column: columns.as_text(column).str.casefold().isin(columns.MISSING))
+        gaps = table.drop(columns=label).apply(columns.gaps)
         notes.append(f"Dropped {count((keep & gaps.any(axis=1).to_numpy()).sum(), 'incomplete row')}.")
         keep = keep & ~gaps.any(axis=1).to_numpy()
     classes = checks.class_labels(labels[keep], label in categorical, notes)
@@ -98,15 +100,19 @@ def _select(names: list[str], patterns: Sequence[str]) -> set[str]:
 
 def _read_labels(column: pd.Series, forced: bool, notes: list[str]) -> pd.Series:
     """Labels that are all numbers stay numbers, so that 1 and 1.0 are one class and 2 sorts before 10."""
-    if is_number(column):
+    if is_number(column) and column.dtype.kind != "b":
         return column
     text = columns.as_text(column)
+    in_words = text.str.casefold().isin(["true", "false", "none"]).any()
     try:
-        numbers = None if forced else columns.to_numbers(text, ".")
+        numbers = None if forced or in_words else columns.to_numbers(text, ".")
     except InputError:  # Classes such as 1, 2, 3, 4 and "other" are no mistake.
         numbers = None
-    one_class_and_na = numbers is not None and numbers.nunique() < 2
-    return columns.to_categories(text, notes, forced) if numbers is None or one_class_and_na else numbers
+    if numbers is not None and numbers.nunique() > 1:  # Beside just one number, NA must be the other class.
+        fractions = numbers % 1 > 0
+        if numbers[fractions].nunique() == text[fractions].nunique():  # 1.1 and 1.10 are not one class.
+            return numbers
+    return columns.to_categories(text, notes, forced)
 
 
 def _type_columns(
@@ -132,9 +138,10 @@ def _type_columns(
             return column.dt.total_seconds() / 86_400 if column.dtype.kind == "m" else column.astype(float)
         if name in categorical or (isinstance(column.dtype, pd.CategoricalDtype) and name not in numeric):
             return columns.to_categories(texts[name], notes, forced=True)
-        days = columns.to_days(texts[name], reading.dates) if name in texts else columns.days_since_1970(column)
+        days = dates.to_days(texts[name], reading.dates) if name in texts else dates.days_since_1970(column)
         if days is not None:
-            notes.append(f"Column {name!r} holds dates, read as days since 1970.")
+            span = f" from {dates.date_text(days.min())} to {dates.date_text(days.max())}" if days.count() else ""
+            notes.append(f"Column {name!r} holds dates{span}, read as days since 1970.")
             return days
         numbers = columns.to_numbers(texts[name], mark, forced=name in numeric)
         return columns.to_categories(texts[name], notes) if numbers is None else numbers

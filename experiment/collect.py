@@ -61,11 +61,10 @@ class Collector:
         for plan in self.plans:
             names = [entrant.name for entrant in plan.entrants]
             unsuited = CellResult("skipped", f"It does not work on {plan.data.kind}.")
-            for cell in sorted(plan.cells, key=lambda cell: self.study.algorithms.index(cell.algorithm)):
-                key = plan.key(cell)
+            for key in plan.keys:
                 if done := {name: self.cells[key, name] for name in names if (key, name) in self.cells}:
                     results[key] = done | dict.fromkeys(plan.unsuited, unsuited)
-            builtin = [entrant.name for entrant in plan.entrants if not entrant.probed]
+            builtin = [entrant.name for entrant in plan.entrants if not entrant.own]
             for name in names:
                 comparisons += self._compare(plan, name, [plan.baseline]) if name != plan.baseline else []
                 challenges += self._compare(plan, name, builtin) if name not in builtin else []
@@ -89,10 +88,9 @@ class Collector:
 
     def _compare(self, plan: Plan, name: str, others: Sequence[str]) -> list[Comparison]:
         """One family of comparisons: a measure against the others, in every cell that both finished."""
-        cells = sorted(plan.cells, key=lambda cell: self.study.algorithms.index(cell.algorithm))
         pairs, gaps = [], []
         for other in others:
-            for key in map(plan.key, cells):
+            for key in plan.keys:
                 ours, theirs = self.cells.get((key, name)), self.cells.get((key, other))
                 if ours and theirs and ours.metrics and theirs.metrics:
                     metric = ours.main_metric
@@ -110,7 +108,7 @@ class Collector:
             entrant.name: MeasureFacts(
                 entrant.source,
                 entrant.fingerprint,
-                own=entrant.probed is not None,
+                own=entrant.own,
                 uses_labels=bool(entrant.measure.uses_labels),
                 seconds=round(self.seconds[data.name, entrant.name], 2),
                 diagnosis=self.diagnoses.get((data.name, entrant.name)),

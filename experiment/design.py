@@ -67,8 +67,8 @@ def _split(study: Study, data: Data, usual: Sizes) -> tuple[int, int]:
         n_test = size("test", study.n_test, min(usual.n_test + one_more, part), test_pool)
         return size("train", study.n_train, usual.n_train + one_more, train_pool), n_test
     quarter = max(train_pool // 4, min(enough, train_pool // 2))
-    if isinstance(study.n_train, int):
-        n_train = size("train", study.n_train, 0, train_pool - 2)
+    if isinstance(study.n_train, int) or (study.n_train is None and study.n_test == "all"):
+        n_train = size("train", study.n_train, min(usual.n_train, train_pool - quarter), train_pool - 2)
         return n_train, size("test", study.n_test, min(usual.n_test, quarter), train_pool - n_train)
     asked = quarter if study.n_test == "all" else study.n_test
     n_test = size("test", asked, min(usual.n_test, quarter), train_pool - 2)

@@ -1,6 +1,7 @@
 """A study, checked against its data and expanded into cells. Every bad setting is caught here."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -20,8 +21,9 @@ from simlab.model.model import Model
 from simlab.similarities import MEASURES
 from simlab.similarities.lookup import Metric, get_measure, is_builtin, measure_name
 from simlab.similarities.measure import Measure, MeasureError, blamed
-from simlab.similarities.plugins import source_digest, split_plugin
+from simlab.similarities.plugins import split_plugin
 from simlab.similarities.probe import Probed, probe
+from simlab.similarities.sources import source_digest
 
 # By kind of data: the measures of a default study, and those added to a user's. The first is the baseline.
 DEFAULTS = {
@@ -43,6 +45,10 @@ class Entrant:
     """What the cache knows it by. Without one it is never cached."""
     probed: Probed | None = None
     """Set for a user's own measure."""
+
+    @property
+    def own(self) -> bool:
+        return self.probed is not None
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,13 @@ class Plan:
     @property
     def cells(self) -> list[Cell]:
         return [Cell(each, algorithm) for each in self.study.transforms for algorithm in self.study.algorithms]
+
+    @property
+    def keys(self) -> list[str]:
+        """The cells' keys, in the order of the tables."""
+        return [
+            self.key(Cell(each, algorithm)) for algorithm in self.study.algorithms for each in self.study.transforms
+        ]
 
     def key(self, cell: Cell) -> str:
         transformation = "None" if cell.transformation == "none" else model_class(cell.transformation).title
@@ -131,7 +144,7 @@ def _plan(study: Study, data: Data) -> Plan:
     metrics = list(study.measures or DEFAULTS[data.kind])
     if not any(map(is_builtin, metrics)):
         metrics += STANDARD[data.kind]
-    names = _distinct([measure_name(metric) for metric in metrics])
+    names = _names(metrics)
     baseline = study.baseline and measure_name(study.baseline)
     if study.baseline and baseline and baseline not in names:
         if is_builtin(study.baseline) and study.baseline.partition(":")[0].lower() not in MEASURES:
@@ -147,9 +160,14 @@ def _plan(study: Study, data: Data) -> Plan:
     )
 
 
-def _distinct(names: list[str]) -> list[str]:
-    """Two functions of one name become `distance` and `distance#2`."""
-    return [f"{name}#{names[:i].count(name) + 1}" if name in names[:i] else name for i, name in enumerate(names)]
+def _names(metrics: list[Metric]) -> list[str]:
+    """Built-in measures keep their names. Users' that clash become `distance#2`, and so on."""
+    names, taken = [], Counter(metric for metric in metrics if is_builtin(metric))
+    for metric in metrics:
+        name = measure_name(metric)
+        taken[name] += not is_builtin(metric)
+        names.append(name if is_builtin(metric) or taken[name] == 1 else f"{name}#{taken[name]}")
+    return names
 
 
 def _build(name: str, metric: Metric) -> Measure:
@@ -168,8 +186,10 @@ def enter(name: str, metric: Metric, measure: Measure, plan: Plan) -> Entrant:
     probed = probe(name, measure, plan.data, plan.samples[0].fitting, plan.study.symmetrise)
     if not (isinstance(metric, str) and (plugin := split_plugin(metric))):
         return Entrant(name, probed.measure, None, None, probed)
-    # Its answers stand in for what its source cannot show, such as weights that it reads from a file.
-    identity = repr((source_digest(plugin[0]), plugin[1:], plan.study.symmetrise)).encode()
+    # Its answers stand in for what its source cannot show, such as a setting that it reads from the environment.
+    identity = repr(
+        (source_digest(*plugin[:2]), plugin[1].partition("[")[0], plugin[2], plan.study.symmetrise)
+    ).encode()
     return Entrant(
         name, probed.measure, metric, hashlib.sha256(identity + probed.distances.tobytes()).hexdigest(), probed
     )

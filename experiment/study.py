@@ -52,7 +52,7 @@ class Setting:
 
 
 def text(name: str, value: object) -> object:
-    if isinstance(value, bool) or not isinstance(value, str | int | os.PathLike):
+    if isinstance(value, bool) or not isinstance(value, str | int | os.PathLike) or value == "":
         raise InputError(f"{name} takes text, not {value!r}.")
     return str(value)
 

@@ -1,5 +1,6 @@
 """Where tasks run: in this process, in local processes, or on a Dask cluster."""
 
+import math
 import pickle
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -56,8 +57,9 @@ def execute(tasks: Sequence[Task], seconds: float, study: Study, cache: Cache | 
 
 
 def _footprint(task: Task) -> float:
-    """The bytes that a worker needs: the libraries, and seven matrices."""
-    return 0.3 * GB + 7 * 8 * max(task.plan.sizes.n_train, task.plan.sizes.n_test) ** 2
+    """The bytes that a worker needs: the libraries, seven matrices, and four copies of its records."""
+    sizes, width = task.plan.sizes, math.prod(task.plan.data.records.shape[1:])
+    return 0.3 * GB + 8 * (7 * max(sizes.n_train, sizes.n_test) ** 2 + 4 * (sizes.n_train + sizes.n_test) * width)
 
 
 def _work(

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from numbers import Real
 from types import FunctionType
@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.data import Records
-from simlab.data.processor import Encoding, Rescale, known, one_hot
-from simlab.lib import in_processes, in_threads, resources, slices
+from simlab.data.processor import Coder, Encoding, Rescale, known, one_hot, places_of, table_columns
+from simlab.lib import Skip, in_processes, in_threads, resources, slices
 from simlab.similarities.measure import Measure, MeasureError, blamed
 
 COMPILE_SECONDS = 3.0  # About what numba takes over a small function.
@@ -26,8 +26,8 @@ class Function(Measure):
     """Runs f(a, b) on float vectors or, if `named`, on records whose fields are the table's columns.
 
     Numbers keep their units. In a vector, categories are one-hot encoded; by name, they are strings.
-    A missing number is NaN unless `filled`, when it takes the training mean. The first `fit` finds out
-    which of these forms the function can use.
+    A missing number is NaN unless `filled`, when it takes the training mean. `choose_form`, or else the
+    first `fit`, finds out which of these forms the function can use.
     """
 
     _lean = True
@@ -36,6 +36,7 @@ class Function(Measure):
         self.function = partial(function, **options) if options else function
         self.named: bool | None = None
         self.filled = False
+        self._layouts: dict[Hashable, dict[Hashable, int]] = {}
         self._seconds_a_pair = 0.0
         self._compiled: Loop | None = None
         self._encoding: Encoding | None = None
@@ -43,8 +44,9 @@ class Function(Measure):
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         if isinstance(records, pd.DataFrame):
             if self.named is None:
-                self._choose_form(records)
-            self._learn(records)
+                self.choose_form(records)
+            coders = {name: self._coder(name, values) for name, values in table_columns(records).items()}
+            self._encoding = Encoding(coders, frozenset(self._layouts))
         return self
 
     def encode(self, records: Records) -> np.ndarray:
@@ -100,33 +102,35 @@ class Function(Measure):
         jobs = (partial(_interpreted, self.function, a[part], b, skip(part)) for part in parts)
         return np.vstack(list(in_processes(jobs, resources().threads)))
 
-    def _learn(self, records: pd.DataFrame) -> None:
-        self._encoding = Encoding.learn(
-            records,
-            lambda values: Rescale(known(values).mean() if self.filled else np.nan),
-            (lambda _: _as_strings) if self.named else one_hot,
-        )
+    def choose_form(self, records: pd.DataFrame) -> None:
+        """Try the function on a few records, with every column's missing values among them.
 
-    def _choose_form(self, records: pd.DataFrame) -> None:
-        """Try the function on a few records, with every column's missing values among them."""
-        gaps = records.isna().to_numpy()
+        This also fixes the place of each category in a vector, so that it is the same in every sample.
+        """
+        columns, gaps = table_columns(records).items(), records.isna().to_numpy()
+        self._layouts = {name: places_of(values) for name, values in columns if values.dtype == object}
         few = records.iloc[np.unique(np.r_[np.arange(min(6, len(records))), gaps.argmax(axis=0)])[:30]]
 
-        def attempt(named: bool, filled: bool) -> np.ndarray | MeasureError:
+        def attempt(named: bool, filled: bool) -> np.ndarray | ValueError:
             self.named, self.filled = named, filled
-            self._learn(records)
             try:
-                return self.pairwise(self.encode(few), self.encode(few))
-            except MeasureError as error:
+                rows = self.fit(few).encode(few)
+                return self.pairwise(rows, rows)
+            except (MeasureError, Skip) as error:
                 return error
 
         on_vectors = attempt(named=False, filled=True)
-        named = isinstance(on_vectors, MeasureError) and (
+        named = isinstance(on_vectors, ValueError) and (
             # Where both forms fail, the fault to show is the one in the form that the author meant.
             "only integers" in str(on_vectors) or isinstance(attempt(named=True, filled=True), np.ndarray)
         )
         outcome = attempt(named, filled=False)
-        self.filled = bool(gaps.any()) and (isinstance(outcome, MeasureError) or bool(np.isnan(outcome).any()))
+        self.filled = not gaps.any() or isinstance(outcome, ValueError) or bool(np.isnan(outcome).any())
+
+    def _coder(self, name: Hashable, values: np.ndarray) -> Coder:
+        if name not in self._layouts:
+            return Rescale(known(values).mean() if self.filled else np.nan)
+        return _as_strings if self.named else one_hot(values, self._layouts[name])
 
 
 def _as_strings(values: np.ndarray) -> np.ndarray:

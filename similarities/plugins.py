@@ -1,27 +1,19 @@
-"""Users' Python files: loading them, finding the local files they import, and pointing at their faults."""
+"""Users' Python files: loading them, and pointing at their faults."""
 
-import ast
 import hashlib
 import importlib.util
 import re
-import site
 import sys
-import sysconfig
 import traceback
 from collections.abc import Callable
-from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
 
 import cloudpickle
 
 from simlab.lib import InputError, unknown
+from simlab.similarities.sources import is_users, source_digest
 
-_LIBRARIES = [
-    Path(folder).resolve()
-    for folder in (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-]
-_OWN_FILES = Path(__file__).resolve().parent.parent
 _loaded: dict[Path, tuple[str, ModuleType]] = {}
 _borrowed: set[str] = set()
 """The names in sys.modules of the files that were loaded beside users' measures."""
@@ -71,48 +63,11 @@ def _load(path: Path) -> ModuleType:
     finally:
         sys.dont_write_bytecode = writing
         files = {name: getattr(sys.modules[name], "__file__", None) for name in set(sys.modules) - before}
-        _borrowed.update(name for name, file in files.items() if file and _is_users(file))
+        _borrowed.update(name for name, file in files.items() if file and is_users(file))
     for name in _borrowed:  # Workers may not have these files, so their code travels with each task.
         cloudpickle.register_pickle_by_value(sys.modules[name])
     _loaded[path] = source_digest(path), module
     return module
-
-
-def _is_users(file: str) -> bool:
-    """Whether a file is Python source from neither a library nor simlab's own folders."""
-    path = Path(file).resolve()
-    own = (path.parent.parent == _OWN_FILES and (path.parent / "__init__.py").exists()) or (
-        path.parent == _OWN_FILES and path.name in ("lib.py", "__init__.py")
-    )
-    return path.suffix == ".py" and not own and not any(map(path.is_relative_to, _LIBRARIES))
-
-
-def source_digest(path: Path) -> str:
-    """A hash of a file and of every local file that it imports, at any depth, even inside a function."""
-    files = [path.resolve()]
-    for file in files:
-        files += [found for found in _imported_files(file, files[0].parent) if found not in files]
-    return hashlib.sha256(repr([file.read_bytes() for file in files]).encode()).hexdigest()
-
-
-def _imported_files(file: Path, folder: Path) -> list[Path]:
-    try:
-        nodes = list(ast.walk(ast.parse(file.read_bytes())))
-    except SyntaxError:
-        return []
-    wanted = [(alias.name, 0) for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    for node in nodes:
-        if isinstance(node, ast.ImportFrom):
-            wanted += [(f"{node.module or ''}.{alias.name}".lstrip("."), node.level) for alias in node.names]
-    found = []
-    for name, level in wanted:
-        places = [str(file.parents[level - 1])] if level else [str(folder), *sys.path]
-        for part in name.split("."):
-            spec = PathFinder.find_spec(part, places)
-            if spec and spec.origin and _is_users(spec.origin):
-                found.append(Path(spec.origin).resolve())
-            places = [str(Path(place) / part) for place in places]
-    return list(dict.fromkeys(found))
 
 
 def describe(error: BaseException) -> str:
@@ -120,5 +75,5 @@ def describe(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"{error.msg}, at {Path(error.filename or '').name} line {error.lineno}."
     text = f"{type(error).__name__}: {str(error).strip()}".removesuffix(": ").splitlines()[0]
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
     return text + "".join(f", at {Path(f.filename).name} line {f.lineno}: {f.line}" for f in frames[-1:])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.data import Data, Records, is_number
-from simlab.lib import InputError, listing
+from simlab.lib import InputError, Skip, listing
 from simlab.similarities.function import Function
 from simlab.similarities.measure import Measure, MeasureError, blamed
 from simlab.similarities.space import encoded
@@ -53,7 +53,6 @@ class Probed:
 def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetrise: str | None) -> Probed:
     """Raise an InputError with the offending records and the cure, unless the measure behaves as a distance."""
     chosen = _awkward_rows(data, fitting)
-    measure = copy.deepcopy(measure)
 
     def refuse(fault: str, cure: str) -> NoReturn:
         raise InputError(f"The measure {name} {fault.rstrip('.')}.\n{cure}")
@@ -67,10 +66,17 @@ def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetri
             candidate.fit(data.take(fitting), labels)
         return encoded(candidate, data.take(chosen))
 
-    # A copy is what gets fitted, unless it is a function, whose first fit settles the form of its records.
-    tried = measure if isinstance(measure, Function) else copy.deepcopy(measure)
+    try:
+        measure = copy.deepcopy(measure)
+    except Exception as error:
+        refuse(f"cannot be copied: {error}", "Each sample fits its own copy. Keep files and connections out of it.")
+    if isinstance(measure, Function) and isinstance(data.records, pd.DataFrame):
+        measure.choose_form(data.records)
+    tried = copy.deepcopy(measure)
     try:
         rows = fitted_rows(tried, data.labels[fitting])
+    except Skip as reason:
+        raise InputError(f"The measure {name} cannot run on {data.name}. {reason}") from reason
     except MeasureError as error:
         refuse(f"fails on {data.name}: {error}", _what_it_gets(tried, data))
     try:
@@ -81,8 +87,8 @@ def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetri
     if not np.isfinite(d).all():
         i, j, records = pair(~np.isfinite(d))
         refuse(f"gives {d[i, j]} for {records}", "Guard against 0/0, log(0) and missing values, which are NaN.")
-    diagonal, noise = np.diag(d), 1e-6 * np.abs(d).max()
-    if (d <= diagonal[:, None] + noise).mean() > 0.9 and np.ptp(d) > 0:
+    diagonal, noise = np.diag(d), 1e-6 * np.median(np.abs(d[d != 0]) if d.any() else 0)
+    if (d <= diagonal[:, None] + noise).mean() > 0.9 and np.ptp(d) > 0 and np.abs(diagonal).max() > noise:
         i, j, records = pair(d == d.min())
         refuse(
             f"looks like a similarity: it gives {d[i, i]:g} for {data.record_name(chosen[i])} and itself, "
@@ -91,7 +97,10 @@ def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetri
         )
     if (d < -1e-12).any():
         i, j, records = pair(d < -1e-12)
-        refuse(f"is negative, {d[i, j]:g}, for {records}", "Take abs() of each difference, or return max(0, d).")
+        refuse(
+            f"is negative, {d[i, j]:g}, for {records}",
+            "A distance grows from 0. Check its sign, and take abs() of each difference.",
+        )
     if (diagonal > noise).any():
         i, j, records = pair(np.diag(diagonal > noise))
         refuse(f"gives {d[i, j]:g} for {records}", "A record is at 0 from itself. Remove any constant term.")
@@ -104,22 +113,26 @@ def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetri
         other = copy.deepcopy(measure)
         shuffled = fitted_rows(other, np.random.default_rng(0).permutation(data.labels[fitting]))
         measure.uses_labels = not np.allclose(_distances(other, shuffled, shuffled), d, rtol=1e-9, atol=0)
-    lopsided = np.abs(d - d.T) > noise
+    lopsided = ~np.isclose(d, d.T, rtol=1e-6, atol=noise)
     if lopsided.any() and symmetrise is None:
         i, j, records = pair(lopsided)
         refuse(
             f"is not symmetric: for {records} it gives {d[i, j]:g} one way and {d[j, i]:g} the other",
             "Correct it, or say how to combine the two with --symmetrise mean, min or max.",
         )
-    return Probed(Symmetrised(measure, symmetrise) if symmetrise and lopsided.any() else measure, rows, d)
+    return Probed(Symmetrised(measure, symmetrise) if symmetrise else measure, rows, d)
 
 
 def _awkward_rows(data: Data, rows: np.ndarray) -> np.ndarray:
-    """A few of the rows: some with missing values, some with extreme ones, and the rest as they come."""
+    """A few of the rows: some with missing values, rare categories or extreme numbers, and the rest as they come."""
     places: list[int] = []
     if isinstance(table := data.records, pd.DataFrame):
         columns = [column.iloc[rows] for _, column in table.items()]
         places += [int(column.isna().argmax()) for column in columns if column.hasnans]
+        rarest = [
+            (column, column.value_counts()[lambda n: n > 0].index[-2:]) for column in columns if not is_number(column)
+        ]
+        places += [int((column == value).argmax()) for column, values in rarest for value in values]
         numbers = [column for column in columns if is_number(column) and column.notna().any()]
         places += [int(place) for column in numbers for place in (column.argmin(), column.argmax())]
     places = list(dict.fromkeys(places))[: RECORDS - 8]

@@ -133,6 +133,11 @@ def test_the_encoding_is_a_flag(read):
         (CLEAN.replace("70.5", "70,5"), "row 2: 6 cells under a header of 5"),
         (CLEAN[:-12], "row 7: 4 cells"),
         (CLEAN.replace("driver", '"driver'), "row 5"),
+        (CLEAN.replace("ill\n58", '"ill\n58'), "row 4: a quote opens"),
+        (column("24-01-15", "24-02-20"), "could start with the year"),
+        (column("1.2 M", 900, 800, 700, 600), "record 0 has '1.2 M'"),
+        (column(*range(12), *["unknown"] * 12), "has 'unknown'"),
+        ('x,picks,outcome\n1.234,"1,2",a\n2.125,3,b\n', "--decimal"),
         (CLEAN.replace("weight", "age"), "Two columns are called 'age'"),
         (CLEAN.replace("outcome", "outcomes"), "Did you mean 'outcomes'"),
         (CLEAN.replace(",", " "), "holds no table"),
@@ -221,3 +226,37 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
 def test_a_damaged_file_is_named(read, name):
     with pytest.raises(InputError, match=f"Cannot read .*{name}"):
         read(b"PK\x03\x04 not really", name)
+
+
+def test_a_value_that_spells_the_label_does_not_make_its_row_the_header(read):
+    data = read(",x,smoker,y\n0,1.5,n,a\n1,2.5,y,b\n2,0.5,y,a\n", label="y")
+    assert data.labels.tolist() == ["a", "b", "a"]
+
+
+def test_a_spreadsheets_numbers_are_never_guessed_at(read, tmp_path):
+    pd.DataFrame({"x": [1.234, 2.125], "picks": ["1,2", "3"], "outcome": ["a", "b"]}).to_excel(tmp_path / "t.xlsx")
+    assert read(None, "t.xlsx").records["x"].tolist() == [1.234, 2.125]
+
+
+def test_a_named_index_is_a_column(read, tmp_path):
+    pd.DataFrame({"age": [50, 30], "x": [1, 3], "outcome": ["a", "b"]}).set_index("age").to_parquet(
+        tmp_path / "t.parquet"
+    )
+    assert read(None, "t.parquet").records["age"].tolist() == [50, 30]
+
+
+def test_short_years_lie_in_the_past_and_far_dates_are_read(read):
+    assert read(column("25/03/69", "25-Mar-70", "25/03/01")).records["x"].tolist() == [-282, 83, 11_406]
+    if pd.__version__ >= "3":  # Before that, pandas' dates end in 2262 and the reader names the cell.
+        assert read(column("1970-01-02", "9999-12-31")).records["x"].tolist() == [1, 2_932_896]
+
+
+def test_classes_and_categories_called_none_survive_among_numbers_and_in_complete_rows(read):
+    data = read("x,pain,outcome\n1,None,None\n2,Mild,1\nNA,None,2\n7,None,2\n", complete=True)
+    assert data.labels.tolist() == ["None", "1", "2"]
+    assert read("x,outcome\n1,1.1\n5,1.10\n3,1.2\n").classes.tolist() == ["1.1", "1.10", "1.2"]
+
+
+def test_true_and_false_are_numbers_but_stay_names_as_classes(read):
+    data = read("x,outcome\nTRUE,True\nfalse,False\nTrue,False\n")
+    assert (data.records["x"].tolist(), data.labels.tolist()) == ([1, 0, 1], ["True", "False", "False"])

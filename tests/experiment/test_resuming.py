@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from simlab import run_study
+from simlab.similarities.sources import source_digest
 
 STUDY = "--dataset patients.csv --label outcome --repeats 3 --measure gower mine.py:distance"
 # It stalls for as long as the file "hold" exists, once it is past the probe.
@@ -155,3 +156,17 @@ def test_a_cluster_equals_the_local_run_though_a_worker_is_killed(cli, spawn, ro
     remote = json.loads(next(Path("out").glob("eval_*")).read_text())
     assert remote["results"] == cli(STUDY, "--no-cache").saved["results"]
     assert left(cli(STUDY)) == 0
+
+
+def test_a_measure_is_known_by_the_files_it_names_and_not_by_the_settings_around_it():
+    def digest(text, name):
+        Path("script.py").write_text(text)
+        return source_digest(Path("script.py"), name)
+
+    script = "W = open('w.json').read()\nREPEATS = 5\nMEASURES = [lambda a, b: W, lambda a, b: 2]"
+    Path("w.json").write_text("1")
+    first = digest(script, "MEASURES[0]")
+    assert digest(script.replace("5", "9").replace("= [", "= ['cosine', "), "MEASURES[1]") == first
+    assert digest(script, "MEASURES[1]") != first
+    Path("w.json").write_text("2")
+    assert digest(script, "MEASURES[0]") != first

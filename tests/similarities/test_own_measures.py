@@ -1,10 +1,11 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from simlab import Space, get_measure, run_study
+from simlab import InputError, Space, get_measure, run_study
 from simlab.lib import Resources
 from simlab.similarities import function
 
@@ -122,7 +123,7 @@ def test_each_distance_is_computed_once(rng):
     run_study(x, y, measures=[counted], repeats=1, n_train=40, n_test=20)
     pairs = 40 * 39 // 2 + 40 * 20 + 20 * 19 // 2
     assert len({frozenset(pair) for pair in calls[-pairs:]}) == pairs
-    assert len(calls) - pairs <= 2 * 32**2 + 2 * 7**2  # The probe and its timing.
+    assert len(calls) - pairs <= 2 * 32**2 + 3 * 7**2  # The probe and its timing.
 
 
 def scaled(gap):
@@ -168,3 +169,28 @@ def test_a_class_that_reads_the_labels_is_marked_even_if_it_does_not_say_so(cli,
     Path("quiet.py").write_text((root / "examples/mahalanobis.py").read_text().replace("uses_labels = True", ""))
     run = cli(STUDY, "quiet.py:Mahalanobis")
     assert run.saved["datasets"]["PATIENTS"]["measures"]["Mahalanobis"]["uses_labels"]
+
+
+def test_a_rare_category_or_a_lone_gap_changes_nothing_about_the_vectors(rng):
+    table = pd.DataFrame({"kind": ["a", "b"] * 39 + ["rare", "rarer"], "x": rng.random(80), "z": rng.random(80)})
+    for row in range(4):
+        measures = [lambda a, b: np.abs(a - b) @ [1, 1, 1, 1, 1, 1], "manhattan:scale=none"]
+        gappy = table.assign(z=table["z"].mask(table.index == row))
+        for cell in run_study(gappy, table["x"] > 0.5, measures=measures, transforms="none").results.values():
+            assert cell["lambda"] == cell["manhattan:scale=none"]
+
+
+def test_the_probe_sees_rare_categories_and_is_not_fooled_by_an_outlier(rng):
+    table = pd.DataFrame({"kind": ["a", "b"] * 96 + ["rare"] * 8, "x": np.r_[rng.normal(size=196), [9999] * 4]})
+    settings = {"labels": np.arange(200) % 2, "transforms": "none", "repeats": 1}
+    assert run_study(table, measures=lambda a, b: (a["x"] - b["x"]) ** 2, **settings).results
+    with pytest.raises(InputError, match="not symmetric"):
+        run_study(table, measures=lambda a, b: abs(a["x"] - b["x"]) * (1 + (a["kind"] == "rare")), **settings)
+
+
+def test_a_function_named_like_the_baseline_does_not_replace_it(patients):
+    def gower(a, b):
+        return abs(a["age"] - b["age"])
+
+    results = run_study(patients, "outcome", measures=gower, transforms="none", repeats=1)
+    assert (results.comparisons[0].measure, results.comparisons[0].baseline) == ("gower#2", "gower")

@@ -1,0 +1,76 @@
+"""Which files a user's measure rests on, and a hash that changes when any of them does."""
+
+import ast
+import hashlib
+import os
+import site
+import sys
+import sysconfig
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+_LIBRARIES = [
+    Path(folder).resolve()
+    for folder in (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+]
+_OWN_FILES = Path(__file__).resolve().parent.parent
+
+
+def is_users(file: str) -> bool:
+    """Whether a file is Python source from neither a library nor simlab's own folders."""
+    path = Path(file).resolve()
+    own = (path.parent.parent == _OWN_FILES and (path.parent / "__init__.py").exists()) or (
+        path.parent == _OWN_FILES and path.name in ("lib.py", "__init__.py")
+    )
+    return path.suffix == ".py" and not own and not any(map(path.is_relative_to, _LIBRARIES))
+
+
+def source_digest(path: Path, name: str = "") -> str:
+    """A hash of a file's code, of every local file that it imports at any depth, and of the files that they name."""
+    files, parts = [path.resolve()], []
+    for file in files:
+        try:
+            tree = ast.parse(file.read_bytes())
+        except SyntaxError:
+            continue
+        if file == files[0] and "[" in name:
+            tree = _without_settings(tree, name)
+        nodes = list(ast.walk(tree))
+        files += [found for found in _imported_files(nodes, file, files[0].parent) if found not in files]
+        texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+        named = [place / text for text in texts for place in (Path(), file.parent) if os.path.isfile(place / text)]  # noqa: PTH113 (it takes any text)
+        parts += [ast.dump(tree), *(hashlib.sha256(each.read_bytes()).hexdigest() for each in named)]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _without_settings(script: ast.Module, name: str) -> ast.Module:
+    """run.py with the measure that `name` picks from its list, and without the constants that its code never reads."""
+    variable, _, index = name.removesuffix("]").partition("[")
+    read = {node.id for node in ast.walk(script) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    body: list[ast.stmt] = []
+    for node in script.body:
+        match node:
+            case ast.Assign([ast.Name(target)], ast.List(items)) if target == variable and target not in read:
+                plain = not any(isinstance(item, ast.Starred) for item in items)
+                body += [ast.Expr(items[int(index)])] if plain else [node, ast.Expr(ast.Constant(index))]
+            case ast.Assign([ast.Name(target)]) if target.isupper() and target not in (*read, variable):
+                continue
+            case _:
+                body += [node, ast.Expr(ast.Constant(index))] if variable in ast.dump(node) else [node]
+    return ast.Module(body, [])
+
+
+def _imported_files(nodes: list[ast.AST], file: Path, folder: Path) -> list[Path]:
+    wanted = [(alias.name, 0) for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom):
+            wanted += [(f"{node.module or ''}.{alias.name}".lstrip("."), node.level) for alias in node.names]
+    found = []
+    for name, level in wanted:
+        places = [str(file.parents[level - 1])] if level else [str(folder), *sys.path]
+        for part in name.split("."):
+            spec = PathFinder.find_spec(part, places)
+            if spec and spec.origin and is_users(spec.origin):
+                found.append(Path(spec.origin).resolve())
+            places = [str(Path(place) / part) for place in places]
+    return list(dict.fromkeys(found))
