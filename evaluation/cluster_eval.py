@@ -1,5 +1,7 @@
 """Scoring a clustering."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from sklearn.metrics import adjusted_rand_score, v_measure_score
 
@@ -7,24 +9,25 @@ from simlab.evaluation.score import Score
 from simlab.similarities.space import Space
 
 
-def score_clusters(classes: np.ndarray, clusters: np.ndarray, space: Space) -> Score:
-    """ARI and V-measure against the classes, and the silhouette in the original measure's space."""
+def score_clusters(classes: np.ndarray, clusters: np.ndarray) -> Score:
+    """ARI and V-measure against the classes."""
     clusters = np.unique(clusters, return_inverse=True)[1]
-    metrics = {
-        "ari": float(adjusted_rand_score(classes, clusters)),
-        "v_measure": float(v_measure_score(classes, clusters)),
-        "silhouette": silhouette(space, clusters),
-    }
-    return Score(metrics, clusters.tolist())
+    ari, v_measure = adjusted_rand_score(classes, clusters), v_measure_score(classes, clusters)
+    return Score({"ari": float(ari), "v_measure": float(v_measure)}, clusters.tolist())
 
 
-def silhouette(space: Space, clusters: np.ndarray) -> float | None:
-    """scikit-learn's silhouette score, a block of distances at a time. It is undefined for 1 or n clusters."""
-    sizes, rows = np.bincount(clusters), np.arange(len(space))
-    if not 1 < len(sizes) < len(space):
+def silhouettes(space: Space, clusterings: Sequence[np.ndarray]) -> list[float | None]:
+    """scikit-learn's silhouette score for each clustering, in one pass over the blocks of distances."""
+    members = [np.eye(clusters.max() + 1)[clusters] for clusters in clusterings]
+    sums = [[block @ each for each in members] for _, block in space.blocks()] if members else []
+    return [_silhouette(np.vstack([part[i] for part in sums]), clusters) for i, clusters in enumerate(clusterings)]
+
+
+def _silhouette(totals: np.ndarray, clusters: np.ndarray) -> float | None:
+    """`totals` is each row's summed distance to each cluster. The score is undefined for 1 or n clusters."""
+    sizes, rows = np.bincount(clusters), np.arange(len(clusters))
+    if not 1 < len(sizes) < len(clusters):
         return None
-    members = np.eye(len(sizes))[clusters]
-    totals = np.vstack([block @ members for _, block in space.blocks()])
     inside = totals[rows, clusters] / np.maximum(sizes[clusters] - 1, 1)
     totals[rows, clusters] = np.inf
     outside = (totals / sizes).min(axis=1)

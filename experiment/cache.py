@@ -9,7 +9,7 @@ from platform import python_version
 
 import msgspec
 
-from simlab.experiment.trial import Outcome
+from simlab.experiment.steps import Outcome
 from simlab.lib import write_file
 
 LIBRARIES = ("simlab", "numpy", "scipy", "scikit-learn", "pandas", "numba", "kmedoids", "fastcluster")

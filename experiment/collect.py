@@ -23,9 +23,9 @@ from simlab.experiment.results import (
     Results,
     Summary,
 )
+from simlab.experiment.steps import Outcome, Step
 from simlab.experiment.study import Study
 from simlab.experiment.tasks import Task
-from simlab.experiment.trial import Outcome, Step
 from simlab.lib import GB, log
 from simlab.similarities.lookup import measure_name
 

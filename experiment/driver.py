@@ -11,9 +11,9 @@ from simlab.experiment.collect import Collector
 from simlab.experiment.narration import introduce
 from simlab.experiment.plan import Entrant, Plan
 from simlab.experiment.results import Results
+from simlab.experiment.steps import Outcome, Step
 from simlab.experiment.study import Study
 from simlab.experiment.tasks import Task, cell_step, diagnosis_step, picture_step
-from simlab.experiment.trial import Outcome, Step
 from simlab.experiment.workers import execute, memory_budget
 from simlab.lib import count, log, progress
 from simlab.similarities.function import Function

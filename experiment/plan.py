@@ -17,7 +17,7 @@ from simlab.experiment.study import Study
 from simlab.lib import InputError, listing, unknown
 from simlab.model import ALGORITHMS, TRANSFORMATIONS
 from simlab.model.k_medoids import ENGINES
-from simlab.model.model import Model
+from simlab.model.model import Clusterer, Model
 from simlab.similarities import MEASURES
 from simlab.similarities.lookup import Metric, get_measure, is_builtin, measure_name
 from simlab.similarities.measure import Measure, MeasureError, blamed
@@ -56,6 +56,10 @@ class Cell:
     transformation: str
     algorithm: str
 
+    @property
+    def is_clustering(self) -> bool:
+        return issubclass(model_class(self.algorithm), Clusterer)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -80,7 +84,9 @@ class Plan:
 
     @property
     def cells(self) -> list[Cell]:
-        return [Cell(each, algorithm) for each in self.study.transforms for algorithm in self.study.algorithms]
+        """In the order that they run: the clusterings last, and together, since they share their distances."""
+        cells = [Cell(each, algorithm) for each in self.study.transforms for algorithm in self.study.algorithms]
+        return sorted(cells, key=lambda cell: cell.is_clustering)
 
     @property
     def keys(self) -> list[str]:

@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 from simlab.data.sampling import Sample
 from simlab.experiment.cache import Cache, code_digest, digest, versions
 from simlab.experiment.plan import Cell, Entrant, Plan
-from simlab.experiment.trial import Outcome, Step, Trial
+from simlab.experiment.steps import Outcome, Step
+from simlab.experiment.trial import Trial
 from simlab.lib import InputError, Resources
 from simlab.model.model import Classifier, Transformer
 

@@ -2,64 +2,30 @@
 
 import copy
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, partial
+from itertools import groupby
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import structs
 from sklearn.base import clone
 
 from simlab.data.data import Data
 from simlab.data.sampling import Sample
 from simlab.evaluation.classif_eval import score_classes
-from simlab.evaluation.cluster_eval import score_clusters
-from simlab.evaluation.diagnostics import Diagnosis, diagnose
+from simlab.evaluation.cluster_eval import score_clusters, silhouettes
+from simlab.evaluation.diagnostics import diagnose
 from simlab.evaluation.score import Score
+from simlab.experiment.steps import Outcome, Picture, Step
 from simlab.lib import Skip, require_memory
-from simlab.model.model import Classifier, Clusterer, Model, Transformer
+from simlab.model.model import Classifier, Clusterer, Transformer
 from simlab.similarities.measure import Measure, MeasureError, blamed
 from simlab.similarities.plugins import describe
-from simlab.similarities.space import Space, encoded
+from simlab.similarities.space import Space, encoded, fits
 from simlab.similarities.standard import Euclidean
 
 DEPTH = 30  # The most neighbours that a built-in method asks for, so that one search serves them all.
-
-
-class Picture(Struct, frozen=True):
-    """Two coordinates for each plotted record, and for each training record where there are few."""
-
-    points: list[list[float]]
-    training: list[list[float]]
-    shares: list[float]
-
-
-class Outcome(Struct, frozen=True, omit_defaults=True):
-    """How a step ended. If it ended well, the field named after its kind holds what it made."""
-
-    status: Literal["ok", "skipped", "failed"] = "ok"
-    reason: str | None = None
-    seconds: float = 0.0
-    score: Score | None = None
-    diagnosis: Diagnosis | None = None
-    picture: Picture | None = None
-    neighbours: list[list[int]] | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    kind: Literal["score", "diagnosis", "picture", "neighbours"]
-    transformers: tuple[Transformer, ...] = ()
-    """At most one, except for a diagnosis, which looks at every embedding."""
-    algorithm: Model | None = None
-    sizes: tuple[int, ...] = ()
-    """For a diagnosis, k and Isomap's neighbours."""
-
-    def __str__(self) -> str:
-        """All that sets the step apart from any other on the same trial."""
-        models = [(type(model).__name__, model.get_params()) for model in (*self.transformers, self.algorithm) if model]
-        return repr((self.kind, models, self.sizes))
 
 
 @dataclass(frozen=True)
@@ -77,22 +43,49 @@ class Trial:
         self.held_out = not np.array_equal(sample.train, sample.test)
         self.depth = DEPTH if any(step.transformers for step in steps) else 0
         self._embeddings: dict[tuple[str, bool], Embedding] = {}
+        self._broken: Outcome | None = None
         self._embedded: tuple[str, Space] | None = None
 
     def outcomes(self) -> Iterator[Outcome]:
         """Take the steps in turn. One that fails does not stop the next, unless the measure itself is at fault."""
-        broken = None
-        for step in self.steps:
-            start = time.perf_counter()
-            try:
-                outcome = broken or self._take(step)
-            except Skip as reason:
-                outcome = Outcome("skipped", str(reason))
-            except MeasureError as error:
-                outcome = broken = Outcome("failed", str(error))
-            except Exception as error:
-                outcome = Outcome("failed", describe(error))
-            yield structs.replace(outcome, seconds=time.perf_counter() - start)
+        for clustering, steps in groupby(self.steps, lambda step: isinstance(step.algorithm, Clusterer)):
+            outcomes = (self._attempt(partial(self._take, step)) for step in steps)
+            if not clustering:
+                yield from outcomes
+            elif fits(len(self.sample.test), len(self.sample.test)):
+                yield from (self._with_silhouettes([outcome])[0] for outcome in outcomes)
+            else:  # The distances are not kept, so the clusterings wait to share one pass over them.
+                yield from self._with_silhouettes(list(outcomes))
+
+    def _attempt(self, work: Callable[[], Outcome]) -> Outcome:
+        start = time.perf_counter()
+        try:
+            outcome = self._broken or work()
+        except Skip as reason:
+            outcome = Outcome("skipped", str(reason))
+        except MeasureError as error:
+            outcome = self._broken = Outcome("failed", str(error))
+        except Exception as error:
+            outcome = Outcome("failed", describe(error))
+        return structs.replace(outcome, seconds=time.perf_counter() - start)
+
+    def _with_silhouettes(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """Complete the scores of clusterings. The silhouette is in the measure itself, not in an embedding."""
+        scores = [outcome.score for outcome in outcomes if outcome.score]
+
+        def measure() -> Outcome:
+            values = silhouettes(self.test, [np.array(score.assigned) for score in scores])
+            for score, value in zip(scores, values, strict=True):
+                score.metrics["silhouette"] = value
+            return Outcome()
+
+        done = self._attempt(measure)
+        return [
+            structs.replace(each if done.status == "ok" else done, seconds=each.seconds + done.seconds / len(scores))
+            if each.score
+            else each
+            for each in outcomes
+        ]
 
     def _take(self, step: Step) -> Outcome:
         transformer = step.transformers[0] if step.transformers else None
@@ -178,7 +171,7 @@ class Trial:
             if self._embedded is None or self._embedded[0] != transformer.title:
                 self._embedded = transformer.title, Space(Euclidean(), embedding.fitted)
             space, approximation = self._embedded[1], embedding.approximation
-        score = score_clusters(self.data.codes[self.sample.test], model.fit(space).labels_, self.test)
+        score = score_clusters(self.data.codes[self.sample.test], model.fit(space).labels_)
         return _noting(score, approximation, model.approximation_)
 
     def _test_embeddings(self, transformers: tuple[Transformer, ...]) -> dict[str, np.ndarray]:

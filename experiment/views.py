@@ -12,12 +12,11 @@ import numpy as np
 from simlab.data.loader import load
 from simlab.evaluation.diagnostics import uniform_contrast
 from simlab.experiment.driver import run_tasks
-from simlab.experiment.plan import Cell, Entrant, Plan, enter, model_class, reading_of
+from simlab.experiment.plan import Cell, Entrant, Plan, enter, reading_of
 from simlab.experiment.results import Results
+from simlab.experiment.steps import Outcome, Picture, Step
 from simlab.experiment.tasks import Task, cell_step, picture_step
-from simlab.experiment.trial import Outcome, Picture, Step
 from simlab.lib import GB, InputError, Skip, log, slices
-from simlab.model.model import Clusterer
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure, MeasureError
 from simlab.similarities.neighbours import Neighbours, smallest
@@ -56,9 +55,6 @@ class View:
     def assigned(self, cell: Cell) -> dict[str, np.ndarray]:
         outcomes = self._outcomes(cell_step(self.plan, cell, 0))
         return {name: np.array(outcome.score.assigned) for name, outcome in outcomes.items() if outcome.score}
-
-    def clusterings(self) -> list[Cell]:
-        return [cell for cell in self.plan.cells if issubclass(model_class(cell.algorithm), Clusterer)]
 
     def duels(self) -> dict[str, Duel]:
         """Where each measure's k-NN is right and the baseline's is wrong, and the other way round."""

@@ -1,25 +1,27 @@
 """Where tasks run: in this process, in local processes, or on a Dask cluster."""
 
-import math
 import pickle
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TypeAlias
 
 import joblib
+import pandas as pd
 import psutil
 from threadpoolctl import threadpool_limits
 
+from simlab.data.data import is_number
 from simlab.experiment.cache import Cache, code_digest
+from simlab.experiment.steps import Outcome
 from simlab.experiment.study import Study
 from simlab.experiment.tasks import Task, perform
-from simlab.experiment.trial import Outcome
 from simlab.lib import GB, InputError, Resources, in_processes, log
+from simlab.similarities.space import MATRIX_SHARE
 
 Batches: TypeAlias = Iterator[tuple[Task, Iterable[Outcome]]]
 DIED = Outcome("failed", "Its process died. A measure may have crashed it, or the machine run out of memory.")
@@ -43,23 +45,29 @@ def execute(tasks: Sequence[Task], seconds: float, study: Study, cache: Cache | 
     if study.scheduler:
         yield from _on_dask(tasks, study.scheduler, cache)
         return
-    cores, memory = joblib.cpu_count(), tasks[0].memory
     # Processes take seconds to start, and all of them together must stay within the budget.
-    wanted = study.jobs or (cores if seconds > 10 else 1)
-    jobs = max(1, min(wanted, len(tasks), int(memory // max(map(_footprint, tasks)))))
-    resources = Resources(max(1, cores // jobs), memory)
-    if study.jobs and jobs < min(study.jobs, len(tasks)):
-        log.info(f"Running {jobs} at a time, since more would not fit in --memory {memory / GB:g}.")
-    if jobs > 1:
-        yield from _in_processes(list(tasks), jobs, cache, resources)
-    else:
-        yield from ((task, perform(task.trial(), task.keys, cache, resources)) for task in tasks)
+    cores, memory = joblib.cpu_count(), tasks[0].memory
+    wanted = min(study.jobs or (cores if seconds > 10 else 1), len(tasks))
+    for jobs, group in groupby(tasks, lambda task: max(1, min(wanted, int(memory // _footprint(task))))):
+        resources = Resources(max(1, cores // jobs), memory)
+        if study.jobs and jobs < wanted:
+            log.info(f"Running {jobs} at a time, since more would not fit in --memory {memory / GB:g}.")
+        if jobs > 1:
+            yield from _in_processes(list(group), jobs, cache, resources)
+        else:
+            yield from ((task, perform(task.trial(), task.keys, cache, resources)) for task in group)
 
 
 def _footprint(task: Task) -> float:
-    """The bytes that a worker needs: the libraries, seven matrices, and four copies of its records."""
-    sizes, width = task.plan.sizes, math.prod(task.plan.data.records.shape[1:])
-    return 0.3 * GB + 8 * (7 * max(sizes.n_train, sizes.n_test) ** 2 + 4 * (sizes.n_train + sizes.n_test) * width)
+    """The bytes that a worker needs: the libraries, the distances that it keeps, and four copies of its records."""
+    n, m, records = task.plan.sizes.n_train, task.plan.sizes.n_test, task.plan.data.records
+    kept = [size for size in (8 * n * n, 8 * n * m, 8 * m * m) if size <= MATRIX_SHARE * task.memory]
+    working = max(4 * m * m, 2 * min(8 * max(n, m) ** 2, MATRIX_SHARE * task.memory))  # Linkage, or Isomap.
+    if isinstance(records, pd.DataFrame):
+        width = sum(1 if is_number(column) else min(n, len(column.cat.categories)) for _, column in records.items())
+    else:
+        width = records[0].size
+    return 0.25 * GB + sum(kept) + working + 4 * 8 * (n + m) * width
 
 
 def _work(

@@ -14,7 +14,7 @@ from simlab.similarities.space import Space
 class BinaryPartition(Clusterer):
     """Merges the two groups with the least mean distance between them, until `n_clusters` are left.
 
-    It gives the partition of scikit-learn's AgglomerativeClustering in a quarter of the memory.
+    It gives the partition of scikit-learn's AgglomerativeClustering without holding the whole matrix.
     """
 
     title = "Binary-Partition"
@@ -26,13 +26,12 @@ class BinaryPartition(Clusterer):
     def cluster(self, space: Space) -> np.ndarray:
         n = len(space)
         require_memory(4 * n * n, f"Average linkage on {n:,} records", "lower --n-test")
-        triangle, filled = np.empty(n * (n - 1) // 2), 0
-        for part, block in space.blocks():
-            for row, distances in enumerate(block, part.start):
-                triangle[filled : filled + n - row - 1] = distances[row + 1 :]
-                filled += n - row - 1
+        # fastcluster.linkage copies its input even when told not to, so this calls the function beneath it.
+        tree = np.empty((n - 1, 4))
+        if n > 1:
+            fastcluster.linkage_wrap(n, space.condensed(), tree, fastcluster.mthidx["average"])
         # The tree is cut by a count of merges. Cutting at a height gives too few clusters on ties.
-        merges = fastcluster.linkage(triangle, "average", preserve_input=False)[: n - self.n_clusters]
+        merges = tree[: n - self.n_clusters]
         children, parents = merges[:, :2].astype(int).ravel(), np.repeat(n + np.arange(len(merges)), 2)
         forest = coo_array((np.ones(len(children)), (children, parents)), (n + len(merges),) * 2)
         return np.asarray(connected_components(forest, directed=False)[1][:n])

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from simlab.lib import in_threads
-from simlab.similarities.kernels import compiled
+from simlab.similarities.kernels import compiled, lesser
 from simlab.similarities.space import Space
 
 MOST_BRIDGES = 32
@@ -107,7 +107,7 @@ def _relax(starts: np.ndarray, ends: np.ndarray, lengths: np.ndarray, sources: n
             for lane in range(len(there)):
                 through = here[lane] + length
                 improved += through < there[lane]
-                there[lane] = min(there[lane], through)
+                there[lane] = lesser(there[lane], through)
             if improved and queued[other] < 0:
                 queue[tail % n], queued[other], tail = other, 1, tail + 1
     return paths
@@ -121,5 +121,5 @@ def paths_through(lengths: np.ndarray, neighbours: np.ndarray, paths: np.ndarray
         for j in range(lengths.shape[1]):
             row, onward, length = out[i], paths[neighbours[i, j]], lengths[i, j]
             for source in range(len(row)):
-                row[source] = min(row[source], length + onward[source])
+                row[source] = lesser(row[source], length + onward[source])
     return out

@@ -50,8 +50,8 @@ class Gallery:
         if not (view := self.view):
             return
         data, rows = view.plan.data, view.plan.samples[0].test
-        for cell in view.clusterings():
-            if not (assigned := view.assigned(cell)):
+        for cell in view.plan.cells:
+            if not cell.is_clustering or not (assigned := view.assigned(cell)):
                 continue
             if (table := self._chosen_columns(view)) is not None:
                 points, labels = dict.fromkeys(assigned, table.to_numpy()[rows]), list(map(short, table.columns))

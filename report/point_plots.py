@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from simlab.data.data import Data, is_number
 from simlab.data.sampling import Sample
 from simlab.evaluation.score import count_table
-from simlab.experiment.trial import Picture
+from simlab.experiment.steps import Picture
 from simlab.report.style import heatmap, legend, look, panels, scatter, short
 
 MOST_PAIRED = 4

@@ -14,10 +14,17 @@ from simlab.lib import in_threads
 
 P = ParamSpec("P")
 R = TypeVar("R")
+BARELY_NEGATIVE, INFINITE = map(int, np.array([-1e-12, np.inf]).view(np.int64))
 
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], numba.njit(function, nogil=True, cache=True, error_model="numpy"))
+
+
+@compiled
+def lesser(a: float, b: float) -> float:
+    """min(a, b), which numba would not vectorise."""
+    return b if a > b else a
 
 
 def tiled(rows: np.ndarray) -> np.ndarray:
@@ -35,14 +42,19 @@ def tile_norms(x: np.ndarray, tile: np.ndarray, p: float, out: np.ndarray) -> No
     """The L^p distance from x to each row of a tile. For p = 0, the number of differing coordinates."""
     features, width = tile.shape
     out[:] = 0
-    if p == 1:
-        # Four features a pass: the loop is bound by its loads and stores of `out`.
-        for f in range(0, features - 3, 4):
-            x0, x1, x2, x3 = x[f], x[f + 1], x[f + 2], x[f + 3]
-            t0, t1, t2, t3 = tile[f], tile[f + 1], tile[f + 2], tile[f + 3]
+    # The common norms take four features a pass, since the loop is bound by its loads and stores of `out`.
+    unrolled = features - features % 4 if p == 1 or p == 2 else 0
+    for f in range(0, unrolled, 4):
+        x0, x1, x2, x3 = x[f], x[f + 1], x[f + 2], x[f + 3]
+        t0, t1, t2, t3 = tile[f], tile[f + 1], tile[f + 2], tile[f + 3]
+        if p == 1:
             for j in range(width):
                 out[j] = out[j] + abs(x0 - t0[j]) + abs(x1 - t1[j]) + abs(x2 - t2[j]) + abs(x3 - t3[j])
-    for f in range(features - features % 4 if p == 1 else 0, features):
+        else:
+            for j in range(width):
+                d0, d1, d2, d3 = x0 - t0[j], x1 - t1[j], x2 - t2[j], x3 - t3[j]
+                out[j] = out[j] + d0 * d0 + d1 * d1 + d2 * d2 + d3 * d3
+    for f in range(unrolled, features):
         value, column = x[f], tile[f]
         if p == 1:
             for j in range(width):
@@ -58,7 +70,7 @@ def tile_norms(x: np.ndarray, tile: np.ndarray, p: float, out: np.ndarray) -> No
                 out[j] += np.sqrt(abs(value - column[j]))
         else:
             for j in range(width):
-                out[j] = max(out[j], abs(value - column[j]))
+                out[j] = -lesser(-out[j], -abs(value - column[j]))
     if p == 2:
         for j in range(width):
             out[j] = np.sqrt(out[j])
@@ -112,7 +124,7 @@ def minkowski(a: np.ndarray, b: np.ndarray, p: float) -> np.ndarray:
         _euclidean_by_product(a, b, out)
     else:
         tiles = tiled(b)
-        in_threads(lambda part: _norms(a[part], tiles, float(p), out[part]), len(a), 64)
+        in_threads(lambda part: _norms(a[part], tiles, float(p), out[part]), len(a), 32)
     return out
 
 
@@ -155,19 +167,23 @@ def _roots(products: np.ndarray, a_squares: np.ndarray, b_squares: np.ndarray, a
 
 
 @compiled
-def _gower(a: np.ndarray, tiles: np.ndarray, caps: np.ndarray, out: np.ndarray) -> None:
+def _gower(a: np.ndarray, tiles: np.ndarray, caps: np.ndarray, gappy: np.ndarray, out: np.ndarray) -> None:
     width = tiles.shape[2]
     totals, counts = np.empty(width), np.empty(width)
     for t in range(len(tiles)):
         for i in range(len(a)):
             totals[:] = 0
-            counts[:] = 0
+            counts[:] = len(caps)
             for f in range(len(caps)):
                 value, column, cap = a[i, f], tiles[t, f], caps[f]
+                if not gappy[f]:
+                    for j in range(width):
+                        totals[j] += lesser(abs(value - column[j]), cap)
+                    continue
                 for j in range(width):
                     gap = abs(value - column[j])
-                    totals[j] += cap if gap > cap else gap if gap == gap else 0.0
-                    counts[j] += 1.0 if gap == gap else 0.0
+                    totals[j] += lesser(gap, cap) if gap == gap else 0.0
+                    counts[j] -= 0.0 if gap == gap else 1.0
             row = out[i, t * width : (t + 1) * width]
             for j in range(len(row)):
                 row[j] = totals[j] / counts[j] if counts[j] else 1.0
@@ -175,9 +191,9 @@ def _gower(a: np.ndarray, tiles: np.ndarray, caps: np.ndarray, out: np.ndarray) 
 
 def gower(a: np.ndarray, b: np.ndarray, caps: np.ndarray) -> np.ndarray:
     """The mean of min(|difference|, cap) over the columns that both rows have, or 1 if there is none."""
-    a, tiles = floats(a), tiled(floats(b))
+    a, tiles, gappy = floats(a), tiled(floats(b)), np.isnan(a).any(axis=0) | np.isnan(b).any(axis=0)
     out = np.empty((len(a), len(b)))
-    in_threads(lambda part: _gower(a[part], tiles, caps, out[part]), len(a), 64)
+    in_threads(lambda part: _gower(a[part], tiles, caps, gappy, out[part]), len(a), 32)
     return out
 
 
@@ -187,12 +203,10 @@ def settle(distances: np.ndarray) -> bool:
 
     0.1 + 0.2 and 0.3 then tie, as they should, and the order of a measure's sums cannot change a result.
     """
-    values = distances.reshape(-1)
-    faults = 0
-    for i in range(len(values)):
-        values[i] = 0.0 if -1e-12 < values[i] <= 0 else values[i]
-        faults += not 0 <= values[i] < np.inf
-    bits = values.view(np.int64)
+    # On the bits as integers, the loop vectorises. Negative floats are then the integers below 0, in reverse order.
+    bits, faults = distances.reshape(-1).view(np.int64), 0
     for i in range(len(bits)):
-        bits[i] = (bits[i] + (1 << 19)) >> 20 << 20
+        value = 0 if bits[i] < BARELY_NEGATIVE else bits[i]
+        faults += (value < 0) | (value >= INFINITE)
+        bits[i] = (value + (1 << 19)) >> 20 << 20
     return faults == 0

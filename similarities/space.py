@@ -15,6 +15,10 @@ MATRIX_SHARE = 1 / 8
 """The share of the memory budget that one matrix may take. A task holds up to seven at a time."""
 
 
+def fits(rows: int, columns: int) -> bool:
+    return 8 * rows * columns <= MATRIX_SHARE * resources().memory
+
+
 class Space:
     """The distances from `rows` to `columns`, or among the rows if there are no columns.
 
@@ -39,7 +43,7 @@ class Space:
     @property
     def fits(self) -> bool:
         """Whether the whole matrix fits the memory budget."""
-        return 8 * len(self.rows) * len(self.columns) <= MATRIX_SHARE * resources().memory
+        return fits(len(self.rows), len(self.columns))
 
     @property
     def is_euclidean(self) -> bool:
@@ -61,17 +65,32 @@ class Space:
         n, m = len(self.rows), len(self.columns)
         require_memory(8 * n * m, f"A {n:,} × {m:,} distance matrix", "use fewer records", MATRIX_SHARE)
         matrix = np.empty((n, m))
-        for part in slices(n, self._height):
-            rows = self.rows[part]
-            if not self.square:
-                matrix[part] = self._compute(rows, self.columns)
-                continue
-            corner = np.triu(self._compute(rows), 1)
+        if not self.square:
+            for part in slices(n, self._height):
+                matrix[part] = self._compute(self.rows[part], self.columns)
+            return matrix
+        for part, corner, rest in self._upper_blocks():
             matrix[part, part] = corner + corner.T
-            if part.stop < n:
-                matrix[part, part.stop :] = rest = self._compute(rows, self.rows[part.stop :])
-                matrix[part.stop :, part] = rest.T
+            matrix[part, part.stop :], matrix[part.stop :, part] = rest, rest.T
         return matrix
+
+    def condensed(self) -> np.ndarray:
+        """The distances above the diagonal, row after row, as a new array. This is SciPy's form."""
+        out, filled = np.empty(len(self) * (len(self) - 1) // 2), 0
+        kept = [(self.matrix, np.empty((len(self), 0)))] if self.fits else None
+        for corner, rest in kept or (block[1:] for block in self._upper_blocks()):
+            for i in range(len(corner)):
+                for stretch in corner[i, i + 1 :], rest[i]:
+                    out[filled : filled + len(stretch)] = stretch
+                    filled += len(stretch)
+        return out
+
+    def _upper_blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+        """A few rows at a time: the triangle among them, and their distances to all later rows."""
+        for part in slices(len(self), self._height):
+            rows, later = self.rows[part], self.rows[part.stop :]
+            rest = self._compute(rows, later) if len(later) else np.empty((len(rows), 0))
+            yield part, np.triu(self._compute(rows), 1), rest
 
     def blocks(
         self, rows: np.ndarray | None = None, columns: np.ndarray | None = None
@@ -122,7 +141,7 @@ class Space:
     def _height(self) -> int:
         """The rows in a block."""
         copies = 1 if self.measure._lean else self.columns[:1].size
-        room = min(2**23, resources().memory // 256)
+        room = min(4_000_000, resources().memory // 256)  # Below 32 MB, the allocator reuses a block's pages.
         return int(np.clip(room // (len(self.columns) * copies), 1, 512))
 
     def _compute(self, a: np.ndarray, b: np.ndarray | None = None) -> np.ndarray:

@@ -7,7 +7,7 @@ from sklearn.metrics import silhouette_score
 
 from simlab import Space, get_measure
 from simlab.evaluation.classif_eval import score_classes
-from simlab.evaluation.cluster_eval import silhouette
+from simlab.evaluation.cluster_eval import silhouettes
 from simlab.evaluation.diagnostics import contrast, diagnose, uniform_contrast
 from simlab.evaluation.statistics import judge
 from simlab.lib import Resources
@@ -25,13 +25,13 @@ def test_silhouette_equals_scikit_learns(seed, clusters, memory):
         np.unique(rng.integers(clusters, size=60), return_inverse=True)[1],
     )
     with Resources(memory=memory).applied():
-        ours = silhouette(Space(get_measure("manhattan"), x), labels)
+        _, ours = silhouettes(Space(get_measure("manhattan"), x), [np.arange(60) % 2, labels])
     assert ours == pytest.approx(silhouette_score(x, labels, metric="manhattan"))
 
 
 def test_silhouette_is_undefined_for_one_cluster_or_n():
     space = Space(get_measure("euclidean"), np.eye(3))
-    assert silhouette(space, np.zeros(3, int)) is silhouette(space, np.arange(3)) is None
+    assert silhouettes(space, [np.zeros(3, int), np.arange(3)]) == [None, None]
 
 
 def test_the_majority_class_is_the_training_samples():

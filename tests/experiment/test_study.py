@@ -180,3 +180,15 @@ def test_the_api_takes_images_and_writes_nothing(mnist, folder):
     assert [path.name for path in folder.iterdir()] == ["patients.csv"]
     with pytest.raises(InputError, match="Did you mean 'measures'"):
         run_study("penguins", measure="gower")
+
+
+def test_a_small_budget_changes_only_the_cells_that_say_so():
+    def scores(cell):
+        return [summary.mean for summary in cell["gower"].metrics.values()]
+
+    settings = {"measures": "gower", "n_train": 600, "n_test": 500, "repeats": 1}
+    exact, tight = (run_study("adult", memory=memory, **settings).results for memory in (1, 0.01))
+    unmarked = [key for key in tight if not tight[key]["gower"].approximations]
+    assert unmarked == [f"ADULT_{a}_{t}" for a in ("KNN", "Binary-Partition") for t in ("None", "Diffusion")]
+    for key in unmarked:
+        assert scores(tight[key]) == pytest.approx(scores(exact[key]))

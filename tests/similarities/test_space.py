@@ -56,3 +56,10 @@ def test_a_broadcasting_measure_gets_small_blocks():
 
     assert Space(Broadcast(), np.zeros((600, 784))).matrix.sum() == 600 * 599
     assert max(sizes) * 8 < 100e6
+
+
+@pytest.mark.parametrize("value", [np.nan, -np.nan, np.inf, -np.inf, -1e-6, -5])
+def test_what_is_not_a_distance_is_refused_but_rounding_below_zero_is_not(value):
+    assert Space(get_measure(lambda a, b: -1e-16), np.eye(2)).matrix.tolist() == [[0, 0], [0, 0]]
+    with pytest.raises(ValueError, match=f"gave {value:g}"):
+        _ = Space(get_measure(lambda a, b: value), np.eye(2)).matrix
