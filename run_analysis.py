@@ -3,7 +3,7 @@
 Edit the constants or pass flags.
 """
 
-from simlab.experiment.flags import tidy_exit
+from simlab.experiment.flags import as_script
 from simlab.report.request import read_request
 
 RESULTS = None  # the latest results file, or a path
@@ -13,7 +13,7 @@ RECORD = None  # the record whose nearest are shown, counted from 0 in its file
 
 
 def main() -> None:
-    with tidy_exit():
+    with as_script():
         request = read_request(globals())
         from simlab.report.analysis import analyse  # Imported late, so that --help answers at once.
 

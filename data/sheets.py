@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -126,18 +127,21 @@ def _find_header(rows: Rows, reading: Reading) -> int | None:
     """The header is the first row that names the label, unless that is a title with far fewer cells."""
     labels = {reading.label.strip().casefold()} if reading.label else set(USUAL_LABELS)
     named = [i for i, row in enumerate(rows[:HEAD]) if labels & {cell.strip().casefold() for cell in row}]
-    enough = max([3, *(_filled(rows[i]) for i in named)]) - 1  # An index column may have no name.
-    return next((i for i in named if _filled(rows[i]) >= enough), None)
+    return _first_full(rows, named)
+
+
+def _first_full(rows: Rows, among: Sequence[int]) -> int | None:
+    enough = max([3, *(_filled(rows[i]) for i in among)]) - 1  # An index column may have no name.
+    return next((i for i in among if _filled(rows[i]) >= enough), None)
 
 
 def _tabulate(path: Path, rows: Rows, reading: Reading, notes: list[str]) -> pd.DataFrame:
     """Cut the table out of its surroundings: titles, blank rows, repeated headers and footnotes."""
     start = _find_header(rows, reading)
     if start is None:
-        fullest = max(rows[:HEAD], key=_filled, default=[])
-        if _filled(fullest) < 2:
+        if (likely := _first_full(rows, range(min(HEAD, len(rows))))) is None:
             raise InputError(f"{path} holds no table. Separate columns by commas, semicolons, tabs or bars.")
-        raise missing_label(reading.label, [cell.strip() for cell in fullest if cell.strip()])
+        raise missing_label(reading.label, [cell.strip() for cell in rows[likely] if cell.strip()])
     header, end = rows[start], len(rows)
     width = max(i for i, name in enumerate(header) if name.strip()) + 1
     while _filled(rows[end - 1]) == 0 or (_filled(rows[end - 1]) == 1 and width > 2):

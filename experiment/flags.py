@@ -4,6 +4,7 @@ import argparse
 import atexit
 import difflib
 import gc
+import io
 import shlex
 import sys
 from collections.abc import Collection, Iterator, Mapping
@@ -103,10 +104,13 @@ def command(study: Study) -> str:
 
 
 @contextmanager
-def tidy_exit() -> Iterator[None]:
-    """End on bad input or Ctrl-C with a short message in place of a traceback."""
-    gc.set_threshold(100_000)  # Searching the libraries' objects for garbage takes a second as they load...
-    atexit.register(gc.freeze)  # ...and again as the process ends.
+def as_script() -> Iterator[None]:
+    """Set the process up as a command's, and end on bad input or Ctrl-C with a message in place of a traceback."""
+    # Searching the libraries' objects for garbage takes a second as they load, and again as the process ends.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal has ± and ▲.
     try:
         yield
     except InputError as error:

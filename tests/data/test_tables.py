@@ -231,6 +231,8 @@ def test_a_damaged_file_is_named(read, name):
 def test_a_value_that_spells_the_label_does_not_make_its_row_the_header(read):
     data = read(",x,smoker,y\n0,1.5,n,a\n1,2.5,y,b\n2,0.5,y,a\n", label="y")
     assert data.labels.tolist() == ["a", "b", "a"]
+    with pytest.raises(InputError, match="--label: x, outcome"):
+        read(",x,outcome\n0,1.5,a\n1,2.5,b\n", label=None)
 
 
 def test_a_spreadsheets_numbers_are_never_guessed_at(read, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import os
 import runpy
 from pathlib import Path
 
@@ -192,3 +193,11 @@ def test_a_small_budget_changes_only_the_cells_that_say_so():
     assert unmarked == [f"ADULT_{a}_{t}" for a in ("KNN", "Binary-Partition") for t in ("None", "Diffusion")]
     for key in unmarked:
         assert scores(tight[key]) == pytest.approx(scores(exact[key]))
+
+
+def test_an_ascii_terminal_gets_the_tables(root, spawn):
+    process = spawn(
+        root / "run.py", *SMALL.split(), "--transform", "none", env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert "On PATIENTS" in process.communicate()[0]
+    assert process.returncode == 0
