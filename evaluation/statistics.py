@@ -50,6 +50,7 @@ def judge(differences: Sequence[Sequence[float]], overlap: Callable[[int], float
     for cell in map(int, np.argsort(p_values, kind="stable")):
         mean, level = float(means[cell]), ALPHA / undecided
         low, high = mean - margin(cell, repeats, level), mean + margin(cell, repeats, level)
+        low, high = max(low, min(mean, -1.0)), min(high, max(mean, 1.0))  # Beyond that it would say nothing more.
         if low > 0 or high < 0:
             judged[cell] = Judgement(mean, "better" if mean > 0 else "worse", low, high)
             undecided -= 1

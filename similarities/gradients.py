@@ -29,14 +29,16 @@ class Gradients(ImageNorm):
 
     def encode(self, records: Records) -> np.ndarray:
         images = np.ascontiguousarray(self.images(records))
-        down, across = map(_pooling, images.shape[1:])
+        # Resampling a tiny image at its own size would lose detail, so deskewing enlarges it.
+        height, width = (max(length, SIDE * self.deskew) for length in images.shape[1:])
+        down, across = _pooling(height), _pooling(width)
         out = np.zeros((len(images), GRID, DIRECTIONS * GRID))
 
         def fill(part: slice) -> None:
             # Only deskewing needs to tell ink from background. A photograph has neither.
             framed = np.pad(_ink(images[part]) if self.deskew else images[part], [(0, 0), (1, 1), (1, 1)])
             for image, pooled in zip(framed, out[part], strict=True):
-                _pool(_deskewed(image) if self.deskew else image, down, across, pooled)
+                _pool(_deskewed(image, height, width) if self.deskew else image, down, across, pooled)
             out[part] = _contrasted(out[part].reshape(-1, GRID, DIRECTIONS, GRID)).reshape(out[part].shape)
 
         in_threads(fill, len(images), 128)
@@ -71,22 +73,22 @@ def _ink(images: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _deskewed(framed: np.ndarray) -> np.ndarray:
+def _deskewed(framed: np.ndarray, height: int, width: int) -> np.ndarray:
     """Resample an image, framed by zeros, so that its ink is centred, upright and of a standard size."""
-    height, width = framed.shape[0] - 2, framed.shape[1] - 2
+    rows, columns = framed.shape[0] - 2, framed.shape[1] - 2
     mass = y = x = yy = xx = xy = 0.0
-    for r in range(1, height + 1):
-        for c in range(1, width + 1):
+    for r in range(1, rows + 1):
+        for c in range(1, columns + 1):
             ink = framed[r, c]
             mass, y, x = mass + ink, y + ink * r, x + ink * c
             yy, xx, xy = yy + ink * r * r, xx + ink * c * c, xy + ink * r * c
-    out = np.zeros(framed.shape)
+    out = np.zeros((height + 2, width + 2))
     if mass == 0:
         return out
     y, x = y / mass, x / mass
-    tall, covariance = max(yy / mass - y * y, 0.25 * (height / SIDE) ** 2), xy / mass - y * x
+    tall, covariance = max(yy / mass - y * y, 0.25 * (rows / SIDE) ** 2), xy / mass - y * x
     shear = covariance / tall
-    wide = max(xx / mass - x * x - shear * covariance, 0.25 * (width / SIDE) ** 2)
+    wide = max(xx / mass - x * x - shear * covariance, 0.25 * (columns / SIDE) ** 2)
     y_step = np.sqrt(tall) / (INK_HEIGHT * height / SIDE)
     # Width is corrected only halfway, or a 1 would be stretched into a blot.
     x_step = np.sqrt(y_step * np.sqrt(wide) / (INK_WIDTH * width / SIDE))

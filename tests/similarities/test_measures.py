@@ -7,6 +7,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
+from sklearn.datasets import load_digits
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -210,3 +211,9 @@ def test_every_measure_serves_as_scikit_learns_metric(name, rng):
 def test_a_bad_name_or_option_lists_the_choices(text, message):
     with pytest.raises(InputError, match=message):
         get_measure(text)
+
+
+def test_gradients_beat_pixels_on_tiny_digits_too():
+    digits = load_digits()
+    train, test = (digits.images[:900], digits.target[:900]), (digits.images[900:], digits.target[900:])
+    assert KNN(metric="gradients").fit(*train).score(*test) > KNN(metric="euclidean").fit(*train).score(*test)
