@@ -178,4 +178,8 @@ if __name__ == "__main__":
     print(f"{os.cpu_count()} cores\n\n| work | simlab | peers | ratio | target |\n|---|---|---|---|---|")
     for name in flags.only:
         ROWS[name](flags.mnist)
-    print(f"\n--help answers in {timed(lambda: python(HERE.parent / 'run.py', '--help'), 5)[0]:.2f} s.")
+    digits = load("mnist", Reading()).take(np.arange(10_000))
+    print(
+        f"\ngradients encodes an image in {timed(lambda: get_measure('gradients').encode(digits), 3)[0] * 100:.0f} µs."
+    )
+    print(f"--help answers in {timed(lambda: python(HERE.parent / 'run.py', '--help'), 5)[0]:.2f} s.")

@@ -52,8 +52,9 @@ class Collector:
             repeats[task.repeat] = outcome
             if len(repeats) == plan.sizes.repeats:
                 self.cells[key, name] = cell = _summarise(plan, [repeats[repeat] for repeat in sorted(repeats)])
-                text = f"{cell.main_metric} {cell.metrics[cell.main_metric].mean:.4f}" if cell.metrics else cell.status
-                log.info(f"  {key:{len(plan.data.name) + 28}} {name:18} {text}")
+                shown = [metric for metric in ("accuracy", "majority", "ari") if metric in cell.metrics]
+                text = ", ".join(f"{metric} {cell.metrics[metric].mean:.4f}" for metric in shown)
+                log.info(f"  {key:{len(plan.data.name) + 28}} {name:16} {text or cell.status}")
 
     def results(self, partial: bool = False) -> Results:
         results: dict[str, dict[str, CellResult]] = {}

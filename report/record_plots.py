@@ -52,7 +52,7 @@ def _nearest_rows(data: Data, table: pd.DataFrame, row: int, rankings: Mapping[s
     figure, axes = panels(title, len(rankings), (2.6 + 0.85 * len(names), 2.3), across=2)
     for ax, (name, found) in zip(axes, rankings.items(), strict=True):
         rows, distances = [row, *found.indices], ["chosen", *(f"{distance:,.5g}" for distance in found.distances)]
-        header = ["record", "distance", "class", *(short(name, 16) for name in names)]
+        header = ["record", "distance", "class", *(short(name, 20) for name in names)]
         lines = [
             [str(data.ids[i]), distance, *(short(cell_text(v), 14) for v in (data.labels[i], *table.iloc[i][names]))]
             for i, distance in zip(rows, distances, strict=True)

@@ -6,6 +6,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable
+from inspect import ismodule
 from pathlib import Path
 from types import ModuleType
 
@@ -62,12 +63,21 @@ def _load(path: Path) -> ModuleType:
         raise InputError(f"Cannot load {path.name}: {describe(error)}") from error
     finally:
         sys.dont_write_bytecode = writing
-        files = {name: getattr(sys.modules[name], "__file__", None) for name in set(sys.modules) - before}
-        _borrowed.update(name for name, file in files.items() if file and is_users(file))
-    for name in _borrowed:  # Workers may not have these files, so their code travels with each task.
-        cloudpickle.register_pickle_by_value(sys.modules[name])
+        _borrowed.update(_users_modules().keys() - before)
+    for (
+        name,
+        file,
+    ) in _users_modules().items():  # Workers may not have these files, so their code travels with each task.
+        if name in _borrowed or (name != "__main__" and Path(file).is_relative_to(path.parent)):
+            cloudpickle.register_pickle_by_value(sys.modules[name])
     _loaded[path] = source_digest(path), module
     return module
+
+
+def _users_modules() -> dict[str, str]:
+    """The loaded modules that come from users' files."""
+    files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if ismodule(module)}
+    return {name: file for name, file in files.items() if file and "site-packages" not in file and is_users(file)}
 
 
 def describe(error: BaseException) -> str:

@@ -1,5 +1,8 @@
+import importlib
+import struct
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 import pytest
@@ -194,3 +197,11 @@ def test_a_function_named_like_the_baseline_does_not_replace_it(patients):
 
     results = run_study(patients, "outcome", measures=gower, transforms="none", repeats=1)
     assert (results.comparisons[0].measure, results.comparisons[0].baseline) == ("gower#2", "gower")
+
+
+def test_a_measure_carries_a_local_module_that_was_imported_before_it(folder, monkeypatch):
+    Path("early.py").write_text("def gap(a, b): return 41.5")
+    Path("late.py").write_text("from early import gap")
+    monkeypatch.syspath_prepend(folder)
+    importlib.import_module("early")
+    assert struct.pack(">d", 41.5) in cloudpickle.dumps(get_measure("late.py:gap"))
