@@ -111,18 +111,8 @@ def python(*words):
 def run_py(flags, *more):
     """The scores of a whole run.py process, in the form that peers.py prints."""
     with tempfile.TemporaryDirectory() as out:
-        python(
-            HERE.parent / "run.py",
-            "--preset",
-            "original",
-            "--transform",
-            "none",
-            "isomap",
-            *flags.split(),
-            *more,
-            "--out",
-            out,
-        )
+        words = f"--preset original --transform none isomap {flags}".split()
+        python(HERE.parent / "run.py", *words, *more, "--out", out)
         results = json.loads(next(Path(out).glob("eval_*")).read_text())["results"]
     done = {
         key: next(cell["metrics"] for cell in cells.values() if cell["status"] == "ok")
@@ -179,7 +169,6 @@ if __name__ == "__main__":
     for name in flags.only:
         ROWS[name](flags.mnist)
     digits = load("mnist", Reading()).take(np.arange(10_000))
-    print(
-        f"\ngradients encodes an image in {timed(lambda: get_measure('gradients').encode(digits), 3)[0] * 100:.0f} µs."
-    )
+    seconds = timed(lambda: get_measure("gradients").encode(digits), 3)[0]
+    print(f"\ngradients encodes an image in {seconds / len(digits) * 1e6:.0f} µs.")
     print(f"--help answers in {timed(lambda: python(HERE.parent / 'run.py', '--help'), 5)[0]:.2f} s.")

@@ -32,7 +32,7 @@ def as_text(column: pd.Series) -> pd.Series:
     texts = [" ".join(unicodedata.normalize("NFC", str(value)).split()) for value in whole]
     places, spellings = pd.factorize(np.array([*texts, ""], object))
     return pd.Series(
-        pd.Categorical.from_codes(places[codes], pd.Index(spellings, object)), column.index, name=column.name
+        pd.Categorical.from_codes(places[codes], pd.Index(spellings, dtype="object")), column.index, name=column.name
     )
 
 

@@ -64,10 +64,8 @@ def _load(path: Path) -> ModuleType:
     finally:
         sys.dont_write_bytecode = writing
         _borrowed.update(_users_modules().keys() - before)
-    for (
-        name,
-        file,
-    ) in _users_modules().items():  # Workers may not have these files, so their code travels with each task.
+    # Workers may not have these files, so their code travels with each task.
+    for name, file in _users_modules().items():
         if name in _borrowed or (name != "__main__" and Path(file).is_relative_to(path.parent)):
             cloudpickle.register_pickle_by_value(sys.modules[name])
     _loaded[path] = source_digest(path), module

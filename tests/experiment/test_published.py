@@ -67,3 +67,16 @@ def test_the_stronger_measures_win_in_the_default_samples(cli):
     assert accuracy["ADULT_KNN_None", "log-odds"] >= accuracy["ADULT_KNN_None", "target-manhattan"] + 0.012
     verdicts = {each["measure"]: each["verdict"] for each in saved["comparisons"]}
     assert (verdicts["gradients"], verdicts["aligned-profiles"]) == ("better", "worse")
+
+
+def test_diffusion_on_gradients_clusters_the_digits(cli):
+    results = cli("--dataset mnist --measure gradients --transform diffusion").saved["results"]
+    for algorithm in "K-Medoids", "Binary-Partition":
+        assert results[f"MNIST_{algorithm}_Diffusion"]["gradients"]["metrics"]["ari"]["mean"] >= 0.87
+
+
+def test_knn_in_an_embedding_is_nearly_as_good_as_on_the_pixels(cli):
+    results = cli("--dataset mnist --measure euclidean --algorithm knn --transform none pcoa isomap").saved["results"]
+    raw, pcoa, isomap = (cells["euclidean"]["metrics"]["accuracy"]["mean"] for cells in results.values())
+    assert pcoa >= 0.8
+    assert isomap >= 0.9 * raw

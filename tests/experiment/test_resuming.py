@@ -11,7 +11,7 @@ from simlab import run_study
 from simlab.similarities.sources import source_digest
 
 STUDY = "--dataset patients.csv --label outcome --repeats 3 --measure gower mine.py:distance"
-# It stalls for as long as the file "hold" exists, once it is past the probe.
+# Past the probe, it stalls while the folder "hold" exists. A file that it named would be part of its fingerprint.
 HOLDING = """
 import os, time
 from pathlib import Path
@@ -55,7 +55,7 @@ def held():
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_run_resumes_with_the_same_numbers(cli, spawn, root, stop):
-    Path("hold").touch()
+    Path("hold").mkdir()
     process = spawn(root / "run.py", *STUDY.split(), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_for(held)
     process.send_signal(stop)
@@ -64,7 +64,7 @@ def test_a_stopped_run_resumes_with_the_same_numbers(cli, spawn, root, stop):
         partial = json.loads(next(Path("out").glob("eval_*")).read_text())
         assert (process.returncode, partial["partial"], "Traceback" in output) == (130, True, False)
         assert list(partial["results"]["PATIENTS_KNN_None"]) == ["gower"]
-    Path("hold").unlink()
+    Path("hold").rmdir()
     resumed = cli(STUDY)
     assert left(resumed) == 36
     assert resumed.saved["results"] == cli(STUDY, "--no-cache").saved["results"]
@@ -129,7 +129,7 @@ def test_two_runs_share_a_folder_and_jobs_change_no_number(spawn, root):
 
 def test_a_measure_that_kills_its_process_fails_alone(cli):
     Path("mine.py").write_text(Path("mine.py").read_text().replace("time.sleep(0.05)", "os._exit(1)"))
-    Path("hold").touch()
+    Path("hold").mkdir()
     ran = cli(STUDY, "--jobs", "2", "--transform", "none")
     assert ran.status == 1
     assert [cell["status"] for cell in ran.saved["results"]["PATIENTS_KNN_None"].values()] == ["ok", "failed"]
@@ -146,12 +146,12 @@ def test_a_cluster_equals_the_local_run_though_a_worker_is_killed(cli, spawn, ro
         workers = [
             spawn("-m", "dask", "worker", address, *local, "--nthreads", 1, "--no-nanny", **options) for _ in "ab"
         ]
-    Path("hold").touch()
+    Path("hold").mkdir()
     process = spawn(root / "run.py", *STUDY.split(), "--scheduler", address)
     wait_for(lambda: len(held()) == 2)
     assert sorted(held()) == sorted(worker.pid for worker in workers)
     workers[0].kill()
-    Path("hold").unlink()
+    Path("hold").rmdir()
     assert "Wrote" in process.communicate(timeout=240)[0]
     remote = json.loads(next(Path("out").glob("eval_*")).read_text())
     assert remote["results"] == cli(STUDY, "--no-cache").saved["results"]
