@@ -31,7 +31,7 @@ def verdicts(results: Results, dataset: str) -> dict[str, str]:
     for name, facts in sorted(results.datasets[dataset].measures.items(), key=lambda item: not item[1].own):
         cells, challenges = among(results.comparisons, dataset, name), among(results.challenges, dataset, name)
         subject = f"On {dataset}, {name}{' (which uses labels)' if facts.uses_labels else ''}"
-        sentences = [_tally(subject, cells), _prospects(cells)] if cells else []
+        sentences = [_tally(subject, cells), _hollow_wins(results, cells), _prospects(cells)] if cells else []
         if challenges and challenges[0].low is not None:
             sentences += (
                 [_challengers(challenges)] if cells else [f"{subject} is the baseline.", _challengers(challenges)]
@@ -54,6 +54,12 @@ def _tally(subject: str, cells: list[Comparison]) -> str:
         tally = f"cannot be told from {baseline} in {'any of ' if len(cells) > 1 else ''}{total}"
     # The first cell is always quoted. Quoting the best would flatter every measure.
     return f"{subject} {tally}; {cell_name(cells[0].cell)} {METRICS[cells[0].metric]} {gap(cells[0])}."
+
+
+def _hollow_wins(results: Results, cells: list[Comparison]) -> str:
+    wins = [results.results[each.cell][each.measure] for each in cells if each.verdict == "better"]
+    hollow = sum(cell.degenerate > 0 for cell in wins)
+    return f"It wins {count(hollow, 'cell')} with clusters that were degenerate in some repeat." if hollow else ""
 
 
 def _prospects(cells: list[Comparison]) -> str:

@@ -145,6 +145,12 @@ def test_a_fixed_test_set_is_shared_out_among_the_repeats(cli, root):
     )
 
 
+def test_a_win_by_degenerate_clusters_is_called_so():
+    results = run_study("adult", measures=["gower", "euclidean"], transforms="none", algorithms="binary-partition")
+    assert min(results.results["ADULT_Binary-Partition_None"]["euclidean"].cluster_sizes[0]) < 0.1 * 1628
+    assert "It wins 1 cell with clusters that were degenerate" in results.summary()
+
+
 def test_twelve_rows_are_enough(patients):
     results = run_study(patients.head(12), label="outcome")
     assert set(results.to_frame()["status"]) == {"ok"}
