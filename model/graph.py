@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from simlab.lib import in_threads
 from simlab.similarities.kernels import compiled, lesser
@@ -53,63 +53,44 @@ def connected_graph(space: Space, k: int) -> csr_array:
 
 def shortest_paths(graph: csr_array, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sources in a new order, and the length of the shortest path from every row (down) to each (across)."""
-    starts, ends = graph.indptr.astype(np.int64), graph.indices.astype(np.int64)
-    sources = sources[_grouped(starts, ends, sources)]
+    starts, ends = graph.indptr.astype(np.int32), graph.indices.astype(np.int32)
+    graph = csr_array((graph.data, ends, starts))
+    end_to_end = np.argsort(dijkstra(graph, indices=dijkstra(graph, indices=0).argmax()), kind="stable")
+    sources = end_to_end[np.isin(end_to_end, sources)]
     out = np.empty((graph.shape[0], len(sources)))
 
     def fill(part: slice) -> None:
-        out[:, part] = _relax(starts, ends, graph.data, sources[part])[:, : part.stop - part.start]
+        out[:, part] = _relax(starts, ends, graph.data, sources[part], end_to_end)[:, : part.stop - part.start]
 
     in_threads(fill, len(sources), LANES)
     return sources, out
 
 
 @compiled
-def _grouped(starts: np.ndarray, ends: np.ndarray, sources: np.ndarray) -> np.ndarray:
-    """An order of the sources in which each run of LANES lies close together in the graph."""
-    n = len(starts) - 1
-    waiting, visited = np.full(n, -1), np.full(n, -1)
-    for place in range(len(sources)):
-        waiting[sources[place]] = place
-    order, queue, done = np.empty(len(sources), np.int64), np.empty(n, np.int64), 0
-    for seed in sources:
-        queue[0], visited[seed], head, tail = seed, seed, 0, int(waiting[seed] >= 0)
-        while head < tail:
-            node, head = queue[head], head + 1
-            if waiting[node] >= 0:
-                order[done], waiting[node], done = waiting[node], -1, done + 1
-                if done % LANES == 0:
-                    break
-            for other in ends[starts[node] : starts[node + 1]]:
-                if visited[other] != seed:
-                    queue[tail], visited[other], tail = other, seed, tail + 1
-    return order
+def _relax(
+    starts: np.ndarray, ends: np.ndarray, lengths: np.ndarray, sources: np.ndarray, order: np.ndarray
+) -> np.ndarray:
+    """Bellman-Ford from LANES sources at once, each in a vector lane, sweeping back and forth.
 
-
-@compiled
-def _relax(starts: np.ndarray, ends: np.ndarray, lengths: np.ndarray, sources: np.ndarray) -> np.ndarray:
-    """Bellman-Ford from LANES sources at once, each in a vector lane.
-
-    Paths from nearby sources improve together, so a few visits to a node serve them all. That beats
-    one run of Dijkstra's algorithm for each, and gives the same lengths.
+    With the nodes in order from one end of the graph to the other, a few sweeps serve all the sources, even
+    on a long chain. That beats one run of Dijkstra's algorithm for each, and gives the same lengths.
     """
-    n = len(starts) - 1
-    paths, queued, queue = np.full((n, LANES), np.inf), np.full(n, -1), np.empty(n, np.int64)
+    paths, changed = np.full((len(order), LANES), np.inf), np.zeros(len(order), np.bool_)
     for lane in range(len(sources)):
-        paths[sources[lane], lane], queued[sources[lane]], queue[lane] = 0, 1, sources[lane]
-    head, tail = 0, len(sources)
-    while head < tail:
-        node, head = queue[head % n], head + 1
-        here, queued[node] = paths[node], -1
-        for edge in range(starts[node], starts[node + 1]):
-            other, length, improved = ends[edge], lengths[edge], 0
-            there = paths[other]
-            for lane in range(len(there)):
-                through = here[lane] + length
-                improved += through < there[lane]
-                there[lane] = lesser(there[lane], through)
-            if improved and queued[other] < 0:
-                queue[tail % n], queued[other], tail = other, 1, tail + 1
+        paths[sources[lane], lane], changed[sources[lane]] = 0, True
+    while changed.any():
+        order = order[::-1].copy()
+        for node in order:
+            if not changed[node]:
+                continue
+            here, changed[node] = paths[node], False
+            for edge in range(starts[node], starts[node + 1]):
+                there, length, improved = paths[ends[edge]], lengths[edge], 0
+                for lane in range(len(there)):
+                    through = here[lane] + length
+                    improved += through < there[lane]
+                    there[lane] = lesser(there[lane], through)
+                changed[ends[edge]] |= improved > 0
     return paths
 
 

@@ -46,8 +46,9 @@ def test_isomap_equals_scikit_learns_even_on_a_graph_in_pieces(x):
         assert_same_axes(Isomap(2, 5), manifold.Isomap(n_neighbors=5), x[20:], x[:20])
 
 
-def test_shortest_paths_equal_dijkstras(rng):
-    graph = connected_graph(Space(get_measure("manhattan"), rng.integers(6, size=(400, 3)).astype(float)), 2)
+@pytest.mark.parametrize("spans", [(6, 6, 6), (10_000, 2, 2)], ids=["duplicates", "chain"])
+def test_shortest_paths_equal_dijkstras(rng, spans):
+    graph = connected_graph(Space(get_measure("manhattan"), rng.integers(spans, size=(400, 3)).astype(float)), 2)
     sources, paths = shortest_paths(graph, np.arange(0, 400, 3))
     assert sorted(sources) == list(range(0, 400, 3))
     np.testing.assert_allclose(paths.T, dijkstra(graph, indices=sources))
