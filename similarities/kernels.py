@@ -10,7 +10,7 @@ from typing import ParamSpec, TypeVar, cast
 import numba
 import numpy as np
 
-from simlab.lib import in_threads
+from simlab.lib import in_threads, slices
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -27,13 +27,17 @@ def lesser(a: float, b: float) -> float:
     return b if a > b else a
 
 
-def tiled(rows: np.ndarray) -> np.ndarray:
-    """Rows as (tile, feature, row in the tile), padded with zeros. A tile is sized to stay in the cache."""
-    n, features = rows.shape
-    width = min(n, 256 if features <= 256 else 64)
+def tile_width(rows: np.ndarray) -> int:
+    """The rows in a tile, which is sized to stay in the cache."""
+    return min(len(rows), 256 if rows.shape[1] <= 256 else 64)
+
+
+def tiled(rows: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:
+    """Rows as (tile, feature, row in the tile), in their own order or another, and padded with zeros."""
+    (n, features), width = rows.shape, tile_width(rows)
     tiles = np.zeros((-(-n // width), features, width), rows.dtype)
-    for tile, start in zip(tiles, range(0, n, width), strict=True):
-        tile[:, : n - start] = rows[start : start + width].T
+    for tile, part in zip(tiles, slices(n, width), strict=True):
+        tile[:, : n - part.start] = rows[part if order is None else order[part]].T
     return tiles
 
 

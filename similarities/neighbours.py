@@ -5,7 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from simlab.lib import in_threads, slices
-from simlab.similarities.kernels import compiled, floats, squared_distance, suits_product, tile_norms, tiled
+from simlab.similarities.kernels import (
+    compiled,
+    floats,
+    lesser,
+    squared_distance,
+    suits_product,
+    tile_norms,
+    tile_width,
+    tiled,
+)
+
+QUERIES = 128
 
 
 class Neighbours(NamedTuple):
@@ -20,31 +31,37 @@ class Neighbours(NamedTuple):
 
 
 @compiled
+def _before(distance: float, index: int, other_distance: float, other_index: int) -> bool:
+    return distance < other_distance or (distance == other_distance and index < other_index)
+
+
+@compiled
 def _insert(distance: float, index: int, distances: np.ndarray, indices: np.ndarray) -> None:
     place = len(distances) - 1
-    while place > 0 and distances[place - 1] > distance:
+    while place > 0 and _before(distance, index, distances[place - 1], indices[place - 1]):
         distances[place], indices[place] = distances[place - 1], indices[place - 1]
         place -= 1
     distances[place], indices[place] = distance, index
 
 
 @compiled
-def _offer(row: np.ndarray, start: int, distances: np.ndarray, indices: np.ndarray) -> None:
-    """Let the candidates in `row`, numbered from `start`, displace any farther neighbours."""
-    # Most stretches hold no better candidate, which a count (it vectorises) shows soonest.
-    for first in range(0, len(row), 64):
-        stretch, worst, better = row[first : first + 64], distances[-1], 0
+def _offer(row: np.ndarray, numbers: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> None:
+    """Let the candidates with these numbers, at the distances in `row`, displace any farther neighbours."""
+    # Most stretches hold no candidate near enough, which a count (it vectorises) shows soonest.
+    for first in range(0, len(numbers), 64):
+        stretch, worst, near = row[first : min(first + 64, len(numbers))], distances[-1], 0
         for j in range(len(stretch)):
-            better += stretch[j] < worst
-        for j in range(len(stretch) if better else 0):
-            if stretch[j] < distances[-1]:
-                _insert(stretch[j], start + first + j, distances, indices)
+            near += stretch[j] <= worst
+        for j in range(len(stretch) if near else 0):
+            if _before(stretch[j], numbers[first + j], distances[-1], indices[-1]):
+                _insert(stretch[j], numbers[first + j], distances, indices)
 
 
 @compiled
 def _select(block: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> None:
+    numbers = np.arange(block.shape[1])
     for i in range(len(block)):
-        _offer(block[i], 0, distances[i], indices[i])
+        _offer(block[i], numbers, distances[i], indices[i])
 
 
 def smallest(block: np.ndarray, k: int) -> Neighbours:
@@ -54,33 +71,76 @@ def smallest(block: np.ndarray, k: int) -> Neighbours:
     return found
 
 
-@compiled
-def _scan(a: np.ndarray, tiles: np.ndarray, n: int, p: float, distances: np.ndarray, indices: np.ndarray) -> None:
-    width = tiles.shape[2]
-    row = np.empty(width, a.dtype)
-    for t in range(len(tiles)):
-        tile, real = tiles[t], row[: n - t * width]
-        for i in range(len(a)):
-            tile_norms(a[i], tile, p, row)
-            _offer(real, t * width, distances[i], indices[i])
-
-
 def nearest(a: np.ndarray, b: np.ndarray, p: float, k: int) -> Neighbours:
     """The k rows of b nearest to each row of a, in the L^p distance."""
     a, b = floats(a), floats(b)
     found = Neighbours.unknown(len(a), k)
     if suits_product(a, p):
         _nearest_by_product(a, b, found)
-        return found
-    if p == 1 and _sums_exactly_in_single(a) and _sums_exactly_in_single(b):
-        a, b = a.astype(np.float32), b.astype(np.float32)
-    tiles = tiled(b)
+    elif p == 1 and _sums_exactly_in_single(a) and _sums_exactly_in_single(b):
+        _nearest_by_tiles(a.astype(np.float32), b.astype(np.float32), 1.0, found)
+    else:
+        _nearest_by_tiles(a, b, float(p), found)
+    return found
+
+
+def _nearest_by_tiles(a: np.ndarray, b: np.ndarray, p: float, found: Neighbours) -> None:
+    """Put rows that lie close together in one tile, so that most tiles can be passed over by their bounds."""
+    queries, numbers = _grouped(a, np.arange(len(a)), QUERIES), _grouped(b, np.arange(len(b)), tile_width(b))
+    tiles = tiled(b, numbers)
+    lows, highs = tiles.min(axis=2).T.copy(), tiles.max(axis=2).T.copy()
 
     def scan(part: slice) -> None:
-        _scan(a[part], tiles, len(b), float(p), found.distances[part], found.indices[part])
+        rows = a[queries[part]]
+        floors = _floors(rows, lows, highs, p)
+        _scan(rows, queries[part], tiles, numbers, floors, floors.sum(axis=0).argsort(), p, *found)
 
-    in_threads(scan, len(a), 128)
-    return found
+    in_threads(scan, len(a), QUERIES)
+
+
+def _grouped(rows: np.ndarray, chosen: np.ndarray, size: int) -> np.ndarray:
+    """The chosen row numbers, in the order of a k-d tree's leaves. All leaves but the last hold `size` rows."""
+    if len(chosen) <= size:
+        return chosen
+    widest = rows[chosen[:: 1 + len(chosen) // 64]].var(axis=0).argmax()
+    half = max(1, len(chosen) // (2 * size)) * size
+    chosen = chosen[rows[chosen, widest].argpartition(half)]
+    return np.concatenate([_grouped(rows, chosen[:half], size), _grouped(rows, chosen[half:], size)])
+
+
+@compiled
+def _floors(a: np.ndarray, lows: np.ndarray, highs: np.ndarray, p: float) -> np.ndarray:
+    """The distance from each row to the nearest point within each tile's bounds."""
+    floors, points = np.empty((len(a), lows.shape[1]), a.dtype), np.empty_like(lows)
+    for i in range(len(a)):
+        for f in range(len(lows)):
+            value, low, high, point = a[i, f], lows[f], highs[f], points[f]
+            for t in range(len(point)):
+                point[t] = lesser(high[t], -lesser(-low[t], -value))
+        tile_norms(a[i], points, p, floors[i])
+    return floors
+
+
+@compiled
+def _scan(
+    a: np.ndarray,
+    queries: np.ndarray,
+    tiles: np.ndarray,
+    numbers: np.ndarray,
+    floors: np.ndarray,
+    order: np.ndarray,
+    p: float,
+    distances: np.ndarray,
+    indices: np.ndarray,
+) -> None:
+    width = tiles.shape[2]
+    row = np.empty(width, a.dtype)
+    for t in order:
+        tile, which = tiles[t], numbers[t * width : (t + 1) * width]
+        for i, query in enumerate(queries):
+            if floors[i, t] <= distances[query, -1] * (1 + 1e-9):  # The margin is for rounding.
+                tile_norms(a[i], tile, p, row)
+                _offer(row, which, distances[query], indices[query])
 
 
 def _sums_exactly_in_single(rows: np.ndarray) -> bool:

@@ -26,6 +26,16 @@ def test_streamed_neighbours_are_exact(name, scipy, features, offset, decimals, 
             np.testing.assert_allclose(distances, np.take_along_axis(truth, indices, 1), rtol=1e-9)
 
 
+@pytest.mark.parametrize("name", ["l0", "minkowski:p=0.5", "manhattan", "euclidean", "minkowski:p=3", "chebyshev"])
+@pytest.mark.parametrize("spread", [2, 1000])
+def test_passing_over_far_tiles_loses_no_neighbour_and_keeps_the_earlier_of_a_tie(rng, name, spread):
+    x = rng.integers(-spread, spread, size=(2100, 3)) / 4
+    measure = get_measure(name)
+    with STREAMING.applied():
+        found = Space(measure, x[:300], x).nearest(9)
+    np.testing.assert_array_equal(found.indices, measure.pairwise(x[:300], x).argsort(kind="stable")[:, :9])
+
+
 def test_the_matrix_is_symmetric_and_the_same_on_any_number_of_threads(rng):
     x = rng.normal(size=(700, 60))
     matrices = []
