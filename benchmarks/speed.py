@@ -21,7 +21,7 @@ from sklearn import manifold
 from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 
-from simlab import Isomap, Space, get_measure
+from simlab import Isomap, Space, get_measure, load_results, run_study
 from simlab.data.data import Reading
 from simlab.data.loader import load
 
@@ -45,6 +45,10 @@ def race(title, target, ours, rivals, agree, runs=3, rival_runs=None):
     for name, rival in rivals.items():
         times[name], theirs = timed(rival, rival_runs or runs)
         agree(answer, theirs)
+    show(title, target, seconds, times)
+
+
+def show(title, target, seconds, times):
     others = ", ".join(f"{name} {each:.2f} s" for name, each in times.items())
     print(f"| {title} | {seconds:.2f} s | {others} | {min(times.values()) / seconds:.1f}× | {target}× |", flush=True)
 
@@ -113,12 +117,12 @@ def run_py(flags, *more):
     with tempfile.TemporaryDirectory() as out:
         words = f"--preset original --transform none isomap {flags}".split()
         python(HERE.parent / "run.py", *words, *more, "--out", out)
-        results = json.loads(next(Path(out).glob("eval_*")).read_text())["results"]
-    done = {
-        key: next(cell["metrics"] for cell in cells.values() if cell["status"] == "ok")
-        for key, cells in results.items()
-    }
-    return {key: [metrics[name]["mean"] for name in METRICS if name in metrics] for key, metrics in done.items()}
+        return scores(load_results(next(Path(out).glob("eval_*"))))
+
+
+def scores(results):
+    done = {key: next(cell for cell in cells.values() if cell.status == "ok") for key, cells in results.results.items()}
+    return {key: [cell.metrics[name].mean for name in METRICS if name in cell.metrics] for key, cell in done.items()}
 
 
 def same_scores(ours, theirs):
@@ -134,21 +138,26 @@ def original(way, target, rival_runs):
 
 
 def own_function(mnist):
-    """simlab gets a whole process, its compiling and a second measure to pay for. The peer gets none."""
+    """The peer starts from encoded rows in this process. simlab reads, checks and compiles, here and then as run.py."""
     data = load("adult", Reading())
     parts = [rows[:n] for rows, n in zip(data.pools, (3257, 1629), strict=True)]
     measure = get_measure("manhattan:scale=none").fit(data.take(data.pools[0]))
     sets = [each for rows in parts for each in (measure.encode(data.take(rows)), data.labels[rows])]
-    rivals = {
-        "callables": lambda: {f"ADULT_{key}": v for key, v in peers.cells(*sets, peers.manhattan, 7, 9, 2).items()}
-    }
+    slow, expected = timed(lambda: peers.cells(*sets, peers.manhattan, 7, 9, 2), 1)
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder) / "mine.py").write_text("import numpy as np\ndef l1(a, b): return np.abs(a - b).sum()")
-
-        def ours():
-            return run_py("--dataset adult --measure", f"{file}:l1", "profiles")
-
-        race("a user's numpy function, ADULT's part of the same", 20, ours, rivals, same_scores, 3, 1)
+        measures = [
+            f"{file}:l1",
+            "profiles",
+        ]  # The second suits no table, and keeps the standard ones from being added.
+        settings = {"preset": "original", "transforms": ["none", "isomap"], "measures": measures}
+        for way, ours, runs in [
+            ("run_study", lambda: scores(run_study("adult", **settings)), 1),  # A second would compile sooner.
+            ("whole process", lambda: run_py("--dataset adult --measure", *measures), 3),
+        ]:
+            seconds, answer = timed(ours, runs)
+            same_scores(answer, {f"ADULT_{key}": values for key, values in expected.items()})
+            show(f"a user's numpy function, {way}", 20, seconds, {"callables": slow})
 
 
 ROWS = {
