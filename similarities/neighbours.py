@@ -151,14 +151,17 @@ def _sums_exactly_in_single(rows: np.ndarray) -> bool:
 
 def _nearest_by_product(a: np.ndarray, b: np.ndarray, found: Neighbours) -> None:
     """Screen all pairs by a single-precision product, and measure exactly those that it cannot rule out."""
-    centre = b[:: 1 + len(b) // 1000].mean(axis=0)
+    some = b[:: 1 + len(b) // 1000]
+    centre, spread = some.mean(axis=0), some.var(axis=0)
+    # Leaving features out can only shorten a distance, so the screen may ignore those that hardly vary.
+    kept = np.flatnonzero(spread >= 0.1 * np.median(spread))
     unit = max(a.max(), b.max()) - min(a.min(), b.min()) or 1.0
     # This bounds the rounding error of the product, as a share of the two squared lengths.
     trusted = 1 - (a.shape[1] + 8) * float(np.finfo(np.float32).eps)
 
     def single(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        small, squares = np.empty(rows.shape, np.float32), np.empty(len(rows))
-        in_threads(lambda part: _shrink(rows[part], centre, unit, small[part], squares[part]), len(rows), 2048)
+        small, squares = np.empty((len(rows), len(kept)), np.float32), np.empty(len(rows))
+        in_threads(lambda part: _shrink(rows[part], kept, centre, unit, small[part], squares[part]), len(rows), 2048)
         return small, trusted * squares - 1e-30
 
     small_b, b_floors = single(b)
@@ -175,11 +178,15 @@ def _nearest_by_product(a: np.ndarray, b: np.ndarray, found: Neighbours) -> None
 
 
 @compiled
-def _shrink(rows: np.ndarray, centre: np.ndarray, unit: float, small: np.ndarray, squares: np.ndarray) -> None:
+def _shrink(
+    rows: np.ndarray, kept: np.ndarray, centre: np.ndarray, unit: float, small: np.ndarray, squares: np.ndarray
+) -> None:
     for i in range(len(rows)):
-        for f in range(len(centre)):
-            small[i, f] = (rows[i, f] - centre[f]) / unit
-        squares[i] = squared_distance(rows[i], centre) / unit**2
+        total = 0.0
+        for place, f in enumerate(kept):
+            small[i, place] = value = (rows[i, f] - centre[f]) / unit
+            total += value * value
+        squares[i] = total
 
 
 @compiled

@@ -36,6 +36,13 @@ def test_passing_over_far_tiles_loses_no_neighbour_and_keeps_the_earlier_of_a_ti
     np.testing.assert_array_equal(found.indices, measure.pairwise(x[:300], x).argsort(kind="stable")[:, :9])
 
 
+def test_features_that_hardly_vary_still_decide_between_neighbours(rng):
+    x = np.c_[rng.normal(size=(5, 30)).repeat(120, axis=0), rng.normal(size=(600, 10)) / 100]
+    with STREAMING.applied():
+        found = Space(get_measure("euclidean"), x[::3], x).nearest(5)
+    np.testing.assert_array_equal(found.indices, cdist(x[::3], x).argsort()[:, :5])
+
+
 def test_the_matrix_is_symmetric_and_the_same_on_any_number_of_threads(rng):
     x = rng.normal(size=(700, 60))
     matrices = []
