@@ -48,19 +48,19 @@ def connected_graph(space: Space, k: int) -> csr_array:
     a, b, lengths = map(np.concatenate, zip(*edges, strict=True))
     a, b, lengths = np.r_[a, b], np.r_[b, a], np.r_[lengths, lengths]
     once = np.unique(a * len(space) + b, return_index=True)[1]
-    return csr_array((lengths[once], b[once], np.searchsorted(a[once], np.arange(len(space) + 1))))
+    rows = np.searchsorted(a[once], np.arange(len(space) + 1))
+    return csr_array((lengths[once], b[once].astype(np.int32), rows.astype(np.int32)))  # SciPy 1.13 needs 32 bits.
 
 
 def shortest_paths(graph: csr_array, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sources in a new order, and the length of the shortest path from every row (down) to each (across)."""
-    starts, ends = graph.indptr.astype(np.int32), graph.indices.astype(np.int32)
-    graph = csr_array((graph.data, ends, starts))
     end_to_end = np.argsort(dijkstra(graph, indices=dijkstra(graph, indices=0).argmax()), kind="stable")
     sources = end_to_end[np.isin(end_to_end, sources)]
     out = np.empty((graph.shape[0], len(sources)))
 
     def fill(part: slice) -> None:
-        out[:, part] = _relax(starts, ends, graph.data, sources[part], end_to_end)[:, : part.stop - part.start]
+        paths = _relax(graph.indptr, graph.indices, graph.data, sources[part], end_to_end)
+        out[:, part] = paths[:, : part.stop - part.start]
 
     in_threads(fill, len(sources), LANES)
     return sources, out
