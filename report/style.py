@@ -3,6 +3,7 @@
 import io
 import itertools
 import logging
+import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -68,7 +69,8 @@ def panels(title: str, n: int, size: tuple[float, float] = (4.2, 3.7), across: i
     across = min(n, across or (2 if n == 4 else 3))
     down = -(-n // across)
     figure = Figure((max(across * size[0] + 1, 7), down * size[1] + 0.5), layout="constrained")
-    figure.suptitle(title, wrap=True)
+    # matplotlib's own wrapping parses $…$ as mathematics, whatever the settings say.
+    figure.suptitle(textwrap.fill(title, int(9.5 * figure.get_figwidth())))
     return figure, [figure.add_subplot(down, across, i + 1) for i in range(n)]
 
 

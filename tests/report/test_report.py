@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from simlab import run_analysis
 from simlab.experiment.trial import Trial
+from simlab.report.style import panels, styled
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "$x_1$ $\\bad$", "[red]\x1b[31m", "a/b|_c", "患者 Ж"]
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -49,13 +50,21 @@ def test_names_stay_text_in_the_terminal_the_tables_and_the_file_names(hostile):
     assert r"=1+1 \textless{}I\textgreater{}{[}RED{]}\$X\_1\$" in files["tables.tex"].read_text("utf-8")
 
 
+def test_a_long_title_is_wrapped_without_being_read_as_mathematics():
+    with styled():
+        figure, _ = panels("From $_to_$ or $\\bad$, " * 8, 1)
+        figure.draw_without_rendering()
+        assert figure.get_suptitle().count("$\\bad$") == 8
+        assert figure.texts[0].get_window_extent().width < figure.bbox.width
+
+
 @pytest.mark.skipif(not (BROWSER or os.environ.get("CI")), reason="needs chromium on the PATH")
 def test_the_report_is_inert_and_fits_a_phone(hostile):
     url, problems = hostile[1]["report.html"].resolve().as_uri(), []
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=BROWSER).new_page(viewport={"width": 380, "height": 800})
         for event in "console", "pageerror", "dialog":
-            page.on(event, problems.append)
+            page.on(event, lambda problem: problems.append(problem))
         page.on("request", lambda request: request.url == url or problems.append(request.url))
         page.goto(url)
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
