@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.stats.contingency import chi2_contingency, crosstab
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
@@ -43,7 +44,7 @@ class LogOdds(ByColumn, Norm):
         columns = table_columns(records)
         levels = {name: _levels(values) for name, values in columns.items()}
         categorical = frozenset(name for name, coder in levels.items() if isinstance(coder, Lookup))
-        codes = Encoding(levels, categorical)(records)
+        codes, classes = Encoding(levels, categorical)(records), class_codes(labels)
         # Trees that each look at one column add up to one function for each. Offering a tree only some
         # of the columns spreads the weight over correlated ones, whose noise then averages out.
         booster = HistGradientBoostingClassifier(
@@ -59,10 +60,11 @@ class LogOdds(ByColumn, Norm):
             random_state=0,
         )
         with threadpool_limits(1, "openmp"):  # Trees this small are slower on several threads.
-            booster.fit(codes, class_codes(labels))
+            booster.fit(codes, classes)
             effects = list(_effects(booster, codes[0], [coder.rows for coder in levels.values()]))
         coders, spreads = {}, {}
-        for (name, coder), effect in zip(levels.items(), effects, strict=True):
+        for (name, coder), effect, column in zip(levels.items(), effects, codes.T, strict=True):
+            effect = effect * _credibility(column, classes) if name in categorical else effect
             coders[name] = replace(coder, rows=effect[:, np.ptp(effect, axis=0) > 1e-9])
             values = coders[name](columns[name])
             spreads[name] = float(np.abs(values - values.mean(axis=0)).sum())
@@ -84,6 +86,15 @@ def _levels(values: np.ndarray) -> Steps | Lookup:
     if len(distinct) > LEVELS:
         edges = np.unique(np.quantile(known(values), np.linspace(0, 1, LEVELS + 1)[1:-1]))
     return Steps(edges, np.r_[np.arange(len(edges) + 1), 0 if np.isnan(values).all() else np.nan])
+
+
+def _credibility(categories: np.ndarray, classes: np.ndarray) -> float:
+    """The part of a column's association with the class that is more than chance, from 0 to 1.
+
+    Trees find a pattern in any column of many categories. By chance alone, χ² is near its degrees of freedom.
+    """
+    test = chi2_contingency(crosstab(np.nan_to_num(categories, nan=-1), classes).count, correction=False)
+    return float(1 - test.dof / test.statistic) if test.statistic > test.dof else 0.0
 
 
 def _effects(

@@ -187,6 +187,12 @@ def test_log_odds_weights_columns_by_what_they_tell(rng):
     assert KNN(metric="log-odds").fit(table[:1000], labels[:1000]).score(table[1000:], labels[1000:]) > 0.98
 
 
+def test_log_odds_does_not_trust_a_column_of_many_random_categories(rng):
+    table = pd.DataFrame({"signal": rng.normal(size=3000), "code": rng.integers(200, size=3000).astype(str)})
+    labels = table["signal"] + rng.logistic(size=3000) > 0
+    assert get_measure("log-odds").fit(table, labels).importances_["code"] < 0.1
+
+
 @pytest.mark.parametrize("name", MEASURES)
 def test_every_measure_serves_as_scikit_learns_metric(name, rng):
     x, y = rng.normal(size=(30, 9)).round(1), rng.integers(2, size=30)
