@@ -1,6 +1,9 @@
 """Telling the user what was understood, before the work starts."""
 
+import difflib
 import logging
+from collections.abc import Iterator
+from types import CodeType
 
 import numpy as np
 import pandas as pd
@@ -58,3 +61,23 @@ def introduce(plan: Plan) -> None:
             one_hot = "" if function.named or all(is_number(table[name]) for name in table) else ", categories one-hot"
             gaps = "; missing numbers " + ("take the training mean" if function.filled else "are NaN")
             log.info(f"{entrant.name} gets {form}{one_hot}{gaps if table.isna().any(axis=None) else ''}.")
+            if function.named:
+                _doubt_spellings(entrant.name, function, table)
+
+
+def _doubt_spellings(name: str, function: Function, table: pd.DataFrame) -> None:
+    """Warn of text in a function that is nearly a category, since comparing with it would just be false."""
+    categories = {str(value) for column in table if not is_number(table[column]) for value in table[column].unique()}
+    by_case = {value.casefold(): value for value in sorted(categories)}
+    code = getattr(getattr(function.function, "func", function.function), "__code__", None)
+    for text in sorted(set(_texts(code)) - categories - set(table.columns)):
+        if close := difflib.get_close_matches(text.casefold(), by_case, 1, 0.8):
+            log.warning(f"{name} mentions {text!r}, which no record has. Did you mean {by_case[close[0]]!r}?")
+
+
+def _texts(constant: object) -> Iterator[str]:
+    if isinstance(constant, str):
+        yield constant
+    elif isinstance(constant, CodeType | tuple | frozenset):
+        for each in constant.co_consts if isinstance(constant, CodeType) else constant:
+            yield from _texts(each)

@@ -103,7 +103,9 @@ def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetri
         )
     if (diagonal > noise).any():
         i, j, records = pair(np.diag(diagonal > noise))
-        refuse(f"gives {d[i, j]:g} for {records}", "A record is at 0 from itself. Remove any constant term.")
+        gaps = _missing(data, chosen[diagonal > noise])
+        cure = f"Allow for a missing {listing(gaps)}: NaN does not equal NaN." if gaps else "Remove any constant term."
+        refuse(f"gives {d[i, j]:g} for {records}", f"A record is at 0 from itself. {cure}")
     if not d.any():
         refuse(
             f"gives 0 for every pair of {len(chosen)} records, such as {pair(~np.eye(len(d), dtype=bool))[2]}",
@@ -137,6 +139,14 @@ def _awkward_rows(data: Data, rows: np.ndarray) -> np.ndarray:
         places += [int(place) for column in numbers for place in (column.argmin(), column.argmax())]
     places = list(dict.fromkeys(places))[: RECORDS - 8]
     return np.sort(rows[list(dict.fromkeys([*places, *range(len(rows))]))[:RECORDS]])
+
+
+def _missing(data: Data, rows: np.ndarray) -> list[str]:
+    """The numeric columns that the first of these records lacks, provided that each of them lacks some."""
+    if not isinstance(table := data.records, pd.DataFrame):
+        return []
+    gaps = table.iloc[rows].select_dtypes("number").isna()
+    return list(gaps.columns[gaps.iloc[0]]) if gaps.any(axis=1).all() else []
 
 
 def _distances(measure: Measure, a: np.ndarray, b: np.ndarray) -> np.ndarray:

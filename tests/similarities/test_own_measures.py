@@ -10,7 +10,8 @@ from scipy.spatial.distance import cdist
 
 from simlab import InputError, Space, get_measure, run_study
 from simlab.lib import Resources
-from simlab.similarities import function
+from simlab.similarities import MEASURES, function
+from simlab.similarities.probe import probe
 
 STUDY = "--dataset patients.csv --label outcome --transform none --repeats 2 --measure"
 AGE = 'abs(a["age"] - b["age"])'
@@ -33,7 +34,8 @@ def define(body):
         ("return np.abs(a - b).sum() / np.abs(a - b).max()", ["gives nan for record", "0/0"]),
         ("return np.inf if a[1] != b[1] else 0", ["gives inf for record"]),
         ('return a["age"] - b["age"]', ["is negative", "abs()"]),
-        (f"return 1 + {AGE}", ["gives 1 for record", "and itself"]),
+        (f"return 1 + {AGE}", ["gives 1 for record", "and itself", "constant term"]),
+        ('return a["pressure"] != b["pressure"]', ["and itself", "a missing pressure"]),
         (f"return 1 / (1 + {AGE})", ["looks like a similarity", "1 − similarity"]),
         ("return a @ b / np.linalg.norm(a) / np.linalg.norm(b)", ["looks like a similarity"]),
         ('return max(0, a["age"] - b["age"])', ["not symmetric", "--symmetrise"]),
@@ -64,6 +66,21 @@ def test_a_bad_class_is_refused(cli, methods, expected):
     run = cli(STUDY, "mine.py:Mine")
     assert run.status == 2
     assert expected in run.err
+
+
+@pytest.mark.parametrize(("job", "doubted"), [("Clerk", True), ("clerks", True), ("clerk", False)])
+def test_text_that_is_nearly_a_category_gets_a_warning(cli, job, doubted):
+    run = cli(STUDY, define(f'return {AGE} + ((a["job"] in ("{job}", "")) != (b["job"] in ("{job}", "")))'))
+    assert (f"mentions '{job}', which no record has. Did you mean 'clerk'?" in run.out) == doubted
+    assert run.out.count("mentions") == doubted
+
+
+@pytest.mark.parametrize("name", MEASURES)
+def test_every_listed_measure_passes_the_check(name, mnist, adult):
+    measure = get_measure("minkowski:p=3" if name == "minkowski" else name)
+    for data in mnist, adult:
+        if data.kind in measure.kinds:
+            assert probe(name, measure, data, np.arange(300), None).distances.shape == (32, 32)
 
 
 def test_a_wrong_name_lists_the_right_ones(cli):
