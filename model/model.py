@@ -80,19 +80,20 @@ class Transformer(TransformerMixin, Model):  # type: ignore[misc]
 
 
 class Clusterer(ClusterMixin, Model):  # type: ignore[misc]
-    """Splits records into `n_clusters` groups."""
+    """Splits records into `n_clusters` groups. A method that finds the number itself need not take it."""
 
-    n_clusters: int
+    n_clusters: int = 1
 
     @abstractmethod
     def cluster(self, space: Space) -> np.ndarray:
-        """The cluster of each row, from 0."""
+        """The cluster of each row, from 0. Rows left out as noise, with −1, count as one more cluster."""
 
     def fit(self, X: Input, y: ArrayLike | None = None) -> Self:
         space = self._training_space(X, y)
         if not 1 <= self.n_clusters <= len(space):
             raise Skip(f"{len(space)} records cannot form {self.n_clusters} clusters.")
-        self.labels_ = np.asarray(self.cluster(space), dtype=int)
+        labels = np.asarray(self.cluster(space), dtype=int)
+        self.labels_ = np.where(labels < 0, labels.max() + 1, labels)
         return self
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
-from sklearn.cluster import AgglomerativeClustering
+from sklearn.cluster import DBSCAN, AgglomerativeClustering
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV
@@ -114,3 +114,13 @@ def test_a_pipeline_on_a_mixed_table_can_be_searched_and_pickled(patients):
     search = GridSearchCV(make_pipeline(PCoA(3), KNN()), grid, cv=3, error_score="raise").fit(x, y)
     assert search.best_score_ > 0.75
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(search)).predict(x), search.predict(x))
+
+
+def test_a_clusterer_may_find_its_own_number_of_clusters_and_leave_out_noise():
+    class Density(Clusterer):
+        metric = "euclidean"
+
+        def cluster(self, space):
+            return DBSCAN(1.5, min_samples=2, metric="precomputed").fit_predict(space.matrix)
+
+    assert Density().fit_predict(np.array([[0], [1], [50], [10], [11]])).tolist() == [0, 0, 2, 1, 1]
