@@ -29,7 +29,7 @@ def analyse(request: Request) -> None:
         for kind in figures or gallery.suited():
             with styled():
                 pngs = {name: to_png(figure) for name, figure in getattr(gallery, kind)()}
-            if figures and not pngs:
+            if figures and not pngs and dataset in views:  # Otherwise open_views has said why.
                 log.warning(f"{dataset} has nothing for the figure {kind}. Its needs are in --help.")
             drawn[dataset] |= pngs
 
@@ -39,6 +39,8 @@ def analyse(request: Request) -> None:
         files |= {
             ("plt_circles" if name == "circles" else f"plt_{slug}_{name}", "png"): png for name, png in pngs.items()
         }
+    if figures and not files:
+        raise InputError("No figure could be drawn. The warnings above say why.")
     if not figures:
         tables = [result_table(results, dataset) for dataset in results.datasets]
         files["tables", "csv"] = exports.to_csv(results).encode()

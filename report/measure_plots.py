@@ -62,9 +62,10 @@ def weights(dataset: str, importances: Mapping[str, Mapping[object, float]]) -> 
 
 
 def confusions(dataset: str, classes: Sequence[str], counts: Mapping[str, list[list[int]]]) -> Figure:
-    size = (3.9, 3.5) if len(classes) > 4 else (3.2, 2.3)
+    side = max(3.5, 1 + 0.14 * len(classes))  # Room to name every class.
+    size = (side + 0.4, side) if len(classes) > 4 else (3.2, 2.3)
     figure, axes = panels(f"{short(dataset)}: k-NN's answers over all repeats", len(counts), size)
     for ax, (name, table) in zip(axes, counts.items(), strict=True):
-        heatmap(ax, np.array(table), classes, classes)
+        heatmap(ax, np.array(table), classes, classes, named=len(classes))
         ax.set(title=name, xlabel="predicted class", ylabel="true class")
     return figure

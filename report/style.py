@@ -98,15 +98,15 @@ def legend(figure: Figure, names: Sequence[object], title: str = "class") -> Non
     figure.legend(handles, shown, title=title, loc="outside right center", fontsize=9 if len(shown) <= 12 else 7)
 
 
-def heatmap(axes: Axes, counts: np.ndarray, rows: Sequence[object], columns: Sequence[object]) -> None:
-    """Counts, shaded by their share of the row."""
+def heatmap(axes: Axes, counts: np.ndarray, rows: Sequence[object], columns: Sequence[object], named: int = 16) -> None:
+    """Counts, shaded by their share of the row. At most `named` rows and columns get their name."""
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    step = -(-max(counts.shape) // 16)
+    step = -(-max(counts.shape) // named)
     down, across = ([short(name, 12) for name in names[::step]] for names in (rows, columns))
-    slanted = sum(map(len, across)) > 30
+    angle = 0 if sum(map(len, across)) <= 30 else 45 if len(across) <= 16 else 90
     axes.set_yticks(range(0, len(rows), step), down)
-    axes.set_xticks(range(0, len(columns), step), across, rotation=45 * slanted, ha="right" if slanted else "center")
+    axes.set_xticks(range(0, len(columns), step), across, rotation=angle, ha="right" if angle == 45 else "center")
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_visible(False)
     if max(counts.shape) <= 12:

@@ -102,6 +102,7 @@ def test_figures_are_chosen_by_constant_or_flag(cli, monkeypatch):
         ("--figure clusters --columns a b", "bill_length_mm"),
         ("--figure nearest --record 3", "no record 3"),
         ("--figure pie", "embeddings, projection"),
+        ("--figure profiles", "No figure could be drawn"),
         ("gone.json", "Cannot read gone.json"),
     ]:
         ran = cli(flags, analysis=True)
