@@ -37,6 +37,11 @@ def run_study(
     else:
         if study.test:
             raise InputError("test= goes with a dataset that is a file. Save both tables, and pass their paths.")
+        if isinstance(data, pd.DataFrame) and isinstance(labels, pd.Series) and _reordered(labels.index, data.index):
+            raise InputError(
+                "The labels' index is in another order than the records'. Pass labels.loc[records.index] "
+                "to match them by index, or labels.to_numpy() to match them by position."
+            )
         records = data if isinstance(data, pd.DataFrame) else np.asarray(data)
         study = replace(study, datasets=())
         datasets = [from_memory(records, None if labels is None else np.asarray(labels), reading_of(study))]
@@ -45,3 +50,7 @@ def run_study(
     if results.partial:
         raise KeyboardInterrupt
     return results
+
+
+def _reordered(index: pd.Index, other: pd.Index) -> bool:
+    return len(index) == len(other) and not index.equals(other) and bool(index.isin(other).all())

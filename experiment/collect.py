@@ -135,7 +135,7 @@ def _why_not(plan: Plan, judgement: Judgement) -> str | None:
         return "The scores are identical, so more repeats would not help."
     if judgement.repeats_needed:
         return f"About {judgement.repeats_needed} repeats could give a verdict, if this gap is real."
-    return "More repeats are unlikely to give a verdict; a gap this small takes more data."
+    return "More repeats are unlikely to give a verdict; a gap this small takes a larger dataset."
 
 
 def _summarise(plan: Plan, outcomes: list[Outcome]) -> CellResult:

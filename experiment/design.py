@@ -37,7 +37,7 @@ def choose_sizes(study: Study, data: Data) -> Sizes:
     return Sizes(
         n_train,
         n_test,
-        n_plotted=usual.n_plotted if data.family else min(n_test, usual.n_plotted),
+        n_plotted=usual.n_plotted if data.family and not study.n_test else min(n_test, usual.n_plotted),
         k=study.k or max(1, min(usual.k, n_train // (2 * classes))),
         neighbours=study.neighbours or min(usual.neighbours, max(2, n_test // 4)),
         clusters=study.clusters or min(classes, n_test),

@@ -139,7 +139,10 @@ def make_plans(study: Study, datasets: Sequence[Data]) -> list[Plan]:
     if idle and study.preset is None:
         kind = datasets[0].kind
         suited = [name for name in MEASURES if kind in get_measure(name).kinds]
-        raise InputError(f"{idle[0]} does not work on {kind}. Choose from: {listing(suited, 20)}.")
+        hint = (
+            " Save images in shape (n, height, width)." if "x0" in getattr(datasets[0].records, "columns", ()) else ""
+        )
+        raise InputError(f"{idle[0]} does not work on {kind}. Choose from: {listing(suited, 20)}.{hint}")
     if not any(plan.entrants for plan in plans):
         raise InputError(f"None of {listing(plans[0].unsuited)} works on {datasets[0].kind}. Choose another --measure.")
     return plans

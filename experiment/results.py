@@ -102,13 +102,14 @@ class Results(Struct, frozen=True):
     datasets: dict[str, DatasetFacts]
 
     def __repr__(self) -> str:
-        return self.summary() or f"Results on {', '.join(self.datasets)}"
+        return self.summary()
 
     def summary(self) -> str:
         """The verdicts, in plain sentences."""
         from simlab.experiment.verdicts import verdicts
 
-        return "\n".join(text for name in self.datasets for text in verdicts(self, name).values())
+        paragraphs = [text for name in self.datasets for text in verdicts(self, name).values()]
+        return "\n".join(paragraphs) or "There is no verdict, since no two measures finished the same cell."
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each cell, measure and metric, with the verdict where that metric has one."""

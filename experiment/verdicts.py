@@ -33,9 +33,7 @@ def verdicts(results: Results, dataset: str) -> dict[str, str]:
         subject = f"On {dataset}, {name}{' (which uses labels)' if facts.uses_labels else ''}"
         sentences = [_tally(subject, cells), _hollow_wins(results, cells), _prospects(cells)] if cells else []
         if challenges and challenges[0].low is not None:
-            sentences += (
-                [_challengers(challenges)] if cells else [f"{subject} is the baseline.", _challengers(challenges)]
-            )
+            sentences = [*(sentences or [f"{subject} is the baseline."]), _challengers(challenges, cells)]
         if sentences:
             paragraphs[name] = " ".join(filter(None, sentences))
     return paragraphs
@@ -53,7 +51,9 @@ def _tally(subject: str, cells: list[Comparison]) -> str:
     else:
         tally = f"cannot be told from {baseline} in {'any of ' if len(cells) > 1 else ''}{total}"
     # The first cell is always quoted. Quoting the best would flatter every measure.
-    return f"{subject} {tally}; {cell_name(cells[0].cell)} {METRICS[cells[0].metric]} {gap(cells[0])}."
+    quoted = f"{cell_name(cells[0].cell)} {METRICS[cells[0].metric]} {gap(cells[0])}"
+    aside = " is undecided" if (wins or losses) and cells[0].verdict == "inconclusive" else ""
+    return f"{subject} {tally}; {quoted}{aside}."
 
 
 def _hollow_wins(results: Results, cells: list[Comparison]) -> str:
@@ -68,17 +68,19 @@ def _prospects(cells: list[Comparison]) -> str:
     if needed:
         repeats = needed[(len(needed) - 1) // 2]
         settled = sum(each <= repeats for each in needed)
-        return f"About {repeats} repeats could settle {settled} of the {count(len(undecided), 'undecided cell')}."
+        share = f"{settled} of " if settled < len(undecided) else ""
+        return f"About {repeats} repeats could settle {share}the {count(len(undecided), 'undecided cell')}."
     if len(undecided) == len(cells) and len({cell.reason for cell in cells}) == 1:
         return cells[0].reason or ""
     return f"More repeats are unlikely to settle the {count(len(undecided), 'undecided cell')}." if undecided else ""
 
 
-def _challengers(challenges: list[Comparison]) -> str:
-    lost = [each.baseline for each in challenges if each.verdict == "worse"]
-    if not lost:
-        return (
-            f"No standard measure ({listing(dict.fromkeys(each.baseline for each in challenges))}) is shown to beat it."
-        )
-    winners = [f"{name} in {count(lost.count(name), 'cell')}" for name in dict.fromkeys(lost)]
-    return f"Taking all the standard measures together, it is beaten by {listing(winners)}."
+def _challengers(challenges: list[Comparison], cells: list[Comparison]) -> str:
+    if lost := [each.baseline for each in challenges if each.verdict == "worse"]:
+        winners = [f"{name} in {count(lost.count(name), 'cell')}" for name in dict.fromkeys(lost)]
+        return f"Taking all the standard measures together, it is beaten by {listing(winners)}."
+    # A loss to the baseline stands, even if the stricter test of all the measures together does not show it.
+    standard = list(dict.fromkeys(each.baseline for each in challenges))
+    others = [name for name in standard if not any(cell.baseline == name and cell.verdict == "worse" for cell in cells)]
+    which = "No standard" if others == standard else "No other standard"
+    return f"{which} measure ({listing(others)}) is shown to beat it." if others else ""

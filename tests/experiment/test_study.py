@@ -6,9 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import correlation
+from sklearn.datasets import load_wine
 
 from simlab import InputError, load_results, run, run_study
+from simlab.experiment.design import choose_sizes
 from simlab.experiment.flags import edited_constants
+from simlab.experiment.study import make_study
 
 SMALL = "--dataset patients.csv --label outcome --repeats 2"
 
@@ -149,6 +153,34 @@ def test_a_win_by_degenerate_clusters_is_called_so():
     results = run_study("adult", measures=["gower", "euclidean"], transforms="none", algorithms="binary-partition")
     assert min(results.results["ADULT_Binary-Partition_None"]["euclidean"].cluster_sizes[0]) < 0.1 * 1628
     assert "It wins 1 cell with clusters that were degenerate" in results.summary()
+
+
+def test_a_loss_to_the_baseline_is_not_denied_by_the_stricter_test():
+    wine = load_wine(as_frame=True).frame
+    results = run_study(wine, "target", measures=[correlation], transforms="none", algorithms="knn")
+    assert {each.verdict for each in results.challenges} == {"inconclusive"}
+    assert "correlation loses to gower" in results.summary()
+    assert "No other standard measure (euclidean, manhattan)" in results.summary()
+
+
+def test_a_quoted_cell_that_is_not_among_the_wins_says_so():
+    algorithms = ["binary-partition", "kmedoids"]
+    results = run_study("adult", measures=["gower", "target-manhattan"], transforms="none", algorithms=algorithms)
+    assert [each.verdict for each in results.comparisons] == ["inconclusive", "better"]
+    assert ") is undecided." in results.summary()
+
+
+def test_a_lone_measure_has_no_verdict_and_says_so():
+    assert "no verdict" in run_study("penguins", measures="gower", transforms="none", repeats=1).summary()
+
+
+def test_labels_in_another_order_than_the_records_are_refused(patients):
+    with pytest.raises(InputError, match="another order"):
+        run_study(patients.drop(columns="outcome").sort_values("age"), patients["outcome"])
+
+
+def test_a_chosen_test_size_is_the_size_of_the_plots(mnist):
+    assert [choose_sizes(make_study(each), mnist).n_plotted for each in ({}, {"n_test": 200})] == [500, 200]
 
 
 def test_twelve_rows_are_enough(patients):
