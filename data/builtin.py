@@ -11,7 +11,7 @@ import pandas as pd
 
 from simlab.data.arrays import read_idx_folder
 from simlab.data.data import Data, Reading
-from simlab.data.files import damaged, read_bytes
+from simlab.data.files import read_bytes
 from simlab.data.table import from_tables
 from simlab.lib import InputError, log, progress
 
@@ -112,9 +112,16 @@ def _read_adult(folder: Path, name: str) -> pd.DataFrame:
             na_values="?",
         )
     except ValueError as error:
-        raise damaged(path, str(error).strip()) from error
+        raise _not_adult(path, "it is not as published") from error
     labels = table["income"].astype(object).str.rstrip(". ")
     whole = labels.isin(["<=50K", ">50K"])
     if table.empty or not whole.all():
-        raise damaged(path, f"it is truncated or damaged at record {whole.cummin().sum():,}")
+        raise _not_adult(path, f"it is truncated or changed at record {whole.cummin().sum():,}")
     return table.assign(income=labels)
+
+
+def _not_adult(path: Path, cause: str) -> InputError:
+    return InputError(
+        f"Cannot read {path}: {cause}. Each line needs ADULT's {len(ADULT_COLUMNS)} fields, between commas and with "
+        "no header. Download it again, or save it as a CSV file with a header and pass that with --label."
+    )

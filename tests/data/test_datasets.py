@@ -44,6 +44,13 @@ def test_a_folder_of_plain_files_is_read_and_a_cut_or_missing_one_is_named(tmp_p
         load(str(tmp_path), Reading())
 
 
+@pytest.mark.parametrize("resave", [lambda text: text.replace(b",", b";"), lambda text: b"Census\n" + text])
+def test_a_resaved_adult_file_is_refused_with_the_layout_that_it_needs(tmp_path, resave):
+    (tmp_path / "adult.data").write_bytes(resave(gzip.decompress((BUNDLED / "adult/adult.data.gz").read_bytes())))
+    with pytest.raises(InputError, match=r"15 fields, between commas and with no header.*--label"):
+        load(str(tmp_path), Reading())
+
+
 def test_npz_holds_images_or_vectors(tmp_path, rng):
     images, labels = rng.integers(256, size=(12, 5, 7), dtype=np.uint8), np.arange(12) % 2
     np.savez(tmp_path / "a.npz", x_train=images[:8], y_train=labels[:8], x_test=images[8:], y_test=labels[8:, None])
