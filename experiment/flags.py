@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import codecs
 import difflib
 import gc
 import io
@@ -103,6 +104,12 @@ def command(study: Study) -> str:
     return shlex.join(words)
 
 
+def _plain(error: UnicodeError) -> tuple[str, int]:
+    """Stand-ins for what a terminal cannot show. A question mark in place of these signs would hide who won."""
+    assert isinstance(error, UnicodeEncodeError)
+    return {"−": "-", "±": "+-", "×": "x", "▲": "^", "▼": "v"}.get(error.object[error.start], "?"), error.start + 1
+
+
 @contextmanager
 def as_script() -> Iterator[None]:
     """Set the process up as a command's, and end on bad input or Ctrl-C with a message in place of a traceback."""
@@ -110,7 +117,8 @@ def as_script() -> Iterator[None]:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every terminal has ± and ▲.
+        codecs.register_error("simlab.plain", _plain)
+        sys.stdout.reconfigure(errors="simlab.plain")
     try:
         yield
     except InputError as error:

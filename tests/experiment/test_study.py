@@ -233,9 +233,13 @@ def test_a_small_budget_changes_only_the_cells_that_say_so():
         assert scores(tight[key]) == pytest.approx(scores(exact[key]))
 
 
-def test_an_ascii_terminal_gets_the_tables(root, spawn):
-    process = spawn(
-        root / "run.py", *SMALL.split(), "--transform", "none", env=os.environ | {"PYTHONIOENCODING": "ascii"}
-    )
-    assert "On PATIENTS" in process.communicate()[0]
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_a_terminal_without_unicode_keeps_the_signs(root, spawn, encoding):
+    study = "--dataset mnist --measure euclidean profiles gradients --transform none --algorithm knn"
+    process = spawn(root / "run.py", *study.split(), env=os.environ | {"PYTHONIOENCODING": encoding}, encoding=encoding)
+    text = " ".join(process.communicate()[0].split())
+    assert "?" not in text
+    assert " v " in text
+    assert "*^" in text
+    assert "loses to euclidean in 1 of 1 cell; k-NN accuracy -0.1" in text
     assert process.returncode == 0
