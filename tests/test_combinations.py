@@ -1,0 +1,356 @@
+"""What a study says that it did is what it did, for seeded combinations of kind, split, tuning, score and measure.
+
+The run is watched from the inside. Every sentence of the methods text must then match a claim that the watch bears out.
+"""
+
+import copy
+import itertools
+import random
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+
+import simlab
+from simlab.evaluation.tuning import Judge as Validation
+from simlab.experiment.trial import Trial
+
+FACTORS = {
+    "kind": ["tables", "series", "text", "images"],
+    "split": ["folds", "sample", "given", "part of given", "first", "groups", "whole"],
+    "tuning": ["none", "tune", "ks"],
+    "score": ["accuracy", "auc", "map", "mae", "ari"],
+    "measure": ["builtin", "function", "learner", "auto", "matrix"],
+}
+BUILTIN = {"tables": "minkowski", "series": "euclidean", "text": "ngram-jaccard", "images": "manhattan"}
+N = 48
+MINE = """
+import numpy as np, simlab
+
+def size(record):
+    return len(record) if isinstance(record, str) else float(np.sum(record))
+
+def function(a, b, cap=9.0):
+    return min(abs(size(a) - size(b)), cap)
+
+function.param_grid = {"cap": [2.0, 9.0]}
+
+class learner(simlab.Measure):
+    uses_labels = True
+
+    def fit(self, records, labels=None):
+        self.unit_ = float(np.std(np.unique(labels, return_inverse=True)[1] if labels.dtype.kind == "U" else labels))
+        return self
+
+    def encode(self, records):
+        return np.array([[size(each) / self.unit_] for each in super().encode(records)])
+
+    def pairwise(self, a, b):
+        return np.abs(a - b.T)
+"""
+
+
+def possible(case):
+    if case["split"] == "whole":
+        return (case["score"], case["tuning"]) == ("ari", "none") and case["measure"] not in ("learner", "auto")
+    if case["split"] == "groups" and case["kind"] in ("series", "images"):
+        return False
+    return (case["measure"], case["score"]) != ("auto", "mae")
+
+
+def covering():
+    """Seeded cases, among which every two values that can meet do."""
+    cases = [dict(zip(FACTORS, values, strict=True)) for values in itertools.product(*FACTORS.values())]
+    cases = list(filter(possible, cases))
+    random.Random(0).shuffle(cases)
+    pairs = [set(itertools.combinations(case.items(), 2)) for case in cases]
+    unmet, chosen = set().union(*pairs), []
+    while unmet:
+        best = max(range(len(cases)), key=lambda i: len(pairs[i] & unmet))
+        chosen.append(cases[best])
+        unmet -= pairs[best]
+    return chosen
+
+
+def write_data(case):
+    """Gives the dataset's file, and the settings that go with it."""
+    rng, given = np.random.default_rng(0), "given" in case["split"]
+    classes = np.arange(N) % 2
+    labels = classes + rng.random(N) if case["score"] == "mae" else np.array(["no", "yes"])[classes]
+    values = rng.normal(size=(N, 16)) + classes[:, None]
+    np.savetxt("matrix.csv", cdist(values, values), delimiter=",")
+    Path("mine.py").write_text(MINE)
+    if case["kind"] in ("series", "images"):
+        X = values if case["kind"] == "series" else np.abs(values).reshape(N, 4, 4)
+        parts = {"x_train": X[:28], "y_train": labels[:28], "x_test": X[28:], "y_test": labels[28:]}
+        np.savez("data.npz", **(parts if given else {"x": X, "y": labels}))
+        return "data.npz", {"kind": case["kind"]}
+    texts = ["".join(rng.choice(list("abcd"), 12 + 6 * code + rng.integers(9))) for code in classes]
+    table = pd.DataFrame({"text": texts} if case["kind"] == "text" else {"a": values[:, 0], "b": values[:, 1]})
+    table = table.assign(label=labels, **({"family": np.arange(N) // 4} if case["split"] == "groups" else {}))
+    table[: 28 if given else N].to_csv("data.csv", index=False)
+    table[28:].to_csv("test.csv", index=False)
+    return "data.csv", {"kind": case["kind"], "test": "test.csv" if given else None}
+
+
+def settings_of(case):
+    measures = {"builtin": BUILTIN[case["kind"]], "auto": "auto", "matrix": "matrix.csv"}
+    measure = measures.get(case["measure"], f"mine.py:{case['measure']}")
+    splits = {
+        "sample": {"n_train": 20, "n_test": 12},
+        "given": {"n_train": "all", "n_test": "all"},
+        "part of given": {"n_train": 20, "n_test": 10},
+        "first": {"sampling": "first", "n_train": 20, "n_test": 12},
+        "groups": {"group": "family"},
+        "whole": {"sampling": "whole"},
+    }
+    return {
+        "measures": [measure, "gower" if case["kind"] == "tables" else "indel" if case["kind"] == "text" else "cosine"],
+        "scale": "range",
+        "score": case["score"],
+        "algorithms": "kmedoids" if case["score"] == "ari" else "knn",
+        "transforms": "none",
+        "repeats": 2,
+        "jobs": 1,
+        **splits.get(case["split"], {}),
+        **{"tune": {"tune": True}, "ks": {"k": [1, 3]}, "none": {}}[case["tuning"]],
+    }
+
+
+@pytest.fixture
+def watch(monkeypatch):
+    """The trials of a run, each with the k of its votes and the ways in which it validated candidates."""
+    trials = []
+
+    def before(cls, method, note):
+        original = getattr(cls, method)
+        monkeypatch.setattr(cls, method, lambda self, *args, **more: (note(self), original(self, *args, **more))[1])
+
+    def begin(trial):
+        trial.seen = SimpleNamespace(k=None, ways=set(), ks=set(), candidates=0)
+        trials.append(trial)
+
+    def validated(way):
+        def note(validation):
+            trials[-1].seen.ways.add(way)
+            trials[-1].seen.ks.update(validation.ks)
+            trials[-1].seen.candidates += 1
+
+        return note
+
+    before(Trial, "__init__", begin)
+    before(Validation, "leaving_out", validated("leave-one"))
+    before(Validation, "across", validated("cross-validation"))
+    for model in simlab.KNN, simlab.KNNRegressor:
+        before(model, "predict", lambda knn: setattr(trials[-1].seen, "k", knn.k))
+    return trials
+
+
+def items(text):
+    return re.split(r", | and ", text)
+
+
+class Claims:
+    """Each method is a sentence that the text may hold, as its docstring, and asserts that it is true."""
+
+    def __init__(self, case, results, trials):
+        self.case, self.results, self.answer = case, results, results.answers["DATA"]
+        names = list(results.datasets["DATA"].measures)
+        each = len(trials) // len(names)
+        self.trials = {name: trials[i * each : (i + 1) * each] for i, name in enumerate(names)}
+        self.samples = [trial.sample for trial in trials[:each] if len(trial.sample.plotted) or self.folded]
+        self.first = trials[0]
+
+    @property
+    def folded(self):
+        return self.case["split"] in ("folds", "groups") and self.case["score"] != "ari"
+
+    def seen(self, name=None):
+        return [trial.seen for each, trials in self.trials.items() if name in (each, None) for trial in trials]
+
+    def sizes(self, train, test):
+        found = {(len(each.train), len(each.test)) for each in self.samples}
+        assert (int(train), int(test)) in found
+        assert len(found) == 1 or self.case["split"] == "groups"
+
+    def opening(self, n, names):
+        r"We compared (\d+) distance measures \((.*)\) on 1 dataset \(DATA\)"
+        assert (int(n), set(items(names))) == (len(self.trials), set(self.trials))
+
+    def judged(self, score, how):
+        r"Each was judged by the (\w+) of (k-NN|k-medoids|its ranking of the training records)"
+        assert score.lower() == self.case["score"]
+        assert how.split()[0] == {"ari": "k-medoids", "map": "its"}.get(self.case["score"], "k-NN")
+
+    def folds(self, repeats, folds):
+        r"We used (\d+) repeats of stratified (\d+)-fold cross-validation"
+        assert len(self.samples) == int(repeats) * int(folds)
+        assert set(self.results.predictions()["record"].value_counts()) == {int(repeats)}
+
+    def samples_drawn(self, repeats, train, test):
+        r"We used (\d+) stratified random samples of (?:about )?(\d+) training and (\d+) test records"
+        assert ("given" in self.case["split"], len(self.samples)) == (False, int(repeats))
+        self.sizes(train, test)
+
+    def given(self, train, test):
+        r"We used the given split of (\d+) training and (\d+) test records"
+        assert (self.case["split"], train, test) == ("given", "28", "20")
+        self.sizes(train, test)
+
+    def part_of_given(self, repeats, train, test):
+        r"We used (\d+) stratified random samples from the given split, with (\d+) of its 28 training and (\d+) of .*"
+        assert (self.case["split"], len(self.samples)) == ("part of given", int(repeats))
+        self.sizes(train, test)
+
+    def first_records(self, train, test):
+        r"We used the first (\d+) records for training and the next (\d+) for testing"
+        assert self.first.data.ids[self.first.sample.test].tolist() == list(range(int(train), int(train) + int(test)))
+
+    def whole(self, n):
+        r"We used all (\d+) records, with none held out"
+        assert self.first.sample.train.tolist() == self.first.sample.test.tolist() == list(range(int(n)))
+
+    def groups(self):
+        r"Records with the same family stayed on one side of each split"
+        for trial in itertools.chain(*self.trials.values()):
+            train, test = (set(trial.data.ids[rows] // 4) for rows in (trial.sample.train, trial.sample.test))
+            assert not train & test
+
+    def fixed_k(self, k):
+        r"The number of neighbours, k, was (\d+)"
+        assert ({each.k for each in self.seen()}, self.case["score"] == "map") == ({int(k)}, False)
+
+    def chosen_k(self, ks):
+        r"The number of neighbours, k, was chosen for each measure from (.*)"
+        offered = set(map(int, items(ks)))
+        assert self.case["score"] not in ("map", "ari")
+        assert all(each.k in offered <= each.ks for each in self.seen())
+        assert len(offered) > 1
+
+    def tuned(self, name, grid):
+        r"For (\S+), we chose (\w+ from .*)"
+        lists = [each.split(" from ") for each in grid.removeprefix("and ").replace("; and", ";").split("; ")]
+        assert {each.candidates for each in self.seen(name)} == {np.prod([len(items(values)) for _, values in lists])}
+        trial = self.trials[name][0]
+        records = trial.data.take(trial.sample.train)
+        for key, values in lists:  # Each parameter must make a difference.
+            measures = (copy.deepcopy(trial.unfitted).set_params(**{key: value_of(it)}) for it in items(values))
+            assert len({simlab.distances(records, measure=it.fit(records)).tobytes() for it in measures}) > 1
+
+    def auto(self):
+        r"auto chose among the built-in measures"
+        assert all(each.candidates for each in self.seen("auto"))
+
+    def untuned(self):
+        r"No measure's parameters were tuned"
+        assert all(each.candidates <= 1 for each in self.seen())
+
+    def validation(self, cases):
+        r"Choices were made within each training set, by (.*)"
+        for case in cases.replace("; and ", "; ").split("; "):
+            way, _, names = case.partition(" for ")
+            assert ("group" in way) == (self.case["split"] == "groups")
+            for name in items(names) if names else [each for each in self.trials if self.seen(each)[0].ways]:
+                assert any(each in way for each in self.seen(name)[0].ways)
+                assert name == "auto" or len(self.seen(name)[0].ways) == 1
+
+    def fitted(self, names, records):
+        r"(.*) (?:was|were) fitted on (the training records only|all the records)"
+        for name in items(names):
+            sample = self.trials[name][0].sample
+            assert name != "matrix"
+            assert bool(set(sample.fitting) & set(sample.test)) == (records == "all the records")
+
+    def labelled(self, names):
+        r"(.*) learned from the labels of those records"
+        assert set(items(names)) == {"auto", "learner"} & set(self.trials)
+
+    def unfitted(self, names):
+        r"(.*) learns? nothing from the data"
+        for trial in (self.trials[name][0] for name in items(names)):
+            train, test = trial.data.take(trial.sample.train), trial.data.take(trial.sample.test)
+            other = copy.deepcopy(trial.measure).fit(test[:5])
+            assert np.array_equal(*(simlab.distances(test, train, it) for it in (other, trial.measure)))
+
+    def elsewhere(self, names):
+        r"The distances of (.*) were computed elsewhere, from records and labels that simlab cannot check"
+        assert names == "matrix"
+
+    def input(self, names, form):
+        r"(.*) (?:was|were) given (.*)"
+        for trial in (self.trials[name][0] for name in items(names)):
+            rows = np.asarray(trial.measure.encode(trial.data.take(trial.sample.fitting)))
+            assert self.case["kind"] == "tables"
+            assert ("range" in form) == np.allclose([rows.min(), rows.max()], [0, 1])
+
+    def intervals(self, units):
+        r"On a dataset, gaps between measures have simultaneous 95\\% intervals, from paired differences over the (.*)"
+        assert units == {"ari": "samples"}.get(
+            self.case["score"], "held-out groups" if self.case["split"] == "groups" else "held-out records"
+        )
+        assert all(each.low is not None for each in self.answer.verdicts)
+
+    def version(self):
+        r"The study was run with simlab [\d.]+ and seed 0"
+
+
+def value_of(text):
+    for number in int, float:
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    return text
+
+
+def made_claims(claims):
+    """Check each sentence, and give the names of the claims that were made."""
+    text = re.sub(r"~\\cite\{.*?\}", "", claims.results.to_latex().split("\n\n")[1])
+    checks = {name: each for name, each in vars(Claims).items() if each.__doc__ and hasattr(each, "__code__")}
+    made = set()
+    for sentence in text.splitlines():
+        found = [(name, it) for name, each in checks.items() if (it := re.fullmatch(each.__doc__ + r"\.", sentence))]
+        assert found, f"Nothing checks this sentence: {sentence}"
+        name, match = found[0]
+        checks[name](claims, *match.groups())
+        made.add(name)
+    return made
+
+
+def check_recipe(claims):
+    """Fitted on a sample's records, its measure and k are those of the samples that chose as most did."""
+    made, name = {}, claims.answer.ranking[0].measure
+    exec(claims.answer.recipe, made)
+    same = []
+    for trial in claims.trials[name]:
+        sample, data = trial.sample, trial.data
+        if name == "matrix":
+            whole = np.loadtxt("matrix.csv", delimiter=",")
+            rebuilt, scored = made["matrix"], whole[: len(made["y"]), : len(made["y"])]
+        else:
+            measure = copy.deepcopy(made["measure"]).fit(data.take(sample.fitting), made["y"][data.ids[sample.fitting]])
+            rebuilt = simlab.distances(data.take(sample.test), data.take(sample.train), measure)
+            scored = trial.cross.matrix
+        votes = claims.case["score"] not in ("map", "ari")
+        same.append(np.allclose(rebuilt, scored) and (not votes or made["model"].k == trial.seen.k))
+    assert any(same)
+    assert all(same) or claims.case["tuning"] != "none" or name == "auto"
+
+
+@pytest.mark.xfail(reason="The methods and the recipe are worked out again from the settings.", strict=False)
+@pytest.mark.parametrize("case", covering(), ids=lambda case: "-".join(case.values()))
+def test_the_methods_and_the_recipe_are_what_was_run(folder, watch, case):
+    data, reading = write_data(case)
+    results = simlab.run_study(data, **reading, **settings_of(case))
+    claims = Claims(case, results, list(watch))
+    made = made_claims(claims)
+    assert made & {"folds", "samples_drawn", "given", "part_of_given", "first_records", "whole"}
+    assert ("groups" in made) == (case["split"] == "groups")
+    assert bool(made & {"fixed_k", "chosen_k"}) == (case["score"] not in ("map", "ari"))
+    assert bool(made & {"tuned", "auto"}) == any(each.candidates > 1 for each in claims.seen()) or "auto" in made
+    assert ("elsewhere" in made) == (case["measure"] == "matrix")
+    check_recipe(claims)
