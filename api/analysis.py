@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from simlab.experiment.exhibits import Exhibits
-from simlab.experiment.parsers import choice
-from simlab.experiment.replan import Origin, replan
-from simlab.experiment.results import Findings
-from simlab.experiment.revisit import exhibit
+from simlab.experiment.figures.compute import exhibit
+from simlab.experiment.figures.material import Material
+from simlab.experiment.figures.reload import Origin, replan
+from simlab.experiment.planning.parsers import choice
+from simlab.experiment.results.findings import Findings
 from simlab.lib import InputError, log
 from simlab.report import FIGURES, exports, page, paper
+from simlab.report.disagreements import rivalries
 from simlab.report.drawing import Drawing, Drawings
-from simlab.report.duels import rivalries
 from simlab.report.gallery import Gallery, suited
 from simlab.report.names import file_stems
 from simlab.report.style import styled
@@ -68,7 +68,7 @@ class Analysis:
         return [kind for kind in self.names or ([] if many else suited(self.results, dataset)) if kind not in PLOTS]
 
     @cached_property
-    def _exhibits(self) -> dict[str, Exhibits]:
+    def _exhibits(self) -> dict[str, Material]:
         found = {}
         if any(map(self._kinds, self.results.datasets)):
             for plan in replan(self.results, self.origin, self._note):

@@ -11,9 +11,9 @@ import msgspec
 import pandas as pd
 from msgspec import Struct
 
-from simlab.experiment.replan import Origin
-from simlab.experiment.results import FORMAT, Findings
-from simlab.experiment.storage import stamps, write_file
+from simlab.experiment.figures.reload import Origin
+from simlab.experiment.results.findings import FORMAT, Findings
+from simlab.experiment.results.storage import stamps, write_file
 from simlab.lib import InputError
 from simlab.report import exports
 from simlab.report.sentences import summary

@@ -16,13 +16,13 @@ from simlab.data.kinds.kind import Records, as_records, kind_named
 from simlab.data.new import typed_like
 from simlab.data.options import ReadOptions
 from simlab.data.source import Source
-from simlab.data.square import as_square, index_ids
-from simlab.experiment.datasets import read_options, sources_of
-from simlab.experiment.driver import run
-from simlab.experiment.matrices import covered, only_matrices, squares
-from simlab.experiment.measures import choose_measures
-from simlab.experiment.replan import Origin
-from simlab.experiment.study import Study, make_study
+from simlab.data.stored_matrix import as_stored_matrix, index_ids
+from simlab.experiment.figures.reload import Origin
+from simlab.experiment.planning.datasets import read_options, sources_of
+from simlab.experiment.planning.matrices import covered, only_matrices, squares
+from simlab.experiment.planning.measures import choose_measures
+from simlab.experiment.planning.study import Study, make_study
+from simlab.experiment.running.driver import run
 from simlab.lib import InputError, log, start_logging
 from simlab.similarities.distances import distances
 from simlab.similarities.user.matrix import Matrix
@@ -168,7 +168,7 @@ def _with_matrices(measures: object) -> object:
     if isinstance(measures, Mapping):
         if odd := [name for name, each in measures.items() if isinstance(each, str) or callable(each)]:
             raise InputError(f"A dict of measures names matrices, and {odd[0]!r} is not one. Give a list.")
-        return [Matrix(as_square(str(name), each)) for name, each in measures.items()]
+        return [Matrix(as_stored_matrix(str(name), each)) for name, each in measures.items()]
     if isinstance(measures, pd.DataFrame) or (isinstance(measures, np.ndarray) and measures.dtype.kind in "biuf"):
         return _with_matrices({"matrix": measures})
     if not isinstance(measures, list | tuple):

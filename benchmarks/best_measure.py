@@ -19,8 +19,8 @@ from sklearn.svm import SVC
 from simlab import Tuned, get_measure, run_study
 from simlab.data.source import Source
 from simlab.data.suites import members
-from simlab.experiment.plan import make_plan
-from simlab.experiment.study import make_study
+from simlab.experiment.planning.plan import make_plan
+from simlab.experiment.planning.study import make_study
 
 SETTINGS = {"tune": True, "score": "accuracy", "transforms": "none", "algorithms": "knn", "repeats": 1}
 

@@ -26,7 +26,7 @@ from simlab.data.kinds.tables import Tables
 from simlab.data.source import Source
 from simlab.data.suites import members
 from simlab.evaluation.tuning import KS
-from simlab.experiment import overall
+from simlab.experiment.results import overall
 
 FOLDS = StratifiedKFold(4, shuffle=True, random_state=0)
 SCALERS = {"standard": StandardScaler(), "range": MinMaxScaler(), "rank": QuantileTransformer(), "none": "passthrough"}

@@ -9,9 +9,9 @@ from simlab.api.analysis import Analysis
 from simlab.api.results import Results, load_results
 from simlab.cli.request import Request
 from simlab.cli.study import compute
-from simlab.experiment.replan import Origin
-from simlab.experiment.storage import stamps, write_file
-from simlab.experiment.study import RUNNING, SETTINGS, Study, make_study
+from simlab.experiment.figures.reload import Origin
+from simlab.experiment.planning.study import RUNNING, SETTINGS, Study, make_study
+from simlab.experiment.results.storage import stamps, write_file
 from simlab.lib import InputError, console, log, printable, start_logging
 
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-from simlab.experiment.study import SETTINGS, Study, checked, flag, make_study, positive
+from simlab.experiment.planning.study import SETTINGS, Study, checked, flag, make_study, positive
 from simlab.lib import InputError, printable
 
 FIRST, MOST_NEEDED = "what most studies need", ("datasets", "label", "measures", "group", "score", "tune")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from simlab.cli.flags import Parser, edited_constants
-from simlab.experiment.parsers import choice, whole
+from simlab.experiment.planning.parsers import choice, whole
 from simlab.lib import InputError
 from simlab.report import FIGURES
 

@@ -3,9 +3,9 @@
 import sys
 
 from simlab.api.results import Results
-from simlab.experiment import driver
-from simlab.experiment.datasets import sources_of
-from simlab.experiment.study import Study
+from simlab.experiment.planning.datasets import sources_of
+from simlab.experiment.planning.study import Study
+from simlab.experiment.running import driver
 from simlab.lib import console, log, printable, start_logging
 from simlab.report.terminal import print_answers, print_results
 

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
-from simlab.evaluation.tuning import Choosing, Judge, Outcome, combinations_of, customary_ks, fitted_space
+from simlab.evaluation.tuning import Outcome, SelfTuning, Validation, combinations_of, customary_ks, fitted_space
 from simlab.evaluation.votes import ACCURACY
 from simlab.lib import InputError, Skip
 from simlab.similarities.blend import SPREAD_RECORDS, Sum, blend_name, joined, weight_in, weights_on
@@ -32,7 +32,7 @@ MARGIN = 2
 """The standard errors by which a rival must beat the first of a shortlist."""
 
 
-class Auto(Sum, Choosing):
+class Auto(Sum, SelfTuning):
     """The built-in measure, or blend of up to three, whose neighbours best predict held-out training records
 
     Label-free measures are thinned out on small samples. The best of them meet those that use labels on four inner
@@ -75,10 +75,10 @@ class Auto(Sum, Choosing):
         if len(labels) != len(records) or (groups is not None and len(groups) != len(records)):
             raise InputError(f"There are {len(records)} records. Give one label, and any group, for each.")
         records, labels = as_records(records), np.asarray(labels)
-        self.choose(records, labels, Judge(labels, customary_ks(records), groups=groups))
+        self.choose(records, labels, Validation(labels, customary_ks(records), groups=groups))
         return self
 
-    def choose(self, records: Records, labels: np.ndarray, judge: Judge) -> Outcome:
+    def choose(self, records: Records, labels: np.ndarray, judge: Validation) -> Outcome:
         if reason := self.unsuited(records):
             raise Skip(reason)
         if judge.score.continuous:
@@ -93,7 +93,7 @@ class Auto(Sum, Choosing):
         self.holding(parts, weights_on(parts, records))
         return replace(winner.outcome, queries=final.rows[winner.outcome.queries])
 
-    def _contested(self, records: Records, labels: np.ndarray, judge: Judge) -> tuple["_Round", "_Entry"]:
+    def _contested(self, records: Records, labels: np.ndarray, judge: Validation) -> tuple["_Round", "_Entry"]:
         free, learned = _candidates(records, judge.classes)
         for size, places in HEATS:
             if len(free) > places:
@@ -104,7 +104,7 @@ class Auto(Sum, Choosing):
         teams = [team for n in range(2, MOST_PARTS + 1) for team in combinations(singles[:MOST_PARTS], n)]
         return final, max([singles[0], *map(final.blending, teams)], key=final.merit)
 
-    def _defended(self, records: Records, labels: np.ndarray, judge: Judge) -> tuple["_Round", "_Entry"]:
+    def _defended(self, records: Records, labels: np.ndarray, judge: Validation) -> tuple["_Round", "_Entry"]:
         """The first of the kind's shortlist, unless another clearly beats it."""
         kind = kind_of(records)
         measures = {name: get_measure(name) for name in kind.shortlist}
@@ -159,7 +159,7 @@ class _Entry:
 class _Round:
     """Measures judged on the same sample of the records."""
 
-    def __init__(self, records: Records, labels: np.ndarray, judge: Judge, size: int) -> None:
+    def __init__(self, records: Records, labels: np.ndarray, judge: Validation, size: int) -> None:
         self.rows = np.sort(np.random.default_rng(judge.seed).permutation(len(labels))[:size])
         self.kind = kind_of(records)
         self.records, self.labels = self.kind.select(records, self.rows), labels[self.rows]

@@ -7,7 +7,7 @@ from simlab.evaluation.score import Score
 MAE = Score(
     "mae",
     "MAE",
-    lambda ballot: np.abs(ballot.predicted - ballot.truth),
+    lambda found: np.abs(found.predicted - found.truth),
     higher_is_better=False,
     bounds=(0, np.inf),
     guess=lambda voters, truth, classes: np.abs(np.median(voters) - truth),

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from simlab.evaluation.score import Ballot, Score
+from simlab.evaluation.score import Predictions, Score
 from simlab.model.knn import shares_by_k
 from simlab.similarities.engine.jit import compiled
 
@@ -12,13 +12,13 @@ HIDDEN = 1e300
 """The distance to a record that a query may not retrieve."""
 
 
-def _average_precisions(ballot: Ballot) -> np.ndarray:
-    out = np.empty(len(ballot.truth))
-    for part, block in ballot.space.blocks():
-        if ballot.space.square:
+def _average_precisions(found: Predictions) -> np.ndarray:
+    out = np.empty(len(found.truth))
+    for part, block in found.space.blocks():
+        if found.space.square:
             block = block.copy()
             np.fill_diagonal(block[:, part], HIDDEN)
-        relevant = np.where(ballot.truth[part, None] == ballot.voters, block, HIDDEN)
+        relevant = np.where(found.truth[part, None] == found.voters, block, HIDDEN)
         out[part] = _mean_precisions(np.sort(block), np.sort(relevant))
     return out
 
@@ -57,10 +57,10 @@ MAP = Score(
 )
 
 
-def _precisions(k: int, ballot: Ballot) -> np.ndarray:
-    space = ballot.space
-    shares = shares_by_k(space, ballot.voters, [min(k, len(space.columns) - space.square)])[0]
-    return np.asarray((shares * (ballot.truth[:, None] == np.arange(shares.shape[1]))).sum(axis=1).round(12))
+def _precisions(k: int, found: Predictions) -> np.ndarray:
+    space = found.space
+    shares = shares_by_k(space, found.voters, [min(k, len(space.columns) - space.square)])[0]
+    return np.asarray((shares * (found.truth[:, None] == np.arange(shares.shape[1]))).sum(axis=1).round(12))
 
 
 def _class_shares(voters: np.ndarray, truth: np.ndarray, classes: int) -> np.ndarray:

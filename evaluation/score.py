@@ -11,7 +11,7 @@ from simlab.similarities.engine.space import Space
 
 
 @dataclass(frozen=True)
-class Ballot:
+class Predictions:
     """What a classifier made of some held-out records. Classes count from 0."""
 
     truth: np.ndarray
@@ -30,7 +30,7 @@ class Score:
 
     name: str
     title: str
-    observe: Callable[[Ballot], np.ndarray] | None = field(repr=False)
+    observe: Callable[[Predictions], np.ndarray] | None = field(repr=False)
     """A number, or a row of them, for each record. Without it, the score is one of whole clusterings."""
     contribute: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = field(default=None, repr=False)
     """The contributions, from the observations and classes of all records in a pass, if they are not the same."""

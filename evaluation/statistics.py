@@ -26,7 +26,7 @@ class Judgement:
     repeats_needed: int | None = None
     """Where there is no verdict: the repeats that would give one if the mean and deviation held, if any."""
     records_needed: int | None = None
-    hollow: bool = False
+    uninformative: bool = False
     """Whether a verdict was withheld, because the side that leads found nothing."""
 
     def mirrored(self) -> "Judgement":

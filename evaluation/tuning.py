@@ -11,7 +11,7 @@ import numpy as np
 
 from simlab.data.kinds.kind import Records, kind_of
 from simlab.evaluation.rankings import HIDDEN
-from simlab.evaluation.score import Ballot, Score
+from simlab.evaluation.score import Predictions, Score
 from simlab.evaluation.votes import ACCURACY
 from simlab.lib import InputError, Skip
 from simlab.model.knn import shares_by_k, votes
@@ -44,14 +44,14 @@ class Choice:
     """The rows that were scored: all, unless there are very many."""
 
 
-class Choosing(ABC):
+class SelfTuning(ABC):
     """A measure that holds out training records as it is fitted. Tuning takes its word, and fits it just once."""
 
     chosen_: str
     """The text from which `get_measure` builds what it chose."""
 
     @abstractmethod
-    def choose(self, records: Records, labels: np.ndarray, judge: "Judge") -> "Outcome":
+    def choose(self, records: Records, labels: np.ndarray, judge: "Validation") -> "Outcome":
         """Fit on all the records, with the judge's groups, score and values of k, and give the winner's outcome."""
 
 
@@ -70,15 +70,15 @@ def tune(
     """The best k and parameters by the score, then by the Brier score, then the earliest in the grid and smallest k.
 
     Each record is judged by all outside its group. A measure that uses labels is refitted on inner folds instead,
-    unless it is `Choosing`.
+    unless it is `SelfTuning`.
     """
-    judge = Judge(labels, ks, score, groups, ties, seed)
+    judge = Validation(labels, ks, score, groups, ties, seed)
     best: tuple[Outcome, dict[str, object], Space | Measure] | None = None
     refusals = []
     for params in combinations_of(grid):
         try:
             candidate = _with_params(measure, params)
-            if isinstance(candidate, Choosing):
+            if isinstance(candidate, SelfTuning):
                 with as_measure_error():
                     outcome = candidate.choose(records, labels, judge)
                 space: Space | None = Space(candidate, _rows(candidate, records))
@@ -108,7 +108,7 @@ def tune_k(
     ties: str = "share",
 ) -> int:
     """The best k among the rows of a square space."""
-    return Judge(targets, ks, score, groups, ties).leaving_out(space).k
+    return Validation(targets, ks, score, groups, ties).leaving_out(space).k
 
 
 def customary_ks(records: Records) -> Sequence[int]:
@@ -149,7 +149,7 @@ class Outcome:
     """The least Brier score at any k."""
 
 
-class Judge:
+class Validation:
     """Scores every candidate on the same held-out records."""
 
     def __init__(
@@ -172,9 +172,9 @@ class Judge:
         if n > MOST_QUERIES:
             self.queries = np.sort(np.random.default_rng(seed).choice(n, MOST_QUERIES, replace=False))
 
-    def among(self, rows: np.ndarray, groups: np.ndarray) -> "Judge":
+    def among(self, rows: np.ndarray, groups: np.ndarray) -> "Validation":
         """The same judge, of some of the records. It keeps a share for every class."""
-        judge = Judge(self.targets[rows], self.ks, self.score, groups[rows], self.ties, self.seed)
+        judge = Validation(self.targets[rows], self.ks, self.score, groups[rows], self.ties, self.seed)
         judge.targets, judge.classes = self.targets[rows], self.classes
         return judge
 
@@ -237,7 +237,7 @@ class Judge:
             shares[:, places, : found.shape[2]] = found
             order.append(places)
             for seen, each in zip(observed, shares[:, places], strict=False):
-                seen.append(score.observe(Ballot(truth[places], each.argmax(axis=1), each.copy, space, voters)))
+                seen.append(score.observe(Predictions(truth[places], each.argmax(axis=1), each.copy, space, voters)))
         in_order = truth[np.concatenate(order)]
         means = [score.contributions(np.concatenate(seen, dtype=float), in_order).mean() for seen in observed]
         values = np.broadcast_to(means, len(ks))
@@ -251,7 +251,7 @@ class Judge:
         """For a quantity, whose estimates stand in for the shares."""
         truth, means = self.targets[self.queries], means_by_k(space, self.targets, ks)
         assert self.score.observe
-        values = [self.score.observe(Ballot(truth, each, each.copy, space, self.targets)).mean() for each in means]
+        values = [self.score.observe(Predictions(truth, each, each.copy, space, self.targets)).mean() for each in means]
         best = int(np.argmax(self.score.sign * np.array(values)))
         value = float(values[best])
         return Outcome(ks[best], value, means[best], self.queries, (self.score.sign * value, 0), np.nan)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from simlab.evaluation.score import Ballot, Score
+from simlab.evaluation.score import Predictions, Score
 
 
-def _right(ballot: Ballot) -> np.ndarray:
-    return np.asarray(ballot.predicted == ballot.truth)
+def _right(found: Predictions) -> np.ndarray:
+    return np.asarray(found.predicted == found.truth)
 
 
 def majority_vote(voters: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -65,7 +65,7 @@ BALANCED_ACCURACY = Score(
 AUC = Score(
     "auc",
     "AUC",
-    lambda ballot: ballot.shares(),
+    lambda found: found.shares(),
     _placements,
     guess=lambda voters, truth, classes: np.full((len(truth), classes), 1 / classes),
     meaning="AUC is the chance that a record of a class gets more votes for that class than a record of another does.",

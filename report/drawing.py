@@ -9,7 +9,7 @@ from pathlib import Path
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from simlab.experiment.storage import write_file
+from simlab.experiment.results.storage import write_file
 from simlab.lib import InputError, log
 from simlab.report.files import data_url
 from simlab.report.glossary import CAPTIONS

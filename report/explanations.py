@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from simlab.experiment.results import Findings
+from simlab.experiment.results.findings import Findings
 from simlab.lib import count
 
 

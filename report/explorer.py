@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from simlab.experiment.exhibits import Exhibits
+from simlab.experiment.figures.material import Material
 from simlab.report.files import data_url
 from simlab.report.records.display import Display, display
 from simlab.report.style import look, short
@@ -47,7 +47,7 @@ def card(shown: Display, row: int) -> dict[str, object]:
     }
 
 
-def scene(exhibits: Exhibits, room: int) -> dict[str, object] | None:
+def scene(exhibits: Material, room: int) -> dict[str, object] | None:
     """Every embedding under every measure, of as many of the plotted records as fit in so many characters."""
     views = {each.title: each.pictures for each in exhibits.embeddings if each.pictures}
     if not views:

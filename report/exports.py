@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from simlab.experiment.results import Findings, Summary, split_key
+from simlab.experiment.results.findings import Findings, Summary, split_key
 from simlab.lib import printable
 from simlab.report.names import file_stems
 from simlab.report.tables import Entry, Table

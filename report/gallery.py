@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from simlab.evaluation.diagnostics import contrast_curves
-from simlab.experiment.exhibits import Embeddings, Exhibits
-from simlab.experiment.results import Findings
+from simlab.experiment.figures.material import Embeddings, Material
+from simlab.experiment.results.findings import Findings
 from simlab.report import measure_plots, point_plots
 from simlab.report.names import slug
 from simlab.report.records.display import display
@@ -32,7 +32,7 @@ class Gallery:
 
     results: Findings
     dataset: str
-    exhibits: Exhibits | None
+    exhibits: Material | None
     columns: Sequence[str] = ()
 
     def embeddings(self) -> Figures:

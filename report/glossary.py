@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from simlab.evaluation import SCORES, score_entry
 from simlab.evaluation.score import get_score
-from simlab.experiment.results import Findings
+from simlab.experiment.results.findings import Findings
 
 TERMS = {
     "measure": "A rule for how far apart two records are. A record is one item, such as a row or an image.",

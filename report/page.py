@@ -9,18 +9,18 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from simlab.evaluation.score import score_title
-from simlab.experiment.exhibits import Exhibits
-from simlab.experiment.results import Findings
+from simlab.experiment.figures.material import Material
+from simlab.experiment.results.findings import Findings
 from simlab.lib import count, joined, printable
 from simlab.report import explorer
+from simlab.report.disagreements import Disagreements, rivalries
 from simlab.report.drawing import Drawing
-from simlab.report.duels import Duel, rivalries
 from simlab.report.explanations import findings, in_a_line, meaning
 from simlab.report.exports import csv_text
 from simlab.report.files import ZIPPED_FROM, packed
 from simlab.report.glossary import Glossary, about_dataset
-from simlab.report.ladder import Ladder, Ruler
 from simlab.report.names import file_stems
+from simlab.report.ranking import Ranking, Ruler
 from simlab.report.records.display import display
 from simlab.report.sentences import (
     advice,
@@ -46,7 +46,7 @@ def answer_html(results: Findings) -> str:
 
 def render(
     results: Findings,
-    exhibits: Mapping[str, Exhibits],
+    exhibits: Mapping[str, Material],
     figures: Mapping[str, Drawing],
     tables: Mapping[str, bytes],
     missing: Sequence[str],
@@ -55,7 +55,9 @@ def render(
     stems, shown = file_stems(list(results.datasets)), {name: display(each.data) for name, each in exhibits.items()}
     duels = {
         dataset: {
-            f"disagreements_{stem}{f'_{i + 1}' * (i > 0)}.csv": Duel(results, dataset, *pair, shown.get(dataset))
+            f"disagreements_{stem}{f'_{i + 1}' * (i > 0)}.csv": Disagreements(
+                results, dataset, *pair, shown.get(dataset)
+            )
             for i, pair in enumerate(rivalries(results, dataset))
         }
         for dataset, stem in stems.items()
@@ -95,8 +97,8 @@ def _answers(results: Findings) -> dict[str, object]:
     overall = results.overall if overall_paragraphs(results) else None
     return {
         "results": results,
-        "ladders": {name: Ladder(results, answer, [name]) for name, answer in answers.items() if answer},
-        "overall": overall and Ladder(results, overall, list(overall.means)),
+        "ladders": {name: Ranking(results, answer, [name]) for name, answer in answers.items() if answer},
+        "overall": overall and Ranking(results, overall, list(overall.means)),
     }
 
 

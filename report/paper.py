@@ -11,7 +11,7 @@ from simlab.data import DATASETS
 from simlab.evaluation.score import score_title
 from simlab.evaluation.statistics import ALPHA
 from simlab.evaluation.tuning import FOLDS, KS
-from simlab.experiment.results import Answer, Findings, MeasureFacts, split_key
+from simlab.experiment.results.findings import Answer, Findings, MeasureFacts, split_key
 from simlab.lib import count
 from simlab.report.exports import PREAMBLE, latex_text
 from simlab.report.sentences import answer_of, cell_name

@@ -12,7 +12,7 @@ from simlab.data.data import Data
 from simlab.data.kinds.tables import is_number, time_text
 from simlab.data.splits import Sample
 from simlab.evaluation.votes import count_table
-from simlab.experiment.exhibits import Picture
+from simlab.experiment.figures.material import Picture
 from simlab.report.style import MOST_IN_LEGEND, heatmap, legend, look, panels, ring, scatter, short
 
 MOST_PAIRED = 4

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from simlab.evaluation.score import score_sign, score_title
 from simlab.evaluation.statistics import Verdict
-from simlab.experiment.results import Answer, Comparison, Findings, Gap, Overall, Rank, Standing, split_key
+from simlab.experiment.results.findings import Answer, Comparison, Findings, Gap, Overall, Rank, Standing, split_key
 from simlab.lib import count, joined
 
 SPOKEN = {"KNN": "k-NN", "K-Medoids": "k-medoids", "K-Means": "k-means", "Binary-Partition": "binary partition"}
@@ -70,8 +70,11 @@ def answer_of(results: Findings, dataset: str) -> Answer | None:
             found = own or [each for each in results.comparisons if each.cell == key]
             verdicts = [Gap(it.measure, it.baseline, it.difference, it.low, it.high, it.verdict) for it in found]
             score = row[next(iter(means))].main_metric
-            ranked = sorted(means, key=lambda name: (row[name].hollow, -score_sign(score) * means[name]))
-            ranking, first = [Standing(name, means[name], row[name].hollow) for name in ranked], next(iter(cells))
+            ranked = sorted(means, key=lambda name: (row[name].uninformative, -score_sign(score) * means[name]))
+            ranking, first = (
+                [Standing(name, means[name], row[name].uninformative) for name in ranked],
+                next(iter(cells)),
+            )
             instead = f"No measure has a score in {cell_name(first)}, so this rests on {cell_name(key)}."
             return Answer(score, ranking, verdicts, [] if key == first else [instead], key)
     return None
@@ -252,7 +255,9 @@ def _on_clustering(results: Findings, dataset: str, answer: Answer, own: list[st
     if not rows or answer.cell in rows:
         return None
     key, row = next(iter(rows.items()))
-    sound = {name: cell.metrics["ari"].mean or 0.0 for name, cell in row.items() if cell.metrics and not cell.hollow}
+    sound = {
+        name: cell.metrics["ari"].mean or 0.0 for name, cell in row.items() if cell.metrics and not cell.uninformative
+    }
     if not sound:
         return f"In {cell_name(key)}, every measure's clusters are at chance, or degenerate in some repeat."
     best = max(sound, key=lambda name: sound[name])

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from simlab.evaluation.score import score_sign
-from simlab.experiment.results import Findings, Overall
+from simlab.experiment.results.findings import Findings, Overall
 
 
 @dataclass(frozen=True)

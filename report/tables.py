@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from simlab.evaluation.score import score_sign, score_title
-from simlab.experiment.results import CellResult, Findings, split_key
+from simlab.experiment.results.findings import CellResult, Findings, split_key
 from simlab.lib import count, listing
 from simlab.report.sentences import SPOKEN, among, answer_of
 
@@ -58,7 +58,7 @@ def result_table(results: Findings, dataset: str, clustering_metric: str = "ari"
         done = [cell for cell in by_measure.values() if cell.metrics]
         metric = done[0].main_metric if done and not done[0].cluster_sizes else clustering_metric
         means = [round(mean, 3) for cell in done if (mean := cell.metrics[metric].mean) is not None]
-        sound = [round(cell.metrics[metric].mean or 0, 3) for cell in done if not cell.hollow]
+        sound = [round(cell.metrics[metric].mean or 0, 3) for cell in done if not cell.uninformative]
         # Each measure's silhouette is on a scale of its own, so none is the best.
         ranked = len(set(means)) > 1 and metric != "silhouette"
         best = max(sound, key=lambda mean: mean * score_sign(metric), default=None) if ranked else None
@@ -99,9 +99,9 @@ def _entry(cell: CellResult | None, metric: str, best: float | None, verdict: st
     return Entry(
         f"{summary.mean:z.3f}",
         "" if summary.sd is None else f"{summary.sd:.3f}",
-        best=round(summary.mean, 3) == best and not cell.hollow,
+        best=round(summary.mean, 3) == best and not cell.uninformative,
         verdict=verdict if metric == cell.main_metric else None,
-        flags="!" * cell.hollow + "~" * bool(cell.approximations),
+        flags="!" * cell.uninformative + "~" * bool(cell.approximations),
     )
 
 
@@ -133,7 +133,7 @@ def _notes(results: Findings, dataset: str) -> list[str]:
     notes = []
     if any(each.verdict != "inconclusive" for name in measures for each in among(results.comparisons, dataset, name)):
         notes.append(f"▲ Better and ▼ worse than {results.datasets[dataset].baseline}.")
-    if any(cell.hollow for _, cell in cells):
+    if any(cell.uninformative for _, cell in cells):
         notes.append("! No better than guessing, or in some repeat one giant cluster or too few.")
     answer, folds = results.answers.get(dataset), results.study.sizes[dataset].folds
     if answer and folds > 1 and results.held_out.get(dataset) and len(results.cells(dataset)) > 1:

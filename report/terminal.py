@@ -6,7 +6,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from simlab.evaluation.score import score_title
-from simlab.experiment.results import Findings, Overall
+from simlab.experiment.results.findings import Findings, Overall
 from simlab.lib import console, printable
 from simlab.report.sentences import CAUTION, in_detail, signed, summary
 from simlab.report.tables import Entry, Section, Table, left_out, result_table

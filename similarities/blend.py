@@ -53,8 +53,8 @@ class Sum(Measure):
         return total
 
     @property
-    def _lean(self) -> bool:
-        return all(part._lean for part in self.parts_)
+    def _low_memory(self) -> bool:
+        return all(part._low_memory for part in self.parts_)
 
     @property
     def _power(self) -> float | None:

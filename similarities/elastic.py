@@ -44,7 +44,7 @@ class OnSeries(Measure):
         return series
 
     @property
-    def _lean(self) -> bool:
+    def _low_memory(self) -> bool:
         return True
 
 

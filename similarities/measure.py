@@ -54,7 +54,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     """False for a built-in measure that runs only when it is named."""
     for_auto: ClassVar[bool] = True
     """False for a built-in measure that `auto` passes over, because one that it tries is much like it."""
-    _rough: ClassVar[bool] = False  # Whether it relays a user's values, which rounding may leave just below 0.
+    _may_round_below_zero: ClassVar[bool] = False  # True where the values come from a user's code or file.
     _arguments: tuple[tuple[object, ...], dict[str, object]] = ((), {})
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
@@ -89,7 +89,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         return True
 
     @property
-    def _lean(self) -> bool:
+    def _low_memory(self) -> bool:
         """Whether `pairwise` needs little memory beyond its result. Broadcasting needs a copy per feature."""
         return False
 

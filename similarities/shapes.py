@@ -34,7 +34,7 @@ class Compiled(Measure):
         return self._kernel(np.asarray(a), np.asarray(b))
 
     @property
-    def _lean(self) -> bool:
+    def _low_memory(self) -> bool:
         return type(self).pairwise is Compiled.pairwise
 
 
@@ -63,7 +63,7 @@ class Norm(Compiled):
 
     @property
     def _power(self) -> float | None:
-        return self.p if self._lean else None
+        return self.p if self._low_memory else None
 
 
 class ByColumn(Compiled):

@@ -16,8 +16,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import simlab
-from simlab.evaluation.tuning import Judge as Validation
-from simlab.experiment.trial import Trial
+from simlab.evaluation.trial import Trial
+from simlab.evaluation.tuning import Validation
 
 FACTORS = {
     "kind": ["tables", "series", "text", "images"],

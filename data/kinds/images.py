@@ -43,7 +43,7 @@ class Images(Vectors):
         image = np.maximum(np.atleast_3d(np.asarray(records[0], dtype=float)).mean(axis=2), 0)
         return ["".join(2 * SHADES[round(9 * pixel)] for pixel in row) for row in image / (image.max() or 1)]
 
-    def handed(self, records: Records, to_function: bool) -> str:
+    def describe_input(self, records: Records, to_function: bool) -> str:
         if to_function:
             return f"each image of {self.headline(records)} as a read-only vector of {self.width(records)} floats"
         return f"floats of shape (n, {', '.join(map(str, records.shape[1:]))})"

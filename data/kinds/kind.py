@@ -124,7 +124,7 @@ class Kind(ABC):
         """About how many numbers a record takes in memory, as it is or once a measure has encoded it."""
         return 1
 
-    def awkward(self, records: Records) -> list[int]:
+    def edge_cases(self, records: Records) -> list[int]:
         """The places of the records that are likeliest to trip a measure."""
         return []
 
@@ -140,7 +140,7 @@ class Kind(ABC):
         """The first record, in lines of text."""
         return [repr(np.asarray(records)[0])[:200]]
 
-    def handed(self, records: Records, to_function: bool) -> str:
+    def describe_input(self, records: Records, to_function: bool) -> str:
         """What a user's function or class gets, for when it fails."""
         return f"{self.name}, {'one at a time' if to_function else 'in an array'}"
 

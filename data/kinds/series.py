@@ -85,7 +85,7 @@ class Series(Kind):
     def width(self, records: Records, encoded: bool = False) -> int:
         return max(map(np.size, np.asarray(records)))
 
-    def awkward(self, records: Records) -> list[int]:
+    def edge_cases(self, records: Records) -> list[int]:
         """The shortest, the longest and the flattest."""
         sizes, spans = np.transpose([(each.size, np.ptp(each)) for each in np.asarray(records)])
         return [int(sizes.argmin()), int(sizes.argmax()), int(spans.argmin())]
@@ -102,7 +102,7 @@ class Series(Kind):
         channels = first[:10, :: -(-first.shape[1] // 76)]
         return ["".join(BARS[round(7 * v)] for v in (row - row.min()) / (np.ptp(row) or 1)) for row in channels]
 
-    def handed(self, records: Records, to_function: bool) -> str:
+    def describe_input(self, records: Records, to_function: bool) -> str:
         if not to_function:
             return "a flat array of series, each of shape (channels, length)"
         return "read-only series of shape " + (

@@ -77,7 +77,7 @@ class Sets(Kind):
     def width(self, records: Records, encoded: bool = False) -> int:
         return 40 + int(6 * _sizes(records).mean())
 
-    def awkward(self, records: Records) -> list[int]:
+    def edge_cases(self, records: Records) -> list[int]:
         """The smallest and the largest."""
         return [int(_sizes(records).argmin()), int(_sizes(records).argmax())]
 
@@ -92,7 +92,7 @@ class Sets(Kind):
         items = (item.item() if isinstance(item, np.generic) else item for item in np.asarray(records)[0])
         return ["{" + ", ".join(sorted(map(repr, items))[:100]) + "}"]
 
-    def handed(self, records: Records, to_function: bool) -> str:
+    def describe_input(self, records: Records, to_function: bool) -> str:
         return "two frozensets" if to_function else "a flat array of frozensets"
 
 

@@ -70,7 +70,7 @@ class Sparse(Kind):
     def width(self, records: Records, encoded: bool = False) -> int:
         return 100 + int(2 * _sizes(records).mean())
 
-    def awkward(self, records: Records) -> list[int]:
+    def edge_cases(self, records: Records) -> list[int]:
         """The emptiest and the fullest."""
         return [int(_sizes(records).argmin()), int(_sizes(records).argmax())]
 
@@ -81,7 +81,7 @@ class Sparse(Kind):
         first = self.entries(records[:1])[0]
         return [", ".join(map("{}: {:.3g}".format, first.indices[:40], first.values)) or "all 0"]
 
-    def handed(self, records: Records, to_function: bool) -> str:
+    def describe_input(self, records: Records, to_function: bool) -> str:
         return f"{'two' if to_function else 'a flat array of'} CSR arrays of shape (1, {self.features(records)})"
 
 

@@ -72,7 +72,7 @@ class Tables(Kind):
         ]
         return int(records.shape[1] + sum(levels) - len(levels))
 
-    def awkward(self, records: Records) -> list[int]:
+    def edge_cases(self, records: Records) -> list[int]:
         """Those with missing values, rare categories or extreme numbers."""
         columns = [column for _, column in pd.DataFrame(records).items()]
         places = [int(column.isna().argmax()) for column in columns if column.hasnans]
@@ -101,7 +101,7 @@ class Tables(Kind):
     def sketch(self, records: Records) -> list[str]:
         return [f"{name}: {column.iloc[0]}; {_describe(column)}" for name, column in pd.DataFrame(records).items()]
 
-    def handed(self, records: Records, to_function: bool) -> str:
+    def describe_input(self, records: Records, to_function: bool) -> str:
         names = listing(map(repr, pd.DataFrame(records).columns), 20)
         return f"records with the fields {names}" if to_function else f"a DataFrame with {names}"
 

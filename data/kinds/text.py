@@ -76,7 +76,7 @@ class Text(Kind):
         """Encoded, each character starts a few n-grams."""
         return 40 + int(_lengths(records).mean() * (6 if encoded else 0.25))
 
-    def awkward(self, records: Records) -> list[int]:
+    def edge_cases(self, records: Records) -> list[int]:
         """The shortest, the longest, one that is not ASCII and one without letters."""
         texts, lengths = self.rows(records), _lengths(records)
         odd = [(not text.isascii(), not any(map(str.isalpha, text))) for text in texts]
@@ -92,7 +92,7 @@ class Text(Kind):
     def sketch(self, records: Records) -> list[str]:
         return [" ".join(self.rows(records[:1])[0][:1000].split())]
 
-    def handed(self, records: Records, to_function: bool) -> str:
+    def describe_input(self, records: Records, to_function: bool) -> str:
         return "two strings" if to_function else "a flat array of strings"
 
 

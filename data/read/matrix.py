@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.read.files import check_size, damaged, read_bytes, read_text, unpacked
-from simlab.data.square import Square, as_square, with_ids
+from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix, with_ids
 from simlab.data.tidy.checks import is_symmetric
 from simlab.data.tidy.columns import MISSING, as_text
 from simlab.lib import InputError, count
@@ -21,7 +21,7 @@ PHYLIP = (".phylip", ".phy")
 SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".dist", *PHYLIP)
 
 
-def read_matrix(path: Path, encoding: str = "utf-8-sig") -> Square:
+def read_matrix(path: Path, encoding: str = "utf-8-sig") -> StoredMatrix:
     """It is read just once, for as long as the file stays as it is."""
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check its spelling and where you run from.")
@@ -38,7 +38,7 @@ def holds_matrix(path: Path) -> bool:
 
 
 @lru_cache(16)
-def _read(path: Path, encoding: str, version: object) -> Square:
+def _read(path: Path, encoding: str, version: object) -> StoredMatrix:
     name, suffix = unpacked(path).stem, unpacked(path).suffix.lower()
     if suffix == ".npy":
         content = read_bytes(path)
@@ -46,7 +46,7 @@ def _read(path: Path, encoding: str, version: object) -> Square:
             values = np.lib.format.read_array(io.BytesIO(content))
         except (ValueError, EOFError, MemoryError) as error:
             raise damaged(path, error) from error
-        return as_square(name, values)
+        return as_stored_matrix(name, values)
     lines = [line for line in read_text(path, encoding).splitlines() if line.strip(' \t,;|"')]
     if len(lines) < 2:
         raise InputError(f"{path} holds no matrix. Give it a row and a column for each record.")
@@ -102,7 +102,7 @@ def _cells(path: Path, lines: list[str]) -> Iterator[list[str]]:
         raise damaged(path, error) from error
 
 
-def _delimited(path: Path, name: str, lines: list[str]) -> Square:
+def _delimited(path: Path, name: str, lines: list[str]) -> StoredMatrix:
     cells = _cells(path, lines)
     head = next(cells)
     # A row's first cell may be an id. The rest become numbers at once, since text takes eight times the room.
@@ -161,7 +161,7 @@ def _filled(path: Path, rows: list[np.ndarray]) -> np.ndarray:
     return values
 
 
-def _phylip(path: Path, name: str, lines: list[str]) -> Square:
+def _phylip(path: Path, name: str, lines: list[str]) -> StoredMatrix:
     """The number of records, and then each one's id and distances, on any number of lines.
 
     An id ends at a space or a tab or, in the strict format, after ten characters.
@@ -180,7 +180,7 @@ def _phylip(path: Path, name: str, lines: list[str]) -> Square:
                 rows = [cells[i:j] for i, j in pairwise(accumulate((width + 1 for width in widths), initial=0))]
                 try:
                     values = _filled(path, [_numbers(path, row[0], row[1:]) for row in rows])
-                    return Square(name, values, tuple(_tidy([row[0] for row in rows])))
+                    return StoredMatrix(name, values, tuple(_tidy([row[0] for row in rows])))
                 except InputError as error:
                     fault = error
     raise fault

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from simlab.data.data import Data
-from simlab.experiment.exhibits import Alignment
+from simlab.experiment.figures.material import Alignment
 from simlab.lib import printable
 from simlab.report.records import DISPLAYS
 from simlab.report.style import COLOURS, panels, short

@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
-from simlab.experiment.exhibits import Alignment
+from simlab.experiment.figures.material import Alignment
 from simlab.report.records.display import Display
 from simlab.report.style import COLOURS, look, panels, short
 from simlab.similarities.engine.neighbours import Neighbours

@@ -159,7 +159,7 @@ class Space:
     @property
     def _height(self) -> int:
         """The rows in a block."""
-        copies = 1 if self.measure._lean else self.columns[:1].size
+        copies = 1 if self.measure._low_memory else self.columns[:1].size
         room = min(4_000_000, resources().memory // 256)  # Below 32 MB, the allocator reuses a block's pages.
         return int(np.clip(room // (len(self.columns) * copies), 1, 512))
 
@@ -174,7 +174,7 @@ class Space:
                 f"pairwise gave shape {block.shape} for {len(a)} and {len(b)} rows. "
                 "It must give one distance for each pair."
             )
-        if (foreign or self.measure._rough) and block.min(initial=0) < 0:
+        if (foreign or self.measure._may_round_below_zero) and block.min(initial=0) < 0:
             block = np.where((block < 0) & (block > -ROUNDING), 0.0, block)
         return self._rounded(block)
 

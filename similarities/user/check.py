@@ -183,7 +183,7 @@ def _same(a: pd.DataFrame | np.ndarray, b: pd.DataFrame | np.ndarray) -> bool:
 
 def _awkward_rows(data: Data, rows: np.ndarray) -> np.ndarray:
     """A few of the rows: those likeliest to trip a measure, and the rest as they come."""
-    places = list(dict.fromkeys(data.kind.awkward(data.kind.select(data.records, rows))))[: RECORDS - 8]
+    places = list(dict.fromkeys(data.kind.edge_cases(data.kind.select(data.records, rows))))[: RECORDS - 8]
     return np.sort(rows[list(dict.fromkeys([*places, *range(len(rows))]))[:RECORDS]])
 
 
@@ -216,7 +216,7 @@ def _failing(measure: Measure, rows: np.ndarray) -> np.ndarray:
 
 def _what_it_gets(measure: Measure, data: Data) -> str:
     measure = unwrapped(measure)
-    handed = data.kind.handed(data.records, isinstance(measure, Function))
+    handed = data.kind.describe_input(data.records, isinstance(measure, Function))
     if not isinstance(measure, Function):
         return f"Its fit and encode get {handed}, and pairwise gets encode's rows."
     if measure.encoding_ and not measure.named:

@@ -53,7 +53,7 @@ class Function(Measure):
         self._seconds_a_pair = 0.0
         self._compiled: Compiled | None = None
 
-    _rough = True
+    _may_round_below_zero = True
     encoding_: Encoding | None = None
 
     def get_params(self, deep: bool = True) -> dict[str, object]:
@@ -78,7 +78,7 @@ class Function(Measure):
         return f"Function({self._pair!r})"
 
     @property
-    def _lean(self) -> bool:
+    def _low_memory(self) -> bool:
         return True
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlab.data.kinds.kind import Records
-from simlab.data.square import Square
+from simlab.data.stored_matrix import StoredMatrix
 from simlab.similarities.engine.resources import slices
 from simlab.similarities.measure import Measure
 
@@ -11,7 +11,7 @@ from simlab.similarities.measure import Measure
 class Lookup(Measure):
     """Its records are row and column numbers, and their distances are in `values`."""
 
-    _rough = True
+    _may_round_below_zero = True
 
     def __init__(self, values: np.ndarray) -> None:
         self.values = values
@@ -20,7 +20,7 @@ class Lookup(Measure):
         return {}
 
     @property
-    def _lean(self) -> bool:
+    def _low_memory(self) -> bool:
         return True
 
     def encode(self, records: Records) -> np.ndarray:
@@ -43,7 +43,7 @@ class Lookup(Measure):
 class Matrix(Lookup):
     """Distances that were computed elsewhere, and given as a matrix."""
 
-    def __init__(self, square: Square) -> None:
+    def __init__(self, square: StoredMatrix) -> None:
         self.square = square
 
     @property

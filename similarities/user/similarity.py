@@ -5,13 +5,13 @@ from typing import Self
 import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
-from simlab.similarities.user.symmetrised import Relay
+from simlab.similarities.user.symmetrised import Wrapper
 
 RECORDS, PAIRED = 2000, 32
 MARGIN = 1e-9
 
 
-class Similarity(Relay):
+class Similarity(Wrapper):
     """The distance is top − s. The top is the greatest similarity of a training record with itself.
 
     A new record may pass the top. So within a small margin e of it and beyond, the gap g = top − s gives

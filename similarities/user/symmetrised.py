@@ -16,10 +16,10 @@ WAYS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
 }
 
 
-class Relay(Measure):
+class Wrapper(Measure):
     """A measure that changes another's values, and leaves all else to it."""
 
-    _rough = True
+    _may_round_below_zero = True
 
     def __init__(self, inner: Measure) -> None:
         self.inner = inner
@@ -33,8 +33,8 @@ class Relay(Measure):
         return self
 
     @property
-    def _lean(self) -> bool:
-        return self.inner._lean
+    def _low_memory(self) -> bool:
+        return self.inner._low_memory
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         self.inner.fit(records, labels)
@@ -44,7 +44,7 @@ class Relay(Measure):
         return self.inner.encode(copy.copy(records))
 
 
-class Symmetrised(Relay):
+class Symmetrised(Wrapper):
     """The mean, the smaller or the larger of d(a, b) and d(b, a)."""
 
     def __init__(self, inner: Measure, way: str) -> None:
@@ -57,4 +57,4 @@ class Symmetrised(Relay):
 
 
 def unwrapped(measure: Measure) -> Measure:
-    return unwrapped(measure.inner) if isinstance(measure, Relay) else measure
+    return unwrapped(measure.inner) if isinstance(measure, Wrapper) else measure

@@ -17,8 +17,8 @@ from simlab import InputError, get_measure
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.source import Source
-from simlab.experiment.datasets import sources_of
-from simlab.experiment.study import make_study
+from simlab.experiment.planning.datasets import sources_of
+from simlab.experiment.planning.study import make_study
 from simlab.report.records.tables import TableDisplay
 
 BARE = "1,5.5,oak\n0,7.25,elm\n1,4,oak\n4,8.5,elm\n0,6.5,oak\n"

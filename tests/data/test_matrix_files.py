@@ -10,7 +10,7 @@ from scipy.spatial.distance import squareform
 
 from simlab import InputError
 from simlab.data.read.matrix import read_matrix
-from simlab.data.square import as_square
+from simlab.data.stored_matrix import as_stored_matrix
 
 D = squareform([1.5, 2, 3, 4, 5.25, 6])
 ABCD, NUMBERS = tuple("abcd"), tuple("1234")
@@ -73,8 +73,8 @@ def test_binary_packed_and_condensed_forms(folder):
 
 
 def test_a_frames_default_index_holds_no_ids():
-    assert as_square("m", pd.DataFrame(D)).ids is None
-    assert as_square("m", pd.DataFrame(D, [4.0, 3.0, 2.0, 1.0], [4, 3, 2, 1])).ids == NUMBERS[::-1]
+    assert as_stored_matrix("m", pd.DataFrame(D)).ids is None
+    assert as_stored_matrix("m", pd.DataFrame(D, [4.0, 3.0, 2.0, 1.0], [4, 3, 2, 1])).ids == NUMBERS[::-1]
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.tidy.assemble import assemble
-from simlab.experiment.plan import make_plan
-from simlab.experiment.study import make_study
+from simlab.experiment.planning.plan import make_plan
+from simlab.experiment.planning.study import make_study
 
 
 def passes(table, labels, group=None, **settings):

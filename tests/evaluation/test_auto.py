@@ -7,7 +7,7 @@ import pytest
 import simlab
 from simlab import InputError, Tuned, distances, get_measure
 from simlab.evaluation import auto
-from simlab.experiment import cache
+from simlab.experiment.running import cache
 from simlab.similarities.lookup import suited
 
 
@@ -59,7 +59,7 @@ def test_tuning_fits_it_once_and_takes_its_k(few, monkeypatch):
 def test_twins_with_random_labels_do_not_vote_for_each_other(few, jitter):
     rng, groups = np.random.default_rng(0), np.repeat(np.arange(60), 3)
     x, y = rng.random((60, 4))[groups] + jitter * rng.random((180, 4)), rng.integers(2, size=60)[groups]
-    outcome = get_measure("auto").choose(x, y, auto.Judge(y, groups=groups if jitter else None))
+    outcome = get_measure("auto").choose(x, y, auto.Validation(y, groups=groups if jitter else None))
     assert outcome.value < 0.75  # It would be 1.
 
 

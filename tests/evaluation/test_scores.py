@@ -6,14 +6,14 @@ from sklearn.metrics import average_precision_score, balanced_accuracy_score, ro
 
 from simlab import InputError, Space, get_measure
 from simlab.evaluation import score_name
-from simlab.evaluation.score import Ballot, get_score, score_title
+from simlab.evaluation.score import Predictions, get_score, score_title
 from simlab.similarities.engine.resources import Resources
 
 
 def retrieval(name, rows, truth, columns=None, voters=None):
     space = Space(get_measure("manhattan"), np.array(rows, float), columns)
     truth = np.array(truth)
-    return get_score(name).observe(Ballot(truth, truth, None, space, truth if voters is None else voters))
+    return get_score(name).observe(Predictions(truth, truth, None, space, truth if voters is None else voters))
 
 
 @pytest.mark.filterwarnings("ignore:y_pred contains")

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from simlab.experiment import cache, preflight
+from simlab.experiment.planning import preflight
+from simlab.experiment.running import cache
 
 SMALL = "--transform none --algorithm knn --repeats 1 --measure gower --dataset"
 

@@ -8,10 +8,10 @@ from msgspec import structs
 from simlab import InputError, Norm, run_study
 from simlab.data.contents import Contents
 from simlab.data.source import Source
-from simlab.experiment import driver
-from simlab.experiment.collect import Collector
-from simlab.experiment.overall import overall
-from simlab.experiment.study import make_study
+from simlab.experiment.planning.study import make_study
+from simlab.experiment.results.overall import overall
+from simlab.experiment.running import driver
+from simlab.experiment.running.collect import Collector
 from simlab.report.sentences import answer_of, summary
 from simlab.similarities.user.function import Function
 

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from simlab import load_results
-from simlab.experiment.replan import Origin, replan
-from simlab.experiment.revisit import exhibit
+from simlab.experiment.figures.compute import exhibit
+from simlab.experiment.figures.reload import Origin, replan
 
 PUBLISHED = pd.read_csv(Path(__file__).with_name("published.csv"))
 

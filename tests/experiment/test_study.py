@@ -10,8 +10,8 @@ from sklearn.datasets import load_wine
 
 from simlab import InputError, load_results, run, run_study
 from simlab.cli.flags import edited_constants
-from simlab.experiment.sizes import choose_sizes
-from simlab.experiment.study import make_study
+from simlab.experiment.planning.sizes import choose_sizes
+from simlab.experiment.planning.study import make_study
 
 SMALL = "--dataset patients.csv --label outcome --repeats 2"
 

@@ -12,7 +12,7 @@ from simlab import load_results, run_study
 from simlab.data.source import Source
 from simlab.data.suites import BUNDLED, members
 from simlab.evaluation.across import holm, p_value
-from simlab.experiment import overall
+from simlab.experiment.results import overall
 
 
 @pytest.fixture

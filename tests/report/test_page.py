@@ -17,7 +17,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import simlab
 from simlab.report import page as pages
-from simlab.report.duels import Duel
+from simlab.report.disagreements import Disagreements
 from simlab.report.files import packed
 
 OPEN_ALL = "document.querySelectorAll('details').forEach(each => each.open = true)"
@@ -257,7 +257,7 @@ def test_a_quantity_is_explained_by_its_errors(table):
         repeats=1,
         jobs=1,
     )
-    answers, duel = results.predictions(), Duel(results, "DATA", "along", "euclidean", None)
+    answers, duel = results.predictions(), Disagreements(results, "DATA", "along", "euclidean", None)
     ours, theirs = ((answers[name] - answers["truth"]).abs().round(9) for name in ("along", "euclidean"))
     assert duel.tally == (sum(ours < theirs), sum(ours > theirs))
     assert np.average(duel.by_class["ours"], weights=duel.by_class["answers"]) == pytest.approx(ours.mean())

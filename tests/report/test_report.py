@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from simlab import load_results, run_analysis
-from simlab.experiment import workers
+from simlab.experiment.running import workers
 from simlab.report.style import panels, styled
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "$x_1$ $\\bad$", "[red]\x1b[31m", "a/b|_c", "患者 Ж"]

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from simlab import run_study
-from simlab.experiment.results import Contest, Gap, Overall, Rank, Standing
+from simlab.experiment.results.findings import Contest, Gap, Overall, Rank, Standing
 from simlab.lib import joined, listing
 from simlab.report.sentences import advice, gap
 

@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from simlab import run_study
-from simlab.experiment.results import Contest, Overall, Rank
+from simlab.experiment.results.findings import Contest, Overall, Rank
 from simlab.report import page, paper, suite_plots
 from simlab.report.style import styled
 from simlab.report.suite import Suite

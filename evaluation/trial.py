@@ -1,0 +1,173 @@
+"""One measure on one sample. Its spaces and embeddings are computed on first use, and shared by its steps."""
+
+import copy
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar, cast
+
+import numpy as np
+from sklearn.base import clone
+
+from simlab.data.data import Data
+from simlab.data.splits import Sample
+from simlab.evaluation.methods import Method
+from simlab.evaluation.score import Score
+from simlab.evaluation.tuning import Choice, SelfTuning, Validation, customary_ks, tune
+from simlab.lib import Skip
+from simlab.model.model import Transformer
+from simlab.similarities.engine.resources import require_memory
+from simlab.similarities.engine.space import Space, encoded
+from simlab.similarities.faults import as_measure_error
+from simlab.similarities.measure import Measure
+from simlab.similarities.shapes import Norm
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Embedding:
+    fitted: np.ndarray
+    placed: np.ndarray
+    """The test records and then the other plotted ones, where the transformer was fitted on training records."""
+    shares: list[float]
+    approximation: str | None
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What to choose among on a sample's training records, and by which score."""
+
+    grid: Mapping[str, Sequence[object]]
+    ks: tuple[int, ...]
+    score: Score
+    ties: str
+    seed: int
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, self.grid.values()))
+
+
+class Trial:
+    """`depth` is the most neighbours that a step will ask for, and `plots` whether one will draw."""
+
+    def __init__(
+        self,
+        data: Data,
+        sample: Sample,
+        measure: Measure,
+        tuning: Tuning | None,
+        steps: Sequence[object],
+        depth: int,
+        plots: bool,
+    ) -> None:
+        self.data, self.sample, self.unfitted, self.steps = data, sample, measure, steps
+        self.tuning, self.depth, self.plots = tuning, depth, plots
+        self.held_out = not np.array_equal(sample.train, sample.test)
+        self._shared: dict[Hashable, object] = {}
+        self._embedded: tuple[Embedding, Space] | None = None
+
+    def shared(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gives, made just once for all the steps."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        return cast(T, self._shared[key])
+
+    @cached_property
+    def choice(self) -> Choice | None:
+        if (tuning := self.tuning) is None:
+            return None
+        rows = self.sample.train
+        self._require_room(rows)
+        with as_measure_error():
+            return tune(
+                self.unfitted,
+                self.data.take(rows),
+                self.data.truth[rows] if tuning.score.continuous else self.data.labels[rows],
+                grid=tuning.grid,
+                ks=tuning.ks,
+                score=tuning.score,
+                groups=self.training_groups,
+                ties=tuning.ties,
+                seed=tuning.seed,
+            )
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        """The measure's parameters that were chosen on this sample, and under "measure" what `auto` chose."""
+        params = {name: str(value) for name, value in (self.choice.params if self.choice else {}).items()}
+        return ({"measure": self.measure.chosen_} if isinstance(self.measure, SelfTuning) else {}) | params
+
+    @property
+    def training_groups(self) -> np.ndarray | None:
+        return None if self.data.groups is None else self.data.groups[self.sample.train]
+
+    @cached_property
+    def measure(self) -> Measure:
+        if self.unfitted.uses_labels and not self.held_out:
+            raise Skip("It learns from labels, so it is scored on held-out records only. Use --sampling random.")
+        if self.choice and len(self.sample.fitting) == len(self.sample.train):
+            return self.choice.measure
+        measure = copy.deepcopy(self.choice.measure if self.choice else self.unfitted)
+        self._require_room(self.sample.fitting)
+        records, labels = self.data.take(self.sample.fitting), self.data.labels[self.sample.fitting]
+        with as_measure_error():
+            if isinstance(measure, SelfTuning):
+                groups = None if self.data.groups is None else self.data.groups[self.sample.fitting]
+                measure.choose(records, labels, Validation(labels, customary_ks(records), groups=groups))
+            else:
+                measure.fit(records, labels)
+        return measure
+
+    @cached_property
+    def train(self) -> Space:
+        if self.choice and self.choice.measure is self.measure:
+            return self.choice.space
+        return Space(self.measure, self.encode(self.sample.train), depth=self.depth)
+
+    @cached_property
+    def test(self) -> Space:
+        return Space(self.measure, self.encode(self.sample.test), depth=self.depth) if self.held_out else self.train
+
+    @cached_property
+    def cross(self) -> Space:
+        """From the test records to the training ones."""
+        return Space(self.measure, self.test.rows, self.train.rows, self.depth)
+
+    def encode(self, rows: np.ndarray) -> np.ndarray:
+        self._require_room(rows)
+        if len(rows) > 1000:  # Enough to be worth trying one first.
+            size = len(rows) * encoded(self.measure, self.data.take(rows[:1])).nbytes
+            require_memory(size, f"Encoding {len(rows):,} records", "use fewer records", share=0.25)
+        return encoded(self.measure, self.data.take(rows))
+
+    def embedding(self, transformation: Method[Transformer], on_training: bool) -> Embedding:
+        """Only the coordinates are kept, since a fitted transformer may hold a matrix."""
+
+        def embed() -> Embedding:
+            self._embedded = None
+            model = clone(transformation.model).fit(self.train if on_training else self.test)
+            new = [self.cross, *self._plotted_only] if on_training else []
+            placed = np.vstack([model.transform(space) for space in new]) if new else model.embedding_
+            shares = list(map(float, getattr(model, "shares_", [])))
+            return Embedding(model.embedding_, placed, shares, model.approximation_)
+
+        return self.shared((repr(transformation), on_training), embed)
+
+    def space_of(self, embedding: Embedding) -> Space:
+        """The distances within an embedding. Only the latest are kept."""
+        if self._embedded is None or self._embedded[0] is not embedding:
+            self._embedded = embedding, Space(Norm(), embedding.fitted)
+        return self._embedded[1]
+
+    @cached_property
+    def _plotted_only(self) -> list[Space]:
+        """The plotted records beyond the test sample, against the training records, if there are any to draw."""
+        rows = self.sample.plotted[len(self.sample.test) :]
+        return [Space(self.measure, self.encode(rows), self.train.rows, self.depth)] if len(rows) and self.plots else []
+
+    def _require_room(self, rows: np.ndarray) -> None:
+        size = 8 * len(rows) * self.data.kind.width(self.data.records)
+        require_memory(size, f"A sample of {len(rows):,} records", "use fewer records", share=0.25)

@@ -1,0 +1,1 @@
+"""What the figures of records need beyond a results file."""

@@ -1,0 +1,97 @@
+"""What the figures show beyond a results file. report/ is handed these, and computes none of them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec import Struct
+
+from simlab.data.data import Data
+from simlab.data.splits import Sample
+from simlab.similarities.engine.neighbours import Neighbours
+
+
+class Picture(Struct, frozen=True):
+    """Two coordinates for each plotted record, and for each training record where there are few."""
+
+    points: list[list[float]]
+    training: list[list[float]]
+    shares: list[float]
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    """One transformation's picture under each measure."""
+
+    title: str
+    pictures: dict[str, Picture]
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """One cell's clusters of the test records under each measure, and an embedding to draw them on."""
+
+    cell: str
+    assigned: dict[str, np.ndarray]
+    embeddings: Embeddings
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """One row of the data, and the rows nearest to it under each measure."""
+
+    row: int
+    rankings: dict[str, Neighbours]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """The points of one row that a measure matched with points of another."""
+
+    row: int
+    other: int
+    pairs: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Medoids:
+    """For each class, the training row that is nearest to the class's others under a measure."""
+
+    measure: str
+    rows: dict[int, int]
+
+
+@dataclass(frozen=True)
+class Vote:
+    """The training rows that k-NN consulted on one record, from near to far, and its answer."""
+
+    voters: Neighbours
+    weights: np.ndarray
+    """Each one's vote: 1, or less where several that are equally far share the last places."""
+    answer: float
+    """A class's code, or an estimate of the quantity."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A test record on which one of two measures does better, with the vote under each."""
+
+    row: int
+    won: bool
+    votes: dict[str, Vote]
+
+
+@dataclass(frozen=True)
+class Material:
+    """One dataset of a finished study, as its first sample saw it. What no chosen figure needs is left empty."""
+
+    data: Data
+    sample: Sample
+    embeddings: list[Embeddings] = field(default_factory=list)
+    projection: Embeddings | None = None
+    clustering: Clustering | None = None
+    nearest: Nearest | None = None
+    medoids: Medoids | None = None
+    alignments: dict[str, Alignment] = field(default_factory=dict)
+    importances: dict[str, dict[object, float]] = field(default_factory=dict)
+    examples: dict[tuple[str, str], list[Example]] = field(default_factory=dict)
+    """By a measure and its rival."""

@@ -1,0 +1,1 @@
+"""From settings to a plan for each dataset: its sizes, samples, measures and cells."""

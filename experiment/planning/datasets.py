@@ -1,0 +1,48 @@
+"""A study's datasets, each with its own reading options."""
+
+from collections import Counter
+from dataclasses import fields, replace
+
+from simlab.data.options import ReadOptions, parse_options
+from simlab.data.source import Source
+from simlab.evaluation.score import get_score
+from simlab.experiment.planning.matrices import only_matrices, squares
+from simlab.experiment.planning.study import SETTINGS, Study, checked
+from simlab.lib import InputError, listing, unknown
+
+OPTIONS = [each.name for each in fields(ReadOptions) if each.name in SETTINGS]
+
+
+def read_options(study: Study, several: bool = False) -> ReadOptions:
+    columns = frozenset(filter(None, (study.label, study.group, *study.drop, *study.numeric, *study.categorical)))
+    return ReadOptions(
+        **{name: getattr(study, name) for name in OPTIONS},
+        continuous=bool(study.score and get_score(study.score).continuous),
+        ids=frozenset(id for each in squares(study) if not each.numbered for id in each.ids or ()),
+        features=not only_matrices(study),
+        shared=columns if several else frozenset(),
+    )
+
+
+def sources_of(study: Study) -> list[Source]:
+    sources = [source_of(location, own, study) for location, own in study.locations]
+    names = Counter(source.name for source in sources)
+    if twins := [source.location for source in sources if names[source.name] > 1]:
+        raise InputError(f"The datasets {listing(twins)} need different names. Rename a file.")
+    return sources
+
+
+def source_of(location: str, text: str, study: Study) -> Source:
+    """The options in `text` are the dataset's own, and override the study's."""
+    options = read_options(study, several=len(study.locations) > 1)
+    own = {key.replace("-", "_"): values for key, values in parse_options(text).items()}
+    for name, values in own.items():
+        if name == "no_header":
+            name, values = "header", [{"true": "false", "false": "true"}.get(each.lower(), each) for each in values]
+        if name not in OPTIONS:
+            raise unknown("reading option", name, OPTIONS)
+        default = getattr(ReadOptions, name)
+        value = values if isinstance(default, tuple) else ",".join(values)
+        switch = {"true": True, "false": False}.get(str(value).lower(), value) if isinstance(default, bool) else value
+        options = replace(options, **{name: checked(name, switch)}, shared=options.shared - set(values))  # type: ignore[arg-type]
+    return Source(location, options)

@@ -1,0 +1,65 @@
+"""Finding what is wrong with a study before any long work, as far as that is cheap."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from simlab.data.source import Source
+from simlab.evaluation import methods
+from simlab.experiment.planning.matrices import covered
+from simlab.experiment.planning.narration import describe_data
+from simlab.experiment.planning.plan import Plan, make_plan
+from simlab.experiment.planning.study import Study
+from simlab.lib import InputError, listing, log
+from simlab.model.k_medoids import ENGINES
+from simlab.similarities.lookup import suited
+
+CHEAP_BYTES = 50 * 10**6
+"""Datasets are read ahead while their files add up to no more than this. The rest wait for their turn."""
+
+
+def plans(study: Study, sources: Sequence[Source]) -> Iterator[tuple[str, Plan | InputError]]:
+    """Each dataset's name, with its plan or what keeps it from having one. If nothing could run, that is raised."""
+    methods.transformations(study.transforms)
+    methods.algorithms(study.algorithms)
+    if "kmedoids" in study.algorithms:
+        ENGINES[study.engine](1 - np.eye(3), 2, 0)  # An engine that is not installed says so now.
+    by_size = sorted(sources, key=lambda source: source.size)
+    cheap = by_size[: max(1, sum(total <= CHEAP_BYTES for total in accumulate(each.size for each in by_size)))]
+    ready = {source: _attempt(study, source, len(sources) > 1) for source in sources if source in cheap}
+    if len(ready) == len(sources):
+        _require_work(study, list(ready.values()))
+    return ((each.name, ready.pop(each) if each in ready else _attempt(study, each, True)) for each in sources)
+
+
+def _attempt(study: Study, source: Source, among_others: bool) -> Plan | InputError:
+    try:
+        data = covered(source.load(), study)
+        describe_data(data, briefly=study.is_suite)
+        return make_plan(study, source, data, among_others)
+    except InputError as error:
+        if among_others:
+            log.warning(f"{source.name} is left out. {error}")
+        return error
+
+
+def _require_work(study: Study, attempts: list[Plan | InputError]) -> None:
+    """Refuse a study with no dataset to run on, or with a measure that can run on none."""
+    made = [each for each in attempts if isinstance(each, Plan)]
+    if not made:
+        raise next(each for each in attempts if isinstance(each, InputError))
+    running = {measure.name for plan in made for measure in plan.measures}
+    for each in (each for plan in made for each in plan.left_out if each.name not in running):
+        if each.refusal:
+            raise InputError(each.refusal)
+        if study.preset is None or not running:
+            data = made[0].data
+            raise InputError(
+                f"{each.name} cannot run on {data.name}. {each.reason} Try: {listing(suited(data.records), 12)}."
+            )
+    if not running:
+        raise InputError(
+            f"There is no standard measure for {made[0].data.kind.name}. "
+            "Name yours with --measure, or give a function of two records: measures=[f]."
+        )

@@ -1,0 +1,89 @@
+"""The sizes of a study on one dataset: the user's, checked, or ones that suit the data."""
+
+from dataclasses import dataclass
+
+from simlab.data.data import Data
+from simlab.experiment.planning.parsers import Size
+from simlab.experiment.planning.study import Study
+from simlab.lib import InputError, count
+
+
+@dataclass(frozen=True)
+class Sizes:
+    n_train: int
+    n_test: int
+    n_plotted: int
+    k: int
+    neighbours: int
+    clusters: int = 0
+    repeats: int = 0
+    folds: int = 1
+    """The folds of a repeat in the answer's cell. With more than one, every record is scored once."""
+    grouped: bool = False
+    """Whether groups or copies stay on one side of the splits."""
+
+
+ORIGINAL = {"mnist": Sizes(1500, 250, 500, k=4, neighbours=4), "adult": Sizes(3256, 1628, 3256, k=7, neighbours=9)}
+SMALL, MOST_FOLDS = 4000, 10
+USUAL = Sizes(3000, 1000, 1000, k=5, neighbours=9)
+
+
+def choose_sizes(study: Study, data: Data) -> Sizes:
+    usual, classes = ORIGINAL.get(data.family or "", USUAL), len(data.classes)
+    n_train, n_test = (len(data),) * 2 if study.sampling == "whole" else _split(study, data, usual)
+    for name, asked, most, what in [
+        ("k", min(study.ks, default=0), n_train, "training"),
+        ("clusters", study.clusters, n_test, "test"),
+        ("neighbours", study.neighbours, min(n_train, n_test) - 1, "training or test"),
+    ]:
+        if asked and asked > most:
+            raise InputError(f"--{name} {asked} is too many for {data.name}'s {what} sample. Choose at most {most:,}.")
+    # With nothing left to draw, a second repeat would only see the same records.
+    exhausted = study.sampling != "random" or (n_train, n_test) == tuple(map(len, data.pools))
+    drawn = study.sampling == "random" and data.test_start is None
+    folds = round(len(data) / n_test) if drawn and n_train + n_test == len(data) <= SMALL else 1
+    if data.grouped_by and study.sampling == "first" and data.test_start is None:
+        raise InputError("--sampling first could split a group. Use --sampling random with --group.")
+    return Sizes(
+        n_train,
+        n_test,
+        n_plotted=usual.n_plotted if data.family and not study.n_test else min(n_test, usual.n_plotted),
+        k=min(study.ks, default=0) or data.kind.k or max(1, min(usual.k, n_train // (2 * classes))),
+        neighbours=study.neighbours or min(usual.neighbours, max(2, n_test // 4)),
+        clusters=study.clusters or min(classes, n_test),
+        repeats=1 if exhausted else study.repeats,
+        folds=folds if folds <= MOST_FOLDS else 1,
+        grouped=drawn and data.groups is not None,
+    )
+
+
+def _split(study: Study, data: Data, usual: Sizes) -> tuple[int, int]:
+    train_pool, test_pool = map(len, data.pools)
+    one_more = int(study.sampling == "first" and data.family is not None)  # The original study read n + 1.
+    enough = 2 * len(data.classes)
+
+    def size(name: str, asked: Size | None, default: int, most: int) -> int:
+        chosen = most if asked == "all" else asked or min(default, most)
+        if most < 2:
+            raise InputError(
+                f"{data.name} has {count(len(data), 'record')}, which leaves too few for --n-{name}. "
+                "Training and testing need at least 2 each."
+            )
+        if chosen > most:
+            raise InputError(f"--n-{name} {chosen} is more than {data.name} can give. Choose at most {most:,}, or all.")
+        return chosen
+
+    if data.test_start is not None and data.kind.keeps_split:
+        return size("train", study.n_train, train_pool, train_pool), size("test", study.n_test, test_pool, test_pool)
+    if data.test_start is not None:
+        # Each repeat scores its own part of a fixed test set, since only different records can give a verdict.
+        part = max(test_pool // study.repeats, enough, 20)
+        n_test = size("test", study.n_test, min(usual.n_test + one_more, part), test_pool)
+        return size("train", study.n_train, usual.n_train + one_more, train_pool), n_test
+    quarter = max(train_pool // 4, min(enough, train_pool // 2))
+    if isinstance(study.n_train, int) or (study.n_train is None and study.n_test == "all"):
+        n_train = size("train", study.n_train, min(usual.n_train, train_pool - quarter), train_pool - 2)
+        return n_train, size("test", study.n_test, min(usual.n_test, quarter), train_pool - n_train)
+    asked = quarter if study.n_test == "all" else study.n_test
+    n_test = size("test", asked, min(usual.n_test, quarter), train_pool - 2)
+    return size("train", study.n_train, usual.n_train, train_pool - n_test), n_test

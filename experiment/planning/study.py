@@ -1,0 +1,224 @@
+"""Every setting, declared once. Constants, flags and the Python API are all read from this list."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from itertools import starmap
+from typing import TypeVar, cast
+
+from simlab.data import DATASETS
+from simlab.data.options import split_dataset
+from simlab.data.suites import members
+from simlab.evaluation import SCORES, score_name
+from simlab.experiment.planning.parsers import (
+    Parse,
+    Size,
+    choice,
+    gigabytes,
+    kind,
+    measure,
+    method,
+    named,
+    one_or_more,
+    shape,
+    size,
+    switch,
+    text,
+    whole,
+)
+from simlab.lib import unknown
+from simlab.model import ALGORITHMS, TRANSFORMATIONS
+
+T = TypeVar("T")
+WHAT, TABLES, SAMPLES, MODELS, RUNNING = "more on what to run", "reading the data", "samples", "models", "running"
+
+PRESETS: dict[str, dict[str, object]] = {
+    "original": {
+        "measures": ("aligned-profiles", "profiles", "euclidean", "target-manhattan"),
+        "transforms": ("none", "pcoa", "isomap"),
+        "sampling": "first",
+        "repeats": 1,
+        "components": 2,
+        "engine": "alternating",
+        "ties": "lowest",
+    },
+    "lecture": {
+        "datasets": ("penguins",),
+        "drop": ("island", "sex", "year"),
+        "complete": True,
+        "measures": ("euclidean",),
+        "transforms": ("none", "random-projection"),
+        "algorithms": ("kmeans",),
+        "sampling": "whole",
+        "repeats": 1,
+        "seed": 42,
+        "components": 2,
+    },
+    "full": {"datasets": ("mnist-full", "adult"), "n_train": "all", "n_test": "all", "repeats": 1},
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """How a setting is shown in --help, and how one of its values is checked."""
+
+    group: str
+    metavar: str
+    help: str
+    parse: Parse
+    flag: str | None = None
+
+
+def setting(default: T, group: str, metavar: str, help: str, parse: Parse = text, flag: str = "") -> T:
+    return field(default=default, metadata={"setting": Setting(group, metavar, help, parse, flag or None)})
+
+
+def one_of(default: T, group: str, choices: Collection[str], help: str, flag: str = "") -> T:
+    return setting(default, group, "NAME", f"{help}: {', '.join(choices)}", choice(choices), flag)
+
+
+@dataclass(frozen=True)
+class Study:
+    """What to run. A setting left at None, or empty, is chosen to suit each dataset."""
+
+    preset: str | None = one_of(None, WHAT, PRESETS, "a ready-made study")
+    datasets: tuple[str, ...] = setting(
+        ("mnist", "adult"),
+        WHAT,
+        "DATA",
+        f"{', '.join(DATASETS)}, uci (27 tables), uci:NAME, a CSV, TSV, Excel, Parquet, ARFF, Orange or .npz file, "
+        "or a folder; "
+        "DATA:label=x,drop=y gives one its own reading options",
+        flag="dataset",
+    )
+    measures: tuple[str | Callable[..., object], ...] = setting(
+        (),
+        WHAT,
+        "MEASURE",
+        "your FILE.py:NAME, a matrix's FILE, a NAME[:key=value,...] from --list, standard or all",
+        measure,
+        "measure",
+    )
+    baseline: str | Callable[..., object] | None = setting(
+        None, WHAT, "MEASURE", "what to compare with (default: gower for tables, and the usual for others)", measure
+    )
+    score: str | None = setting(
+        None, WHAT, "NAME", f"what the answer is judged by: {', '.join(SCORES)}", lambda _, name: score_name(str(name))
+    )
+    tune: bool = setting(False, WHAT, "", "choose k and each measure's parameters on the training records", switch)
+    scale: str | None = one_of(
+        None, WHAT, ["standard", "range", "rank", "none"], "a table's numbers, for vector functions and rivals alike"
+    )
+    transforms: tuple[object, ...] = setting(
+        ("none", "pcoa", "isomap", "diffusion"),
+        WHAT,
+        "NAME",
+        f"transformations: none, {', '.join(TRANSFORMATIONS)}, or your FILE.py:NAME",
+        method(["none"], TRANSFORMATIONS),
+        "transform",
+    )
+    algorithms: tuple[object, ...] = setting(
+        ("knn", "kmedoids", "binary-partition"),
+        WHAT,
+        "NAME",
+        f"algorithms: {', '.join(ALGORITHMS)}, or your FILE.py:NAME",
+        method(ALGORITHMS),
+        "algorithm",
+    )
+    symmetrise: str | None = one_of(None, WHAT, ["mean", "min", "max"], "what to take of d(a, b) and d(b, a)")
+    similarity: tuple[str, ...] = setting(
+        (), WHAT, "MEASURE", "those of your functions and matrices that grow as records become more alike", named
+    )
+
+    label: str | None = setting(None, TABLES, "COLUMN", "the column to predict")
+    group: str | None = setting(None, TABLES, "COLUMN", "records that share its value stay on one side of a split")
+    test: str | None = setting(None, TABLES, "FILE", "a fixed test set")
+    drop: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to leave out; * matches any text")
+    numeric: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to keep, as numbers")
+    categorical: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to keep, as categories")
+    complete: bool = setting(False, TABLES, "", "use only the rows with no missing cell", switch)
+    header: bool = setting(True, TABLES, "", "a row names the columns; without one, they are numbered from 1", switch)
+    missing: tuple[str, ...] = setting((), TABLES, "WORD", "cells to read as missing, such as NA or -999")
+    kind: str | None = setting(None, TABLES, "NAME", "table, images, series, text or sets, if in doubt", kind)
+    column: str | None = setting(None, TABLES, "COLUMN", "the one column to measure, as text or as sets")
+    shape: str | None = setting(None, TABLES, "HxW", "read the columns as an image's pixels, row by row", shape)
+    encoding: str = setting("utf-8-sig", TABLES, "NAME", "the text encoding")
+    decimal: str | None = one_of(None, TABLES, ["point", "comma"], "the decimal mark, where 1,234 is ambiguous")
+    dates: str | None = one_of(None, TABLES, ["day-first", "month-first", "year-first"], "how to read 01/02/2024")
+
+    n_train: Size | None = setting(None, SAMPLES, "N|all", "training records a repeat", size)
+    n_test: Size | None = setting(None, SAMPLES, "N|all", "records to classify and cluster", size)
+    repeats: int = setting(5, SAMPLES, "N", "samples to draw", whole(1, 1000))
+    seed: int = setting(0, SAMPLES, "N", "the random seed", whole(0))
+    sampling: str = one_of("random", SAMPLES, ["random", "first", "whole"], "which records make a sample")
+
+    k: int | tuple[int, ...] | None = setting(
+        None, MODELS, "N[,N...]", "neighbours that vote in k-NN, or a list to tune over", one_or_more
+    )
+    ties: str = one_of("share", MODELS, ["share", "lowest"], "k-NN's tie rule")
+    clusters: int | None = setting(None, MODELS, "N", "clusters to find (default: one a class)", whole(2))
+    engine: str = one_of("fasterpam", MODELS, ["fasterpam", "alternating", "sklearn-extra"], "for k-medoids")
+    components: int = setting(10, MODELS, "N", "dimensions of an embedding", whole(1, 1000))
+    neighbours: int | None = setting(None, MODELS, "N", "neighbours in Isomap's graph", whole(1))
+
+    jobs: int | None = setting(None, RUNNING, "N", "processes that share the cores", whole(1, 1024))
+    memory: float | None = setting(
+        None, RUNNING, "GB", "the memory budget (default: half the machine's, at most 4)", gigabytes
+    )
+    scheduler: str | None = setting(None, RUNNING, "ADDRESS", "a Dask scheduler to send the work to")
+    cache: bool = setting(True, RUNNING, "", "keep finished cells, and reuse them", switch)
+    out: str = setting("out", RUNNING, "DIR", "where to write")
+    log_level: str = one_of("info", RUNNING, ["debug", "info", "warning", "error"], "how much to print")
+
+    @cached_property
+    def locations(self) -> list[tuple[str, str]]:
+        """Each dataset, with suites spelled out, and the reading options that were given for it alone."""
+        given = map(split_dataset, self.datasets)
+        return [(each, own) for location, own in given for each in members(location) or [location]]
+
+    @property
+    def is_suite(self) -> bool:
+        """Whether a name or a folder stands for many datasets."""
+        return len(self.locations) > len(self.datasets)
+
+    @property
+    def ks(self) -> tuple[int, ...]:
+        return (self.k,) if isinstance(self.k, int) else self.k or ()
+
+
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Study)}
+
+
+def flag(name: str) -> str:
+    return "--" + (SETTINGS[name].flag or name).replace("_", "-")
+
+
+def checked(name: str, value: object) -> object:
+    """A setting's value in its standard form. A list may be given as its one item."""
+    if name not in SETTINGS:
+        raise unknown("setting", name, SETTINGS)
+    default, parse = getattr(Study, name), SETTINGS[name].parse
+    if value is None:
+        return default
+    if not isinstance(default, tuple):
+        return parse(flag(name), value)
+    several = isinstance(value, Iterable) and not isinstance(value, str) and not hasattr(value, "fit")
+    values = [parse(flag(name), each) for each in (cast(Iterable[object], value) if several else [value])]
+    return tuple({each if isinstance(each, str) else id(each): each for each in values}.values()) or default
+
+
+def positive(name: str, value: object) -> tuple[str, object]:
+    """A switch may be named as its flag is: no_header=True is header=False."""
+    if name.startswith("no_") and isinstance(getattr(Study, name[3:], None), bool):
+        return name[3:], not switch(name, value)
+    return name, value
+
+
+def make_study(given: Mapping[str, object]) -> Study:
+    """The study with these settings, over its preset's, over the defaults."""
+    values = {name: checked(name, value) for name, value in starmap(positive, given.items())}
+    build, values = cast(Callable[..., Study], Study), PRESETS.get(str(values.get("preset")), {}) | values
+    # On a suite, the default is the answer's cell alone, in one pass.
+    clustering = values.get("score") == "ari" or values.get("sampling") == "whole"
+    lean = {"transforms": ("none",), "algorithms": ("kmedoids" if clustering else "knn",), "repeats": 1}
+    return build(**lean | values) if build(**values).is_suite else build(**values)

@@ -1,0 +1,1 @@
+"""What a study saves: its scores, what was done, and what follows."""

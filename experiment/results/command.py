@@ -1,0 +1,29 @@
+"""The command that repeats a study."""
+
+import shlex
+from dataclasses import replace
+
+from simlab.experiment.planning.study import RUNNING, SETTINGS, Study, flag, make_study
+
+
+def command(study: Study) -> str:
+    """The command that runs this study with unedited constants."""
+    base, words = make_study({"preset": study.preset}), ["python", "run.py"]
+    base = replace(
+        make_study({"preset": study.preset, "datasets": study.datasets, "score": study.score}),
+        datasets=base.datasets,
+        score=None,
+    )
+    for name, setting in SETTINGS.items():
+        value = getattr(study, name)
+        if value == getattr(Study if name == "preset" else base, name) or (
+            setting.group == RUNNING and name != "memory"
+        ):
+            continue
+        if isinstance(value, bool):
+            words.append(flag(name) if value else flag(name).replace("--", "--no-", 1))
+        elif name == "k":
+            words += [flag(name), ",".join(map(str, study.ks))]
+        else:
+            words += [flag(name), *map(str, value if isinstance(value, tuple) else [value])]
+    return shlex.join(words)

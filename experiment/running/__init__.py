@@ -1,0 +1,1 @@
+"""Carrying out a plan: tasks, the workers that do them, and the cache."""

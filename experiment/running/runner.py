@@ -1,0 +1,67 @@
+"""Getting tasks' outcomes: from the cache where it has them, and otherwise from workers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from simlab.experiment.planning.study import Study
+from simlab.experiment.running.cache import Cache
+from simlab.experiment.running.steps import CellStep, Outcome, Step
+from simlab.experiment.running.tasks import Task
+from simlab.experiment.running.workers import execute, memory_budget
+from simlab.lib import count, log, printable, progress, quietly
+from simlab.similarities.engine import machine
+from simlab.similarities.user.check import duration
+from simlab.similarities.user.function import Function
+from simlab.similarities.user.symmetrised import unwrapped
+
+SECONDS_A_PAIR = 3e-7  # Roughly what the models cost, for each distance that they use.
+SECONDS_A_STEP = 0.005
+
+
+class Runner:
+    """Serves a study of so many datasets, one at a time. With none, it only fetches for figures, and says nothing."""
+
+    def __init__(self, study: Study, datasets: int = 0) -> None:
+        self.study, self.datasets, self.memory = study, datasets, memory_budget(study)
+        self.cache = Cache(Path(study.out) / "cache") if study.cache else None
+
+    def outcomes(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Step[object], Outcome[object]]]:
+        """The outcome of every step: first those in the cache, then the rest as they are computed."""
+        rests: dict[Task, Task] = {}
+        for task in tasks:
+            missing = list(task.steps)
+            for step, key in zip(task.steps, task.keys, strict=True) if self.cache else ():
+                if self.cache and key and (outcome := self.cache.get(key, step.gives)):
+                    missing.remove(step)
+                    yield task, step, outcome
+            if missing:
+                rests[replace(task, steps=missing)] = task
+        scores, left = (sum(isinstance(s, CellStep) for task in each for s in task.steps) for each in (tasks, rests))
+        if self.datasets and left < scores:
+            where = f" on {tasks[0].plan.data.name}" * (self.datasets > 1)
+            log.info(f"Reused {count(scores - left, 'score')} from the cache, with {left:,} left to compute{where}.")
+        with quietly(self.study.is_suite):
+            seconds = _estimate(list(rests), max(1, self.datasets))
+        with progress(printable(tasks[0].plan.data.name) if tasks else "", sum(seconds.values())) as advance:
+            # Workers that start for this dataset serve the others too.
+            for rest, outcomes in execute(
+                list(rests), sum(seconds.values()) * max(1, self.datasets), self.study, self.cache
+            ):
+                for outcome, step in zip(outcomes, rest.steps, strict=True):
+                    advance(seconds[rest] / len(rest.steps))
+                    yield rests[rest], step, outcome
+
+
+def _estimate(tasks: Sequence[Task], datasets: int) -> dict[Task, float]:
+    """Guess each task's seconds. Users' functions are timed for it, and compiled if that pays over all the datasets."""
+    seconds: dict[Task, float] = {}
+    for measure in dict.fromkeys(task.measure for task in tasks):
+        own, a_pair = [task for task in tasks if task.measure is measure], 0.0
+        if isinstance(function := unwrapped(measure.estimator), Function) and measure.probed:
+            pairs = sum(task.pairs for task in own)
+            a_pair, how = function.accelerate(measure.probed.rows, pairs * datasets)
+            wait = duration(pairs * a_pair / machine.cores())
+            log.info(f"{measure.name} {how}: {a_pair * 1e6:,.2f} µs a pair, about {wait} for {pairs:,.0f} pairs.")
+        seconds |= {task: task.pairs * (a_pair + SECONDS_A_PAIR) + SECONDS_A_STEP * len(task.steps) for task in own}
+    return seconds

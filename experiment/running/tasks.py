@@ -1,0 +1,100 @@
+"""A task is the unit that is sent to a worker: some steps of one measure on one sample."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
+
+import cloudpickle
+import numpy as np
+
+from simlab.data.splits import Sample
+from simlab.evaluation.trial import Trial
+from simlab.experiment.planning.measures import NamedMeasure
+from simlab.experiment.planning.plan import Plan
+from simlab.experiment.running.cache import Cache, code_digest, digest, versions
+from simlab.experiment.running.steps import Draw, Outcome, Step
+from simlab.lib import InputError, Skip
+from simlab.similarities.engine.resources import Resources, own_threads_only
+from simlab.similarities.faults import MeasureError, describe
+
+DEPTH = 30  # The most neighbours that a built-in method asks for, so that one search serves them all.
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    plan: Plan
+    measure: NamedMeasure
+    sample: Sample
+    steps: Sequence[Step[object]]
+    memory: float
+
+    @cached_property
+    def keys(self) -> list[str | None]:
+        """Each step's name in the cache: a hash of everything that its outcome depends on."""
+        rows, measure = [rows.tobytes() for rows in vars(self.sample).values()], self.measure
+        code = code_digest(type(measure.estimator).__module__)
+        setup = measure.fingerprint, measure.scale, self.plan.tuning(measure), self.memory
+        trial = digest(self.plan.data.digest, rows, setup, code, versions())
+        return [
+            digest(trial, step) if measure.fingerprint and all(each.fingerprint for each in step.methods) else None
+            for step in self.steps
+        ]
+
+    @property
+    def pairs(self) -> float:
+        """About how many distances it needs."""
+        n, m = len(self.sample.train), len(self.sample.test)
+        training = [step for step in self.steps if step.uses_training]
+        among_test = m * m / 2 * (len(training) < len(self.steps))
+        among_training = tuning.size if (tuning := self.plan.tuning(self.measure)) else 0
+        among_training = max(among_training, any(step.transformations for step in training))
+        return among_test + n * m * bool(training) + n * n / 2 * among_training
+
+    def trial(self) -> Trial:
+        """A trial that holds only the records that it needs."""
+        parts = vars(self.sample).values()
+        rows = np.unique(np.concatenate([*parts]))
+        sample = Sample(*(np.searchsorted(rows, part) for part in parts))
+        depth = DEPTH * any(step.transformations for step in self.steps)
+        plots = any(isinstance(step, Draw) for step in self.steps)
+        return Trial(
+            (self.measure.data or self.plan.data).subset(rows),
+            sample,
+            self.measure.estimator,
+            self.plan.tuning(self.measure),
+            self.steps,
+            depth,
+            plots,
+        )
+
+    def packed(self) -> bytes:
+        """The trial as bytes, so that a scheduler in between need not be able to import a user's code."""
+        try:
+            return bytes(cloudpickle.dumps(self.trial()))
+        except Exception as error:
+            raise InputError(
+                f"The measure {self.measure.name} cannot be sent to another process ({error}). Run with --jobs 1."
+            ) from error
+
+
+def perform(
+    trial: Trial, keys: list[str | None], cache: Cache | None, resources: Resources
+) -> Iterator[Outcome[object]]:
+    """Take a trial's steps in turn. One that fails does not stop the next, unless the measure itself is at fault."""
+    fault: Outcome[object] | None = None
+    with resources.applied(), own_threads_only():
+        for key, step in zip(keys, cast(Sequence[Step[object]], trial.steps), strict=True):
+            start = time.perf_counter()
+            try:
+                outcome = fault or Outcome(result=step.take(trial), seconds=time.perf_counter() - start)
+            except Skip as reason:
+                outcome = Outcome("skipped", str(reason))
+            except MeasureError as error:
+                outcome = fault = Outcome("failed", str(error))
+            except Exception as error:
+                outcome = Outcome("failed", describe(error))
+            if cache and key:
+                cache.put(key, outcome)
+            yield outcome
