@@ -1,0 +1,14 @@
+"""A function of two vectors, which suits any table, with values for tuning to choose from.
+
+python run.py --dataset uci:wine --measure examples/capped.py:capped --scale standard --transform none --algorithm knn
+"""
+
+import numpy as np
+
+
+def capped(a, b, cap=2.0):
+    """Manhattan distance, except that no column counts for more than `cap`."""
+    return np.minimum(np.abs(a - b), cap).sum()
+
+
+capped.param_grid = {"cap": [1.0, 2.0, 4.0]}
