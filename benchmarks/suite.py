@@ -27,6 +27,7 @@ from simlab.data.source import Source
 from simlab.data.suites import members
 from simlab.evaluation.tuning import KS
 from simlab.experiment.results import overall
+from simlab.similarities.catalogue.customs import customs_of
 
 FOLDS = StratifiedKFold(4, shuffle=True, random_state=0)
 SCALERS = {"standard": StandardScaler(), "range": MinMaxScaler(), "rank": QuantileTransformer(), "none": "passthrough"}
@@ -58,7 +59,7 @@ def search(name):
 
 
 def peer(locations):
-    means = {name: [] for name in Tables.standard}
+    means = {name: [] for name in customs_of(Tables()).standard}
     for data in (Source(location).load() for location in locations):
         for name, found in means.items():
             found.append(cross_val_score(search(name), data.records, data.labels, cv=FOLDS, n_jobs=-1).mean())

@@ -79,10 +79,13 @@ class Model(BaseEstimator, ABC):  # type: ignore[misc]
             records = checked_records(X)
             self._note_columns(records)
             measure = copy.deepcopy(get_measure(self.metric))
-            measure.fit(records, None if y is None else np.asarray(y))
+            self._fit_measure(measure, records, None if y is None else np.asarray(y))
             X = Space(measure, _rows(measure, records))
         self.measure_, self.rows_, self.approximation_ = X.measure, X.rows, None
         return X
+
+    def _fit_measure(self, measure: Measure, records: Records, y: np.ndarray | None) -> None:
+        measure.fit(records, y)
 
     def _note_columns(self, records: Records) -> None:
         self.__dict__.pop("feature_names_in_", None)
@@ -273,7 +276,7 @@ class Regressor(RegressorMixin, Model):  # type: ignore[misc]
 
     def fit(self, X: Input, y: ArrayLike) -> Self:
         self.targets_ = as_targets(y)
-        space = self._training_space(X, None)  # A measure that learns from labels would take the values for classes.
+        space = self._training_space(X, self.targets_)
         if len(self.targets_) != len(space):
             raise InputError(f"There are {len(space)} records, but {len(self.targets_)} targets.")
         self.learn(space)
@@ -281,3 +284,8 @@ class Regressor(RegressorMixin, Model):  # type: ignore[misc]
 
     def predict(self, X: Input) -> np.ndarray:
         return np.asarray(self.estimate(self._new_space(X)), dtype=float)
+
+    def _fit_measure(self, measure: Measure, records: Records, y: np.ndarray | None) -> None:
+        if measure.needs_classes:
+            raise Skip("The measure needs classes, and the target is a quantity. Use another, such as gower.")
+        super()._fit_measure(measure, records, y)

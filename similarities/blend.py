@@ -10,8 +10,8 @@ from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.lib import InputError
 from simlab.similarities.encoding import Encoded
 from simlab.similarities.engine.space import Space, encoded
-from simlab.similarities.lookup import get_measure, is_builtin
 from simlab.similarities.measure import Measure
+from simlab.similarities.spec import Spec
 
 SPREAD_RECORDS = 200
 
@@ -52,6 +52,9 @@ class Sum(Measure):
             total += weight * part.pairwise(*(np.ascontiguousarray(rows[field]).view(Encoded) for rows in (a, b)))
         return total
 
+    def _learns(self, records: Records) -> bool:
+        return super()._learns(records) or any(part._learns(records) for part in self.parts_)
+
     @property
     def _low_memory(self) -> bool:
         return all(part._low_memory for part in self.parts_)
@@ -71,18 +74,20 @@ class Blend(Sum):
         of: Their names, joined by "+". Each option follows a slash, as in "forest+manhattan/scale=rank".
     """
 
-    uses_labels = True
+    uses_labels = needs_classes = True
     in_all = False
 
     def __init__(self, of: str = "forest+discriminant") -> None:
         self.of = of
-        self.uses_labels = any(part.uses_labels for part in self._parts())
+        parts = self._parts()
+        self.uses_labels = any(part.uses_labels for part in parts)
+        self.needs_classes = any(part.needs_classes for part in parts)
 
     def _parts(self) -> list[Measure]:
-        names = [part.replace("/", ":", 1).replace("/", ",") for part in str(self.of).split("+")]
-        if not all(map(is_builtin, names)):
+        specs = [Spec.of(part.replace("/", ":", 1).replace("/", ",")) for part in str(self.of).split("+")]
+        if any(spec.origin != "builtin" for spec in specs):
             raise InputError(f"blend takes built-in measures, as in blend:of=forest+gower, not {self.of!r}.")
-        return list(map(get_measure, names))
+        return [spec.build() for spec in specs]
 
     def unsuited(self, records: Records) -> str | None:
         return next(filter(None, (part.unsuited(records) for part in self._parts())), None)
@@ -91,6 +96,10 @@ class Blend(Sum):
         records = as_records(records)
         parts = [part.fit(records, labels) for part in self._parts()]
         return self.holding(parts, weights_on(parts, records))
+
+    def _learns(self, records: Records) -> bool:
+        first, *others = self._parts()
+        return self._overrides_fit(Blend.fit) or bool(others) or first._learns(records)
 
 
 def blend_name(names: Sequence[str]) -> str:

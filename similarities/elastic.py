@@ -30,6 +30,9 @@ class OnSeries(Measure):
         as_series(records)
         return self
 
+    def _learns(self, records: Records) -> bool:
+        return self._overrides_fit(OnSeries.fit)
+
     def encode(self, records: Records) -> np.ndarray:
         rows = as_series(records).copy()
         for i, series in enumerate(rows):

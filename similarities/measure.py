@@ -6,6 +6,7 @@ import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import ClassVar, Self, SupportsIndex
 
 import cloudpickle
@@ -29,6 +30,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     Attributes:
         uses_labels: Whether `fit` reads the labels. Such a measure is only scored on held-out records.
+        needs_classes: Whether `fit` takes the labels for classes. Otherwise it may be given a quantity's numbers.
         kinds: The kinds of record that it serves, such as "tables" and "images". By default, all.
         param_grid: For each parameter, the values that tuning chooses among.
         grid_to_tune: The lists of values that were typed for this instance, as in "minkowski:p=1,2".
@@ -45,10 +47,11 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     """
 
     uses_labels: bool = False
+    needs_classes: bool = False
     kinds: ClassVar[Collection[str]] = KINDS.keys()
     param_grid: ClassVar[Mapping[str, Sequence[object]]] = {}
     grid_to_tune: Mapping[str, Sequence[object]] = {}
-    citation: ClassVar[str] = ""
+    citation: str = ""
     orders_like: ClassVar[str] = ""
     in_all: ClassVar[bool] = True
     """False for a built-in measure that runs only when it is named."""
@@ -84,6 +87,14 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     # What the engine asks.
 
+    def _learns(self, records: Records) -> bool:
+        """Whether `fit` on such records learns anything that changes the distances. In doubt, True."""
+        return self._overrides_fit(Measure.fit)
+
+    def _overrides_fit(self, fit: Callable[..., object]) -> bool:
+        """Whether its class has a `fit` other than this one, which is a base class's."""
+        return type(self).fit is not fit
+
     def _affordable(self, records: Records, classes: int) -> bool:
         """Whether `auto` can spare the work of trying it on these training records."""
         return True
@@ -114,33 +125,67 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         return measure  # type: ignore[no-any-return]
 
     def get_params(self, deep: bool = True) -> dict[str, object]:
-        bound = self._bound()
-        bound.apply_defaults()
-        params: dict[str, object] = {}
-        for name, value in bound.arguments.items():
-            if bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
-                params |= value
-            elif bound.signature.parameters[name].kind is not inspect.Parameter.VAR_POSITIONAL:
-                params[name] = vars(self).get(name, value)
-        return params
+        return {name: vars(self).get(name, value) for name, value in self._by_name(defaults=True).items()}
 
     def set_params(self, **params: object) -> Self:
-        """Build the measure again with these parameters changed, so that its constructor checks and uses them."""
+        """Build the measure again with these parameters changed, so that its constructor checks and uses them.
+
+        A setting that was changed by assignment stays. What the measure has learned is dropped.
+        """
+        if not params:
+            return self
         bound, valid = self._bound(), self.get_params()
         rest = next((each.name for each in bound.signature.parameters.values() if each.kind is each.VAR_KEYWORD), None)
-        for name, value in params.items():
+        assigned = {name: value for name, value in self._assigned().items() if name not in params}
+        for name, value in ({name: assigned[name] for name in valid if name in assigned} | params).items():
             if name in bound.signature.parameters:
                 bound.arguments[name] = value
             elif rest:
                 bound.arguments[rest] = bound.arguments.get(rest, {}) | {name: value}
             else:
                 raise InputError(f"{type(self).__name__} has no option {name}. It has: {listing(valid) or 'none'}.")
-        if params:
-            rebuilt = type(self)(*bound.args, **bound.kwargs)
-            kept = {"grid_to_tune": self.grid_to_tune} if self.grid_to_tune else {}
-            self.__dict__.clear()
-            self.__dict__.update(vars(rebuilt) | kept)
+        rebuilt = type(self)(*bound.args, **bound.kwargs)
+        self.__dict__.clear()
+        self.__dict__.update(vars(rebuilt) | assigned)
         return self
+
+    def _given(self) -> set[str]:
+        """The names that were given a value: in the constructor, by `set_params` or by assignment."""
+        return {*self._by_name(defaults=False), *self._assigned()}
+
+    def _by_name(self, defaults: bool) -> dict[str, object]:
+        """The constructor's arguments that have a name, with or without those that were left at their default."""
+        bound = self._bound()
+        if defaults:
+            bound.apply_defaults()
+        named: dict[str, object] = {}
+        for name, value in bound.arguments.items():
+            if bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
+                named |= value
+            elif bound.signature.parameters[name].kind is not inspect.Parameter.VAR_POSITIONAL:
+                named[name] = value
+        return named
+
+    def _assigned(self) -> dict[str, object]:
+        """The settings that differ from what the constructor makes of its arguments.
+
+        A setting is a parameter, one of Measure's own attributes, or a public number or word that a new instance has
+        too. Anything else may have been worked out from the parameters or from records.
+        """
+        arguments, bound = self._by_name(defaults=True), self._bound()
+        fresh = type(self)(*bound.args, **bound.kwargs)
+        assigned = {}
+        for name, value in vars(self).items():
+            original = getattr(fresh, name, None)
+            if name in arguments:
+                is_setting = original is arguments[name] or isinstance(value, str | Real | np.ndarray | None)
+            elif name.startswith("_") or name.endswith("_"):
+                is_setting = False
+            else:
+                is_setting = name in vars(Measure) or (original is not None and isinstance(value, str | Real))
+            if is_setting and not _equal(value, original):
+                assigned[name] = value
+        return assigned
 
     @classmethod
     def _signature(cls) -> inspect.Signature:
@@ -171,6 +216,13 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         twin = object.__new__(type(self))
         twin.__dict__.update(vars(self))
         return twin
+
+
+def _equal(a: object, b: object) -> bool:
+    try:
+        return a is b or bool(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b)  # type: ignore[arg-type]
+    except ValueError:  # Such as two lists of arrays.
+        return False
 
 
 def _blank(cls: type[Measure]) -> Measure:

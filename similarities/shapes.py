@@ -96,13 +96,18 @@ class Geometric(Compiled):
         return super().unsuited(records) or (None if kind.is_sparse else kind.why_no_vectors(records))
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
-        records = as_records(records)
-        kind = kind_of(records)
-        scale = (self.scale or kind.scale) if kind.scale else "none"
-        self.encoding_ = (
-            Encoding.learn(records, SCALES[scale], one_hot) if kind.has_columns or scale != "none" else None
-        )
+        scale = self._scale_to_learn(records)
+        self.encoding_ = Encoding.learn(records, SCALES[scale], one_hot) if scale else None
         return self
+
+    def _scale_to_learn(self, records: Records) -> str | None:
+        """The scale of the encoding that such records need, or None if they are taken as they are."""
+        kind = kind_of(as_records(records))
+        scale = (self.scale or kind.scale) if kind.scale else "none"
+        return scale if kind.has_columns or scale != "none" else None
+
+    def _learns(self, records: Records) -> bool:
+        return self._overrides_fit(Geometric.fit) or self._scale_to_learn(records) is not None
 
     def encode(self, records: Records) -> np.ndarray:
         records = as_records(records)

@@ -11,6 +11,7 @@ import pytest
 from simlab.cli import read_study
 from simlab.data.kinds import KINDS
 from simlab.data.kinds.kind import kind_named
+from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.lookup import catalogue
 
 ROOT = Path(__file__).parent.parent
@@ -49,5 +50,6 @@ def test_the_catalogue_page_has_every_measure_and_standard_rival():
     page = PAGES[ROOT / "docs/catalogue.md"].replace("\\|", "|")
     for name, measure in catalogue().items():
         assert f"| `{name}` | {inspect.getdoc(measure).splitlines()[0]} |" in page
-    for kind in filter(lambda kind: kind.standard, map(kind_named, KINDS)):
-        assert f"| {kind.name} | {', '.join(f'`{name}`' for name in kind.standard)} |" in page
+    for kind in map(kind_named, KINDS):
+        if standard := customs_of(kind).standard:
+            assert f"| {kind.name} | {', '.join(f'`{name}`' for name in standard)} |" in page

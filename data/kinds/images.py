@@ -11,8 +11,6 @@ SHADES = " .:-=+*#%@"
 
 class Images(Vectors):
     name = "images"
-    standard = ("euclidean", "manhattan", "cosine", "chebyshev", "correlation", "canberra")
-    defaults = ("euclidean", "profiles", "aligned-profiles", "gradients")
     scale = None
 
     def holds(self, records: Records) -> bool:

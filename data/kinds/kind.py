@@ -22,22 +22,12 @@ class Kind(ABC):
     """All that depends on what a record is. The methods here serve a flat array of any Python objects."""
 
     name: ClassVar[str]
-    standard: ClassVar[tuple[str, ...]] = ()
-    """The rivals that a user's measure meets. The first is the baseline."""
-    defaults: ClassVar[tuple[str, ...]] = ()
-    """The measures of a study that names none, if not the standard ones."""
-    shortlist: ClassVar[tuple[str, ...]] = ()
-    """What `auto` chooses among, if not the whole catalogue. The first stays unless another is clearly better."""
     could_be: ClassVar[tuple[tuple[str, str], ...]] = ()
     """Other kinds that such records may be meant as, each with how to say so."""
     has_columns: ClassVar[bool] = False
     """Whether a record is a row of named numbers and categories."""
     scale: ClassVar[str | None] = None
     """How measures on vectors rescale each coordinate unless told otherwise. With None they never do."""
-    k: ClassVar[int | None] = None
-    """The neighbours that vote, where the field has a custom."""
-    keeps_split: ClassVar[bool] = False
-    """Whether a given split is by default used whole, and once."""
     in_one_column: ClassVar[bool] = False
     """Whether a record fits in one cell of a table."""
     is_sparse: ClassVar[bool] = False
@@ -64,10 +54,6 @@ class Kind(ABC):
     def from_cells(self, column: pd.Series) -> Records:
         """The records in a column, whose index names them in an error."""
         return self.validated(column.to_numpy())
-
-    def rivals(self, records: Records) -> tuple[str, ...]:
-        """The standard rivals that are quick enough on so many records."""
-        return self.standard
 
     def notices(self, records: Records, declared: bool) -> list[str]:
         """What a user should know about how they are taken. `declared` is whether the user named the kind."""

@@ -19,11 +19,6 @@ def as_series(records: object) -> np.ndarray:
 
 class Series(Kind):
     name = "series"
-    standard = ("euclidean", "dtw", "ddtw", "wdtw", "msm", "twe", "sbd")
-    defaults = ("euclidean", "dtw", "msm", "patterns")
-    shortlist = ("whitened-patterns", "patterns", "euclidean", "dtw:window=0.1", "msm:window=0.25")
-    k = 1
-    keeps_split = True
 
     def holds(self, records: Records) -> bool:
         return records.ndim == 1 and records.dtype == object and all(map(_is_numbers, np.asarray(records)))

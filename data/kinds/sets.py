@@ -17,7 +17,6 @@ BRACKETS = re.compile(r"^(?:\[(.*)\]|\{(.*)\}|set\(\)|frozenset\((?:\{(.*)\})?\)
 
 class Sets(Kind):
     name = "sets"
-    standard = ("jaccard", "dice", "overlap", "cosine")
     in_one_column = True
     is_sparse = True
 

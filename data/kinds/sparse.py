@@ -32,7 +32,6 @@ def entries_of(matrix: csr_array) -> np.ndarray:
 
 class Sparse(Kind):
     name = "sparse"
-    standard = ("euclidean", "manhattan", "cosine", "jaccard")
     is_sparse = True
 
     def holds(self, records: Records) -> bool:

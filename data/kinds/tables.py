@@ -19,8 +19,6 @@ def is_number(column: pd.Series) -> bool:
 
 class Tables(Kind):
     name = "tables"
-    standard = ("gower", "euclidean", "manhattan", "cosine", "chebyshev", "canberra", "mahalanobis")
-    defaults = ("gower", "euclidean", "target-manhattan", "log-odds")
     could_be = Vectors.could_be
     has_columns = True
     scale = "standard"

@@ -9,17 +9,10 @@ from simlab.data.kinds.kind import Kind, Records
 from simlab.lib import InputError
 
 MOST_CHARACTERS = 100_000
-SLOW = ("damerau", "compression")
-FEW_TEXTS, FEW_CHARACTERS = 500, 50_000
 
 
 class Text(Kind):
     name = "text"
-    standard = (
-        *("levenshtein", "normalised-levenshtein", "damerau", "indel", "jaro-winkler"),
-        *("ngram-jaccard", "tfidf-words", "tfidf-chars", "compression"),
-    )
-    defaults = ("levenshtein", "ngram-jaccard", "tfidf-words", "tfidf-chars")
     in_one_column = True
 
     def holds(self, records: Records) -> bool:
@@ -44,16 +37,12 @@ class Text(Kind):
         _check(texts, column.index, "Fill it in, or add --complete to leave such rows out.")
         return texts
 
-    def rivals(self, records: Records) -> tuple[str, ...]:
-        few = len(records) <= FEW_TEXTS and _lengths(records).sum() <= FEW_CHARACTERS
-        return tuple(name for name in self.standard if few or name not in SLOW)
-
     def notices(self, records: Records, declared: bool) -> list[str]:
-        slow = f"On so much text {' and '.join(SLOW)} are slow, so they run only when named."
-        items = [text.replace(";", ",").replace("|", ",").split(",") for text in self.rows(records[:500])]
-        listed = len({item.strip() for each in items for item in each}) < sum(map(len, items)) / 2 > len(items)
-        sets = "The texts look like lists of items. If their order means nothing, add --kind sets."
-        return [slow] * (self.rivals(records) != self.standard) + [sets] * (listed and not declared)
+        lists = [text.replace(";", ",").replace("|", ",").split(",") for text in self.rows(records[:500])]
+        items = [item.strip() for each in lists for item in each]
+        if not declared and len(items) > 2 * max(len(set(items)), len(lists)):
+            return ["The texts look like lists of items. If their order means nothing, add --kind sets."]
+        return []
 
     def validated(self, records: Records) -> Records:
         texts = self.rows(records)

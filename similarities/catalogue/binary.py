@@ -51,6 +51,9 @@ class Binary(Compiled):
         self.encoding_ = Encoding.learn(records, lambda _: Rescale(0.0), one_hot) if has_columns else None
         return self
 
+    def _learns(self, records: Records) -> bool:
+        return self._overrides_fit(Binary.fit) or kind_of(records).has_columns
+
     def encode(self, records: Records) -> np.ndarray:
         records = as_records(records)
         if (kind := kind_of(records)).is_sparse and kind.name in self.kinds:

@@ -36,6 +36,9 @@ class Amounts(Geometric):
             raise InputError(reason)
         return super().fit(records, labels)
 
+    def _learns(self, records: Records) -> bool:
+        return self._overrides_fit(Amounts.fit) or self._scale_to_learn(records) is not None
+
     def _negatives(self, records: Records) -> str | None:
         kind = kind_of(records)
         if self.scale != "none" and kind.scale:

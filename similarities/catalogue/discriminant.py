@@ -25,7 +25,7 @@ class Discriminant(ByColumn, Norm):
     """
 
     p = 2
-    uses_labels = True
+    uses_labels = needs_classes = True
     kinds = ("tables", "vectors")
     citation = "fisher1936"
 

@@ -25,7 +25,7 @@ class Forest(ByColumn, Norm):
     """
 
     p = 0
-    uses_labels = True
+    uses_labels = needs_classes = True
     kinds = ("tables", "vectors")
     citation = "breiman2001"
 
@@ -57,7 +57,7 @@ class Weighted(ByColumn, Norm):
     """
 
     p = 1
-    uses_labels = True
+    uses_labels = needs_classes = True
     kinds = ("tables", "vectors")
     citation = "geurts2006"
 

@@ -37,7 +37,7 @@ class LogOdds(ByColumn, Norm):
     """
 
     p = 1
-    uses_labels = True
+    uses_labels = needs_classes = True
     citation = "friedman2000"
 
     def _affordable(self, records: Records, classes: int) -> bool:

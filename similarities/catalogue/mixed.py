@@ -131,7 +131,7 @@ class HVDM(Heterogeneous):
     An unseen category has a share of 0 in every class.
     """
 
-    uses_labels = True
+    uses_labels = needs_classes = True
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         classes = class_codes(labels)

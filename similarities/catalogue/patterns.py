@@ -42,7 +42,7 @@ class Patterns(Norm):
             raise InputError(f"labels is true or false, not {labels!r}.")
         if shrinkage is not None and not (labels and isinstance(shrinkage, int | float) and shrinkage >= 0.001):
             raise InputError(f"patterns takes a shrinkage of 0.001 or more, and with labels=true, not {shrinkage!r}.")
-        self.labels = self.uses_labels = labels
+        self.labels = self.uses_labels = self.needs_classes = labels
         self.shrinkage = shrinkage
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
@@ -106,7 +106,7 @@ class Patterns(Norm):
 class WhitenedPatterns(Patterns):
     """`patterns:labels=true`: what varies within the training classes counts for less"""
 
-    uses_labels = True
+    uses_labels = needs_classes = True
 
     def __init__(self, shrinkage: float | None = None) -> None:
         super().__init__(True, shrinkage)

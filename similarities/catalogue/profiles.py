@@ -20,6 +20,9 @@ class ImageNorm(Norm):
         self.shape_ = np.shape(records)[1:] if np.ndim(records) > 2 else None
         return self
 
+    def _learns(self, records: Records) -> bool:
+        return self._overrides_fit(ImageNorm.fit)
+
     def planes(self, records: Records) -> list[np.ndarray]:
         """Each channel as (n, height, width). Flat records take the fitted shape, or else a square one."""
         pixels = np.asarray(records, dtype=float)

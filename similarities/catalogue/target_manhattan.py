@@ -33,7 +33,7 @@ class TargetManhattan(ByColumn, Norm):
     """
 
     p = 1
-    uses_labels = True
+    uses_labels = needs_classes = True
     citation = "cerda2018"
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:

@@ -43,7 +43,6 @@ class Function(Measure):
 
     def __init__(self, function: Callable[..., object], /, **options: object) -> None:
         self.function, self.options = function, options
-        self._pair = partial(function, **options) if options else function
         self.named: bool | None = None
         self.filled = False
         self.scale: str | None = None
@@ -56,6 +55,10 @@ class Function(Measure):
     _may_round_below_zero = True
     encoding_: Encoding | None = None
 
+    @property
+    def _pair(self) -> Callable[..., object]:
+        return partial(self.function, **self.options) if self.options else self.function
+
     def get_params(self, deep: bool = True) -> dict[str, object]:
         """The function's own options: those given, and those with a default."""
         with suppress(ValueError):  # A function written in C may have no signature.
@@ -65,7 +68,6 @@ class Function(Measure):
 
     def set_params(self, **params: object) -> Self:
         self.options = self.options | params
-        self._pair = partial(self.function, **self.options)
         self._compiled = self._compiled and Compiled(self.function, self.options)
         return self
 
@@ -88,6 +90,9 @@ class Function(Measure):
             coders = {name: self._coder(name, values) for name, values in table_columns(records).items()}
             self.encoding_ = Encoding(coders, frozenset(self._layouts))
         return self
+
+    def _learns(self, records: Records) -> bool:
+        return self._overrides_fit(Function.fit) or kind_of(records).has_columns
 
     def encode(self, records: Records) -> np.ndarray:
         if self.encoding_ is None:

@@ -43,12 +43,12 @@ class Lookup(Measure):
 class Matrix(Lookup):
     """Distances that were computed elsewhere, and given as a matrix."""
 
-    def __init__(self, square: StoredMatrix) -> None:
-        self.square = square
+    def __init__(self, stored: StoredMatrix) -> None:
+        self.stored = stored
 
     @property
     def values(self) -> np.ndarray:  # type: ignore[override]
-        return self.square.values
+        return self.stored.values
 
     def __repr__(self) -> str:
-        return f"<matrix {self.square.name}>"
+        return f"<matrix {self.stored.name}>"

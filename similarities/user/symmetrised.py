@@ -23,13 +23,19 @@ class Wrapper(Measure):
 
     def __init__(self, inner: Measure) -> None:
         self.inner = inner
-        self.uses_labels, self.grid_to_tune = inner.uses_labels, inner.grid_to_tune
+        self.__dict__.update(self._passed_on())
+
+    def _passed_on(self) -> dict[str, object]:
+        names = "uses_labels", "needs_classes", "grid_to_tune", "citation"
+        return {name: getattr(self.inner, name) for name in names}
 
     def get_params(self, deep: bool = True) -> dict[str, object]:
         return self.inner.get_params()
 
     def set_params(self, **params: object) -> Self:
+        before = self._passed_on()
         self.inner.set_params(**params)
+        self.__dict__.update({name: value for name, value in self._passed_on().items() if value is not before[name]})
         return self
 
     @property
@@ -39,6 +45,9 @@ class Wrapper(Measure):
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         self.inner.fit(records, labels)
         return self
+
+    def _learns(self, records: Records) -> bool:
+        return self._overrides_fit(Wrapper.fit) or self.inner._learns(records)
 
     def encode(self, records: Records) -> np.ndarray:
         return self.inner.encode(copy.copy(records))

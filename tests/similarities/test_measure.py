@@ -12,7 +12,9 @@ from sklearn.base import clone
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
-from simlab import KNN, InputError, Measure, Norm, Space, distances, get_measure, run_study
+from simlab import KNN, InputError, KNNRegressor, Measure, Norm, Space, distances, get_measure, run_study
+from simlab.lib import Skip
+from simlab.similarities.lookup import grid_of, takes_scale
 
 X, y = load_wine(return_X_y=True)
 SMALL = {"transforms": "none", "algorithms": "knn", "repeats": 1}
@@ -66,6 +68,62 @@ def test_a_clone_has_the_same_parameters_and_changes_alone():
     assert (first.chosen, second.chosen, second.get_params()) == ([3], [4], {"column": 4, "unused": 1})
     with pytest.raises(InputError, match="has no option q"):
         get_measure("minkowski").set_params(q=1)
+
+
+@pytest.mark.parametrize("copied", [lambda it: it, clone, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_parameter_that_was_assigned_stays(copied):
+    measure = get_measure("minkowski")
+    measure.p = 1
+    assert list(grid_of(copied(measure))) == ["scale"]
+    assert get_measure(copied(measure), scale="none")([0, 0], [3, 4]) == 7
+    assert copied(measure).set_params(scale="rank").get_params() == {"p": 1, "scale": "rank"}
+    assert copied(measure).set_params(p=3).set_params(scale="none").p == 3
+
+
+def test_other_settings_that_were_assigned_stay_and_what_was_worked_out_does_not():
+    class Doubled(Norm):
+        def __init__(self, size=1, weights=(1, 1), **options):
+            self.size, self.weights, self.toll, self.table = 2 * size, np.array(weights), 0.5, None
+            vars(self).update(options)
+
+    measure = Doubled(3, extra=1)
+    assert measure.set_params(weights=(1, 2)).size == 6
+    measure.p, measure.toll, measure.extra, measure.citation, measure.weights = 1, 2, 5, "mine", np.array([4, 4])
+    measure.table, measure.mean_ = [6], 0.0
+    measure.set_params(size=4)
+    assert (measure.size, measure.p, measure.toll, measure.citation) == (8, 1, 2, "mine")
+    assert (measure.get_params()["extra"], measure.weights.tolist()) == (5, [4, 4])
+    assert (measure.table, hasattr(measure, "mean_")) == (None, False)
+
+
+def test_a_function_and_a_wrapper_follow_what_was_assigned_or_set():
+    function = get_measure(power)
+    function.options = {"p": 1}
+    assert clone(function)([0, 0], [3, 4]) == 7
+    wrapper = get_measure("patterns", symmetrise="min")
+    wrapper.citation = "mine"
+    wrapper.set_params(labels=True)
+    assert (wrapper.uses_labels, wrapper.needs_classes, wrapper.citation) == (True, True, "mine")
+
+
+def test_a_function_learns_and_takes_a_scale_only_on_tables():
+    function, table = get_measure(power), load_wine(as_frame=True).data
+    assert (function._learns(table), takes_scale(function, table)) == (True, True)
+    assert (function._learns(X), takes_scale(function, X)) == (False, False)
+    assert get_measure(power, similarity=True)._learns(X)
+
+
+def test_a_regressor_gives_its_measure_the_numbers_unless_that_needs_classes():
+    class Learner(Norm):
+        uses_labels = True
+
+        def fit(self, records, labels=None):
+            self.seen_ = labels.tolist()
+            return self
+
+    assert KNNRegressor(1, Learner()).fit([[0], [1]], [0.5, 7]).measure_.seen_ == [0.5, 7]
+    with pytest.raises(Skip, match="needs classes"):
+        KNNRegressor(1, "forest").fit([[0], [1]], [0.5, 7])
 
 
 def test_variants_are_named_by_the_parameters_in_which_they_differ():

@@ -13,6 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from simlab import get_measure
 from simlab.data.kinds.kind import as_records
 from simlab.similarities import MEASURES
+from simlab.similarities.lookup import catalogue, grid_of, on_scale, takes_scale
 
 N, TRAINING = 30, 24
 LABELS = np.arange(N) % 3
@@ -95,3 +96,66 @@ def test_a_measure_serves_as_scikit_learns_metric(name):
     model = clone(KNeighborsClassifier(3, metric=measure, algorithm="brute")).fit(x[:TRAINING], LABELS[:TRAINING])
     expected = np.sort(matrix(name, x)[-2:, :TRAINING])[:, :3]
     np.testing.assert_allclose(model.kneighbors(x[-2:])[0], expected, atol=1e-9)
+
+
+def distances_after(measure, records, training):
+    measure = clone(measure).fit(records[training], LABELS[training])
+    rows = measure.encode(records)
+    return measure.pairwise(rows, rows)
+
+
+@pytest.mark.parametrize("name", [*(name for name in catalogue() if name != "sentence"), "blend:of=cosine"])
+def test_a_measure_that_says_it_learns_nothing_gives_the_same_distances_after_any_fit(name):
+    for sort, records in suited(name).items():
+        for measure in get_measure(name), get_measure(name, scale="rank", symmetrise="min"):
+            if not measure._learns(records):
+                first, second = (distances_after(measure, records, part) for part in (slice(12), slice(12, N)))
+                np.testing.assert_array_equal(first, second, err_msg=sort)
+
+
+@pytest.mark.parametrize(
+    ("name", "sort", "learns"),
+    [
+        ("euclidean", "signed", False),
+        ("euclidean:scale=rank", "signed", True),
+        ("euclidean:scale=rank", "images", False),
+        ("euclidean", "mixed", True),
+        ("mahalanobis", "images", True),
+        ("bray-curtis", "counts", False),
+        ("aitchison", "counts", True),
+        ("jaccard", "sets", False),
+        ("gradients", "images", False),
+        ("dtw", "series", False),
+        ("levenshtein", "text", False),
+        ("tfidf-chars", "text", True),
+        ("blend:of=cosine+euclidean", "signed", True),
+    ],
+)
+def test_a_measure_says_whether_it_learns(name, sort, learns):
+    assert get_measure(name)._learns(samples()[sort]) == learns
+
+
+@pytest.mark.parametrize("name", ["euclidean", "euclidean:scale=range", "cosine", "canberra", "gower", "dtw"])
+def test_a_measure_takes_a_scale_just_where_that_changes_its_distances(name):
+    measure = get_measure(name)
+    for sort, records in suited(name).items():
+        plain, ranked = (distances_after(it, records, slice(N)) for it in (measure, on_scale(measure, "rank")))
+        assert takes_scale(measure, records) == (not np.array_equal(plain, ranked)), sort
+
+
+@pytest.mark.parametrize("name", [name for name, measure in catalogue().items() if "scale" in measure.param_grid])
+def test_each_parameter_in_a_grid_changes_the_distances(name):
+    measure = get_measure(name)
+    for sort, records in suited(name).items():
+        for key, values in grid_of(measure, records).items():
+            variants = (clone(measure).set_params(**{key: value}) for value in values)
+            assert len({distances_after(it, records, slice(N)).tobytes() for it in variants}) > 1, (sort, key)
+
+
+@pytest.mark.parametrize(
+    "name", [*sorted(catalogue().keys() - {"auto"}), "patterns:labels=true", "blend:of=gower+cosine"]
+)
+def test_a_built_in_measure_that_uses_labels_needs_classes(name):
+    for measure in get_measure(name), get_measure(name, symmetrise="min"), get_measure(name, similarity=True):
+        assert measure.needs_classes == measure.uses_labels
+        assert measure.citation == get_measure(name).citation

@@ -9,6 +9,7 @@ from sklearn.metrics.pairwise import cosine_distances
 from simlab import KNN, InputError, distances, get_measure, run_study
 from simlab.data.kinds.text import Text
 from simlab.lib import Skip
+from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.engine.resources import Resources
 
 
@@ -68,13 +69,14 @@ def test_a_function_gets_two_strings_and_meets_every_standard_rival(texts):
     labels = ["blue" in text for text in texts]
     results = run_study(texts, labels, measures=[blues], transforms="none", algorithms="knn", repeats=2)
     ranking = {each.measure: each.mean for each in results.answers["DATA"].ranking}
-    assert (ranking["blues"], set(ranking)) == (1, {"blues", *Text.standard})
+    assert (ranking["blues"], set(ranking)) == (1, {"blues", *customs_of(Text()).standard})
 
 
-def test_slow_rivals_are_left_out_of_a_large_study_with_a_notice(texts):
-    many = np.array(texts * 20, object)
-    assert set(Text.standard) - set(Text().rivals(many)) == {"damerau", "compression"}
-    assert "only when named" in Text().notices(many, declared=False)[0]
+def test_slow_rivals_are_left_out_on_much_text(texts):
+    customs, many = customs_of(Text()), np.array(texts * 20, object)
+    assert customs.too_slow(many) == ("damerau", "compression")
+    assert set(customs.standard) - set(customs.rivals(many)) == {"damerau", "compression"}
+    assert customs.rivals(many[:10]) == customs.standard
 
 
 def test_an_estimator_takes_strings():

@@ -1,0 +1,78 @@
+"""What each field expects of a study: its rivals, its number of neighbours and its split."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from simlab.data.kinds.images import Images
+from simlab.data.kinds.kind import Kind, Records, kind_of
+from simlab.data.kinds.series import Series
+from simlab.data.kinds.sets import Sets
+from simlab.data.kinds.sparse import Sparse
+from simlab.data.kinds.tables import Tables
+from simlab.data.kinds.text import Text
+
+SLOW_ON_TEXT = ("damerau", "compression")
+FEW_TEXTS, FEW_CHARACTERS = 500, 50_000
+
+
+@dataclass(frozen=True)
+class Customs:
+    standard: tuple[str, ...] = ()
+    """The rivals that a user's measure meets. The first is the baseline."""
+    defaults: tuple[str, ...] = ()
+    """The measures of a study that names none, if not the standard ones."""
+    shortlist: tuple[str, ...] = ()
+    """What `auto` chooses among, if not the whole catalogue. The first stays unless another is clearly better."""
+    k: int | None = None
+    """The neighbours that vote, where the field has a custom."""
+    keeps_split: bool = False
+    """Whether a given split is by default used whole, and once."""
+
+    def rivals(self, records: Records) -> tuple[str, ...]:
+        """The standard rivals that are quick enough on these records."""
+        slow = self.too_slow(records)
+        return tuple(name for name in self.standard if name not in slow)
+
+    def too_slow(self, records: Records) -> tuple[str, ...]:
+        """The standard rivals that are left out for being slow on so much text."""
+        if not isinstance(kind_of(records), Text):
+            return ()
+        if len(records) <= FEW_TEXTS and sum(map(len, np.asarray(records))) <= FEW_CHARACTERS:
+            return ()
+        return tuple(name for name in self.standard if name in SLOW_ON_TEXT)
+
+
+CUSTOMS: dict[type[Kind], Customs] = {
+    Tables: Customs(
+        standard=("gower", "euclidean", "manhattan", "cosine", "chebyshev", "canberra", "mahalanobis"),
+        defaults=("gower", "euclidean", "target-manhattan", "log-odds"),
+    ),
+    Images: Customs(
+        standard=("euclidean", "manhattan", "cosine", "chebyshev", "correlation", "canberra"),
+        defaults=("euclidean", "profiles", "aligned-profiles", "gradients"),
+    ),
+    Series: Customs(
+        standard=("euclidean", "dtw", "ddtw", "wdtw", "msm", "twe", "sbd"),
+        defaults=("euclidean", "dtw", "msm", "patterns"),
+        shortlist=("whitened-patterns", "patterns", "euclidean", "dtw:window=0.1", "msm:window=0.25"),
+        k=1,
+        keeps_split=True,
+    ),
+    Text: Customs(
+        standard=(
+            *("levenshtein", "normalised-levenshtein", "damerau", "indel", "jaro-winkler"),
+            *("ngram-jaccard", "tfidf-words", "tfidf-chars", "compression"),
+        ),
+        defaults=("levenshtein", "ngram-jaccard", "tfidf-words", "tfidf-chars"),
+    ),
+    Sets: Customs(standard=("jaccard", "dice", "overlap", "cosine")),
+    Sparse: Customs(standard=("euclidean", "manhattan", "cosine", "jaccard")),
+}
+
+
+def customs_of(kind: Kind) -> Customs:
+    """A kind from outside has the customs of the kind that it extends, but for any that it sets as attributes."""
+    inherited = next((CUSTOMS[base] for base in type(kind).__mro__ if base in CUSTOMS), Customs())
+    own = {each.name: getattr(kind, each.name) for each in fields(Customs) if hasattr(kind, each.name)}
+    return replace(inherited, **own)

@@ -1,0 +1,149 @@
+"""What a user wrote for a measure, parsed once."""
+
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Literal, TypeAlias
+
+from simlab.data.options import parse_options
+from simlab.data.read.files import unpacked
+from simlab.data.read.matrix import SUFFIXES, read_matrix
+from simlab.lib import InputError, unknown
+from simlab.similarities import MEASURES
+from simlab.similarities.measure import Measure
+from simlab.similarities.user.function import Function
+from simlab.similarities.user.load import load_plugin, split_plugin
+from simlab.similarities.user.matrix import Matrix
+from simlab.similarities.user.similarity import Similarity
+from simlab.similarities.user.symmetrised import unwrapped
+
+Metric: TypeAlias = str | Callable[..., object]
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    """A measure as it was given: "NAME:key=value", "FILE.py:NAME:key=value", a matrix's file, or an object."""
+
+    given: Metric
+    origin: Literal["builtin", "file", "matrix", "object"]
+    base: str = ""
+    """The NAME. A built-in one is in lower case, may be a word such as "all", and is not checked until it is built."""
+    path: Path | None = None
+    option_text: str = ""
+
+    @classmethod
+    def of(cls, metric: "Metric | Spec") -> "Spec":
+        if isinstance(metric, Spec):
+            return metric
+        if not isinstance(metric, str):
+            is_matrix = isinstance(metric, Measure) and isinstance(unwrapped(metric), Matrix)
+            return cls(metric, "matrix" if is_matrix else "object")
+        if plugin := split_plugin(metric):
+            path, name, option_text = plugin
+            return cls(metric, "file", name, path, option_text)
+        name, _, option_text = metric.partition(":")
+        if name.lower() not in (*MEASURES, "standard", "all"):
+            file = os.path.expanduser(metric)  # noqa: PTH111 (it takes any text)
+            if metric.lower().endswith(SUFFIXES) or os.path.isfile(file):  # noqa: PTH113
+                return cls(metric, "matrix", path=Path(file))
+        return cls(metric, "builtin", name.lower(), option_text=option_text)
+
+    @property
+    def text(self) -> str | None:
+        return self.given if isinstance(self.given, str) else None
+
+    @cached_property
+    def options(self) -> dict[str, list[object]]:
+        """Each key's distinct values, as numbers, booleans or words."""
+        texts = parse_options(self.option_text)
+        return {key: list(map(_parse_value, dict.fromkeys(values))) for key, values in texts.items()}
+
+    @cached_property
+    def name(self) -> str:
+        """A built-in measure is named as it was typed, and a user's by its function or class and the options given."""
+        if not isinstance(self.given, str):
+            return _name_of(self.given)
+        if self.path is None:
+            return self.given
+        if self.origin == "matrix":
+            return unpacked(self.path).stem
+        name = self.base if self.base.isidentifier() else Spec.of(load_plugin(self.path, self.base)).name
+        return f"{name}:{self.option_text}" if self.option_text else name
+
+    def build(self) -> Measure:
+        """The measure, with the first of each list of values. The lists become its `grid_to_tune`."""
+        if not isinstance(self.given, str):
+            return _build(self.given, {})
+        if self.path and self.origin == "matrix":
+            return Matrix(read_matrix(self.path))
+        if self.path:
+            source = load_plugin(self.path, self.base)
+        elif self.base in MEASURES:
+            source = resolve_name(MEASURES[self.base])
+        else:
+            raise unknown("measure", self.given.partition(":")[0], [*MEASURES, "FILE.py:NAME", "a matrix's file"])
+        first = {key: values[0] for key, values in self.options.items()}
+        measure = _build(source, first)
+        if grid := {key: values for key, values in self.options.items() if len(values) > 1}:
+            for key, values in grid.items():
+                for value in values[1:]:
+                    _build(source, first | {key: value})  # So that a wrong value is refused now.
+            measure.grid_to_tune = grid
+        return measure
+
+
+def with_options(name: str, options: dict[str, object]) -> str:
+    """'minkowski:p=3'. An option that is no plain number or word, such as a matrix, is left out."""
+    plain = [f"{key}={value}" for key, value in options.items() if isinstance(value, str | int | float)]
+    return name + ("," if ":" in name else ":") + ",".join(plain) if plain else name
+
+
+def _name_of(metric: Callable[..., object]) -> str:
+    if isinstance(metric, partial):
+        return with_options(_name_of(metric.func), metric.keywords)
+    if isinstance(metric, Function):
+        return with_options(_name_of(metric.function), metric.options)
+    if isinstance(metric, Similarity):
+        return _name_of(metric.inner)
+    if isinstance(metric, Matrix):
+        return metric.stored.name
+    return str(getattr(metric, "__name__", type(metric).__name__)).strip("<>")
+
+
+def _build(metric: Callable[..., object], options: dict[str, object]) -> Measure:
+    if isinstance(metric, partial) and not metric.args:
+        options, metric = metric.keywords | options, metric.func
+    if isinstance(metric, type) and issubclass(metric, Measure):
+        return _construct(metric, options)
+    if isinstance(metric, type) or not callable(metric):
+        raise InputError(f"{metric!r} is not a measure. Give a function f(a, b) or a subclass of simlab.Measure.")
+    if isinstance(metric, Measure):
+        if options:
+            raise InputError(f"{metric!r} is already built, so it takes no options. Name its class instead.")
+        return metric
+    return Function(metric, **options)
+
+
+def _parse_value(text: str) -> object:
+    for number in int, float:
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def _construct(cls: type[Measure], options: dict[str, object]) -> Measure:
+    if inspect.isabstract(cls):
+        raise InputError(f"{cls.__name__} needs a method pairwise(self, a, b), which gives a block of distances.")
+    signature = cls._signature()
+    try:
+        signature.bind(**options)
+    except TypeError as error:
+        valid = ", ".join(signature.parameters) or "none"
+        raise InputError(f"{cls.__name__}: {error}. Its options, given as NAME:key=value, are: {valid}.") from error
+    return cls(**options)
