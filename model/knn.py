@@ -58,7 +58,7 @@ class KNN(Classifier):
         check_is_fitted(self, "rows_")
         space = Space(self.measure_, self.rows_) if X is None else self._new_space(X)
         k = self.k if n_neighbors is None else n_neighbors
-        _check(self.ties, [k], len(space.columns) - space.square)
+        _check(self.ties, [k], space.most_neighbours)
         distances, indices = (found.copy() for found in space.nearest(int(k)))
         return (distances, indices) if return_distance else indices
 
@@ -69,7 +69,7 @@ def shares_by_k(space: Space, targets: np.ndarray, ks: Sequence[int], ties: str 
     `targets` are the classes of the columns, from 0. In a square space a row does not vote for itself.
     The largest share is always the winner's: in a tied vote, its share is raised by the least step a float can take.
     """
-    _check(ties, ks, len(space.columns) - space.square)
+    _check(ties, ks, space.most_neighbours)
     ks, classes = [int(k) for k in ks], int(targets.max()) + 1
     distances, indices = space.nearest(max(ks) + 3)  # The spare ones settle most ties without a second look.
     voters = targets[indices]
@@ -109,8 +109,8 @@ def votes(
     `voters` has a row of classes for each row of distances, or one for all. `edges` are each row's k-th distances,
     and `itself` its own column, or −1.
     """
-    whole = (np.require(each, np.int64, ["C", "W"]) for each in (voters, ks, itself))
-    return _votes(floats(distances), next(whole), floats(edges), next(whole), classes, next(whole))
+    voters, ks, itself = (np.require(each, np.int64, ["C", "W"]) for each in (voters, ks, itself))
+    return _votes(floats(distances), voters, floats(edges), ks, classes, itself)
 
 
 @compiled

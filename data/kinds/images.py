@@ -19,8 +19,9 @@ class Images(Vectors):
 
     def notices(self, records: Records, declared: bool) -> list[str]:
         short, long = sorted(records.shape[1:])[-2:]
-        odd = not declared and long > 3 * short and short < 16
-        return [f"Records of {short} × {long} are taken as images. If they are time series, add --kind series."] * odd
+        if not declared and long > 3 * short and short < 16:
+            return [f"Records of {short} × {long} are taken as images. If they are time series, add --kind series."]
+        return []
 
     def validated(self, records: Records) -> Records:
         images = np.asarray(records)
@@ -34,7 +35,8 @@ class Images(Vectors):
         return images
 
     def headline(self, records: Records) -> str:
-        return " × ".join(map(str, records.shape[1:3])) + " pixels" + " in colour" * (records.ndim == 4)
+        size = f"{records.shape[1]} × {records.shape[2]} pixels"
+        return f"{size} in colour" if records.ndim == 4 else size
 
     def sketch(self, records: Records) -> list[str]:
         """Two characters to a pixel."""

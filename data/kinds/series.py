@@ -1,6 +1,7 @@
 """Time series of one channel or several, and of any lengths: a flat array of float arrays (channels, length)."""
 
 import hashlib
+import math
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,7 @@ class Series(Kind):
 
     def notices(self, records: Records, declared: bool) -> list[str]:
         gappy = sum(bool(np.isnan(each).any()) for each in np.asarray(self.adopted(records)))
-        return [f"Gaps in {gappy:,} series are filled by straight lines between their ends."] * bool(gappy)
+        return [f"Gaps in {gappy:,} series are filled by straight lines between their ends."] if gappy else []
 
     def validated(self, records: Records) -> Records:
         series = np.asarray(self.adopted(records))
@@ -70,9 +71,11 @@ class Series(Kind):
 
     def why_no_vectors(self, records: Records) -> str | None:
         sizes = [np.shape(each)[-1] for each in np.asarray(records)]
-        odd = next((i for i, size in enumerate(sizes) if size != sizes[0]), None)
-        fact = odd and f"Record 0 has {sizes[0]} values, but record {odd} has {sizes[odd]}."
-        return f"{fact} Give them one length, or use an elastic measure such as dtw." if odd else None
+        for i, size in enumerate(sizes):
+            if size != sizes[0]:
+                cure = "Give them one length, or use an elastic measure such as dtw."
+                return f"Record 0 has {sizes[0]} values, but record {i} has {size}. {cure}"
+        return None
 
     def hashes(self, records: Records) -> np.ndarray:
         return np.array([hashlib.sha256(bytes(len(each)) + each.tobytes()).hexdigest() for each in as_series(records)])
@@ -94,15 +97,14 @@ class Series(Kind):
 
     def sketch(self, records: Records) -> list[str]:
         first = np.asarray(records)[0]
-        channels = first[:10, :: -(-first.shape[1] // 76)]
+        channels = first[:10, :: math.ceil(first.shape[1] / 76)]
         return ["".join(BARS[round(7 * v)] for v in (row - row.min()) / (np.ptp(row) or 1)) for row in channels]
 
     def describe_input(self, records: Records, to_function: bool) -> str:
         if not to_function:
             return "a flat array of series, each of shape (channels, length)"
-        return "read-only series of shape " + (
-            "(length,)" if len(np.asarray(records)[0]) == 1 else "(channels, length)"
-        )
+        shape = "(length,)" if len(np.asarray(records)[0]) == 1 else "(channels, length)"
+        return f"read-only series of shape {shape}"
 
 
 def _is_numbers(record: object) -> bool:

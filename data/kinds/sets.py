@@ -49,8 +49,8 @@ class Sets(Kind):
         return sets
 
     def notices(self, records: Records, declared: bool) -> list[str]:
-        empty = np.flatnonzero(_sizes(records) == 0)
-        return [f"{len(empty):,} of the sets are empty. Each is at 1 from every set that is not."] * bool(len(empty))
+        empty = np.count_nonzero(_sizes(records) == 0)
+        return [f"{empty:,} of the sets are empty. Each is at 1 from every set that is not."] if empty else []
 
     def validated(self, records: Records) -> Records:
         return self.rows(records)

@@ -121,7 +121,8 @@ def time_text(value: pd.Timestamp | pd.Timedelta) -> str:
     """2024-01-15, 2024-01-15 08:30 or 08:30, with seconds where there are any."""
     if isinstance(value, pd.Timedelta):
         minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
+        sign = "-" if value.days < 0 else ""
+        return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
     return str(value).removesuffix(" 00:00:00").removesuffix(":00")
 
 

@@ -76,7 +76,7 @@ class Text(Kind):
         return f"text, {' to '.join(f'{n:,}' for n in sorted({lengths.min(), lengths.max()}))} characters long"
 
     def details(self, records: Records) -> list[str]:
-        return [repr(text[:70]) + "…" * (len(text) > 70) for text in self.rows(records[:3])]
+        return [f"{text[:70]!r}…" if len(text) > 70 else repr(text) for text in self.rows(records[:3])]
 
     def sketch(self, records: Records) -> list[str]:
         return [" ".join(self.rows(records[:1])[0][:1000].split())]

@@ -36,4 +36,4 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         raise InputError(f"{path} declares no columns. Give each an @attribute line.")
     table = pd.DataFrame(content["data"], columns=list(types), dtype=object).astype(types)
     usual = [name for name in types if name.casefold() in USUAL_LABELS and types[name] == "category"]
-    return [Contents(table, [*types, *usual][-1])]
+    return [Contents(table, usual[-1] if usual else list(types)[-1])]

@@ -36,7 +36,7 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     if table.shape[1] < 2:
         raise InputError(f"{path} names no classes. Start each record with a line such as >id class.")
     table[SEQUENCE] = np.array([each.upper() for each in sequences], object)
-    notes = ("Sequences are read in capitals.",) * any(each != each.upper() for each in sequences)
+    notes = ("Sequences are read in capitals.",) if any(each != each.upper() for each in sequences) else ()
     return [Contents(table, notes=notes, lines=np.array(list(headers)), column=SEQUENCE)]
 
 

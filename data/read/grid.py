@@ -82,6 +82,11 @@ def _no_table(path: Path) -> InputError:
     return InputError(f"{path} holds no table. Separate columns by commas, semicolons, tabs, bars or spaces.")
 
 
+def _starts_table(row: list[str]) -> bool:
+    """A title fills one cell. So does a record with a gap, in a table of two columns."""
+    return _filled(row) > 1 or (_filled(row) == 1 and len(row) == 2)
+
+
 def _width(row: list[str]) -> int:
     return next((i for i in range(len(row), 0, -1) if row[i - 1].strip()), 0)
 
@@ -96,9 +101,7 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
         header, start = rows[top], top + 1
     else:
         header = [str(i + 1) for i in range(max(map(_width, rows), default=0))]
-        top = start = next(
-            (i for i, row in enumerate(rows) if _filled(row) > 1 or 0 < _filled(row) < len(row) == 2), -1
-        )
+        top = start = next((i for i, row in enumerate(rows) if _starts_table(row)), -1)
         if top < 0:
             raise _no_table(path)
     end, notes = len(rows), []

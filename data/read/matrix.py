@@ -117,7 +117,9 @@ def _delimited(path: Path, name: str, lines: list[str]) -> StoredMatrix:
     if not has_header:
         rows, firsts = [(head[0], _numbers(path, head[0], head[1:])), *rows], [top[0], *firsts]
     n, widest = len(rows), max((len(rest) for _, rest in rows), default=0)
-    header = top[len(top) > n or not top[0] :] if has_header else None
+    header = None
+    if has_header:
+        header = top[1:] if len(top) > n or not top[0] else top
     whole = all(map(str.isdecimal, firsts)) and len(set(firsts)) == n
     named = any(map(_is_word, firsts)) or (whole and (widest == n or set(header or ()) == set(firsts)))
     values = [rest if named else np.r_[_numbers(path, first, [first]), rest] for first, rest in rows]

@@ -48,6 +48,6 @@ def _pixels(file: Path, like: tuple[Path, np.ndarray] | None = None) -> np.ndarr
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"{file} is not a whole PNG or JPEG image. Move it out of the folder.") from error
     if like and pixels.shape[:2] != like[1].shape[:2]:
-        sizes = (" × ".join(map(str, each.shape[:2])) for each in (pixels, like[1]))
-        raise InputError(f"{file} is {next(sizes)} pixels, but {like[0]} is {next(sizes)}. Resize them to one size.")
+        own, other = (" × ".join(map(str, each.shape[:2])) for each in (pixels, like[1]))
+        raise InputError(f"{file} is {own} pixels, but {like[0]} is {other}. Resize them to one size.")
     return np.asarray(pixels)

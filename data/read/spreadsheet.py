@@ -41,7 +41,8 @@ def _cell_text(cell: object) -> str:
     """A number is written so that it can be read just one way: 3.0 as 3, and 1.234 as 1.2340."""
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(abs(cell.total_seconds()), 60)
-        return f"{'-' * (cell.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+        sign = "-" if cell.days < 0 else ""
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     if not isinstance(cell, float):
         return str(cell)
     return str(int(cell)) if cell.is_integer() else re.sub(r"(\.\d{3})$", r"\g<1>0", str(cell))

@@ -37,7 +37,7 @@ class Discriminant(ByColumn, Norm):
         within = points - means[classes]
         varied = len(within) > 2 and np.abs(within).max() > 1e-9
         shrinkage = np.clip(ledoit_wolf_shrinkage(within, assume_centered=True), LEAST_SHRINKAGE, 1) if varied else 1
-        self.whitening_ = Mahalanobis(float(shrinkage)).fit(within * varied)
+        self.whitening_ = Mahalanobis(float(shrinkage)).fit(within if varied else np.zeros_like(within))
         between = self.whitening_.encode(means - points.mean(axis=0)) * np.sqrt(sizes / len(points))[:, None]
         _, spreads, self.axes_ = np.linalg.svd(between, full_matrices=False)
         told = spreads**2 / (1 + spreads**2)

@@ -37,7 +37,7 @@ class Gradients(ImageNorm):
 
     def _histograms(self, images: np.ndarray, deskew: bool) -> np.ndarray:
         # Resampling a tiny image at its own size would lose detail, so deskewing enlarges it.
-        height, width = (max(length, SIDE * deskew) for length in images.shape[1:])
+        height, width = (max(length, SIDE) if deskew else length for length in images.shape[1:])
         down, across = _pooling(height), _pooling(width)
         out = np.zeros((len(images), GRID, DIRECTIONS * GRID))
 

@@ -142,7 +142,7 @@ def _windows(values: np.ndarray, view: int) -> np.ndarray:
 
     The filters sum to 0, so taking the middle tap away changes nothing, but makes a flat stretch give exactly 0.
     """
-    steps, dilation = view % 2 * (len(values) > 1), 1 << view // 2
+    steps, dilation = view % 2 if len(values) > 1 else 0, 2 ** (view // 2)
     n, reach = len(values) - steps, TAPS // 2 * dilation
     padded = np.empty(n + 2 * reach)
     for t in range(len(padded)):

@@ -52,7 +52,7 @@ class Embedder:
         from tokenizers import Tokenizer, Truncation
 
         tokens = _file(model, "tokenizer.json")
-        network = tokens and (_file(model, "onnx/model.onnx") or _file(model, "model.onnx"))
+        network = (_file(model, "onnx/model.onnx") or _file(model, "model.onnx")) if tokens else None
         if not network:
             raise InputError("its tokenizer.json and onnx/model.onnx were not found. Check the name and the network")
         pooling, settings, modules = (

@@ -19,7 +19,7 @@ class Shares(Amounts):
 
     def _prepared(self, points: np.ndarray) -> np.ndarray:
         points = super()._prepared(points)
-        points = points + ~points.any(axis=1, keepdims=True)
+        points = np.where(points.any(axis=1, keepdims=True), points, 1.0)
         return np.asarray(points / points.sum(axis=1, keepdims=True))
 
 

@@ -104,7 +104,7 @@ class Compression(OnText):
         first, second = ([(text, _deflated(text)) for text in map(utf8, side)] for side in (a, b))
         out = np.empty((len(a), len(b)))
         for i, (x, m) in enumerate(first):
-            out[i] = [x != y and (_deflated(min(x, y) + max(x, y)) - min(m, n)) / max(m, n) for y, n in second]
+            out[i] = [(_deflated(min(x, y) + max(x, y)) - min(m, n)) / max(m, n) if x != y else 0 for y, n in second]
         return np.maximum(out, 0)
 
 

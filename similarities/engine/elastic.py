@@ -171,5 +171,6 @@ def _loop(recurrence: Recurrence, several: bool) -> Callable[..., None]:
                 for j in range(first, last + 1 if len(table) else 0):
                     table[i, j] = row[at(j, 0)]
 
-    loop.__qualname__ += ".several" * several
+    if several:
+        loop.__qualname__ += ".several"
     return compiled(loop, around=inner, fastmath=FAST)

@@ -4,6 +4,8 @@ Reference rows are transposed in tiles, so that the inner loop runs across rows:
 each pair still adds its terms in one fixed order, wherever in the tile it stands.
 """
 
+import math
+
 import numpy as np
 
 from simlab.similarities.engine.jit import compiled
@@ -26,7 +28,7 @@ def tile_width(rows: np.ndarray) -> int:
 def tiled(rows: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:
     """Rows as (tile, feature, row in the tile), in their own order or another, and padded with zeros."""
     (n, features), width = rows.shape, tile_width(rows)
-    tiles = np.zeros((-(-n // width), features, width), rows.dtype)
+    tiles = np.zeros((math.ceil(n / width), features, width), rows.dtype)
     for tile, part in zip(tiles, slices(n, width), strict=True):
         tile[:, : n - part.start] = rows[part if order is None else order[part]].T
     return tiles

@@ -1,5 +1,6 @@
 """The threads, processes and memory that work may use."""
 
+import math
 import os
 import signal
 import sys
@@ -86,7 +87,7 @@ def in_threads(work: Callable[[slice], object], n: int, step: int) -> None:
             deque(parts, 0)  # After an error, the others find nothing left.
 
     # The caller works too, and never waits for a helper to start, so a small job costs next to nothing.
-    helpers = [_helpers.submit(serve) for _ in range(min(resources().threads, -(-n // step)) - 1)]
+    helpers = [_helpers.submit(serve) for _ in range(min(resources().threads, math.ceil(n / step)) - 1)]
     try:
         serve()
     finally:

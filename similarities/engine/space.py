@@ -60,6 +60,11 @@ class Space:
         return fits(len(self.rows), len(self.columns))
 
     @property
+    def most_neighbours(self) -> int:
+        """How many neighbours a row can have. It is not its own."""
+        return len(self.columns) - 1 if self.square else len(self.columns)
+
+    @property
     def is_euclidean(self) -> bool:
         return self._p == 2
 
@@ -133,9 +138,9 @@ class Space:
 
     def nearest(self, k: int) -> Neighbours:
         """Each row's k nearest columns, or all if there are fewer. A row is not its own neighbour."""
-        most = len(self.columns) - self.square
-        if self._found.indices.shape[1] < min(k, most):
-            distances, indices = self._search(min(max(k, self.depth), most) + self.square)
+        if self._found.indices.shape[1] < min(k, self.most_neighbours):
+            depth = min(max(k, self.depth), self.most_neighbours)
+            distances, indices = self._search(depth + 1 if self.square else depth)
             if self.square:
                 # Among many duplicates a row may be missing from its own list; then the last one goes.
                 other = indices != np.arange(len(self))[:, None]
@@ -199,12 +204,9 @@ def encoded(measure: Measure, records: Records) -> np.ndarray:
     points = np.concatenate([row.values for row in rows[:100]])[None] if sparse.is_sparse(rows) else rows
     if measure._power is not None and not (points.ndim == 2 and np.isfinite(points.sum(dtype=float))):
         raise MeasureError("encode must give a row of finite numbers for each record. Fill in missing values.")
-    if (
-        measure._power == 2
-        and len(rows) > 1
-        and not 1e-140 < (size := np.abs(points[:100]).max(initial=0) or 1) < 1e140
-    ):
-        raise Skip(
-            f"The squares of numbers near {size:.0e} do not fit a float. Change their unit, or standardise them."
-        )
+    if measure._power == 2 and len(rows) > 1:
+        size = np.abs(points[:100]).max(initial=0) or 1
+        if not 1e-140 < size < 1e140:
+            cure = "Change their unit, or standardise them."
+            raise Skip(f"The squares of numbers near {size:.0e} do not fit a float. {cure}")
     return rows

@@ -1,6 +1,7 @@
 """A plain function of two records, as a Measure."""
 
 import inspect
+import math
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -12,17 +13,7 @@ import pandas as pd
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.lib import Skip
-from simlab.similarities.encoding import (
-    SCALES,
-    Coder,
-    Encoding,
-    KeepingGaps,
-    Rescale,
-    observed,
-    one_hot,
-    places_of,
-    table_columns,
-)
+from simlab.similarities.encoding import SCALES, Coder, Encoding, KeepingGaps, one_hot, places_of, table_columns
 from simlab.similarities.engine.resources import in_processes, resources, slices
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.measure import Measure
@@ -68,7 +59,8 @@ class Function(Measure):
 
     def set_params(self, **params: object) -> Self:
         self.options = self.options | params
-        self._compiled = self._compiled and Compiled(self.function, self.options)
+        if self._compiled:
+            self._compiled = Compiled(self.function, self.options)
         return self
 
     def scaled(self, scale: str) -> Self:
@@ -139,7 +131,7 @@ class Function(Measure):
             self._compiled = None
         if resources().threads == 1 or len(a) * len(b) * self._seconds_a_pair < SPREAD_SECONDS:
             return interpreted(self._pair, a, b, skip(slice(0, len(a))))
-        parts = slices(len(a), -(-len(a) // (4 * resources().threads)))
+        parts = slices(len(a), math.ceil(len(a) / (4 * resources().threads)))
         jobs = (partial(interpreted, self._pair, a[part], b, skip(part)) for part in parts)
         return np.vstack(list(in_processes(jobs, resources().threads)))
 
@@ -167,9 +159,9 @@ class Function(Measure):
         )
         outcome = attempt(named, filled=False)
         self.filled = not gaps.any() or isinstance(outcome, ValueError) or bool(np.isnan(outcome).any())
-        self.form = (
-            "records by name" if named else "vectors in column order" + ", categories one-hot" * bool(self._layouts)
-        )
+        self.form = "records by name" if named else "vectors in column order"
+        if self._layouts and not named:
+            self.form += ", categories one-hot"
         if self.scale not in (None, "none") and not named:
             self.form += f", numbers on the {self.scale} scale"
         if gaps.any():
@@ -183,12 +175,10 @@ class Function(Measure):
         return record.asked
 
     def _coder(self, name: Hashable, values: np.ndarray) -> Coder:
-        if name not in self._layouts and self.scale not in (None, "none") and not self.named:
-            coder = SCALES[str(self.scale)](values)
-            return coder if self.filled else KeepingGaps(coder)
-        if name not in self._layouts:
-            return Rescale(observed(values).mean() if self.filled else np.nan)
-        return _as_strings if self.named else one_hot(values, self._layouts[name])
+        if name in self._layouts:
+            return _as_strings if self.named else one_hot(values, self._layouts[name])
+        coder = SCALES[self.scale if self.scale and not self.named else "none"](values)
+        return coder if self.filled else KeepingGaps(coder)
 
 
 class _Watched(dict[str, object]):
@@ -199,7 +189,8 @@ class _Watched(dict[str, object]):
         self.asked: list[str] = []
 
     def __getitem__(self, name: str) -> object:
-        self.asked += [name] * isinstance(name, str)
+        if isinstance(name, str):
+            self.asked.append(name)
         return super().__getitem__(name)
 
 

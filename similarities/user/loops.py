@@ -51,11 +51,9 @@ def _records(rows: np.ndarray) -> list[object]:
     names = rows.dtype.names  # A dict reads eight times as fast as a numpy record.
     if names:
         return [dict(zip(names, row, strict=True)) for row in rows.tolist()]
-    return (
-        [frozen(each) if isinstance(each, np.ndarray) else each for each in rows]
-        if rows.dtype == object
-        else list(frozen(rows))
-    )
+    if rows.dtype == object:
+        return [frozen(each) if isinstance(each, np.ndarray) else each for each in rows]
+    return list(frozen(rows))
 
 
 def _values(function: Callable[..., object], a: Iterable[object], b: Iterable[object], named: bool) -> list[float]:
