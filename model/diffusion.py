@@ -5,7 +5,6 @@ from scipy.linalg import eigh, qr
 from scipy.sparse import csr_array, diags_array, eye_array
 from sklearn.preprocessing import normalize
 
-from simlab.lib import Skip
 from simlab.model.graph import links
 from simlab.model.model import Transformer
 from simlab.similarities.engine.space import Space
@@ -50,8 +49,7 @@ class Diffusion(Transformer):
         self.random_state = random_state
 
     def embed(self, space: Space) -> np.ndarray:
-        if len(space) < 2:
-            raise Skip("Diffusion needs 2 records or more (n_samples=1).")
+        self._require_records(space, 2)
         # Ten links each would join everything to everything in a tiny sample.
         self.n_links_ = min(self.n_links, max(2, len(space) // 5))
         self.scales_ = space.nearest(3 * self.n_links_).distances.mean(axis=1)

@@ -2,7 +2,6 @@
 
 from sklearn import cluster
 
-from simlab.lib import Skip
 from simlab.model.wrapped import WrappedClusterer
 from simlab.similarities.engine.space import Space
 from simlab.similarities.lookup import Metric
@@ -22,6 +21,5 @@ class HDBSCAN(WrappedClusterer):
         return cluster.HDBSCAN(self.min_cluster_size, copy=False)
 
     def prepared(self, space: Space) -> cluster.HDBSCAN:
-        if len(space) < self.min_cluster_size:
-            raise Skip(f"HDBSCAN needs {self.min_cluster_size} records or more (n_samples={len(space)}).")
+        self._require_records(space, self.min_cluster_size)
         return super().prepared(space)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from simlab.lib import Skip
 from simlab.model.coordinates import PrincipalAxes, choose_landmarks
 from simlab.model.graph import connected_graph, paths_through, shortest_paths
 from simlab.model.model import Transformer
@@ -41,8 +40,7 @@ class Isomap(Transformer):
         self.random_state = random_state
 
     def embed(self, space: Space) -> np.ndarray:
-        if len(space) < 2:
-            raise Skip("Isomap needs 2 records or more (n_samples=1).")
+        self._require_records(space, 2)
         landmarks, self.approximation_ = choose_landmarks(space, self.random_state)
         landmarks, self.paths_ = shortest_paths(connected_graph(space, self.n_neighbors), landmarks)
         among = self.paths_[landmarks]

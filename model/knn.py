@@ -86,19 +86,16 @@ def shares_by_k(space: Space, targets: np.ndarray, ks: Sequence[int], ties: str 
     return shares
 
 
-def leave_one_out(space: Space, targets: np.ndarray, ks: Sequence[int], ties: str = "share") -> np.ndarray:
-    """`shares_by_k` for the training rows themselves, each judged by all the others."""
-    if not space.square:
-        raise ValueError("Leaving one out needs the distances among the training rows.")
-    return shares_by_k(space, targets, ks, ties)
-
-
 def _check(ties: str, ks: Sequence[int], voters: int) -> None:
     if ties not in ("share", "lowest"):
         raise unknown("tie rule", ties, ["share", "lowest"])
     for k in ks:
-        if not 1 <= k <= voters:
-            raise Skip(f"k must be from 1 to the {voters} training records, not {k} (n_samples={voters}).")
+        check_k(k, voters)
+
+
+def check_k(k: int, records: int) -> None:
+    if not 1 <= k <= records:
+        raise Skip(f"k must be from 1 to the {records} training records, not {k} (n_samples={records}).")
 
 
 def votes(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simlab.lib import Skip
+from simlab.model.knn import check_k
 from simlab.model.model import Regressor
 from simlab.similarities.engine.space import Space
 from simlab.similarities.lookup import Metric
@@ -30,8 +30,7 @@ class KNNRegressor(Regressor):
         self.metric = metric
 
     def learn(self, space: Space) -> None:
-        if not 1 <= self.k <= len(space):
-            raise Skip(f"k must be from 1 to the {len(space)} training records, not {self.k} (n_samples={len(space)}).")
+        check_k(self.k, len(space))
 
     def estimate(self, space: Space) -> np.ndarray:
         return np.asarray(means_by_k(space, self.targets_, [int(self.k)])[0])

@@ -87,6 +87,10 @@ class Model(BaseEstimator, ABC):  # type: ignore[misc]
     def _fit_measure(self, measure: Measure, records: Records, y: np.ndarray | None) -> None:
         measure.fit(records, y)
 
+    def _require_records(self, space: Space, fewest: int) -> None:
+        if len(space) < fewest:
+            raise Skip(f"{self.title} needs {fewest} records or more (n_samples={len(space)}).")
+
     def _note_columns(self, records: Records) -> None:
         self.__dict__.pop("feature_names_in_", None)
         if isinstance(records, pd.DataFrame) and all(isinstance(name, str) for name in records):

@@ -36,9 +36,8 @@ class PCoA(Transformer):
     def embed(self, space: Space) -> np.ndarray:
         self.pca_ = None
         if space.is_euclidean and not space.fits and self.n_components <= space.vectors.shape[1] <= 2000:
-            self.pca_ = sklearn.decomposition.PCA(self.n_components, svd_solver="covariance_eigh").fit(
-                space.vectors - space.vectors[0]
-            )
+            self.pca_ = sklearn.decomposition.PCA(self.n_components, svd_solver="covariance_eigh")
+            self.pca_.fit(space.vectors - space.vectors[0])
             self.shares_ = self.pca_.explained_variance_ratio_
         else:
             self.landmarks_, self.approximation_ = choose_landmarks(space, self.random_state)

@@ -4,7 +4,6 @@ import numpy as np
 from sklearn import manifold
 from threadpoolctl import threadpool_limits
 
-from simlab.lib import Skip
 from simlab.model.wrapped import WrappedTransformer
 from simlab.similarities.engine.space import Space
 from simlab.similarities.lookup import Metric
@@ -25,8 +24,7 @@ class TSNE(WrappedTransformer):
         return manifold.TSNE(2, random_state=self.random_state)
 
     def prepared(self, space: Space) -> manifold.TSNE:
-        if len(space) < 2:
-            raise Skip(f"t-SNE needs 2 records or more (n_samples={len(space)}).")
+        self._require_records(space, 2)
         return super().prepared(space).set_params(perplexity=min(self.perplexity, max(1, (len(space) - 1) / 3)))
 
     def embed(self, space: Space) -> np.ndarray:

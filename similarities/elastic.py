@@ -25,6 +25,7 @@ class OnSeries(Measure):
 
     kinds = ("series",)
     normalise: bool = False
+    _low_memory = True
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         as_series(records)
@@ -45,10 +46,6 @@ class OnSeries(Measure):
 
     def _prepared(self, series: np.ndarray) -> np.ndarray:
         return series
-
-    @property
-    def _low_memory(self) -> bool:
-        return True
 
 
 def _normalised(series: np.ndarray) -> np.ndarray:

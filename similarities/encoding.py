@@ -60,6 +60,17 @@ class Lookup:
         return np.asarray(self.rows[[self.places.get(value, -1) for value in distinct]][codes])
 
 
+@dataclass(frozen=True)
+class Bins:
+    """A row for each interval between the edges. The last row serves missing numbers."""
+
+    edges: np.ndarray
+    rows: np.ndarray
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        return self.rows[np.where(np.isnan(values), -1, np.searchsorted(self.edges, values))]
+
+
 def observed(numbers: np.ndarray) -> np.ndarray:
     """The numbers that are not missing, or a lone 0 if all are."""
     present = numbers[~np.isnan(numbers)]
@@ -86,6 +97,26 @@ def one_hot(categories: np.ndarray, layout: Mapping[Hashable, int] | None = None
     for category in places.keys() & layout.keys():
         rows[places[category], layout[category]] = 1
     return Lookup(places, rows)
+
+
+def numbered_bins(edges: np.ndarray) -> Bins:
+    """The number of each interval, from 0, and NaN for a missing value."""
+    return Bins(edges, np.r_[np.arange(len(edges) + 1), np.nan])
+
+
+def class_codes(labels: np.ndarray | None) -> np.ndarray:
+    """Labels as 0, 1, 2… in order of appearance, so that their names cannot matter."""
+    if labels is None:
+        raise ValueError("This measure learns from labels. Pass them to fit(records, labels).")
+    return pd.factorize(np.asarray(labels), use_na_sentinel=False)[0]
+
+
+def class_counts(categories: np.ndarray, classes: np.ndarray) -> Lookup:
+    """For each category, how many training records of each class have it."""
+    places = places_of(categories)
+    counts = np.zeros((len(places) + 1, classes.max() + 1))
+    np.add.at(counts, (np.array([places[category] for category in categories]), classes), 1)
+    return Lookup(places, counts)
 
 
 def fingerprints(values: np.ndarray) -> np.ndarray:

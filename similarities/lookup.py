@@ -54,7 +54,10 @@ def on_scale(measure: Measure, scale: str | None) -> Measure:
     if not (scale and _lacks_scale(measure)):
         return measure
     measure = copy.deepcopy(measure)
-    return measure.scaled(scale) if isinstance(measure, Function) else measure.set_params(scale=scale)
+    if isinstance(measure, Function):  # Its parameters are the function's own.
+        measure.scale = scale
+        return measure
+    return measure.set_params(scale=scale)
 
 
 def takes_scale(measure: Measure, records: Records) -> bool:

@@ -95,6 +95,10 @@ class Geometric(Compiled):
         kind = kind_of(records)
         return super().unsuited(records) or (None if kind.is_sparse else kind.why_no_vectors(records))
 
+    def _too_narrow(self, records: Records) -> str | None:
+        """For a measure that compares a record's values with each other."""
+        return "It needs two or more columns." if kind_of(records).width(records, encoded=True) < 2 else None
+
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         scale = self._scale_to_learn(records)
         self.encoding_ = Encoding.learn(records, SCALES[scale], one_hot) if scale else None
@@ -110,12 +114,15 @@ class Geometric(Compiled):
         return self._overrides_fit(Geometric.fit) or self._scale_to_learn(records) is not None
 
     def encode(self, records: Records) -> np.ndarray:
+        rows = self._prepared(self._points(records))
+        return rows if self.encoding_ is None else rows.view(Encoded)
+
+    def _points(self, records: Records) -> np.ndarray:
         records = as_records(records)
-        if self.encoding_ is None:
-            kind = kind_of(records)
-            as_entries = kind.is_sparse and kind.name in self.kinds
-            return self._prepared(kind.entries(records) if as_entries else kind.vectors(records))
-        return self._prepared(self.encoding_(records)).view(Encoded)
+        if self.encoding_ is not None:
+            return self.encoding_(records)
+        kind = kind_of(records)
+        return kind.entries(records) if kind.is_sparse and kind.name in self.kinds else kind.vectors(records)
 
     def _prepared(self, points: np.ndarray) -> np.ndarray:
         """Whatever the distance can work out once for each point."""

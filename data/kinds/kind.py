@@ -9,6 +9,7 @@ from typing import ClassVar, TypeAlias
 import joblib
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 
 from simlab.data.kinds import KINDS
@@ -177,6 +178,16 @@ def as_records(given: object) -> Records:
     except ValueError:  # The records differ in shape.
         assert isinstance(given, Iterable)
         return np.fromiter(given, object)
+
+
+def lengths(records: Records) -> np.ndarray:
+    return np.fromiter(map(len, np.asarray(records)), int)
+
+
+def span(numbers: ArrayLike) -> str:
+    """'3 to 1,200', or '3' if all are equal."""
+    least, most = np.min(numbers), np.max(numbers)
+    return f"{least:,}" if least == most else f"{least:,} to {most:,}"
 
 
 def _is_plain(item: object) -> bool:

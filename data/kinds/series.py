@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from simlab.data.kinds.kind import Kind, Records, as_records
+from simlab.data.kinds.kind import Kind, Records, as_records, span
 from simlab.lib import InputError, Skip, count
 
 MOST_POINTS = 20_000
@@ -90,10 +90,7 @@ class Series(Kind):
 
     def headline(self, records: Records) -> str:
         series = np.asarray(records)
-        lengths = " to ".join(
-            f"{n:,}" for n in np.unique(np.percentile([each.shape[1] for each in series], [0, 100]).astype(int))
-        )
-        return f"{lengths} points in {count(len(series[0]), 'channel')}"
+        return f"{span([each.shape[1] for each in series])} points in {count(len(series[0]), 'channel')}"
 
     def sketch(self, records: Records) -> list[str]:
         first = np.asarray(records)[0]

@@ -7,7 +7,7 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from simlab.data.kinds.kind import Kind, Records
+from simlab.data.kinds.kind import Kind, Records, lengths, span
 from simlab.data.kinds.sparse import Entries, entry_hashes
 from simlab.lib import InputError
 
@@ -49,7 +49,7 @@ class Sets(Kind):
         return sets
 
     def notices(self, records: Records, declared: bool) -> list[str]:
-        empty = np.count_nonzero(_sizes(records) == 0)
+        empty = np.count_nonzero(lengths(records) == 0)
         return [f"{empty:,} of the sets are empty. Each is at 1 from every set that is not."] if empty else []
 
     def validated(self, records: Records) -> Records:
@@ -74,15 +74,14 @@ class Sets(Kind):
         return entry_hashes(self.entries(records))
 
     def width(self, records: Records, encoded: bool = False) -> int:
-        return 40 + int(6 * _sizes(records).mean())
+        return 40 + int(6 * lengths(records).mean())
 
     def edge_cases(self, records: Records) -> list[int]:
         """The smallest and the largest."""
-        return [int(_sizes(records).argmin()), int(_sizes(records).argmax())]
+        return [int(lengths(records).argmin()), int(lengths(records).argmax())]
 
     def headline(self, records: Records) -> str:
-        sizes = " to ".join(f"{n:,}" for n in sorted({_sizes(records).min(), _sizes(records).max()}))
-        return f"sets, with {sizes} of {len(set().union(*np.asarray(records))):,} items"
+        return f"sets, with {span(lengths(records))} of {len(set().union(*np.asarray(records))):,} items"
 
     def details(self, records: Records) -> list[str]:
         return [self.sketch(records[i:])[0][:76] for i in range(min(3, len(records)))]
@@ -117,7 +116,3 @@ def _spelling(item: object) -> str:
     if isinstance(item, tuple):
         return repr([_spelling(each) for each in item])
     return f"set {sorted(map(_spelling, item))}" if isinstance(item, frozenset) else f"object {joblib.hash(item)}"
-
-
-def _sizes(records: Records) -> np.ndarray:
-    return np.fromiter(map(len, np.asarray(records)), int)

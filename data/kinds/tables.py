@@ -1,6 +1,7 @@
 """Rows of a DataFrame, whose columns are numbers or categories."""
 
 from collections.abc import Hashable
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -63,21 +64,17 @@ class Tables(Kind):
         return repr(layout), pd.util.hash_pandas_object(_table(records), index=False).to_numpy().tobytes()
 
     def width(self, records: Records, encoded: bool = False) -> int:
-        levels = [
-            len(each.categories)
-            for each in (_table(records).dtypes if encoded else ())
-            if isinstance(each, pd.CategoricalDtype)
-        ]
-        return int(records.shape[1] + sum(levels) - len(levels))
+        if not encoded:
+            return int(records.shape[1])
+        return sum(len(it.categories) if isinstance(it, pd.CategoricalDtype) else 1 for it in _table(records).dtypes)
 
     def edge_cases(self, records: Records) -> list[int]:
         """Those with missing values, rare categories or extreme numbers."""
         columns = [column for _, column in pd.DataFrame(records).items()]
         places = [int(column.isna().argmax()) for column in columns if column.hasnans]
-        rarest = [
-            (column, column.value_counts()[lambda n: n > 0].index[-2:]) for column in columns if not is_number(column)
-        ]
-        places += [int((column == value).argmax()) for column, values in rarest for value in values]
+        for column in filterfalse(is_number, columns):
+            rarest = column.value_counts()[lambda n: n > 0].index[-2:]
+            places += [int((column == value).argmax()) for value in rarest]
         numbers = [column for column in columns if is_number(column) and column.notna().any()]
         return places + [int(place) for column in numbers for place in (column.argmin(), column.argmax())]
 

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 import pandas as pd
 
-from simlab.data.kinds.kind import Kind, Records
+from simlab.data.kinds.kind import Kind, Records, lengths, span
 from simlab.lib import InputError
 
 MOST_CHARACTERS = 100_000
@@ -63,17 +63,16 @@ class Text(Kind):
 
     def width(self, records: Records, encoded: bool = False) -> int:
         """Encoded, each character starts a few n-grams."""
-        return 40 + int(_lengths(records).mean() * (6 if encoded else 0.25))
+        return 40 + int(lengths(records).mean() * (6 if encoded else 0.25))
 
     def edge_cases(self, records: Records) -> list[int]:
         """The shortest, the longest, one that is not ASCII and one without letters."""
-        texts, lengths = self.rows(records), _lengths(records)
+        texts, sizes = self.rows(records), lengths(records)
         odd = [(not text.isascii(), not any(map(str.isalpha, text))) for text in texts]
-        return [int(lengths.argmin()), int(lengths.argmax()), *map(int, np.argmax(odd, axis=0))]
+        return [int(sizes.argmin()), int(sizes.argmax()), *map(int, np.argmax(odd, axis=0))]
 
     def headline(self, records: Records) -> str:
-        lengths = _lengths(records)
-        return f"text, {' to '.join(f'{n:,}' for n in sorted({lengths.min(), lengths.max()}))} characters long"
+        return f"text, {span(lengths(records))} characters long"
 
     def details(self, records: Records) -> list[str]:
         return [f"{text[:70]!r}…" if len(text) > 70 else repr(text) for text in self.rows(records[:3])]
@@ -87,10 +86,6 @@ class Text(Kind):
 
 def utf8(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
-
-
-def _lengths(records: Records) -> np.ndarray:
-    return np.fromiter(map(len, np.asarray(records)), int)
 
 
 def _check(texts: np.ndarray, ids: pd.Index, cure: str) -> None:

@@ -39,6 +39,11 @@ def unpacked(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in UNPACKERS else path
 
 
+def require_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. Check its spelling and where you run from.")
+
+
 def read_bytes(path: Path) -> bytes:
     unpacker = UNPACKERS.get(path.suffix.lower())
     try:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from simlab.data.read.files import check_size, damaged, read_bytes, read_text, unpacked
+from simlab.data.read.files import check_size, damaged, read_bytes, read_text, require_file, unpacked
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix, with_ids
 from simlab.data.tidy.checks import is_symmetric
 from simlab.data.tidy.columns import MISSING, as_text
@@ -23,11 +23,9 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".dist", *PHYLIP)
 
 def read_matrix(path: Path, encoding: str = "utf-8-sig") -> StoredMatrix:
     """It is read just once, for as long as the file stays as it is."""
-    if not path.is_file():
-        raise InputError(f"There is no file {path}. Check its spelling and where you run from.")
-    return _read(
-        path, encoding, (path.resolve(), path.stat().st_ctime_ns, path.stat().st_mtime_ns, path.stat().st_size)
-    )
+    require_file(path)
+    status = path.stat()
+    return _read(path, encoding, (path.resolve(), status.st_ctime_ns, status.st_mtime_ns, status.st_size))
 
 
 def holds_matrix(path: Path) -> bool:

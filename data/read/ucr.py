@@ -9,7 +9,6 @@ from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.read import delimited, ts
 from simlab.data.read.files import read_text, unpacked
-from simlab.data.read.ts import numbers
 from simlab.lib import InputError, listing
 
 
@@ -19,7 +18,7 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     rows = {n: re.split(r"\t" if "\t" in line else r"[,;]| +", line) for n, line in lines if line.strip(",;")}
     if not rows or options.label or not all(map(_is_number, next(iter(rows.values())))):
         return delimited.read(path, options)
-    series = np.fromiter((numbers(row[1:], path, n) for n, row in rows.items()), object, len(rows))
+    series = np.fromiter((ts.numbers(row[1:], path, n) for n, row in rows.items()), object, len(rows))
     return [Contents(series, np.array([row[0] for row in rows.values()]), lines=np.array(list(rows)))]
 
 

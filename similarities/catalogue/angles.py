@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simlab.data.kinds.kind import Records, kind_of
+from simlab.data.kinds.kind import Records
 from simlab.similarities.engine import kernels, sparse
 from simlab.similarities.shapes import Geometric
 
@@ -61,9 +61,7 @@ class Correlation(Cosine):
     citation = "pearson1895"
 
     def unsuited(self, records: Records) -> str | None:
-        if reason := super().unsuited(records):
-            return reason
-        return "It needs two or more columns." if kind_of(records).width(records, encoded=True) < 2 else None
+        return super().unsuited(records) or self._too_narrow(records)
 
     def _prepared(self, points: np.ndarray) -> np.ndarray:
         points = points - points[:, :1]  # Equal values become exactly 0, which subtracting their mean may miss.

@@ -12,22 +12,12 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.kinds.kind import Records
-from simlab.similarities.encoding import Coder, Encoding, fingerprints, observed, table_columns
+from simlab.similarities.encoding import Coder, Encoding, fingerprints, numbered_bins, observed, table_columns
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.resources import in_threads
 from simlab.similarities.shapes import ByColumn
 
 BINS = 5
-
-
-@dataclass(frozen=True)
-class Bins:
-    """Which interval between the edges a number is in."""
-
-    edges: np.ndarray
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        return np.where(np.isnan(values), np.nan, np.searchsorted(self.edges, values))
 
 
 @dataclass(frozen=True)
@@ -75,8 +65,8 @@ class ByFrequency(ByColumn):
         def number(values: np.ndarray) -> Weighed:
             distinct = np.unique(observed(values))
             if len(distinct) <= BINS:
-                return weighed(values, Bins(distinct[:-1] / 2 + distinct[1:] / 2))
-            return weighed(values, Bins(np.quantile(observed(values), np.arange(1, BINS) / BINS)))
+                return weighed(values, numbered_bins(distinct[:-1] / 2 + distinct[1:] / 2))
+            return weighed(values, numbered_bins(np.quantile(observed(values), np.arange(1, BINS) / BINS)))
 
         self.encoding_ = Encoding.learn(records, number, weighed)
         return self

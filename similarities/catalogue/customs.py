@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, fields, replace
 
-import numpy as np
-
 from simlab.data.kinds.images import Images
-from simlab.data.kinds.kind import Kind, Records, kind_of
+from simlab.data.kinds.kind import Kind, Records, kind_of, lengths
 from simlab.data.kinds.series import Series
 from simlab.data.kinds.sets import Sets
 from simlab.data.kinds.sparse import Sparse
@@ -38,7 +36,7 @@ class Customs:
         """The standard rivals that are left out for being slow on so much text."""
         if not isinstance(kind_of(records), Text):
             return ()
-        if len(records) <= FEW_TEXTS and sum(map(len, np.asarray(records))) <= FEW_CHARACTERS:
+        if len(records) <= FEW_TEXTS and lengths(records).sum() <= FEW_CHARACTERS:
             return ()
         return tuple(name for name in self.standard if name in SLOW_ON_TEXT)
 

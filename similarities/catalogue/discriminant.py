@@ -7,8 +7,7 @@ from sklearn.covariance import ledoit_wolf_shrinkage
 
 from simlab.data.kinds.kind import Records
 from simlab.similarities.catalogue.mahalanobis import Mahalanobis
-from simlab.similarities.catalogue.target_manhattan import class_codes
-from simlab.similarities.encoding import SCALES, Encoded, Encoding, one_hot
+from simlab.similarities.encoding import SCALES, Encoded, Encoding, class_codes, one_hot
 from simlab.similarities.shapes import ByColumn, Norm
 
 FLOOR = 0.02

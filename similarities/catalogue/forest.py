@@ -9,8 +9,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from simlab.data.kinds.kind import Records
 from simlab.lib import InputError
-from simlab.similarities.catalogue.target_manhattan import class_codes
-from simlab.similarities.encoding import SCALES, Encoded, Encoding, one_hot
+from simlab.similarities.encoding import SCALES, Encoded, Encoding, class_codes, one_hot
 from simlab.similarities.engine.resources import require_memory
 from simlab.similarities.shapes import ByColumn, Norm
 

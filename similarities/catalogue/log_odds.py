@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -11,23 +11,11 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
 from simlab.data.kinds.kind import Records
-from simlab.similarities.catalogue.target_manhattan import class_codes
-from simlab.similarities.encoding import Encoding, Lookup, observed, table_columns
+from simlab.similarities.encoding import Bins, Encoding, Lookup, class_codes, numbered_bins, observed, table_columns
 from simlab.similarities.engine.resources import slices
 from simlab.similarities.shapes import ByColumn, Norm
 
 LEVELS = 254  # With one more for the rest, this is all that the booster can tell apart.
-
-
-@dataclass(frozen=True)
-class Steps:
-    """A row for each interval between the edges. The last row serves missing numbers."""
-
-    edges: np.ndarray
-    rows: np.ndarray
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        return self.rows[np.where(np.isnan(values), -1, np.searchsorted(self.edges, values))]
 
 
 class LogOdds(ByColumn, Norm):
@@ -80,7 +68,7 @@ class LogOdds(ByColumn, Norm):
         return self
 
 
-def _levels(values: np.ndarray) -> Steps | Lookup:
+def _levels(values: np.ndarray) -> Bins | Lookup:
     """A coder from values to whole numbers: quantile bins, or the commonest categories. The rest are NaN."""
     if values.dtype == object:
         common = [category for category, _ in Counter(values).most_common(LEVELS)]
@@ -89,7 +77,7 @@ def _levels(values: np.ndarray) -> Steps | Lookup:
     edges = (distinct[1:] + distinct[:-1]) / 2
     if len(distinct) > LEVELS:
         edges = np.unique(np.quantile(observed(values), np.linspace(0, 1, LEVELS + 1)[1:-1]))
-    return Steps(edges, np.r_[np.arange(len(edges) + 1), 0 if np.isnan(values).all() else np.nan])
+    return Bins(edges, np.zeros(2)) if np.isnan(values).all() else numbered_bins(edges)
 
 
 def _credibility(categories: np.ndarray, classes: np.ndarray) -> float:

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.covariance import ledoit_wolf_shrinkage
 
-from simlab.data.kinds.kind import Records, as_records, kind_of
+from simlab.data.kinds.kind import Records, as_records
 from simlab.lib import InputError
 from simlab.similarities.shapes import Geometric, Norm
 
@@ -30,7 +30,7 @@ class Mahalanobis(Geometric, Norm):
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         records = as_records(records)
         super().fit(records, labels)
-        points = self.encoding_(records) if self.encoding_ else kind_of(records).vectors(records)
+        points = self._points(records)
         self.mean_ = points.mean(axis=0)
         points = points - self.mean_
         _, spreads, self.axes_ = np.linalg.svd(points, full_matrices=False)

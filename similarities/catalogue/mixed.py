@@ -7,8 +7,16 @@ from typing import Self
 import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
-from simlab.similarities.catalogue.target_manhattan import class_codes, class_counts
-from simlab.similarities.encoding import Encoding, Lookup, Rescale, deviation, fingerprints, observed
+from simlab.similarities.encoding import (
+    Encoding,
+    Lookup,
+    Rescale,
+    class_codes,
+    class_counts,
+    deviation,
+    fingerprints,
+    observed,
+)
 from simlab.similarities.engine import kernels
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.resources import in_threads
@@ -39,19 +47,24 @@ class Gower(ByColumn):
     citation = "gower1971"
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
-        def number(values: np.ndarray) -> Rescale:
-            return Rescale(np.nan, observed(values).min(), np.ptp(observed(values)))
-
         records = as_records(records)
-        self.encoding_ = Encoding.learn(records, number, lambda _: fingerprints)
+        self.encoding_ = Encoding.learn(records, _by_range, lambda _: fingerprints)
         ranks = {name: _ranks(levels) for name, levels in kind_of(records).levels(records).items()}
         self.encoding_ = replace(self.encoding_, coders={**self.encoding_.coders, **ranks})
-        # Fingerprints of different categories are at least 1 apart, so the cap makes that a mismatch.
-        self.caps_ = np.array([1.0 if coder is fingerprints else np.inf for coder in self.encoding_.coders.values()])
+        self.caps_ = _caps(self.encoding_)
         return self
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return kernels.gower(a, b, self.caps_)
+
+
+def _by_range(values: np.ndarray) -> Rescale:
+    return Rescale(np.nan, observed(values).min(), np.ptp(observed(values)))
+
+
+def _caps(encoding: Encoding) -> np.ndarray:
+    """Fingerprints of different categories are at least 1 apart, so a cap of 1 makes that a mismatch."""
+    return np.array([1.0 if coder is fingerprints else np.inf for coder in encoding.coders.values()])
 
 
 def _ranks(levels: list[Hashable]) -> Lookup:
@@ -116,11 +129,8 @@ class HEOM(Heterogeneous):
     for_auto = False
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
-        def number(values: np.ndarray) -> Rescale:
-            return Rescale(np.nan, observed(values).min(), np.ptp(observed(values)))
-
-        self.encoding_ = Encoding.learn(records, number, lambda _: fingerprints)
-        self.caps_ = np.array([1.0 if coder is fingerprints else np.inf for coder in self.encoding_.coders.values()])
+        self.encoding_ = Encoding.learn(records, _by_range, lambda _: fingerprints)
+        self.caps_ = _caps(self.encoding_)
         self.gaps_ = np.ones(len(self.caps_))
         return self
 

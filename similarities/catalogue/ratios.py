@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from simlab.data.kinds.kind import Records, as_records, kind_of
+from simlab.data.kinds.kind import Records, as_records
 from simlab.similarities.catalogue.shares import Shares
 from simlab.similarities.engine.terms import log
 from simlab.similarities.shapes import Norm, Summed
@@ -25,8 +25,7 @@ class PositiveShares(Shares):
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         records = as_records(records)
         super().fit(records, labels)
-        points = self.encoding_(records) if self.encoding_ else kind_of(records).vectors(records)
-        self.floor_ = _floor(super()._prepared(points))
+        self.floor_ = _floor(super()._prepared(self._points(records)))
         return self
 
     def _prepared(self, points: np.ndarray) -> np.ndarray:

@@ -13,9 +13,7 @@ class Shares(Amounts):
     """A measure on each record's shares of its total. A record of zeros has equal shares."""
 
     def unsuited(self, records: Records) -> str | None:
-        if reason := super().unsuited(records):
-            return reason
-        return "It needs two or more columns." if kind_of(records).width(records, encoded=True) < 2 else None
+        return super().unsuited(records) or self._too_narrow(records)
 
     def _prepared(self, points: np.ndarray) -> np.ndarray:
         points = super()._prepared(points)

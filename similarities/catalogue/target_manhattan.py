@@ -5,24 +5,8 @@ from typing import Self
 import numpy as np
 
 from simlab.data.kinds.kind import Records
-from simlab.similarities.encoding import Encoding, Lookup, Rescale, observed, places_of
+from simlab.similarities.encoding import SCALES, Encoding, Lookup, class_codes, class_counts
 from simlab.similarities.shapes import ByColumn, Norm
-
-
-def class_codes(labels: np.ndarray | None) -> np.ndarray:
-    """Labels as 0, 1, 2… in order of appearance, so that their names cannot matter."""
-    if labels is None:
-        raise ValueError("This measure learns from labels. Pass them to fit(records, labels).")
-    _, first, codes = np.unique(labels, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[codes]
-
-
-def class_counts(categories: np.ndarray, classes: np.ndarray) -> Lookup:
-    """For each category, how many training records of each class have it."""
-    places = places_of(categories)
-    counts = np.zeros((len(places) + 1, classes.max() + 1))
-    np.add.at(counts, (np.array([places[category] for category in categories]), classes), 1)
-    return Lookup(places, counts)
 
 
 class TargetManhattan(ByColumn, Norm):
@@ -39,10 +23,6 @@ class TargetManhattan(ByColumn, Norm):
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         classes = class_codes(labels)
 
-        def number(values: np.ndarray) -> Rescale:
-            values = observed(values)
-            return Rescale(values.mean(), values.min(), np.ptp(values))
-
         def category(values: np.ndarray) -> Lookup:
             counts = class_counts(values, classes)
             counts.rows[-1] = np.bincount(classes)
@@ -50,5 +30,5 @@ class TargetManhattan(ByColumn, Norm):
             # Two classes' shares move together, so one of them says as much as half of both.
             return Lookup(counts.places, shares[:, 1:] if shares.shape[1] == 2 else shares / 2)
 
-        self.encoding_ = Encoding.learn(records, number, category)
+        self.encoding_ = Encoding.learn(records, SCALES["range"], category)
         return self

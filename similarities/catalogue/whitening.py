@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
+from simlab.similarities.encoding import class_codes
 from simlab.similarities.engine.resources import in_threads
 
 SHRINKAGES = (0.01, 0.1, 1.0, np.inf)
@@ -24,7 +24,7 @@ class Whitening:
     def learn(cls, points: np.ndarray, labels: np.ndarray, shrinkage: float | None = None) -> "Whitening | None":
         """None if no class varies, or if leaving the points alone does best."""
         some = np.sort(np.random.RandomState(0).permutation(len(points))[:MOST_RECORDS])
-        points, classes = points[some], pd.factorize(np.asarray(labels)[some], use_na_sentinel=False)[0]
+        points, classes = points[some], class_codes(np.asarray(labels)[some])
         means = np.array([points[classes == each].mean(axis=0) for each in range(classes.max() + 1)])
         residuals = points - means[classes]
         scatter, mixes = np.linalg.eigh(residuals @ residuals.T)

@@ -32,19 +32,21 @@ class Function(Measure):
     first `fit`, finds out which of these forms the function can use.
     """
 
+    encoding_: Encoding | None = None
+    _may_round_below_zero = True
+    _low_memory = True
+
     def __init__(self, function: Callable[..., object], /, **options: object) -> None:
         self.function, self.options = function, options
         self.named: bool | None = None
         self.filled = False
         self.scale: str | None = None
+        """The scale of a table's numbers, if the function takes vectors. By name they keep their units."""
         self.form = ""
         """What the function gets from a table, in words."""
         self._layouts: dict[Hashable, dict[Hashable, int]] = {}
         self._seconds_a_pair = 0.0
         self._compiled: Compiled | None = None
-
-    _may_round_below_zero = True
-    encoding_: Encoding | None = None
 
     @property
     def _pair(self) -> Callable[..., object]:
@@ -63,17 +65,8 @@ class Function(Measure):
             self._compiled = Compiled(self.function, self.options)
         return self
 
-    def scaled(self, scale: str) -> Self:
-        """Put a table's numbers on a scale, if the function takes vectors. By name they keep their units."""
-        self.scale = scale
-        return self
-
     def __repr__(self) -> str:
         return f"Function({self._pair!r})"
-
-    @property
-    def _low_memory(self) -> bool:
-        return True
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         if kind_of(records := as_records(records)).has_columns:

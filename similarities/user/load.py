@@ -11,6 +11,7 @@ from types import ModuleType
 
 import cloudpickle
 
+from simlab.data.read.files import require_file
 from simlab.lib import InputError, unknown
 from simlab.similarities.faults import describe, is_users
 from simlab.similarities.user.fingerprint import source_digest
@@ -28,8 +29,7 @@ def split_plugin(text: str) -> tuple[Path, str, str] | None:
 
 def load_plugin(path: Path, name: str) -> Callable[..., object]:
     """What a file calls `name`. With an index, as in MEASURES[0], that item of a list."""
-    if not path.is_file():
-        raise InputError(f"There is no file {path}. Check its spelling and where you run from.")
+    require_file(path)
     module = _load(path.resolve())
     variable, _, index = name.removesuffix("]").partition("[")
     try:

@@ -12,16 +12,13 @@ class Lookup(Measure):
     """Its records are row and column numbers, and their distances are in `values`."""
 
     _may_round_below_zero = True
+    _low_memory = True
 
     def __init__(self, values: np.ndarray) -> None:
         self.values = values
 
     def get_params(self, deep: bool = True) -> dict[str, object]:
         return {}
-
-    @property
-    def _low_memory(self) -> bool:
-        return True
 
     def encode(self, records: Records) -> np.ndarray:
         return np.asarray(records).astype(np.intp).reshape(-1, 1)

@@ -24,7 +24,7 @@ from simlab import (
     get_measure,
 )
 from simlab.model.hdbscan import HDBSCAN
-from simlab.model.knn import leave_one_out
+from simlab.model.knn import shares_by_k
 from simlab.model.tsne import TSNE
 from simlab.model.wrapped import WrappedClusterer, wrap_algorithm, wrap_transformer
 
@@ -79,7 +79,7 @@ def test_shares_and_neighbours_equal_scikit_learns(rng):
 
 def test_leaving_one_out_equals_refitting_without_it_even_on_ties(rng):
     x, y, ks = rng.integers(3, size=(40, 2)).astype(float), np.arange(40) % 3, [1, 4, 9]
-    shares = leave_one_out(Space(get_measure("manhattan"), x), y, ks)
+    shares = shares_by_k(Space(get_measure("manhattan"), x), y, ks)
     for k, found in zip(ks, shares, strict=True):
         for i in range(40):
             knn = KNN(k, metric="manhattan").fit(np.delete(x, i, 0), np.delete(y, i))
