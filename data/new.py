@@ -23,8 +23,8 @@ def typed_like(source: Source, given: str | pd.DataFrame) -> Records:
         new = Contents(given)
     else:  # A file's header is found by the label's name, so another column stands in for it.
         measured = data.records.columns if isinstance(data.records, pd.DataFrame) else ()
-        landmark = max(table.columns.drop(data.label), key=lambda name: name in measured)
-        new = Source(given, replace(options, label=landmark)).read()[0]
+        known_column = max(table.columns.drop(data.label), key=lambda name: name in measured)
+        new = Source(given, replace(options, label=known_column)).read()[0]
     rows = pd.DataFrame(new.records)
     rows = rows.drop(columns=matches(list(map(str, rows.columns)), data.label))
     rows = rows.assign(**{data.label: table[data.label].iloc[data.ids[0]]})

@@ -73,10 +73,10 @@ class StoredMatrix:
         if (twice := pd.Index(data.names).duplicated()).any():
             raise InputError(f"Two records of {data.name} have the id {str(data.names[twice][0])!r}. Rename one.")
         rows = ids.get_indexer(pd.Index(data.names))
-        if (rows < 0).any() and len(spare := ids.difference(data.names.tolist(), sort=False)):
+        if (rows < 0).any() and len(unmatched := ids.difference(data.names.tolist(), sort=False)):
             raise InputError(
                 f"The ids do not match. Only {data.name} has {listing(map(repr, data.names[rows < 0].tolist()))}, and "
-                f"only the matrix {self.name} has {listing(map(repr, spare))}. Spell them alike, or remove those rows."
+                f"only the matrix {self.name} has {listing(map(repr, unmatched))}. Spell them alike, or remove those rows."
             )
         return np.asarray(rows)
 
@@ -116,9 +116,9 @@ def index_ids(index: pd.Index) -> list[str] | None:
 
 def with_ids(name: str, values: np.ndarray, rows: list[str] | None, columns: list[str] | None) -> StoredMatrix:
     """The columns are put in the rows' order. Where they share no id with the rows, theirs were made up."""
-    square = StoredMatrix(name, values, tuple(rows or columns or ()) or None)
+    matrix = StoredMatrix(name, values, tuple(rows or columns or ()) or None)
     if not (rows and columns) or rows == columns or set(rows).isdisjoint(columns):
-        return square
+        return matrix
     if odd := sorted(set(rows) ^ set(columns)):
         raise InputError(f"The rows and the columns of the matrix {name} differ in {listing(odd)}. Spell them alike.")
-    return StoredMatrix(name, values[:, pd.Index(columns).get_indexer(pd.Index(rows))], square.ids)
+    return StoredMatrix(name, values[:, pd.Index(columns).get_indexer(pd.Index(rows))], matrix.ids)

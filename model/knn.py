@@ -77,7 +77,7 @@ def shares_by_k(space: Space, targets: np.ndarray, ks: Sequence[int], ties: str 
         return np.array([[np.bincount(row[:k], minlength=classes) / k for row in voters] for k in ks])
     edges, counts = distances[:, np.subtract(ks, 1)], np.array(ks)
     shares, close = votes(distances, voters, edges, counts, classes, np.full(len(space), -1))
-    # A tie that runs past the list, or a dead heat, needs the distances to all training records.
+    # A tie that runs past the list, or a tied vote, needs the distances to all training records.
     again = np.flatnonzero(close | (distances[:, -1] == edges.max(axis=1)))
     for part, block in space.blocks(again):
         rows = again[part]
@@ -150,12 +150,12 @@ def _share(
     # Votes are multiplied by the number of tied records, to stay whole.
     whole_vote, votes_left, best, winner, close = tied.sum(), k - inside.sum(), (-1.0, 0.0, 0.0, 0.0), 0, False
     for c in range(len(out)):
-        claim = (inside[c] * whole_vote + tied[c] * votes_left, -nearest[c], -sums[c] / max(sizes[c], 1), sizes[c])
-        if claim[:2] >= best[:2]:
-            close = claim[:2] == best[:2]
-        if claim > best:
-            winner, best = c, claim
-        out[c] = claim[0] / (whole_vote * k)
+        standing = (inside[c] * whole_vote + tied[c] * votes_left, -nearest[c], -sums[c] / max(sizes[c], 1), sizes[c])
+        if standing[:2] >= best[:2]:
+            close = standing[:2] == best[:2]
+        if standing > best:
+            winner, best = c, standing
+        out[c] = standing[0] / (whole_vote * k)
     for c in range(len(out)):
         if c != winner and out[c] == out[winner]:
             out[winner] = np.nextafter(out[winner], 1.0)

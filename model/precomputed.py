@@ -8,16 +8,16 @@ from simlab.lib import InputError
 from simlab.model.records import checked_records
 from simlab.similarities.engine.space import Space
 from simlab.similarities.faults import ROUNDING
-from simlab.similarities.user.matrix import Lookup
+from simlab.similarities.user.matrix import Precomputed
 
 
 def training_space(X: Records) -> Space:
     values = _distances(X)
     if len(values) != values.shape[1]:
         raise InputError(f"A precomputed matrix must be square, not of shape {values.shape}. Give X[train][:, train].")
-    lookup, noise = Lookup(values), ROUNDING * values.max()
-    rows = lookup.encode(np.arange(len(values)))
-    own, _, _, i, j = lookup.suspects(rows.ravel())
+    measure, noise = Precomputed(values), ROUNDING * values.max()
+    rows = measure.encode(np.arange(len(values)))
+    own, _, _, i, j = measure.suspects(rows.ravel())
     if values[own, own] > noise:
         raise InputError(
             f"The precomputed matrix has {values[own, own]:g} at [{own}, {own}], but a record is at 0 from itself. "
@@ -28,7 +28,7 @@ def training_space(X: Records) -> Space:
             f"The precomputed matrix is not symmetric: it has {values[i, j]:g} at [{i}, {j}] and "
             f"{values[j, i]:g} at [{j}, {i}]. Give (X + X.T) / 2, say."
         )
-    return Space(lookup, rows)
+    return Space(measure, rows)
 
 
 def new_space(X: Records, training: np.ndarray, model: str) -> Space:
@@ -38,8 +38,8 @@ def new_space(X: Records, training: np.ndarray, model: str) -> Space:
             f"X has {values.shape[1]} features, but {model} is expecting {len(training)} features as input. "
             "Give each new record's distance to each training record."
         )
-    lookup = Lookup(values)
-    return Space(lookup, lookup.encode(np.arange(len(values))), training)
+    measure = Precomputed(values)
+    return Space(measure, measure.encode(np.arange(len(values))), training)
 
 
 def _distances(X: Records) -> np.ndarray:

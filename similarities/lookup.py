@@ -105,8 +105,8 @@ def suited(records: Records, tuned: bool = False) -> list[str]:
     found = {name: cls for name, cls in catalogue().items() if cls.in_all and not cls().unsuited(records)}
 
     def repeats_another(cls: type[Measure]) -> bool:
-        twin = found.get(cls.orders_like)
-        return twin is not None and not (tuned and cls.param_grid.keys() - twin.param_grid.keys())
+        other = found.get(cls.orders_like)
+        return other is not None and not (tuned and cls.param_grid.keys() - other.param_grid.keys())
 
     return [name for name, cls in found.items() if not repeats_another(cls)]
 

@@ -203,19 +203,22 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         """Classes and functions from a user's file travel by value, since another process cannot import them."""
-        return _blank, (_carried(type(self)),), self.__getstate__()
+        return _uninitialised, (_picklable(type(self)),), self.__getstate__()
 
     def __getstate__(self) -> dict[str, object]:
-        arguments = tuple(map(_carried, self._arguments[0])), {k: _carried(v) for k, v in self._arguments[1].items()}
-        return {name: _carried(value) for name, value in vars(self).items()} | {"_arguments": arguments}
+        arguments = (
+            tuple(map(_picklable, self._arguments[0])),
+            {k: _picklable(v) for k, v in self._arguments[1].items()},
+        )
+        return {name: _picklable(value) for name, value in vars(self).items()} | {"_arguments": arguments}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         self.__dict__.update(state)
 
     def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        twin.__dict__.update(vars(self))
-        return twin
+        copied = object.__new__(type(self))
+        copied.__dict__.update(vars(self))
+        return copied
 
 
 def _equal(a: object, b: object) -> bool:
@@ -225,7 +228,7 @@ def _equal(a: object, b: object) -> bool:
         return False
 
 
-def _blank(cls: type[Measure]) -> Measure:
+def _uninitialised(cls: type[Measure]) -> Measure:
     return object.__new__(cls)
 
 
@@ -242,7 +245,7 @@ class _ByValue:
         return copy.deepcopy(self.thing, memo)
 
 
-def _carried(value: object) -> object:
+def _picklable(value: object) -> object:
     """What plain pickle would store by a name that another process may not know is stored by value."""
     by_name = callable(value) or type(value).__module__.startswith("_simlab_")
     return _ByValue(value) if by_name and not (inspect.ismethod(value) or isinstance(value, Measure)) else value

@@ -105,7 +105,7 @@ def _delimited(path: Path, name: str, lines: list[str]) -> StoredMatrix:
     head = next(cells)
     # A row's first cell may be an id. The rest become numbers at once, since text takes eight times the room.
     rows = [(row[0], _numbers(path, row[0], row[1:])) for row in cells]
-    top, firsts = _tidy(head), _tidy([first for first, _ in rows])
+    top, firsts = _as_ids(head), _as_ids([first for first, _ in rows])
     has_header = (
         not top[0]
         or any(map(_is_word, top[1:]))
@@ -123,17 +123,17 @@ def _delimited(path: Path, name: str, lines: list[str]) -> StoredMatrix:
     values = [rest if named else np.r_[_numbers(path, first, [first]), rest] for first, rest in rows]
     ids = firsts if named else None
     # A triangle without its diagonal may lack its empty first row too, as when R prints it.
-    stairs = [len(row) for row in values] == list(range(1, n + 1))
-    if stairs and header and ids and header[1:] == ids[:-1]:
+    triangular = [len(row) for row in values] == list(range(1, n + 1))
+    if triangular and header and ids and header[1:] == ids[:-1]:
         values, ids, header = [np.empty(0), *values], [header[0], *ids], None
-    elif stairs and not (header or ids) and len({row[-1] for row in values}) > 1:
+    elif triangular and not (header or ids) and len({row[-1] for row in values}) > 1:
         values = [np.empty(0), *values]
     if header and len(header) != len(values):
         raise _not_square(path, len(values), len(header))
     return with_ids(name, _filled(path, values), ids, header)
 
 
-def _tidy(cells: list[str]) -> list[str]:
+def _as_ids(cells: list[str]) -> list[str]:
     return as_text(pd.Series(cells, dtype=object)).tolist()
 
 
@@ -180,7 +180,7 @@ def _phylip(path: Path, name: str, lines: list[str]) -> StoredMatrix:
                 rows = [cells[i:j] for i, j in pairwise(accumulate((width + 1 for width in widths), initial=0))]
                 try:
                     values = _filled(path, [_numbers(path, row[0], row[1:]) for row in rows])
-                    return StoredMatrix(name, values, tuple(_tidy([row[0] for row in rows])))
+                    return StoredMatrix(name, values, tuple(_as_ids([row[0] for row in rows])))
                 except InputError as error:
                     fault = error
     raise fault

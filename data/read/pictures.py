@@ -10,7 +10,7 @@ from simlab.data.options import ReadOptions
 from simlab.data.read.files import check_size
 from simlab.lib import InputError
 
-LITTER = "thumbs.db", "desktop.ini", "__macosx"
+SYSTEM_FILES = "thumbs.db", "desktop.ini", "__macosx"
 
 
 def read(folder: Path, options: ReadOptions) -> list[Contents]:
@@ -32,7 +32,7 @@ def read(folder: Path, options: ReadOptions) -> list[Contents]:
 
 
 def _within(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.iterdir()) if path.name[0] != "." and path.name.lower() not in LITTER]
+    return [path for path in sorted(folder.iterdir()) if path.name[0] != "." and path.name.lower() not in SYSTEM_FILES]
 
 
 def _pixels(file: Path, like: tuple[Path, np.ndarray] | None = None) -> np.ndarray:

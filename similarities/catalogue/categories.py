@@ -21,7 +21,7 @@ BINS = 5
 
 
 @dataclass(frozen=True)
-class Weighed:
+class WeightedCategories:
     """Two numbers for each value: its category's and that category's weight. The last weight serves the unseen."""
 
     category: Coder
@@ -58,17 +58,17 @@ class ByFrequency(ByColumn):
         return "It is for categories, and every column holds numbers."
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
-        def weighed(values: np.ndarray, category: Coder = fingerprints) -> Weighed:
+        def weighted(values: np.ndarray, category: Coder = fingerprints) -> WeightedCategories:
             seen, counts = np.unique(np.fmax(category(values), -1), return_counts=True)
-            return Weighed(category, pd.Index(seen), self._weights(np.r_[counts, 1.0], len(values)))
+            return WeightedCategories(category, pd.Index(seen), self._weights(np.r_[counts, 1.0], len(values)))
 
-        def number(values: np.ndarray) -> Weighed:
+        def number(values: np.ndarray) -> WeightedCategories:
             distinct = np.unique(observed(values))
             if len(distinct) <= BINS:
-                return weighed(values, numbered_bins(distinct[:-1] / 2 + distinct[1:] / 2))
-            return weighed(values, numbered_bins(np.quantile(observed(values), np.arange(1, BINS) / BINS)))
+                return weighted(values, numbered_bins(distinct[:-1] / 2 + distinct[1:] / 2))
+            return weighted(values, numbered_bins(np.quantile(observed(values), np.arange(1, BINS) / BINS)))
 
-        self.encoding_ = Encoding.learn(records, number, weighed)
+        self.encoding_ = Encoding.learn(records, number, weighted)
         return self
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ NEGATIVE = "It needs values of 0 or more, and {} negative ones."
 CURE = " Its option scale=range shifts each column to start at 0."
 
 
-class Amounts(Geometric):
+class NonNegative(Geometric):
     """A measure on points with no negative coordinate.
 
     Numbers are taken as they are, whatever scale a study gives to other measures. With `scale="range"` or `"rank"`
@@ -37,7 +37,7 @@ class Amounts(Geometric):
         return super().fit(records, labels)
 
     def _learns(self, records: Records) -> bool:
-        return self._overrides_fit(Amounts.fit) or self._scale_to_learn(records) is not None
+        return self._overrides_fit(NonNegative.fit) or self._scale_to_learn(records) is not None
 
     def _negatives(self, records: Records) -> str | None:
         kind = kind_of(records)
@@ -60,7 +60,7 @@ class Amounts(Geometric):
         return points
 
 
-class BrayCurtis(Amounts, Summed):
+class BrayCurtis(NonNegative, Summed):
     """Σ |a − b| / Σ (a + b)
 
     Also named after Sørensen and Czekanowski. Two records of zeros are at 0. A gap takes the training mean.
@@ -89,7 +89,7 @@ class Soergel(BrayCurtis):
         return np.asarray(2 * ratio / (1 + ratio))  # Since 2 max(a, b) = a + b + |a − b|.
 
 
-class Clark(Amounts, Summed):
+class Clark(NonNegative, Summed):
     """√Σ ((a − b) / (a + b))²
 
     Two zeros add 0, and a zero against anything else adds 1. A gap takes the training mean.
@@ -104,7 +104,7 @@ class Clark(Amounts, Summed):
         return np.asarray(np.sqrt(total))
 
 
-class WaveHedges(Amounts, Summed):
+class WaveHedges(NonNegative, Summed):
     """Σ |a − b| / max(a, b)
 
     Two zeros add 0, and a zero against anything else adds 1. A gap takes the training mean.
@@ -115,7 +115,7 @@ class WaveHedges(Amounts, Summed):
         return abs(x - y) / -lesser(-x, -y) if x != y else 0.0
 
 
-class ChiSquare(Amounts, Summed):
+class ChiSquare(NonNegative, Summed):
     """Σ (a − b)² / (a + b)
 
     This is the symmetric form, with no factor ½. Two zeros add 0. A gap takes the training mean.
@@ -126,7 +126,7 @@ class ChiSquare(Amounts, Summed):
         return (x - y) / (x + y) * (x - y) if x != y else 0.0
 
 
-class SquaredChord(Amounts, Summed):
+class SquaredChord(NonNegative, Summed):
     """Σ (√a − √b)²
 
     Zeros need no rule. A gap takes the training mean.
@@ -140,7 +140,7 @@ class SquaredChord(Amounts, Summed):
         return (x - y) * (x - y)
 
 
-class KumarHassebrook(Amounts, Summed):
+class KumarHassebrook(NonNegative, Summed):
     """1 − a·b / (‖a‖² + ‖b‖² − a·b)
 
     On 0s and 1s it is Jaccard's distance. Two records of zeros are at 0. A gap takes the training mean.

@@ -39,9 +39,9 @@ class Discriminant(ByColumn, Norm):
         self.whitening_ = Mahalanobis(float(shrinkage)).fit(within if varied else np.zeros_like(within))
         between = self.whitening_.encode(means - points.mean(axis=0)) * np.sqrt(sizes / len(points))[:, None]
         _, spreads, self.axes_ = np.linalg.svd(between, full_matrices=False)
-        told = spreads**2 / (1 + spreads**2)
-        self.floor_ = float(np.sqrt(FLOOR * told.max())) or 1.0
-        self.stretches_ = np.sqrt(told + self.floor_**2) - self.floor_
+        separation = spreads**2 / (1 + spreads**2)
+        self.floor_ = float(np.sqrt(FLOOR * separation.max())) or 1.0
+        self.stretches_ = np.sqrt(separation + self.floor_**2) - self.floor_
         return self
 
     def encode(self, records: Records) -> np.ndarray:

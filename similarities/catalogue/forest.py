@@ -39,7 +39,7 @@ class Forest(ByColumn, Norm):
         require_memory(size, f"A forest on {len(classes):,} records", "use fewer trees, as in forest:trees=30")
         self.encoding_ = Encoding.learn(records, SCALES["standard"], one_hot)
         columns = self.encoding_.columns(records)
-        self.forest_ = _grown(np.column_stack(columns), classes, self.trees, smallest_split=2)
+        self.forest_ = _fit_trees(np.column_stack(columns), classes, self.trees, smallest_split=2)
         self.importances_ = shares_by_column(self.encoding_, columns, self.forest_.feature_importances_)
         return self
 
@@ -65,7 +65,7 @@ class Weighted(ByColumn, Norm):
         self.encoding_ = Encoding.learn(records, SCALES["rank"], one_hot)
         columns = self.encoding_.columns(records)
         # The last splits of a full tree fit noise, and would give weight to any column.
-        gains = _grown(np.column_stack(columns), classes, 30, max(2, len(classes) // 100)).feature_importances_
+        gains = _fit_trees(np.column_stack(columns), classes, 30, max(2, len(classes) // 100)).feature_importances_
         self.weights_ = gains if gains.sum() > 0 else np.full(len(gains), 1 / len(gains))
         self.importances_ = shares_by_column(self.encoding_, columns, self.weights_)
         return self
@@ -74,7 +74,7 @@ class Weighted(ByColumn, Norm):
         return (super().encode(records) * self.weights_).view(Encoded)  # type: ignore[no-any-return]
 
 
-def _grown(points: np.ndarray, classes: np.ndarray, trees: int, smallest_split: int) -> ExtraTreesClassifier:
+def _fit_trees(points: np.ndarray, classes: np.ndarray, trees: int, smallest_split: int) -> ExtraTreesClassifier:
     """A split is the best of more coordinates than scikit-learn's √d, so that useless ones part fewer neighbours."""
     width = points.shape[1]
     tried = math.ceil(min(0.4 * width, 2 * math.sqrt(width)))

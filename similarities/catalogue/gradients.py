@@ -46,13 +46,13 @@ class Gradients(ImageNorm):
             framed = np.pad(_ink(images[part]) if deskew else images[part], [(0, 0), (1, 1), (1, 1)])
             for image, pooled in zip(framed, out[part], strict=True):
                 _pool(_deskewed(image, height, width) if deskew else image, down, across, pooled)
-            out[part] = _contrasted(out[part].reshape(-1, GRID, DIRECTIONS, GRID)).reshape(out[part].shape)
+            out[part] = _contrast_normalised(out[part].reshape(-1, GRID, DIRECTIONS, GRID)).reshape(out[part].shape)
 
         in_threads(fill, len(images), 128)
         return out.reshape(len(images), -1)
 
 
-def _contrasted(cells: np.ndarray) -> np.ndarray:
+def _contrast_normalised(cells: np.ndarray) -> np.ndarray:
     """Histograms of shape (image, row, direction, column), with what sets each cell apart brought out."""
 
     def unit(cells: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from simlab.lib import InputError
 from simlab.similarities.engine import kernels
 from simlab.similarities.shapes import Geometric, Norm
 
-EVERYDAY_SCALES = ("standard", "range", "rank")
+TUNED_SCALES = ("standard", "range", "rank")
 
 
 class Euclidean(Geometric, Norm):
@@ -18,7 +18,7 @@ class Euclidean(Geometric, Norm):
     p = 2
     kinds = (*Geometric.kinds, "sparse")
     citation = "deza2009"
-    param_grid: ClassVar = {"scale": EVERYDAY_SCALES}
+    param_grid: ClassVar = {"scale": TUNED_SCALES}
 
 
 class SquaredEuclidean(Geometric):
@@ -63,7 +63,7 @@ class Manhattan(Geometric, Norm):
     p = 1
     kinds = (*Geometric.kinds, "sparse")
     citation = "deza2009"
-    param_grid: ClassVar = {"scale": EVERYDAY_SCALES}
+    param_grid: ClassVar = {"scale": TUNED_SCALES}
 
 
 class Chebyshev(Geometric, Norm):
@@ -94,7 +94,7 @@ class Minkowski(Geometric, Norm):
     for_auto = False
     citation = "deza2009"
     orders_like = "euclidean"  # Until p is given or tuned.
-    param_grid: ClassVar = {"p": (2, 1, 0.5, 4), "scale": EVERYDAY_SCALES}
+    param_grid: ClassVar = {"p": (2, 1, 0.5, 4), "scale": TUNED_SCALES}
 
     def __init__(self, p: float = 2, scale: str | None = None) -> None:
         if isinstance(p, bool) or not (isinstance(p, int | float) and p > 0):

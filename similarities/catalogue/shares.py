@@ -3,13 +3,13 @@
 import numpy as np
 
 from simlab.data.kinds.kind import Records, kind_of
-from simlab.similarities.catalogue.counts import Amounts
+from simlab.similarities.catalogue.counts import NonNegative
 from simlab.similarities.engine import kernels
 from simlab.similarities.engine.terms import log
 from simlab.similarities.shapes import Norm, Summed
 
 
-class Shares(Amounts):
+class Shares(NonNegative):
     """A measure on each record's shares of its total. A record of zeros has equal shares."""
 
     def unsuited(self, records: Records) -> str | None:

@@ -46,7 +46,7 @@ class DTW(Warping):
             if any(each.shape != columns[0].shape for each in rows):
                 return self.pairwise(rows, columns)
             parts = list(self._packed(rows, columns))
-            return refined(envelope.floors(np.stack(list(rows))), k, lambda pairs: self._between(parts, pairs))
+            return refined(envelope.lower_bounds(np.stack(list(rows))), k, lambda pairs: self._between(parts, pairs))
 
         return screened
 

@@ -27,14 +27,14 @@ class Whitening:
         points, classes = points[some], class_codes(np.asarray(labels)[some])
         means = np.array([points[classes == each].mean(axis=0) for each in range(classes.max() + 1)])
         residuals = points - means[classes]
-        scatter, mixes = np.linalg.eigh(residuals @ residuals.T)
+        scatter, eigenvectors = np.linalg.eigh(residuals @ residuals.T)
         real = scatter > 1e-10 * max(scatter[-1], 1)
         if not real.any():
             return None
-        scatter, axes = scatter[real], (mixes[:, real] / np.sqrt(scatter[real])).T @ residuals
+        scatter, axes = scatter[real], (eigenvectors[:, real] / np.sqrt(scatter[real])).T @ residuals
         if shrinkage is None:
             left_out = LeftOut(points, classes, axes, scatter)
-            shrinkage = _chosen(np.array([_right(left_out.squares(each), classes) for each in SHRINKAGES]))
+            shrinkage = _chosen(np.array([_correct(left_out.squares(each), classes) for each in SHRINKAGES]))
         if shrinkage == np.inf:
             return None
         return cls(axes, (1 + scatter / (shrinkage * scatter.mean())) ** -0.5, shrinkage)
@@ -75,13 +75,13 @@ class LeftOut:
         return np.asarray(products.diagonal()[:, None] + products.diagonal() - 2 * products + undone)
 
 
-def _right(squares: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def _correct(squares: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """1 for each point whose nearest other point is of its class."""
     np.fill_diagonal(squares, np.inf)
     return np.asarray(classes[squares.argmin(axis=1)] == classes, dtype=float)
 
 
-def _chosen(right: np.ndarray) -> float:
+def _chosen(correct: np.ndarray) -> float:
     """The first shrinkage, unless another clearly gets more points right. A few points' votes are mostly noise."""
-    changes = right - right[0]
+    changes = correct - correct[0]
     return SHRINKAGES[np.argmax(changes.sum(axis=1) - MARGIN * np.linalg.norm(changes, axis=1))]

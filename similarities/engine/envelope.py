@@ -23,15 +23,15 @@ class Envelope(NamedTuple):
         width = 2 * radius(float(window), series.shape[-1]) + 1
         return cls(*(each(series, width).reshape(len(series), -1) for each in (minimum_filter1d, maximum_filter1d)))
 
-    def floors(self, series: np.ndarray) -> np.ndarray:
+    def lower_bounds(self, series: np.ndarray) -> np.ndarray:
         """The Euclidean distance from each series to each envelope. No alignment costs less."""
         flat, out = series.reshape(len(series), -1), np.empty((len(series), len(self.lows)))
-        in_threads(lambda part: _floors(flat[part], self.lows, self.highs, out[part]), len(flat), 32)
+        in_threads(lambda part: _lower_bounds(flat[part], self.lows, self.highs, out[part]), len(flat), 32)
         return out
 
 
 @partial(compiled, fastmath={"nnan", "nsz", "reassoc"})
-def _floors(series: np.ndarray, lows: np.ndarray, highs: np.ndarray, out: np.ndarray) -> None:
+def _lower_bounds(series: np.ndarray, lows: np.ndarray, highs: np.ndarray, out: np.ndarray) -> None:
     for j in range(len(lows)):
         for i in range(len(series)):
             total = 0.0
@@ -41,14 +41,14 @@ def _floors(series: np.ndarray, lows: np.ndarray, highs: np.ndarray, out: np.nda
             out[i, j] = np.sqrt(total)
 
 
-def refined(floors: np.ndarray, k: int, exact: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+def refined(lower_bounds: np.ndarray, k: int, exact: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """Replace lower bounds by exact distances, from the least up, until no other can be among its row's k least."""
-    order, found = floors.argsort(axis=1), np.full(floors.shape, np.inf)
-    limits, start, stop = np.full((len(floors), 1), np.inf), 0, k + 1
-    while (wanted := np.take_along_axis(floors, order[:, start:stop], axis=1) <= limits).any():
+    order, found = lower_bounds.argsort(axis=1), np.full(lower_bounds.shape, np.inf)
+    limits, start, stop = np.full((len(lower_bounds), 1), np.inf), 0, k + 1
+    while (wanted := np.take_along_axis(lower_bounds, order[:, start:stop], axis=1) <= limits).any():
         rows, ranks = np.nonzero(wanted)
         pairs = np.array([rows, order[rows, start + ranks]])
-        floors[*pairs] = found[rows, start + ranks] = exact(pairs)
+        lower_bounds[*pairs] = found[rows, start + ranks] = exact(pairs)
         limits = np.partition(found[:, :stop], k - 1, axis=1)[:, [k - 1]] * (1 + 1e-8)  # The margin keeps all ties.
         start, stop = stop, 3 * stop
-    return floors
+    return lower_bounds

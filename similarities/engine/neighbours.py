@@ -92,8 +92,8 @@ def _nearest_by_tiles(a: np.ndarray, b: np.ndarray, p: float, found: Neighbours)
 
     def scan(part: slice) -> None:
         rows = a[queries[part]]
-        floors = _floors(rows, lows, highs, p)
-        _scan(rows, queries[part], tiles, numbers, floors, floors.sum(axis=0).argsort(), p, *found)
+        lower_bounds = _lower_bounds(rows, lows, highs, p)
+        _scan(rows, queries[part], tiles, numbers, lower_bounds, lower_bounds.sum(axis=0).argsort(), p, *found)
 
     in_threads(scan, len(a), QUERIES)
 
@@ -109,16 +109,16 @@ def _grouped(rows: np.ndarray, chosen: np.ndarray, size: int) -> np.ndarray:
 
 
 @compiled
-def _floors(a: np.ndarray, lows: np.ndarray, highs: np.ndarray, p: float) -> np.ndarray:
+def _lower_bounds(a: np.ndarray, lows: np.ndarray, highs: np.ndarray, p: float) -> np.ndarray:
     """The distance from each row to the nearest point within each tile's bounds."""
-    floors, points = np.empty((len(a), lows.shape[1]), a.dtype), np.empty_like(lows)
+    lower_bounds, points = np.empty((len(a), lows.shape[1]), a.dtype), np.empty_like(lows)
     for i in range(len(a)):
         for f in range(len(lows)):
             value, low, high, point = a[i, f], lows[f], highs[f], points[f]
             for t in range(len(point)):
                 point[t] = lesser(high[t], -lesser(-low[t], -value))
-        tile_norms(a[i], points, p, floors[i])
-    return floors
+        tile_norms(a[i], points, p, lower_bounds[i])
+    return lower_bounds
 
 
 @compiled
@@ -127,7 +127,7 @@ def _scan(
     queries: np.ndarray,
     tiles: np.ndarray,
     numbers: np.ndarray,
-    floors: np.ndarray,
+    lower_bounds: np.ndarray,
     order: np.ndarray,
     p: float,
     distances: np.ndarray,
@@ -138,7 +138,7 @@ def _scan(
     for t in order:
         tile, which = tiles[t], numbers[t * width : (t + 1) * width]
         for i, query in enumerate(queries):
-            if floors[i, t] <= distances[query, -1] * (1 + 1e-9):  # The margin is for rounding.
+            if lower_bounds[i, t] <= distances[query, -1] * (1 + 1e-9):  # The margin is for rounding.
                 tile_norms(a[i], tile, p, row)
                 _offer(row, which, distances[query], indices[query])
 
@@ -161,24 +161,24 @@ def _nearest_by_product(a: np.ndarray, b: np.ndarray, found: Neighbours) -> None
 
     def single(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         small, squares = np.empty((len(rows), len(kept)), np.float32), np.empty(len(rows))
-        in_threads(lambda part: _shrink(rows[part], kept, centre, unit, small[part], squares[part]), len(rows), 2048)
+        in_threads(lambda part: _to_single(rows[part], kept, centre, unit, small[part], squares[part]), len(rows), 2048)
         return small, trusted * squares - 1e-30
 
-    small_b, b_floors = single(b)
-    small_a, a_floors = (small_b, b_floors) if a is b else single(a)
+    small_b, b_bounds = single(b)
+    small_a, a_bounds = (small_b, b_bounds) if a is b else single(a)
 
     def screen(part: slice) -> None:
         squares, indices = found.distances[part], found.indices[part]
         for others in slices(len(b), 2048):
             products = small_a[part] @ small_b[others].T
-            _screen(products, a_floors[part], b_floors[others], unit, a[part], b, others.start, squares, indices)
+            _screen(products, a_bounds[part], b_bounds[others], unit, a[part], b, others.start, squares, indices)
         np.sqrt(squares, out=squares)
 
     in_threads(screen, len(a), 1000)
 
 
 @compiled
-def _shrink(
+def _to_single(
     rows: np.ndarray, kept: np.ndarray, centre: np.ndarray, unit: float, small: np.ndarray, squares: np.ndarray
 ) -> None:
     for i in range(len(rows)):
@@ -192,8 +192,8 @@ def _shrink(
 @compiled
 def _screen(
     products: np.ndarray,
-    a_floors: np.ndarray,
-    b_floors: np.ndarray,
+    a_bounds: np.ndarray,
+    b_bounds: np.ndarray,
     unit: float,
     a: np.ndarray,
     b: np.ndarray,
@@ -202,10 +202,10 @@ def _screen(
     indices: np.ndarray,
 ) -> None:
     for i in range(len(a)):
-        limit = squares[i, -1] / unit**2 - a_floors[i]
-        for j in range(len(b_floors)):
-            if b_floors[j] - 2 * products[i, j] < limit:
+        limit = squares[i, -1] / unit**2 - a_bounds[i]
+        for j in range(len(b_bounds)):
+            if b_bounds[j] - 2 * products[i, j] < limit:
                 square = squared_distance(a[i], b[start + j])
                 if square < squares[i, -1]:
                     _insert(square, start + j, squares[i], indices[i])
-                    limit = squares[i, -1] / unit**2 - a_floors[i]
+                    limit = squares[i, -1] / unit**2 - a_bounds[i]

@@ -17,12 +17,12 @@ from simlab.similarities.engine.resources import resources, slices
 from simlab.similarities.user.loops import frozen, on_pairs
 
 CHECKED_PAIRS = 1024  # Of each block, unless it has more rows.
-PARTIAL = "sqrt", "log", "log2", "log10", "log1p", "exp", "expm1", "acos", "asin", "acosh", "atanh"
+PARTIAL_FUNCTIONS = "sqrt", "log", "log2", "log10", "log1p", "exp", "expm1", "acos", "asin", "acosh", "atanh"
 
 _loops: dict[Hashable, Callable[..., None]] = {}
 
 
-class Compiled:
+class CompiledFunction:
     """A function's loop over a block. Options that are text are built into it, since they may name a field."""
 
     def __init__(self, function: Callable[..., object], options: Mapping[str, object]) -> None:
@@ -151,15 +151,15 @@ def _strict_math() -> ModuleType:
 
     module = ModuleType("strict_math")
     vars(module).update({name: value for name, value in vars(math).items() if not name.startswith("_")})
-    vars(module).update({name: strict(getattr(math, name)) for name in PARTIAL})
+    vars(module).update({name: strict(getattr(math, name)) for name in PARTIAL_FUNCTIONS})
     return module
 
 
 def in_scope(function: FunctionType, scope: dict[str, object]) -> FunctionType:
     """A copy of a function that has other globals."""
-    twin = FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
-    twin.__kwdefaults__ = function.__kwdefaults__
-    return twin
+    copied = FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
+    copied.__kwdefaults__ = function.__kwdefaults__
+    return copied
 
 
 def _identity(value: object, within: tuple[FunctionType, ...]) -> Hashable:

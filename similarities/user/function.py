@@ -17,7 +17,7 @@ from simlab.similarities.encoding import SCALES, Coder, Encoding, KeepingGaps, o
 from simlab.similarities.engine.resources import in_processes, resources, slices
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.measure import Measure
-from simlab.similarities.user.compiled import Compiled, alike
+from simlab.similarities.user.compiled import CompiledFunction, alike
 from simlab.similarities.user.loops import interpreted, seconds_a_pair
 
 COMPILE_SECONDS = 3.0  # About what numba takes over a small function.
@@ -46,7 +46,7 @@ class Function(Measure):
         """What the function gets from a table, in words."""
         self._layouts: dict[Hashable, dict[Hashable, int]] = {}
         self._seconds_a_pair = 0.0
-        self._compiled: Compiled | None = None
+        self._compiled: CompiledFunction | None = None
 
     @property
     def _pair(self) -> Callable[..., object]:
@@ -62,7 +62,7 @@ class Function(Measure):
     def set_params(self, **params: object) -> Self:
         self.options = self.options | params
         if self._compiled:
-            self._compiled = Compiled(self.function, self.options)
+            self._compiled = CompiledFunction(self.function, self.options)
         return self
 
     def __repr__(self) -> str:
@@ -103,7 +103,7 @@ class Function(Measure):
         if pairs * self._seconds_a_pair < COMPILE_SECONDS * resources().threads:
             return self._seconds_a_pair, "runs as plain Python, since the job is too small to repay compiling"
         try:
-            compiled = Compiled(self.function, self.options)
+            compiled = CompiledFunction(self.function, self.options)
             actual = compiled.block(rows, rows, triangle=False)
         except Exception:  # numba refuses in many ways.
             return self._seconds_a_pair, "runs as plain Python in worker processes, since numba cannot compile it"
@@ -162,7 +162,7 @@ class Function(Measure):
 
     def fields_read(self, records: Records) -> list[str]:
         """The fields that the function asks for by name on the first record, up to any that the record lacks."""
-        record = _Watched({str(name): values[0] for name, values in table_columns(records).items()})
+        record = _FieldRecorder({str(name): values[0] for name, values in table_columns(records).items()})
         with suppress(Exception), np.errstate(all="ignore"):
             self._pair(record, record)
         return record.asked
@@ -174,7 +174,7 @@ class Function(Measure):
         return coder if self.filled else KeepingGaps(coder)
 
 
-class _Watched(dict[str, object]):
+class _FieldRecorder(dict[str, object]):
     """A record that notes the names that it is asked for."""
 
     def __init__(self, fields: dict[str, object]) -> None:

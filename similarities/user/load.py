@@ -17,7 +17,7 @@ from simlab.similarities.faults import describe, is_users
 from simlab.similarities.user.fingerprint import source_digest
 
 _loaded: dict[Path, tuple[str, ModuleType]] = {}
-_borrowed: set[str] = set()
+_local_modules: set[str] = set()
 """The names in sys.modules of the files that were loaded beside users' measures."""
 
 
@@ -46,9 +46,9 @@ def _load(path: Path) -> ModuleType:
     if path in _loaded and _loaded[path][0] == source_digest(path):
         return _loaded[path][1]
     # Another folder may have its own helpers.py, and this one's may have been edited.
-    for name in _borrowed:
+    for name in _local_modules:
         sys.modules.pop(name, None)
-    _borrowed.clear()
+    _local_modules.clear()
     sys.path[:] = [str(path.parent), *(folder for folder in sys.path if folder != str(path.parent))]
     importlib.invalidate_caches()
     module = ModuleType(f"_simlab_{hashlib.sha256(bytes(path)).hexdigest()[:8]}")
@@ -63,10 +63,10 @@ def _load(path: Path) -> ModuleType:
         raise InputError(f"Cannot load {path.name}: {describe(error)}") from error
     finally:
         sys.dont_write_bytecode = writing
-        _borrowed.update(_users_modules().keys() - before)
+        _local_modules.update(_users_modules().keys() - before)
     # Workers may not have these files, so their code travels with each task.
     for name, file in _users_modules().items():
-        if name in _borrowed or (name != "__main__" and Path(file).is_relative_to(path.parent)):
+        if name in _local_modules or (name != "__main__" and Path(file).is_relative_to(path.parent)):
             cloudpickle.register_pickle_by_value(sys.modules[name])
     _loaded[path] = source_digest(path), module
     return module

@@ -8,7 +8,7 @@ from simlab.similarities.engine.resources import slices
 from simlab.similarities.measure import Measure
 
 
-class Lookup(Measure):
+class Precomputed(Measure):
     """Its records are row and column numbers, and their distances are in `values`."""
 
     _may_round_below_zero = True
@@ -27,17 +27,17 @@ class Lookup(Measure):
         return np.asarray(self.values[a, b.T], dtype=float)
 
     def suspects(self, rows: np.ndarray) -> list[int]:
-        """The places among these rows of the least value, the most lopsided pair and the largest on the diagonal."""
+        """The places among these rows of the least value, the most asymmetric pair and the largest on the diagonal."""
         found: dict[str, tuple[float, int, int]] = {}
         for part in slices(len(rows), 256):
             there, back = self.values[np.ix_(rows[part], rows)], self.values[np.ix_(rows, rows[part])].T
-            for fault, size in ("negative", -there), ("lopsided", np.abs(there - back) - 1e-6 * np.abs(back)):
+            for fault, size in ("negative", -there), ("asymmetric", np.abs(there - back) - 1e-6 * np.abs(back)):
                 i, j = divmod(int(size.argmax()), len(rows))
                 found[fault] = max(found.get(fault, (-np.inf, 0, 0)), (float(size[i, j]), part.start + i, j))
         return [int(self.values[rows, rows].argmax()), *(place for _, *pair in found.values() for place in pair)]
 
 
-class Matrix(Lookup):
+class Matrix(Precomputed):
     """Distances that were computed elsewhere, and given as a matrix."""
 
     def __init__(self, stored: StoredMatrix) -> None:

@@ -54,11 +54,11 @@ def hidden_nan(measure: Measure, rows: np.ndarray) -> tuple[int, int] | None:
     for name, value in function.__globals__.items():
         beside = isinstance(value, FunctionType) and value.__globals__ is function.__globals__
         scope[name] = in_scope(value, scope) if beside else value
-    twin = in_scope(function, scope)
+    copied = in_scope(function, scope)
 
     def hides(a: object, b: object) -> bool:
         met.clear()
-        return bool(np.isfinite(twin(a, b, **measure.options))) and bool(met)
+        return bool(np.isfinite(copied(a, b, **measure.options))) and bool(met)
 
     with suppress(MeasureError, Skip):
         for i in np.flatnonzero(on_pairs(hides, rows, np.roll(rows, -1, axis=0))):
