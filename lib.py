@@ -44,14 +44,15 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
 def listing(items: Iterable[object], most: int = 6) -> str:
     """Items joined by commas, or by semicolons if they hold commas, and cut short after the first few."""
     names = [str(item) for item in items]
-    most += len(names) == most + 1
+    if len(names) == most + 1:  # The last one is shorter than "and 1 more".
+        most += 1
     separator = "; " if any(", " in name for name in names[:most]) else ", "
     return separator.join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def joined(items: Sequence[str]) -> str:
+def joined(items: Sequence[str], word: str = "and") -> str:
     """'a, b and c'."""
-    return f"{listing(items[:-1], 7)} and {items[-1]}" if 1 < len(items) <= 8 else listing(items, 5)
+    return f"{listing(items[:-1], 7)} {word} {items[-1]}" if 1 < len(items) <= 8 else listing(items, 5)
 
 
 def count(n: int, noun: str) -> str:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from simlab.experiment.figures.compute import exhibit
+from simlab.experiment.figures.compute import material
 from simlab.experiment.figures.material import Material
-from simlab.experiment.figures.reload import Origin, replan
+from simlab.experiment.figures.reload import Origin, reload
 from simlab.experiment.planning.parsers import choice
 from simlab.experiment.results.findings import Findings
 from simlab.lib import InputError, log
-from simlab.report import FIGURES, exports, page, paper
-from simlab.report.disagreements import rivalries
+from simlab.report import FIGURES, citations, exports, page, paper
 from simlab.report.drawing import Drawing, Drawings
 from simlab.report.gallery import Gallery, suited
 from simlab.report.names import file_stems
@@ -18,6 +17,7 @@ from simlab.report.style import styled
 from simlab.report.suite import Suite
 from simlab.report.suite_plots import PLOTS
 from simlab.report.tables import result_table
+from simlab.report.truths.why import rivalries
 
 MOST_DRAWN = 4
 """With more datasets, only the figures across them are drawn unless others are asked for."""
@@ -55,26 +55,26 @@ class Analysis:
             "tables.md": exports.to_markdown(tables),
             "tables.tex": exports.to_latex(tables),
             "paper.tex": paper.to_latex(results),
-            "paper.bib": paper.to_bibtex(results),
+            "paper.bib": citations.to_bibtex(results),
             "predictions.csv": exports.csv_text(exports.predictions(results)) if results.held_out else "",
         }
         return {name: text.encode() for name, text in texts.items() if text}
 
     def page(self) -> str:
-        return page.render(self.results, self._exhibits, self.figures, self.tables, self.missing)
+        return page.render(self.results, self._material, self.figures, self.tables, self.missing)
 
     def _kinds(self, dataset: str) -> list[str]:
         many = self.results.overall is not None and len(self.results.overall.means) > MOST_DRAWN
         return [kind for kind in self.names or ([] if many else suited(self.results, dataset)) if kind not in PLOTS]
 
     @cached_property
-    def _exhibits(self) -> dict[str, Material]:
+    def _material(self) -> dict[str, Material]:
         found = {}
         if any(map(self._kinds, self.results.datasets)):
-            for plan in replan(self.results, self.origin, self._note):
-                name = plan.data.name
-                duels = [] if self.names else rivalries(self.results, name)
-                found[name] = exhibit(plan, self._kinds(name), self.record, duels)
+            for each in reload(self.results, self.origin, self._note):
+                name = each.truth.data.name
+                pairs = [] if self.names else rivalries(self.results, name)
+                found[name] = material(self.results, each, self._kinds(name), self.record, pairs)
         return found
 
     def _note(self, missing: str) -> None:
@@ -92,12 +92,12 @@ class Analysis:
         return drawn
 
     def _draw(self, dataset: str) -> dict[str, Drawing]:
-        gallery = Gallery(self.results, dataset, self._exhibits.get(dataset), self.columns)
+        gallery = Gallery(self.results, dataset, self._material.get(dataset), self.columns)
         drawn: dict[str, Drawing] = {}
         for kind in self._kinds(dataset):
             with styled():
                 found = {name: Drawing.of(figure, kind, dataset) for name, figure in getattr(gallery, kind)()}
-            if self.names and not found and dataset in self._exhibits:  # Otherwise replan has said why.
+            if self.names and not found and dataset in self._material:  # Otherwise `reload` has said why.
                 log.warning(f"{dataset} has nothing for the figure {kind}. Its needs are in --help.")
             drawn |= found
         return drawn

@@ -14,9 +14,10 @@ from msgspec import Struct
 from simlab.experiment.figures.reload import Origin
 from simlab.experiment.results.findings import FORMAT, Findings
 from simlab.experiment.results.storage import stamps, write_file
+from simlab.experiment.results.upgrade import upgraded
 from simlab.lib import InputError
 from simlab.report import exports
-from simlab.report.sentences import summary
+from simlab.report.summary import summary
 from simlab.report.tables import result_table
 
 if TYPE_CHECKING:
@@ -58,9 +59,11 @@ class Results(Findings, frozen=True, dict=True):
         return answer_html(self)
 
     def summary(self) -> str:
-        """The answer, in plain sentences, with its cautions."""
-        lines = [line for answer in summary(self) for line in answer]
-        return "\n".join(lines) or "There is no verdict, since no measure finished the answer's cell."
+        """The answer as run.py prints it: a table, a few plain sentences, and the cautions."""
+        return (
+            "\n\n".join("\n".join(lines) for lines in summary(self))
+            or "There is no verdict, since no measure finished the answer's cell."
+        )
 
     def predictions(self) -> pd.DataFrame:
         """A row for each time that a record was scored: its number, its class and each measure's answer."""
@@ -147,20 +150,21 @@ def load_results(path: str | PathLike[str]) -> Results:
         raise InputError(f"{path} is not a whole results file: {error}. {CURE}") from error
     if field := next(_missing(results), None):
         raise InputError(f"{path} is not a whole results file: it lacks {field}. {CURE}")
-    return Results.of(results, Origin.of_file(Path(path)))
+    return Results.of(upgraded(results), Origin.of_file(Path(path)))
 
 
 def _missing(results: Findings) -> Iterator[str]:
     """The entries that the file lacks, though other parts of it refer to them."""
     for name, facts in results.datasets.items():
-        yield from [f"study.sizes.{name}"] * (name not in results.study.sizes)
+        if name not in results.study.sizes:
+            yield f"study.sizes.{name}"
+        if results.procedures and name not in results.procedures:
+            yield f"procedures.{name}"
         for key, row in results.cells(name).items():
-            for measure, cell in row.items():
+            for measure, cell in ((measure, cell) for measure, cell in row.items() if cell.status == "ok"):
                 wanted = ["ari", "v_measure", "silhouette"] if cell.cluster_sizes else [cell.main_metric]
-                if cell.status == "ok":
-                    yield from (
-                        f"results.{key}.{measure}.metrics.{each}" for each in wanted if each not in cell.metrics
-                    )
-                    yield from [f"datasets.{name}.measures.{measure}"] * (measure not in facts.measures)
+                yield from (f"results.{key}.{measure}.metrics.{each}" for each in wanted if each not in cell.metrics)
+                if measure not in facts.measures:
+                    yield f"datasets.{name}.measures.{measure}"
     yield from (f"datasets.{name}" for name in results.answers if name not in results.datasets)
     yield from (f"results.{it.cell}" for it in results.answers.values() if it.cell not in results.results)

@@ -18,8 +18,8 @@ from simlab.data.options import ReadOptions
 from simlab.data.source import Source
 from simlab.data.stored_matrix import as_stored_matrix, index_ids
 from simlab.experiment.figures.reload import Origin
-from simlab.experiment.planning.datasets import read_options, sources_of
-from simlab.experiment.planning.matrices import covered, only_matrices, squares
+from simlab.experiment.planning.datasets import read_options, sources_of, truth_of
+from simlab.experiment.planning.matrices import only_matrices, stored_matrices
 from simlab.experiment.planning.measures import choose_measures
 from simlab.experiment.planning.study import Study, make_study
 from simlab.experiment.running.driver import run
@@ -54,7 +54,8 @@ def run_study(
         'worse'
     """
     study, sources = _prepared(data, labels, settings)
-    results = Results.of(run(study, sources), Origin(study=study, sources=sources, cache=Path(study.out)))
+    findings, measures = run(study, sources)
+    results = Results.of(findings, Origin(None, Path(study.out), study, sources, measures))
     if results.partial:
         raise KeyboardInterrupt
     return results
@@ -83,17 +84,16 @@ def load_data(
         ((150, 4), 3)
     """
     study, source = _one_source(data, labels, strict, options if matrix is None else options | {"measures": [matrix]})
-    found = covered(source.load(), study)
-    rows = found.pools[0]
-    truth = (found.labels if found.targets is None else found.targets)[rows]
+    truth = truth_of(source, study)
+    found, rows = truth.data, truth.data.pools[0]
     if matrix is None:
-        return found.take(rows), truth
-    measures, left_out, _ = choose_measures(study, found, rows)
+        return found.take(rows), found.labels[rows]
+    measures, left_out, _ = choose_measures(study, truth, rows)
     if not (measures and (seen := measures[0].data)):
         raise InputError(left_out[0].reason if left_out else f"{matrix!r} is not a matrix, or a file that holds one.")
     for caution in (*found.cautions, *measures[0].cautions):
         log.warning(caution)
-    return distances(seen.take(rows), measure=measures[0].estimator), truth
+    return distances(seen.take(rows), measure=measures[0].estimator), found.labels[rows]
 
 
 def load_new(
@@ -181,7 +181,7 @@ def _with_matrices(measures: object) -> object:
 
 def _contents(records: object, labels: ArrayLike | None, study: Study) -> Contents:
     index = next((each.index for each in (records, labels) if isinstance(each, pd.DataFrame | pd.Series)), None)
-    ids = index_ids(index) if index is not None and squares(study) else None
+    ids = index_ids(index) if index is not None and stored_matrices(study) else None
     names = None if ids is None else np.array(ids)
     if records is None:
         if labels is None or not only_matrices(study):

@@ -192,5 +192,5 @@ def main():
 
 if __name__ == "__main__":
     # The diagnostics that explain a measure have no part in a verdict, and would double the time.
-    with threadpool_limits(1), patch("simlab.experiment.running.steps.diagnose", lambda *_: None):
+    with threadpool_limits(1), patch("simlab.evaluation.steps.diagnose", lambda *_: None):
         main()

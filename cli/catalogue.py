@@ -12,9 +12,7 @@ def print_catalogue() -> None:
     for name, measure in measures.items():
         formula = (inspect.getdoc(measure) or "").partition("\n")[0]
         kinds = ", ".join(kind for kind in measure.kinds if kind != "vectors")
-        notes = [
-            kinds,
-            *["uses labels"] * measure.uses_labels,
-            *[f"ranks as {measure.orders_like}"] * bool(measure.orders_like),
-        ]
+        notes = [kinds, "uses labels"] if measure.uses_labels else [kinds]
+        if measure.orders_like:
+            notes.append(f"ranks as {measure.orders_like}")
         console.print(f"{name:{width}}  {formula} [{'; '.join(notes)}]", soft_wrap=True)

@@ -21,11 +21,12 @@ def run(study: Study) -> None:
         print_results(results)
         print_answers(results)
     if results.partial:
-        console.print("Interrupted, so it is marked partial." + " Run the same command to go on." * study.cache)
+        hint = " Run the same command to go on." if study.cache else ""
+        console.print(f"Interrupted, so it is marked partial.{hint}")
         sys.exit(130)
     if results.failures or any(cell.status == "failed" for row in results.results.values() for cell in row.values()):
         sys.exit(1)
 
 
 def compute(study: Study) -> Results:
-    return Results.of(driver.run(study, sources_of(study), saving=True))
+    return Results.of(driver.run(study, sources_of(study), saving=True)[0])

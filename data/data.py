@@ -10,7 +10,23 @@ import pandas as pd
 from simlab.data.kinds.kind import Kind, Records, kind_of
 from simlab.lib import InputError
 
-NEEDS_CLASSES = "It needs classes, and the label is a quantity."
+
+@dataclass(frozen=True, eq=False)
+class Strata:
+    """What samples keep in proportion, and figures colour by: the classes, or a quantity's quartiles."""
+
+    names: np.ndarray
+    codes: np.ndarray
+    """Each record's stratum, as its place among the names."""
+
+    @classmethod
+    def of(cls, names: np.ndarray) -> "Strata":
+        """From the name of each record's stratum."""
+        return cls(*np.unique(names, return_inverse=True))
+
+    @property
+    def by_record(self) -> np.ndarray:
+        return np.asarray(self.names[self.codes])
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +35,10 @@ class Data:
 
     records: Records
     labels: np.ndarray
+    """Each record's class or, if `continuous`, its value."""
     ids: np.ndarray
     """Each record's position in its file, from 0."""
-    classes: np.ndarray
+    strata: Strata
     test_start: int | None = None
     name: str = "DATA"
     family: str | None = None
@@ -42,8 +59,9 @@ class Data:
     """Each record's own id, as text, where a column that is not measured gives one."""
     lines: np.ndarray | None = None
     """The line of its file, from 1, on which each record starts."""
-    targets: np.ndarray | None = None
-    """The label's values, if it is a quantity. Its quartiles are then the classes, for splits and colours."""
+    continuous: bool = False
+    dropped: tuple[str, ...] = ()
+    """The records that were left out, as in "2 records without a label"."""
     given: tuple[int, ...] = ()
     """The number of records in each file, before any were dropped."""
 
@@ -53,16 +71,6 @@ class Data:
     @cached_property
     def kind(self) -> Kind:
         return kind_of(self.records)
-
-    @cached_property
-    def codes(self) -> np.ndarray:
-        """Each record's class, as its place in `classes`."""
-        return np.searchsorted(self.classes, self.labels)
-
-    @property
-    def truth(self) -> np.ndarray:
-        """What is to be predicted: the targets, or else the classes' codes."""
-        return self.codes if self.targets is None else self.targets
 
     @property
     def pools(self) -> tuple[np.ndarray, np.ndarray]:
@@ -75,35 +83,36 @@ class Data:
         """A hash of everything here that can change a result."""
         layout, values = self.kind.content(self.records)
         values += self.groups.tobytes() if self.grouped_by and self.groups is not None else b""
-        values += b"" if self.targets is None else self.targets.tobytes()
-        return hashlib.sha256(repr((layout, self.test_start, self.labels.tolist())).encode() + values).hexdigest()
+        values += self.labels.tobytes() if self.continuous else b""
+        heading = repr((layout, self.test_start, self.strata.by_record.tolist()))
+        return hashlib.sha256(heading.encode() + values).hexdigest()
 
     def take(self, rows: np.ndarray) -> Records:
         """A copy of some records, as a measure gets them."""
         return self.kind.floats(self.kind.select(self.records, rows))
 
     def subset(self, rows: np.ndarray) -> "Data":
-        records = self.kind.select(self.records, rows)
+        """Some of the records, whose strata and groups keep their numbers."""
         groups, names, lines = (None if each is None else each[rows] for each in (self.groups, self.names, self.lines))
-        part = Data(records, self.labels[rows], self.ids[rows], self.classes, name=self.name, groups=groups)
         return replace(
-            part,
-            label=self.label,
-            units=self.units,
+            self,
+            records=self.kind.select(self.records, rows),
+            labels=self.labels[rows],
+            ids=self.ids[rows],
+            strata=Strata(self.strata.names, self.strata.codes[rows]),
+            test_start=self.test_start and int((rows < self.test_start).sum()),
+            groups=groups,
             names=names,
             lines=lines,
-            targets=None if self.targets is None else self.targets[rows],
         )
 
     def only(self, rows: np.ndarray) -> "Data":
         """The dataset with just these rows, in their order. Unlike a subset, it can be studied in its own right."""
         part = self.subset(rows)
-        start = self.test_start and int((rows < self.test_start).sum())
-        if len(classes := np.unique(part.labels)) < 2 or start in (0, len(rows)):
+        strata = Strata.of(part.strata.by_record)
+        if len(strata.names) < 2 or part.test_start in (0, len(rows)):
             raise InputError(" ".join([*self.cautions[-1:], "Too few records are left. Check the ids."]))
-        kept = {name: getattr(part, name) for name in ("records", "labels", "ids", "names", "lines", "targets")}
-        groups = None if part.groups is None else pd.factorize(part.groups)[0]
-        return replace(self, **kept, classes=classes, groups=groups, test_start=start)
+        return replace(part, strata=strata, groups=None if part.groups is None else pd.factorize(part.groups)[0])
 
     @cached_property
     def shown(self) -> Records:

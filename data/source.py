@@ -49,6 +49,12 @@ class Source:
         return (self.title or stem).upper()
 
     @property
+    def bundled(self) -> str:
+        """Its name among the datasets that come with simlab, if it is one. A user's file of that name is not."""
+        comes_with_simlab = not self.contents and (self._named in DATASETS or bundled_file(self.location))
+        return self.location.lower().removeprefix("uci:") if comes_with_simlab else ""
+
+    @property
     def size(self) -> int:
         """The bytes of the files that loading it would read."""
         files = [file for path in self._paths for file in (path.iterdir() if path.is_dir() else [path])]

@@ -76,7 +76,8 @@ class StoredMatrix:
         if (rows < 0).any() and len(unmatched := ids.difference(data.names.tolist(), sort=False)):
             raise InputError(
                 f"The ids do not match. Only {data.name} has {listing(map(repr, data.names[rows < 0].tolist()))}, and "
-                f"only the matrix {self.name} has {listing(map(repr, unmatched))}. Spell them alike, or remove those rows."
+                f"only the matrix {self.name} has {listing(map(repr, unmatched))}. "
+                "Spell them alike, or remove those rows."
             )
         return np.asarray(rows)
 

@@ -1,27 +1,28 @@
 """The measure that is chosen for the data, on training records only."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Self, TypeVar
 
 import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
-from simlab.evaluation.tuning import Outcome, SelfTuning, Validation, combinations_of, customary_ks, fitted_space
+from simlab.evaluation.search import Entry, Search, SelfTuning, Tuning, combinations_of
+from simlab.evaluation.validation import KS, Validated, Validation
 from simlab.evaluation.votes import ACCURACY
 from simlab.lib import InputError, Skip
-from simlab.similarities.blend import SPREAD_RECORDS, Sum, blend_name, joined, weight_in, weights_on
-from simlab.similarities.engine.space import Space, encoded
+from simlab.similarities.blend import SPREAD_RECORDS, Sum, blend_name, joined, weight_in
+from simlab.similarities.catalogue.customs import customs_of
+from simlab.similarities.engine.space import Space
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.lookup import catalogue, get_measure, suited, with_options
-from simlab.similarities.measure import Measure
 
 T = TypeVar("T")
 
 GRID_POINTS = 3
-HEATS = ((250, 5), (1000, 2))
-"""The records that each heat of label-free measures looks at, and how many of the measures go on."""
+SCREENINGS = ((250, 5), (1000, 2))
+"""The records that each screening of label-free measures looks at, and how many of the measures go on."""
 FINAL_RECORDS = 4000
 MOST_PARTS = 3
 FEWEST_DISTINCT = 50
@@ -41,6 +42,7 @@ class Auto(Sum, SelfTuning):
 
     Parameters:
         labels: Whether measures that learn from labels take part. The choice reads the labels either way.
+        measure: The `chosen_` of an earlier fit, to take that measure again with no search.
 
     Attributes:
         chosen_: The text from which `get_measure` builds the winner.
@@ -57,13 +59,13 @@ class Auto(Sum, SelfTuning):
         True
     """
 
-    uses_labels = True
+    uses_labels = needs_classes = True
     in_all = False
 
-    def __init__(self, labels: bool = True) -> None:
+    def __init__(self, labels: bool = True, measure: str | None = None) -> None:
         if not isinstance(labels, bool):
             raise InputError(f"auto takes labels=true or labels=false, not {labels!r}.")
-        self.labels = labels
+        self.labels, self.measure = labels, measure
 
     def unsuited(self, records: Records) -> str | None:
         return None if suited(records) else f"No built-in measure works on {kind_of(records).name}."
@@ -75,50 +77,62 @@ class Auto(Sum, SelfTuning):
         if len(labels) != len(records) or (groups is not None and len(groups) != len(records)):
             raise InputError(f"There are {len(records)} records. Give one label, and any group, for each.")
         records, labels = as_records(records), np.asarray(labels)
-        self.choose(records, labels, Validation(labels, customary_ks(records), groups=groups))
+        self.choose(Search(records, labels, Validation(labels, customary_tuning(records).ks, groups=groups)))
         return self
 
-    def choose(self, records: Records, labels: np.ndarray, judge: Validation) -> Outcome:
-        if reason := self.unsuited(records):
+    def choose(self, search: Search) -> Validated:
+        if reason := self.unsuited(search.records):
             raise Skip(reason)
-        if judge.score.continuous:
+        if search.validation.score.continuous:
             raise Skip("It chooses by classes, and this target is a quantity. Use --measure all --tune.")
-        kind = kind_of(records)
-        records = kind.floats(records)
-        if judge.groups.max() + 1 == len(labels) and len(np.unique(copies := kind.hashes(records))) >= FEWEST_DISTINCT:
-            judge = judge.among(np.arange(len(labels)), copies)
-        final, winner = (self._defended if kind.shortlist else self._contested)(records, labels, judge)
-        self.chosen_, self.k_ = blend_name(winner.names), winner.outcome.k
-        parts = [get_measure(name).fit(records, labels) for name in winner.names]
-        self.holding(parts, weights_on(parts, records))
-        return replace(winner.outcome, queries=final.rows[winner.outcome.queries])
+        kind, validation = kind_of(search.records), search.validation
+        records = kind.floats(search.records)
+        if validation.largest_group == 1 and len(np.unique(copies := kind.hashes(records))) >= FEWEST_DISTINCT:
+            validation = validation.among(np.arange(len(records)), copies)
+        search = replace(search, records=records, validation=validation)
+        if self.measure:
+            [winner] = _Stage(search, FINAL_RECORDS).in_folds([self.measure])
+        elif shortlist := customs_of(kind).shortlist:
+            winner = self._from_shortlist(search, shortlist)
+        else:
+            winner = self._from_catalogue(search)
+        self.chosen_, self.k_ = _name(winner), winner.validated.k
+        chosen = get_measure(self.chosen_).fit(records, search.labels)
+        self.holding(*((chosen.parts_, chosen.weights_) if isinstance(chosen, Sum) else ([chosen], [1.0])))
+        by_brier = validation.score is ACCURACY
+        return replace(winner.validated, criterion="the Brier score") if by_brier else winner.validated
 
-    def _contested(self, records: Records, labels: np.ndarray, judge: Validation) -> tuple["_Round", "_Entry"]:
-        free, learned = _candidates(records, judge.classes)
-        for size, places in HEATS:
+    def _from_catalogue(self, search: Search) -> Entry:
+        free, learned = _candidates(search.records, search.validation.width)
+        for size, places in SCREENINGS:
             if len(free) > places:
-                heat = _Round(records, labels, judge, size)
-                free = [entry.names[0] for entry in heat.ranked(heat.leaving_out, free)[:places]]
-        final = _Round(records, labels, judge, FINAL_RECORDS)
-        singles = final.ranked(final.refitting, learned * self.labels + free)
+                free = [_name(entry) for entry in _Stage(search, size).leaving_out(free)[:places]]
+        final = _Stage(search, FINAL_RECORDS)
+        singles = final.in_folds([*learned, *free] if self.labels else free)
         teams = [team for n in range(2, MOST_PARTS + 1) for team in combinations(singles[:MOST_PARTS], n)]
-        return final, max([singles[0], *map(final.blending, teams)], key=final.merit)
+        return max([singles[0], *final.search.run(teams, final.blend)], key=final.merit)
 
-    def _defended(self, records: Records, labels: np.ndarray, judge: Validation) -> tuple["_Round", "_Entry"]:
-        """The first of the kind's shortlist, unless another clearly beats it."""
-        kind = kind_of(records)
-        measures = {name: get_measure(name) for name in kind.shortlist}
-        names = [name for name, it in measures.items() if self.labels >= it.uses_labels and not it.unsuited(records)]
-        size = np.clip(SHORTLIST_VALUES // kind.width(records), MARGIN**2, FINAL_RECORDS)
-        final = _Round(records, labels, judge, int(size))
-        [favourite] = final.ranked(final.refitting, names[:1])
-        losses = final.losses(favourite)
-        if np.count_nonzero(losses) > MARGIN**2:  # Or not even a faultless rival would be clearly better.
-            for rival in final.ranked(final.refitting, names[1:]):
-                gains = losses - final.losses(rival)
+    def _from_shortlist(self, search: Search, shortlist: Sequence[str]) -> Entry:
+        """The first of the list, unless another clearly beats it."""
+        records, measures = search.records, {name: get_measure(name) for name in shortlist}
+        allowed = [name for name, it in measures.items() if self.labels or not it.uses_labels]
+        names = [name for name in allowed if not measures[name].unsuited(records)]
+        size = np.clip(SHORTLIST_VALUES // kind_of(records).width(records), MARGIN**2, FINAL_RECORDS)
+        final = _Stage(search, int(size))
+        [favourite] = final.in_folds(names[:1])
+        errors = final.errors(favourite)
+        if np.count_nonzero(errors) > MARGIN**2:  # Or not even a faultless rival would be clearly better.
+            for rival in final.in_folds(names[1:]):
+                gains = errors - final.errors(rival)
                 if final.merit(rival) > final.merit(favourite) and gains.sum() > MARGIN * np.linalg.norm(gains):
-                    return final, rival
-        return final, favourite
+                    return rival
+        return favourite
+
+
+def customary_tuning(records: Records) -> Tuning:
+    """How a measure is chosen where no tuning was asked for."""
+    k = customs_of(kind_of(records)).k
+    return Tuning(ks=KS if k is None else [k])
 
 
 def _candidates(records: Records, classes: int) -> tuple[list[str], list[str]]:
@@ -139,73 +153,61 @@ def _thinned(values: Sequence[T]) -> Sequence[T]:
     return [values[int((i + 0.5) * len(values) / n)] for i in range(n)]
 
 
-@dataclass(frozen=True, eq=False)
-class _Fold:
-    """A measure fitted without one fold. It keeps no distances, which would not fit for all measures at once."""
-
-    measure: Measure
-    held_out: np.ndarray
-    voters: np.ndarray
-    weight: float
+def _name(entry: Entry) -> str:
+    return str(entry.params["measure"])
 
 
-@dataclass(frozen=True, eq=False)
-class _Entry:
-    names: Sequence[str]
-    outcome: Outcome
-    folds: Sequence[_Fold] = ()
+class _Stage:
+    """Measures validated on the same sample of the records. Its methods rank them from best to worst."""
 
+    def __init__(self, search: Search, size: int) -> None:
+        order = np.random.default_rng(search.validation.seed).permutation(len(search.labels))
+        self.search = search.among(np.sort(order[:size]))
+        self.validation = self.search.validation
 
-class _Round:
-    """Measures judged on the same sample of the records."""
-
-    def __init__(self, records: Records, labels: np.ndarray, judge: Validation, size: int) -> None:
-        self.rows = np.sort(np.random.default_rng(judge.seed).permutation(len(labels))[:size])
-        self.kind = kind_of(records)
-        self.records, self.labels = self.kind.select(records, self.rows), labels[self.rows]
-        self.judge = judge.among(self.rows, judge.groups)
-
-    def merit(self, entry: _Entry) -> tuple[float, ...]:
+    def merit(self, entry: Entry) -> tuple[float, ...]:
         """Accuracy is too noisy to choose among many measures by, so the Brier score stands in for it."""
-        return (-entry.outcome.brier,) if self.judge.score is ACCURACY else entry.outcome.merit
+        return (-entry.validated.least_error,) if self.validation.score is ACCURACY else entry.validated.merit
 
-    def losses(self, entry: _Entry) -> np.ndarray:
-        """The Brier score of each held-out record."""
-        truth = self.judge.targets[entry.outcome.queries, None] == np.arange(self.judge.classes)
-        return np.asarray(np.square(entry.outcome.shares - truth).sum(axis=1))
+    def errors(self, entry: Entry) -> np.ndarray:
+        return self.validation.squared_errors(entry.validated.estimates)
 
-    def ranked(self, enter: Callable[[str], _Entry], names: Iterable[str]) -> list[_Entry]:
-        """From best to worst, without those that refuse the records. Of those that vote alike, the first stays."""
-        entries: dict[bytes, _Entry] = {}
-        refusals = []
-        for name in names:
+    def leaving_out(self, names: Sequence[str]) -> list[Entry]:
+        def validate(name: str) -> Entry:
+            return Entry({"measure": name}, self.validation.leaving_out(self.search.space(get_measure(name))))
+
+        return self._ranked(names, validate)
+
+    def in_folds(self, names: Sequence[str]) -> list[Entry]:
+        def validate(name: str) -> Entry:
+            # The entry keeps spaces with no distances in them, which would not fit for all measures at once.
+            spaces = list(self.search.fold_spaces(get_measure(name)))
+            copies = (Space(each.measure, each.rows, each.columns) for each in spaces)
+            return Entry({"measure": name}, self.validation.across(copies), spaces)
+
+        return self._ranked(names, validate)
+
+    def blend(self, team: Sequence[Entry]) -> Entry:
+        def space(parts: Sequence[Space]) -> Space:
+            step = -(-len(parts[0].columns) // SPREAD_RECORDS)
+            weights = [weight_in(Space(it.measure, it.columns[::step])) for it in parts]
+            blend = Sum().holding([it.measure for it in parts], weights)
+            return Space(blend, joined([it.rows for it in parts]), joined([it.columns for it in parts]))
+
+        team = sorted(team, key=_name)  # So that a blend has one name.
+        spaces = map(space, zip(*(entry.spaces for entry in team), strict=True))
+        return Entry({"measure": blend_name(list(map(_name, team)))}, self.validation.across(spaces))
+
+    def _ranked(self, names: Sequence[str], validate: Callable[[str], Entry]) -> list[Entry]:
+        """Without those that refuse the records. Of those that vote alike, the first stays."""
+
+        def attempt(name: str) -> Entry:
             try:
-                entry = enter(name)
+                return validate(name)
             except (Skip, MeasureError) as refusal:
-                refusals.append(f"{name}: {refusal}")
-            else:
-                entries.setdefault(entry.outcome.shares.tobytes(), entry)
-        if not entries:
-            raise Skip(" ".join(["No measure could be tried on these records.", *refusals[:1]]))
-        return sorted(entries.values(), key=self.merit, reverse=True)
+                raise Skip(f"No measure could be tried on these records. {name}: {refusal}") from refusal
 
-    def leaving_out(self, name: str) -> _Entry:
-        return _Entry([name], self.judge.leaving_out(fitted_space(get_measure(name), self.records, self.labels)))
-
-    def refitting(self, name: str) -> _Entry:
-        folds = []
-        for held_out, train in self.judge.folds:
-            inner = fitted_space(get_measure(name), self.kind.select(self.records, train), self.labels[train])
-            rows = encoded(inner.measure, self.kind.select(self.records, held_out))
-            few = inner.rows[:: -(-len(train) // SPREAD_RECORDS)]
-            folds.append(_Fold(inner.measure, rows, inner.rows, weight_in(Space(inner.measure, few))))
-        return _Entry([name], self.judge.across(Space(it.measure, it.held_out, it.voters) for it in folds), folds)
-
-    def blending(self, team: Sequence[_Entry]) -> _Entry:
-        def space(parts: Sequence[_Fold]) -> Space:
-            blend = Sum().holding([it.measure for it in parts], [it.weight for it in parts])
-            return Space(blend, joined([it.held_out for it in parts]), joined([it.voters for it in parts]))
-
-        team = sorted(team, key=lambda entry: entry.names[0])  # So that a blend has one name.
-        spaces = map(space, zip(*(entry.folds for entry in team), strict=True))
-        return _Entry([entry.names[0] for entry in team], self.judge.across(spaces))
+        distinct: dict[bytes, Entry] = {}
+        for entry in self.search.run(names, attempt):
+            distinct.setdefault(entry.validated.estimates.tobytes(), entry)
+        return sorted(distinct.values(), key=self.merit, reverse=True)

@@ -8,7 +8,7 @@ import sklearn
 from simlab.evaluation.score import Score
 from simlab.similarities.engine.space import Space
 
-ARI = Score("ari", "ARI", None, bounds=(-0.5, 1))
+ARI = Score("ari", "ARI", bounds=(-0.5, 1), of_clusters=True)
 
 
 def agreement(classes: np.ndarray, clusters: np.ndarray) -> dict[str, float | None]:

@@ -13,4 +13,5 @@ MAE = Score(
     guess=lambda voters, truth, classes: np.abs(np.median(voters) - truth),
     meaning="MAE is the mean absolute error of the estimates for held-out records, so lower is better.",
     continuous=True,
+    has_units=True,
 )

@@ -1,9 +1,10 @@
 """A study's transformations and algorithms: built in, named in a user's file, or given as objects."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pkgutil import resolve_name
-from typing import Generic, Self, TypeVar
+from typing import Generic, TypedDict, TypeVar
 
 from simlab.model import ALGORITHMS, REGRESSORS, TRANSFORMATIONS
 from simlab.model.model import Model, Transformer
@@ -22,12 +23,41 @@ class Method(Generic[M]):
     fingerprint: str | None
     """What the cache knows its code by. Without one it is never cached."""
 
-    def adapted(self, **offered: object) -> Self:
-        return replace(self, model=self.model.adapted(**offered))
-
     def __repr__(self) -> str:
         """All that sets it apart from any other."""
         return repr((self.title, self.fingerprint, self.model.get_params()))
+
+
+class Parameters(TypedDict):
+    """What a study fills in, for any model that has a parameter of that name at its default."""
+
+    n_components: int
+    n_neighbors: int
+    n_clusters: int
+    k: int
+    ties: str
+    engine: str
+
+
+@dataclass(frozen=True, eq=False)
+class Models:
+    """The transformations and algorithms of a study on one dataset, as they were given."""
+
+    transforms: Sequence[object]
+    algorithms: Sequence[object]
+    parameters: Parameters
+    seeds: range
+    """One for each repeat."""
+    ks: tuple[int, ...] = ()
+    """The values that the built-in k-NN chooses among, if it has a choice."""
+
+    @cached_property
+    def transformations(self) -> dict[str, Method[Transformer] | None]:
+        return transformations(self.transforms)
+
+    def adapted(self, method: Method[M], repeat: int = 0, **instead: object) -> Method[M]:
+        offered = {**self.parameters, "random_state": self.seeds[repeat], **instead}
+        return replace(method, model=method.model.adapted(**offered))
 
 
 def transformations(given: Iterable[object]) -> dict[str, Method[Transformer] | None]:

@@ -3,14 +3,14 @@
 A record counts once as a query and once as a voter, so a gap's variance has a part from each.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import stdtrit
 
 from simlab.evaluation.score import Score
-from simlab.evaluation.statistics import ALPHA, Judgement
+from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
 
 DRAWS = 20_000
 HALVINGS = 8
@@ -25,64 +25,64 @@ Were they one and the same, this would be 2. For mAP, a record counts a little m
 
 @dataclass(frozen=True)
 class Evidence:
-    """Every measure's contributions to a score, over the same held-out records."""
+    """Every measure's contributions to a score, summed within units: records or groups, which are independent."""
 
-    contributions: np.ndarray
-    """A row for each measure, and a column for each time that a record was scored."""
-    units: np.ndarray
-    """For each column, its record or that record's group, counted from 0. Units are independent of one another."""
+    score: Score
+    sums: Mapping[str, np.ndarray]
+    counts: np.ndarray
+    """For each unit, the times that one of its records was scored."""
     records: int
     """The distinct records that were scored."""
     trained: int
     """The distinct units that were trained on."""
-    halves: np.ndarray | None = None
-    """With a small fixed training set: the contributions again for each half of it, in (measure, half, column)."""
     both: int = 0
     """The units that were both scored and trained on."""
+    halves: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """With a small fixed training set: a row for each halving of it, of one half's sums less the other's."""
 
-    def judge(self, pairs: Sequence[tuple[int, int]], score: Score) -> list[Judgement]:
-        """Judge each pair of rows. The intervals hold all at once, with a chance of 1 − ALPHA."""
+    def judge(self, pairs: Sequence[Pair]) -> list[Verdict]:
+        """The intervals hold all at once, with a chance of 1 − ALPHA."""
         if not pairs:
             return []
-        first, second = np.transpose(pairs)
-        gaps = self.contributions[first] - self.contributions[second]
-        means, scored = gaps.mean(axis=1), int(self.units.max()) + 1
-        if scored < 2:
-            return [Judgement(float(mean)) for mean in means]
+        gaps, score, units = np.array([self.sums[a] - self.sums[b] for a, b in pairs]), self.score, len(self.counts)
+        means = (gaps.sum(axis=1) / self.counts.sum()).tolist()
+        if units < 2:
+            return [Verdict(*pair, mean, score=score.name) for pair, mean in zip(pairs, means, strict=True)]
         residuals = self._residuals(gaps)
         # A gap that happens never to vary is still not known more finely than one record's worth.
         least = score.span / self.records if np.isfinite(score.span) else 0
-        variances, freedom = np.maximum((residuals**2).sum(axis=1), least**2), scored - 1
-        if self.halves is None:
-            variances *= 1 + (scored + (0 if score.uses_votes else RANKING_ALLOWANCE * self.both)) / self.trained
-        else:
+        variances, freedom = np.maximum((residuals**2).sum(axis=1), least**2), units - 1
+        if self.halves:
             variances += [self._training_variance(self.halves[a] - self.halves[b]) for a, b in pairs]
             freedom = min(freedom, 2 * HALVINGS)
-        variances *= 1 + GROUP_ALLOWANCE * (1 - scored / self.records)
-        margins = _critical(residuals, freedom) * np.sqrt(variances)
-        return [
-            self._judgement(float(mean), float(margin), not gap.any(), score)
-            for mean, margin, gap in zip(means, margins, gaps, strict=True)
-        ]
+        else:
+            variances *= 1 + (units + (0 if score.uses_votes else RANKING_ALLOWANCE * self.both)) / self.trained
+        variances *= 1 + GROUP_ALLOWANCE * (1 - units / self.records)
+        margins = (_critical(residuals, freedom) * np.sqrt(variances)).tolist()
+        return list(map(self._verdict, pairs, means, margins))
 
     def _residuals(self, gaps: np.ndarray) -> np.ndarray:
         """Each unit's part in the error of each mean gap. A row's squares add up to that mean's variance."""
-        sums = np.array([np.bincount(self.units, gap - gap.mean()) for gap in gaps])
-        return np.asarray(sums / len(self.units) * np.sqrt(sums.shape[1] / (sums.shape[1] - 1)))
+        total, units = self.counts.sum(), len(self.counts)
+        centred = gaps - gaps.sum(axis=1, keepdims=True) / total * self.counts
+        return np.asarray(centred / total * np.sqrt(units / (units - 1)))
 
-    def _training_variance(self, gaps: np.ndarray) -> float:
+    def _training_variance(self, between: np.ndarray) -> float:
         """From how the gap differs between two halves of the training set, less the test records' noise in that."""
-        between = gaps[::2] - gaps[1::2]
         noise = (self._residuals(between) ** 2).sum(axis=1)
-        return max(0.0, float(np.mean(between.mean(axis=1) ** 2 - noise)) / 4)
+        return max(0.0, float(np.mean((between.sum(axis=1) / self.counts.sum()) ** 2 - noise)) / 4)
 
-    def _judgement(self, mean: float, margin: float, identical: bool, score: Score) -> Judgement:
+    def _verdict(self, pair: Pair, mean: float, margin: float) -> Verdict:
+        score = self.score
         low, high = max(mean - margin, -score.span), min(mean + margin, score.span)
         if low > 0 or high < 0:
-            return Judgement(mean, "better" if mean * score.sign > 0 else "worse", low, high)
+            return Verdict(*pair, mean, finding(mean * score.sign), low, high, score.name)
         # The margin shrinks with the root of the records. At 1 / 1.4 of a gap, four studies in five find it.
         needed = int(float(f"{self.records * (1.4 * margin / mean) ** 2:.1g}")) if abs(mean) > margin / 20 else None
-        return Judgement(mean, "inconclusive", low, high, identical, records_needed=needed)
+        reason = "The scores are too close to say how many records would give a verdict."
+        if needed:
+            reason = f"About {needed:,} scored records could give a verdict, if this gap is real."
+        return Verdict(*pair, mean, "inconclusive", low, high, score.name, reason, needed)
 
 
 def _critical(residuals: np.ndarray, freedom: int) -> float:

@@ -12,7 +12,7 @@ from simlab.similarities.engine.space import Space
 
 @dataclass(frozen=True)
 class Predictions:
-    """What a classifier made of some held-out records. Classes count from 0."""
+    """What a model made of some held-out records. Classes count from 0."""
 
     truth: np.ndarray
     predicted: np.ndarray
@@ -30,8 +30,8 @@ class Score:
 
     name: str
     title: str
-    observe: Callable[[Predictions], np.ndarray] | None = field(repr=False)
-    """A number, or a row of them, for each record. Without it, the score is one of whole clusterings."""
+    observe: Callable[[Predictions], np.ndarray] | None = field(default=None, repr=False)
+    """A number, or a row of them, for each record that a model predicted. A truth with no such model needs none."""
     contribute: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = field(default=None, repr=False)
     """The contributions, from the observations and classes of all records in a pass, if they are not the same."""
     higher_is_better: bool = True
@@ -43,7 +43,12 @@ class Score:
     uses_votes: bool = True
     """Whether it reads the classifier's answers. If not, it reads only the distances, and k does not matter."""
     continuous: bool = False
-    """Whether the label is a quantity to estimate. A ballot then holds its values in place of classes."""
+    """Whether the label is a quantity to estimate. Predictions then hold its values in place of classes."""
+    of_clusters: bool = False
+    """Whether it scores a whole clustering, and has no contributions."""
+
+    has_units: bool = False
+    """Whether it is in the units of the label."""
 
     @property
     def sign(self) -> int:
@@ -72,3 +77,7 @@ def score_title(name: str) -> str:
 
 def score_sign(name: str) -> int:
     return get_score(name).sign if score_entry(name) in SCORES else 1
+
+
+def score_has_units(name: str) -> bool:
+    return score_entry(name) in SCORES and get_score(name).has_units

@@ -1,8 +1,6 @@
 """One measure on one sample. Its spaces and embeddings are computed on first use, and shared by its steps."""
 
-import copy
-import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar, cast
@@ -11,10 +9,10 @@ import numpy as np
 from sklearn.base import clone
 
 from simlab.data.data import Data
+from simlab.data.kinds.kind import Records
 from simlab.data.splits import Sample
 from simlab.evaluation.methods import Method
-from simlab.evaluation.score import Score
-from simlab.evaluation.tuning import Choice, SelfTuning, Validation, customary_ks, tune
+from simlab.evaluation.search import Choice, Tuning, tune, with_params
 from simlab.lib import Skip
 from simlab.model.model import Transformer
 from simlab.similarities.engine.resources import require_memory
@@ -33,21 +31,6 @@ class Embedding:
     """The test records and then the other plotted ones, where the transformer was fitted on training records."""
     shares: list[float]
     approximation: str | None
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """What to choose among on a sample's training records, and by which score."""
-
-    grid: Mapping[str, Sequence[object]]
-    ks: tuple[int, ...]
-    score: Score
-    ties: str
-    seed: int
-
-    @property
-    def size(self) -> int:
-        return math.prod(map(len, self.grid.values()))
 
 
 class Trial:
@@ -77,28 +60,13 @@ class Trial:
 
     @cached_property
     def choice(self) -> Choice | None:
-        if (tuning := self.tuning) is None:
+        """What tuning chose on the training records, if there is any."""
+        if self.unfitted.uses_labels and not self.held_out:
+            raise Skip("It learns from labels, so it is scored on held-out records only. Use --sampling random.")
+        if self.tuning is None:
             return None
-        rows = self.sample.train
-        self._require_room(rows)
         with as_measure_error():
-            return tune(
-                self.unfitted,
-                self.data.take(rows),
-                self.data.truth[rows] if tuning.score.continuous else self.data.labels[rows],
-                grid=tuning.grid,
-                ks=tuning.ks,
-                score=tuning.score,
-                groups=self.training_groups,
-                ties=tuning.ties,
-                seed=tuning.seed,
-            )
-
-    @property
-    def chosen(self) -> dict[str, str]:
-        """The measure's parameters that were chosen on this sample, and under "measure" what `auto` chose."""
-        params = {name: str(value) for name, value in (self.choice.params if self.choice else {}).items()}
-        return ({"measure": self.measure.chosen_} if isinstance(self.measure, SelfTuning) else {}) | params
+            return tune(self.unfitted, *self._labelled(self.sample.train), self.tuning, self.training_groups)
 
     @property
     def training_groups(self) -> np.ndarray | None:
@@ -106,24 +74,17 @@ class Trial:
 
     @cached_property
     def measure(self) -> Measure:
-        if self.unfitted.uses_labels and not self.held_out:
-            raise Skip("It learns from labels, so it is scored on held-out records only. Use --sampling random.")
+        """Fitted, with any parameters that were chosen."""
         if self.choice and len(self.sample.fitting) == len(self.sample.train):
-            return self.choice.measure
-        measure = copy.deepcopy(self.choice.measure if self.choice else self.unfitted)
-        self._require_room(self.sample.fitting)
-        records, labels = self.data.take(self.sample.fitting), self.data.labels[self.sample.fitting]
+            return self.choice.space.measure
+        measure = with_params(self.unfitted, self.choice.params if self.choice else {})
         with as_measure_error():
-            if isinstance(measure, SelfTuning):
-                groups = None if self.data.groups is None else self.data.groups[self.sample.fitting]
-                measure.choose(records, labels, Validation(labels, customary_ks(records), groups=groups))
-            else:
-                measure.fit(records, labels)
+            measure.fit(*self._labelled(self.sample.fitting))
         return measure
 
     @cached_property
     def train(self) -> Space:
-        if self.choice and self.choice.measure is self.measure:
+        if self.choice and self.choice.space.measure is self.measure:
             return self.choice.space
         return Space(self.measure, self.encode(self.sample.train), depth=self.depth)
 
@@ -167,6 +128,10 @@ class Trial:
         """The plotted records beyond the test sample, against the training records, if there are any to draw."""
         rows = self.sample.plotted[len(self.sample.test) :]
         return [Space(self.measure, self.encode(rows), self.train.rows, self.depth)] if len(rows) and self.plots else []
+
+    def _labelled(self, rows: np.ndarray) -> tuple[Records, np.ndarray]:
+        self._require_room(rows)
+        return self.data.take(rows), self.data.labels[rows]
 
     def _require_room(self, rows: np.ndarray) -> None:
         size = 8 * len(rows) * self.data.kind.width(self.data.records)

@@ -41,7 +41,7 @@ def findings(results: Findings, dataset: str, name: str) -> dict[str, Finding]:
             "<0.1%" if 0 < d.triangle_violations < 0.001 else f"{d.triangle_violations:.1%}",
             d.triangle_violations > 0.001,
             "it is not a metric, so Isomap finds shortcuts",
-            "no detour was shorter than the direct way" * (d.triangle_violations == 0),
+            "no detour was shorter than the direct way" if d.triangle_violations == 0 else "",
         )
         note("Negative spectrum", f"{d.negative_share:.0%}", d.negative_share > 0.2, "PCoA cannot show all of it")
         note(
@@ -57,18 +57,18 @@ def findings(results: Findings, dataset: str, name: str) -> dict[str, Finding]:
                 f"{d.contrast:,.1f}",
                 d.contrast < 0.5,
                 "its nearest records barely stand out",
-                "its nearest records stand out clearly" * (d.contrast > 2),
+                "its nearest records stand out clearly" if d.contrast > 2 else "",
             )
         note(
             "Tied neighbours",
             f"{d.tied_share:.0%}",
             d.tied_share > 0.2,
             "it often cannot rank neighbours",
-            "its neighbours seldom tie" * (d.tied_share < 0.05),
+            "its neighbours seldom tie" if d.tied_share < 0.05 else "",
         )
         note("Graph pieces", str(d.pieces), d.pieces > 1, "Isomap’s paths run over bridges")
         for title, trust in d.trustworthiness.items():
-            note(f"Trust in {title}", f"{trust:.2f}", trust < 0.9, f"{title} makes neighbours of strangers")
+            note(f"Trust in {title}", f"{trust:.2f}", trust < 0.9, f"{title} puts far records side by side")
     cells = [measures[name] for measures in results.cells(dataset).values() if name in measures]
     if total := sum(len(cell.cluster_sizes) for cell in cells):
         degenerate = sum(cell.degenerate for cell in cells)
@@ -90,4 +90,4 @@ def in_a_line(found: dict[str, Finding]) -> str:
     """Its merits, and then what counts against it."""
     merits = "; ".join(each.merit for each in found.values() if each.merit)
     warnings = "; ".join(each.warning for each in found.values() if each.warning)
-    return " ".join([f"For it: {merits}."] * bool(merits) + [f"Against it: {warnings}."] * bool(warnings))
+    return " ".join(f"{side} it: {traits}." for side, traits in [("For", merits), ("Against", warnings)] if traits)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from simlab.experiment.results.findings import Findings, Summary, split_key
+from simlab.evaluation.cells import Summary, split_key
+from simlab.experiment.results.findings import Findings
 from simlab.lib import printable
 from simlab.report.names import file_stems
 from simlab.report.tables import Entry, Table
@@ -55,7 +56,7 @@ def predictions(results: Findings) -> pd.DataFrame:
             "record": held_out.record,
             "truth": spelled(held_out.truth),
         }
-        answers = {name + "'" * (name in fixed): spelled(codes) for name, codes in held_out.predicted.items()}
+        answers = {f"{name}'" if name in fixed else name: spelled(codes) for name, codes in held_out.predicted.items()}
         frames.append(pd.DataFrame(fixed | answers))
     return (
         pd.concat(frames, ignore_index=True)
@@ -107,12 +108,12 @@ def to_latex(tables: Sequence[Table]) -> str:
 
 
 def _caption(table: Table) -> str:
-    return " ".join([f"{table.caption.capitalize()}. The best of a row is bold.", *table.notes])
+    return " ".join([f"{table.caption[0].upper()}{table.caption[1:]}. The best of a row is bold.", *table.notes])
 
 
 def _rows(table: Table, text: Callable[[str], str], bold: Callable[[str], str]) -> Iterator[list[str]]:
     def cell(entry: Entry) -> str:
-        mean = bold(entry.mean) if entry.best else entry.mean
+        mean = bold(text(entry.mean)) if entry.best else text(entry.mean)
         return mean + text(f"{f' ± {entry.sd}' if entry.sd else ''} {entry.arrow}{entry.flags}".rstrip())
 
     yield ["", *map(text, table.measures)]

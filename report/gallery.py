@@ -7,13 +7,13 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from matplotlib.figure import Figure
 
+from simlab.evaluation.cells import cell_name
 from simlab.evaluation.diagnostics import contrast_curves
 from simlab.experiment.figures.material import Embeddings, Material
 from simlab.experiment.results.findings import Findings
 from simlab.report import measure_plots, point_plots
 from simlab.report.names import slug
 from simlab.report.records.display import display
-from simlab.report.sentences import cell_name
 from simlab.report.style import short
 
 T = TypeVar("T")
@@ -21,9 +21,10 @@ Figures: TypeAlias = Iterator[tuple[str, Figure]]
 
 
 def suited(results: Findings, dataset: str) -> list[str]:
-    has_profiles = any("profiles" in name for name in results.datasets[dataset].measures)
-    always = ["embeddings", "clusters", "confusion", "nearest", "medoids", "alignment", "pairs", "weights", "curse"]
-    return always + ["profiles"] * has_profiles + ["circles"] * (results.study.preset == "lecture")
+    kinds = ["embeddings", "clusters", "confusion", "nearest", "medoids", "alignment", "pairs", "weights", "curse"]
+    if any("profiles" in name for name in results.datasets[dataset].measures):
+        kinds.append("profiles")
+    return [*kinds, "circles"] if results.study.preset == "lecture" else kinds
 
 
 @dataclass(frozen=True)
@@ -32,21 +33,21 @@ class Gallery:
 
     results: Findings
     dataset: str
-    exhibits: Material | None
+    material: Material | None
     columns: Sequence[str] = ()
 
     def embeddings(self) -> Figures:
-        for each in self.exhibits.embeddings if self.exhibits else []:
+        for each in self.material.embeddings if self.material else []:
             yield from self._embedding(each)
 
     def projection(self) -> Figures:
-        return self._embedding(self.exhibits.projection if self.exhibits else None)
+        return self._embedding(self.material.projection if self.material else None)
 
     def clusters(self) -> Figures:
         """On the chosen columns, or else on an embedding."""
-        if not (self.exhibits and (clustering := self.exhibits.clustering)):
+        if not (self.material and (clustering := self.material.clustering)):
             return
-        data, rows, assigned = self.exhibits.data, self.exhibits.sample.test, clustering.assigned
+        data, rows, assigned = self.material.data, self.material.sample.test, clustering.assigned
         if self.columns and (chosen := display(data).points(self.columns)):
             points, labels = dict.fromkeys(assigned, chosen[0][rows]), list(map(short, chosen[1]))
         else:
@@ -63,21 +64,21 @@ class Gallery:
             yield "confusion", measure_plots.confusions(self.dataset, classes, self._labelled(counts))
 
     def nearest(self) -> Figures:
-        if self.exhibits and (nearest := self.exhibits.nearest) and nearest.rankings:
-            data, row = self.exhibits.data, nearest.row
+        if self.material and (nearest := self.material.nearest) and nearest.rankings:
+            data, row = self.material.data, nearest.row
             name = short(display(data).name(row), 40)
-            title = f"{short(data.name)}: the nearest to {name}, of class {short(data.labels[row])}"
+            title = f"{short(data.name)}: the nearest to {name}, {display(data).described(row)}"
             yield "nearest", display(data).nearest(row, self._labelled(nearest.rankings), title)
 
     def medoids(self) -> Figures:
-        if self.exhibits and (found := self.exhibits.medoids):
+        if self.material and (found := self.material.medoids):
             title = f"{short(self.dataset)}: each class's medoid under {short(found.measure)}"
-            if figure := display(self.exhibits.data).medoids(found.rows, title):
+            if figure := display(self.material.data).medoids(found.rows, title):
                 yield "medoids", figure
 
     def alignment(self) -> Figures:
-        if self.exhibits and (found := self.exhibits.alignments):
-            data = self.exhibits.data
+        if self.material and (found := self.material.alignments):
+            data = self.material.data
             name = short(display(data).name(next(iter(found.values())).row), 40)
             title = f"{short(self.dataset)}: {name}, aligned with its nearest"
             if figure := display(data).alignments(self._labelled(found), title):
@@ -90,8 +91,8 @@ class Gallery:
         return self._of_kind("profiles")
 
     def weights(self) -> Figures:
-        if self.exhibits and self.exhibits.importances:
-            yield "weights", measure_plots.weights(self.dataset, self._labelled(self.exhibits.importances))
+        if self.material and self.material.importances:
+            yield "weights", measure_plots.weights(self.dataset, self._labelled(self.material.importances))
 
     def curse(self) -> Figures:
         facts = self.results.datasets[self.dataset].measures
@@ -108,19 +109,19 @@ class Gallery:
         yield "circles", measure_plots.circles()
 
     def _of_kind(self, name: str) -> Figures:
-        if self.exhibits and (figure := display(self.exhibits.data).figure(name)):
+        if self.material and (figure := display(self.material.data).figure(name)):
             yield name, figure
 
     def _embedding(self, found: Embeddings | None) -> Figures:
-        if self.exhibits and found and found.pictures:
-            data, sample = self.exhibits.data, self.exhibits.sample
+        if self.material and found and found.pictures:
+            data, sample = self.material.data, self.material.sample
             yield slug(found.title), point_plots.embeddings(data, sample, found.title, self._labelled(found.pictures))
 
     def _labelled(self, by_measure: Mapping[str, T]) -> dict[str, T]:
         facts = self.results.datasets[self.dataset].measures
-        labels = [
-            short(name, 40) + " (yours)" * facts[name].own + " (uses labels)" * facts[name].uses_labels
-            for name in by_measure
-        ]
+        labels = []
+        for name in by_measure:
+            tags = {"(yours)": facts[name].own, "(uses labels)": facts[name].uses_labels}
+            labels.append(" ".join([short(name, 40), *(tag for tag, holds in tags.items() if holds)]))
         labels = [f"{label} #{i + 1}" if labels.count(label) > 1 else label for i, label in enumerate(labels)]
         return dict(zip(labels, by_measure.values(), strict=True))

@@ -113,6 +113,5 @@ class Glossary:
 
 
 def about_dataset(results: Findings, dataset: str) -> str:
-    """What a bundled dataset holds. A user's file of the same name is not taken for it."""
-    asked = {each.lower().partition(":")[0] for each in results.study.datasets}
-    return DATASETS.get(dataset.lower(), "") if dataset.lower() in asked else ""
+    """What a bundled dataset holds."""
+    return DATASETS.get(results.procedures[dataset].bundled, "")

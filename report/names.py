@@ -11,4 +11,4 @@ def slug(name: str) -> str:
 def file_stems(names: Sequence[str]) -> dict[str, str]:
     """Each name's slug, numbered where two would be the same."""
     slugs = list(map(slug, names))
-    return {name: slugs[i] + f"-{i + 1}" * (slugs.count(slugs[i]) > 1) for i, name in enumerate(names)}
+    return {name: f"{slugs[i]}-{i + 1}" if slugs.count(slugs[i]) > 1 else slugs[i] for i, name in enumerate(names)}

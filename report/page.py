@@ -8,36 +8,28 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from simlab.evaluation.cells import cell_name
 from simlab.evaluation.score import score_title
 from simlab.experiment.figures.material import Material
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, joined, printable
 from simlab.report import explorer
-from simlab.report.disagreements import Disagreements, rivalries
 from simlab.report.drawing import Drawing
 from simlab.report.explanations import findings, in_a_line, meaning
 from simlab.report.exports import csv_text
 from simlab.report.files import ZIPPED_FROM, packed
 from simlab.report.glossary import Glossary, about_dataset
 from simlab.report.names import file_stems
-from simlab.report.ranking import Ranking, Ruler
-from simlab.report.records.display import display
-from simlab.report.sentences import (
-    advice,
-    among,
-    answer_of,
-    cell_name,
-    gap,
-    overall_paragraphs,
-    paragraphs,
-    signed,
-)
+from simlab.report.numbers import Numbers, p_equals
+from simlab.report.ranking import Ranking
+from simlab.report.ruler import Ruler
 from simlab.report.tables import result_table
+from simlab.report.truths.why import explained
 
 MOST_BYTES = 9_500_000
 SCENE_BYTES = 2_500_000
 LISTED = 1000
-"""The disagreements that the page lists, over all its duels. Their files hold every one."""
+"""The disagreements that the page lists, over all its pairs of measures. Their files hold every one."""
 
 
 def answer_html(results: Findings) -> str:
@@ -46,39 +38,38 @@ def answer_html(results: Findings) -> str:
 
 def render(
     results: Findings,
-    exhibits: Mapping[str, Material],
+    material: Mapping[str, Material],
     figures: Mapping[str, Drawing],
     tables: Mapping[str, bytes],
     missing: Sequence[str],
 ) -> str:
     """`figures` are by the stems of their files, and `missing` says what could not be had again."""
-    stems, shown = file_stems(list(results.datasets)), {name: display(each.data) for name, each in exhibits.items()}
-    duels = {
+    stems = file_stems(list(results.datasets))
+    whys = {
         dataset: {
-            f"disagreements_{stem}{f'_{i + 1}' * (i > 0)}.csv": Disagreements(
-                results, dataset, *pair, shown.get(dataset)
-            )
-            for i, pair in enumerate(rivalries(results, dataset))
+            f"disagreements_{stem}{f'_{i + 1}' if i else ''}.csv": why
+            for i, why in enumerate(explained(results, dataset, material.get(dataset)))
         }
         for dataset, stem in stems.items()
     }
-    lists = {name: it for each in duels.values() for name, it in each.items() if not it.answers.empty}
+    frames = {name: why.to_frame() for each in whys.values() for name, why in each.items()}
+    lists = {name: csv_text(frame).encode() for name, frame in frames.items() if frame is not None}
     across = {name: each for name, each in figures.items() if each.dataset is None}
-    wanted = {  # What a paper needs has first claim.
+    wanted = {  # What a paper needs comes first.
         **{name: content for name, content in tables.items() if len(content) < ZIPPED_FROM},
         **{f"plt_{name}.{kind}": content for name, each in across.items() for kind, content in each.files.items()},
         **{f"plt_{name}.png": each.files["png"] for name, each in figures.items()},
         **tables,
-        **{name: csv_text(duel.to_frame()).encode() for name, duel in lists.items()},
+        **lists,
         **{f"plt_{name}.pdf": each.files["pdf"] for name, each in figures.items()},
     }
-    scenes = {name: explorer.scene(each, SCENE_BYTES // len(exhibits)) for name, each in exhibits.items()}
+    scenes = {name: explorer.scene(each, SCENE_BYTES // len(material)) for name, each in material.items()}
     scripts = [*([explorer.library(), _text("explorer.js")] if any(scenes.values()) else []), _text("page.js")]
     context = _answers(results) | {
         "stems": stems,
-        "duels": duels,
+        "whys": whys,
         "listed": min(200, LISTED // max(1, len(lists))),
-        "exhibits": exhibits,
+        "material": material,
         "scenes": scenes,
         "figures": figures,
         "tables": tables,
@@ -92,14 +83,8 @@ def render(
 
 
 def _answers(results: Findings) -> dict[str, object]:
-    """A suite is led by its overall answer. Two datasets are better read one by one."""
-    answers = {name: answer_of(results, name) for name in results.datasets}
-    overall = results.overall if overall_paragraphs(results) else None
-    return {
-        "results": results,
-        "ladders": {name: Ranking(results, answer, [name]) for name, answer in answers.items() if answer},
-        "overall": overall and Ranking(results, overall, list(overall.means)),
-    }
+    rankings = {name: Ranking.on(results, name) for name in results.answers}
+    return {"results": results, "rankings": rankings, "overall": Ranking.across(results)}
 
 
 def _text(name: str) -> str:
@@ -114,7 +99,7 @@ def _pages() -> Environment:
         undefined=StrictUndefined,
         lstrip_blocks=True,
     )
-    sentences = advice, among, cell_name, count, gap, joined, overall_paragraphs, paragraphs, printable, signed
+    sentences = cell_name, count, joined, Numbers, p_equals, printable
     others = about_dataset, explorer.card, findings, Glossary, in_a_line, meaning, result_table, Ruler, score_title
     pages.globals |= {helper.__name__: helper for helper in (*sentences, *others)}
     return pages

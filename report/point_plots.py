@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 from simlab.data.data import Data
 from simlab.data.kinds.tables import is_number, time_text
 from simlab.data.splits import Sample
+from simlab.evaluation.steps import Picture
 from simlab.evaluation.votes import count_table
-from simlab.experiment.figures.material import Picture
 from simlab.report.style import MOST_IN_LEGEND, heatmap, legend, look, panels, ring, scatter, short
 
 MOST_PAIRED = 4
@@ -25,11 +25,11 @@ def embeddings(data: Data, sample: Sample, title: str, pictures: Mapping[str, Pi
     figure, axes = panels(f"{short(data.name)}: {title} of {len(first.points):,} {which}{faint}", len(pictures))
     for ax, (name, picture) in zip(axes, pictures.items(), strict=True):
         if picture.training:
-            scatter(ax, np.array(picture.training), data.codes[sample.train], faint=True)
-        scatter(ax, np.array(picture.points), data.codes[sample.plotted[: len(picture.points)]])
+            scatter(ax, np.array(picture.training), data.strata.codes[sample.train], faint=True)
+        scatter(ax, np.array(picture.points), data.strata.codes[sample.plotted[: len(picture.points)]])
         shares = [f" ({share:.0%} explained)" for share in picture.shares] or ["", ""]
         ax.set(title=name, xlabel=f"component 1{shares[0]}", ylabel=f"component 2{shares[1]}")
-    legend(figure, list(data.classes))
+    legend(figure, list(data.strata.names))
     return figure
 
 
@@ -38,9 +38,9 @@ def clusters(
 ) -> Figure:
     """For each measure, given its points and clusters: the classes, the clusters, and one against the other."""
     figure, axes = panels(f"{short(data.name)}: true classes and {title}", 3 * len(found), (3.7, 3.1), across=3)
-    classes, rings = data.codes[rows], dict[int, Line2D]()
+    classes, rings = data.strata.codes[rows], dict[int, Line2D]()
     for i, (name, (points, assigned)) in enumerate(found.items()):
-        counts = count_table(classes, assigned, (len(data.classes), assigned.max() + 1))
+        counts = count_table(classes, assigned, (len(data.strata.names), assigned.max() + 1))
         # Numbering clusters after their main class puts a good match on the table's diagonal.
         order = np.lexsort((-counts.max(axis=0), counts.argmax(axis=0)))
         truth, groups, table = axes[3 * i : 3 * i + 3]
@@ -52,12 +52,9 @@ def clusters(
         groups.tick_params(labelsize=8)
         for ax, what in (truth, "classes"), (groups, "clusters"):
             ax.set(title=f"{name}\n{what}", xlabel=labels[0], ylabel=labels[1])
-        heatmap(table, counts[:, order], list(data.classes), range(1, len(order) + 1))
+        heatmap(table, counts[:, order], list(data.strata.names), range(1, len(order) + 1))
         table.set(title="records by class and cluster", xlabel="cluster")
-    legend(
-        figure,
-        list(data.classes),
-    )
+    legend(figure, list(data.strata.names))
     keyed = list(rings)[:MOST_IN_LEGEND]
     figure.legend([rings[n] for n in keyed], map(str, keyed), title="cluster", loc="outside lower center", ncols=10)
     return figure
@@ -107,5 +104,5 @@ def pairs(data: Data, table: pd.DataFrame, codes: np.ndarray) -> Figure | None:
         _mark_times(ax.yaxis, data.units.get(names[i]) if i != j else None)
         ax.set(xlabel=short(names[j], 22) if i == n - 1 else "", ylabel=short(names[i], 22) if j == 0 else "")
     figure.align_labels()
-    legend(figure, list(data.classes))
+    legend(figure, list(data.strata.names))
     return figure

@@ -1,77 +1,90 @@
-"""The ranking as a picture: each measure's score, and its gap with an interval."""
+"""A conclusion as rows and sentences, which the terminal and the page both show."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
+from simlab.evaluation.score import score_sign, score_title
+from simlab.evaluation.verdict import Verdict
+from simlab.experiment.results.conclusion import Answer, Conclusion, Overall, Standing
+from simlab.experiment.results.findings import Findings
+from simlab.lib import count, joined
+from simlab.report.numbers import Numbers
 
-from simlab.evaluation.score import score_sign
-from simlab.experiment.results.findings import Answer, Comparison, Contest, Findings, Gap, Overall, Rank, Standing
-from simlab.lib import count
-from simlab.report.sentences import MIRRORED, RELATIONS, place, turn
+PLACES = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+FEWEST_ACROSS = 3
+"""Fewer datasets than this are better read one by one."""
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
-class Ruler:
-    """An axis that takes in 0 and some values."""
-
-    low: float
-    high: float
-
-    @classmethod
-    def over(cls, values: Iterable[float | None]) -> "Ruler":
-        ends = [0, *(value for value in values if value is not None)]
-        return cls(min(ends), max(ends)) if any(ends) else cls(-0.02, 0.02)
-
-    @classmethod
-    def around(cls, gaps: Iterable[Comparison | Gap | Contest]) -> "Ruler":
-        ends = [(it.difference,) if isinstance(it, Contest) else (it.low, it.difference, it.high) for it in gaps]
-        tight = cls.over(end for each in ends for end in each)
-        margin = 0.07 * (tight.high - tight.low)
-        return cls(tight.low - margin, tight.high + margin)
-
-    def at(self, value: float) -> str:
-        return f"{np.clip((value - self.low) / (self.high - self.low), 0, 1):.2%}"
+class Row:
+    standing: Standing
+    place: int
+    own: bool
+    uses_labels: bool
+    contender: bool
+    gap: Verdict | None
+    """This measure against the subject."""
 
     @property
-    def ticks(self) -> list[float]:
-        span = self.high - self.low
-        steps = 10 ** np.floor(np.log10(span)) * np.array([0.2, 0.5, 1, 2, 5])
-        step = steps[span < 4.5 * steps][0]
-        return [float(f"{i * step:.3g}") for i in range(-5, 6) if self.low < i * step < self.high]
+    def name(self) -> str:
+        return self.standing.measure
+
+    @property
+    def words(self) -> str:
+        """The verdict, with the score that it rests on."""
+        if self.gap is None:
+            return ""
+        if self.gap.verdict == "inconclusive":
+            return "inconclusive"
+        return f"{self.gap.verdict} in {score_title(self.gap.score)}"
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """An answer's measures from best to worst. A gap is the user's lead over each, or else its lead on the baseline."""
+    """`dataset` is None for the answer across datasets."""
 
     results: Findings
-    answer: Answer | Overall
-    datasets: list[str]
+    answer: Conclusion
+    dataset: str | None = None
+
+    @classmethod
+    def on(cls, results: Findings, dataset: str) -> "Ranking":
+        return cls(results, results.answers[dataset], dataset)
+
+    @classmethod
+    def across(cls, results: Findings) -> "Ranking | None":
+        overall = results.overall
+        return cls(results, overall) if overall and len(overall.means) >= FEWEST_ACROSS else None
 
     @cached_property
-    def own(self) -> set[str]:
-        return {name for it in self.datasets for name, each in self.results.datasets[it].measures.items() if each.own}
+    def datasets(self) -> list[str]:
+        return list(self.answer.means) if isinstance(self.answer, Overall) else [str(self.dataset)]
 
     @cached_property
-    def labelled(self) -> set[str]:
-        facts = [self.results.datasets[name] for name in self.datasets]
-        return {name for it in facts for name, each in it.measures.items() if each.uses_labels}
+    def rows(self) -> list[Row]:
+        answer, facts = self.answer, [self.results.datasets[name].measures for name in self.datasets]
+        labelled = {name for measures in facts for name, each in measures.items() if each.uses_labels}
+        gaps = {rival: verdict.mirrored() for rival, verdict in answer.against(answer.subject).items()}
+        return [
+            Row(
+                answer.standing(name),
+                place,
+                name in answer.own,
+                name in labelled,
+                name in answer.contenders,
+                gaps.get(name),
+            )
+            for name, place in answer.places().items()
+        ]
+
+    @property
+    def gaps(self) -> list[Verdict]:
+        return [row.gap for row in self.rows if row.gap]
 
     @cached_property
-    def subject(self) -> str:
-        """The best of the user's measures, or else the baseline: the one that has a verdict against the others."""
-        names, verdicts = [each.measure for each in self.answer.ranking], self.answer.verdicts
-        return next((name for name in names if name in self.own), verdicts[0].rival if verdicts else names[0])
-
-    @cached_property
-    def gaps(self) -> dict[str, Gap | Contest]:
-        """By the measure that is not the subject."""
-        if not self.own:
-            return {each.measure: each for each in self.answer.verdicts}
-        turned = [_turned(each) for each in self.answer.verdicts if each.rival == self.subject]
-        return {each.rival: each for each in (*turned, *self.answer.verdicts) if each.measure == self.subject}
+    def numbers(self) -> Numbers:
+        return Numbers.of(self.answer.score, (each.mean for each in self.answer.ranking))
 
     @property
     def sign(self) -> int:
@@ -81,45 +94,70 @@ class Ranking:
     def guess(self) -> float | None:
         return self.answer.guess if isinstance(self.answer, Answer) else None
 
-    @cached_property
-    def score_ruler(self) -> Ruler:
-        return Ruler.over([self.guess, *(each.mean for each in self.answer.ranking)])
-
-    @cached_property
-    def gap_ruler(self) -> Ruler:
-        return Ruler.around(self.gaps.values())
-
-    def rank(self, standing: Standing | Rank) -> int:
-        """From 1. Equal scores share a rank."""
-        means = [each.mean for each in self.answer.ranking]
-        return next(i for i, mean in enumerate(means, 1) if abs(mean - standing.mean) < 1e-12)
+    @property
+    def subject(self) -> Row:
+        return next(row for row in self.rows if row.name == self.answer.subject)
 
     @property
-    def featured(self) -> Standing | Rank:
-        """The best of the user's measures, or else the best of all."""
-        return next((it for it in self.answer.ranking if it.measure in self.own), self.answer.ranking[0])
+    def where(self) -> str:
+        return f"on {self.dataset}" if self.dataset else f"over {len(self.datasets)} datasets"
 
     @property
     def place(self) -> str:
-        """'joint first of 6'."""
-        rank, ranking = self.rank(self.featured), self.answer.ranking
-        return "joint " * (sum(self.rank(each) == rank for each in ranking) > 1) + place(rank, len(ranking))
+        """The subject's, as in "joint first of 6"."""
+        place = self.subject.place
+        word = PLACES[place - 1] if place <= len(PLACES) else f"number {place}"
+        shared = sum(row.place == place for row in self.rows) > 1
+        return f"joint {word} of {len(self.rows)}" if shared else f"{word} of {len(self.rows)}"
+
+    @property
+    def headline(self) -> str:
+        subject = self.subject
+        if len(self.rows) == 1:
+            return f"{subject.name} scores {self.numbers.plain(subject.standing.mean)} {self.where}"
+        return f"{subject.name} ranks {self.place} {self.where}"
 
     @property
     def record(self) -> str:
-        """'It beats 3 rivals, and cannot be told from 2.'"""
-        verdicts = [each.verdict if self.own else MIRRORED[each.verdict] for each in self.gaps.values()]
-        found = [(words, verdicts.count(verdict)) for verdict, words in RELATIONS.items() if verdict in verdicts]
-        if not found:
+        """'is better than 4 measures and worse than gower', if the subject has any verdict."""
+        beaten, ahead = ([it.measure for it in self.gaps if it.verdict == each] for each in ("worse", "better"))
+        clauses = [f"{word} than {_some(names)}" for word, names in [("better", beaten), ("worse", ahead)] if names]
+        if clauses:
+            return f"is {', and '.join(clauses)}"
+        if not self.gaps:
             return ""
-        *rest, last = (f"{words} {n if i else count(n, 'rival')}" for i, (words, n) in enumerate(found))
-        last = f"{found[0][0]} {next(iter(self.gaps))}" if len(verdicts) == 1 else last
-        who = "It" if self.subject == self.featured.measure else f"The baseline, {self.subject},"
-        return f"{who} {', '.join([*rest, f'and {last}' if rest else last])}."
+        return f"is not shown to differ from {self.gaps[0].measure if len(self.gaps) == 1 else 'any other'}"
+
+    @property
+    def prospect(self) -> str:
+        """What would settle the gap to the strongest rival, if it is open."""
+        closest = self.gaps[0] if self.gaps else None
+        if closest is None or closest.verdict != "inconclusive":
+            return ""
+        if closest.records_needed and isinstance(self.answer, Answer) and self.answer.scored:
+            return (
+                f"About {closest.records_needed:,} records, in place of {self.answer.scored:,}, "
+                f"could tell {closest.rival} from {closest.measure}."
+            )
+        return closest.reason or ""
+
+    @property
+    def sentences(self) -> list[str]:
+        """At most three."""
+        standing = f"{self.headline}, and {self.record}." if self.record else f"{self.headline}."
+        return list(filter(None, [standing, self.answer.advice, self.prospect]))
+
+    @property
+    def choices(self) -> list[str]:
+        """What each measure that chooses among others chose, and how steadily."""
+        cells = self.results.results[self.answer.cell] if isinstance(self.answer, Answer) else {}
+        said = []
+        for name, cell in cells.items():
+            if times := cell.chosen.get("measure"):
+                choices = joined([f"{choice} in {n}" for choice, n in times.items()])
+                said.append(f"In {count(sum(times.values()), 'fit')}, {name} chose {choices}.")
+        return said
 
 
-def _turned(gap: Gap | Contest) -> Gap | Contest:
-    if isinstance(gap, Gap):
-        return turn(gap)
-    names, verdict = (gap.rival, gap.measure), MIRRORED[gap.verdict]
-    return Contest(*names, -gap.difference, gap.losses, gap.ties, gap.wins, gap.p, verdict)
+def _some(names: list[str]) -> str:
+    return joined(names) if len(names) <= MOST_NAMED else f"{len(names)} measures"

@@ -13,6 +13,7 @@ from matplotlib.transforms import Bbox
 
 from simlab.evaluation.score import score_title
 from simlab.lib import count
+from simlab.report.numbers import p_equals
 from simlab.report.style import COLOURS, OWN, panels, short
 from simlab.report.suite import Suite
 
@@ -22,22 +23,31 @@ MOST_RIVALS, MOST_NUMBERED = 6, 32
 
 def ranks(suite: Suite) -> Figure | None:
     """The critical-difference diagram."""
-    ranking, bars, total = sorted(suite.overall.ranking, key=lambda it: it.rank), suite.overall.alike, len(suite.means)
+    ranking, bars, total = (
+        sorted(suite.overall.ranking, key=lambda it: it.mean_rank),
+        suite.overall.alike,
+        len(suite.means),
+    )
     if len(ranking) < 2:
         return None
     half, first = -(-len(ranking) // 2), 1.2 + 0.4 * len(bars)
     title = f"Mean rank by {score_title(suite.overall.score)} over {count(total, 'dataset')}"
     figure, [axes] = panels(title, 1, (9, 0.9 + 0.22 * (first + half)))
-    low, high = np.floor(ranking[0].rank - 1e-9).clip(1), np.ceil(ranking[-1].rank + 1e-9).clip(max=len(ranking))
+    low, high = (
+        np.floor(ranking[0].mean_rank - 1e-9).clip(1),
+        np.ceil(ranking[-1].mean_rank + 1e-9).clip(max=len(ranking)),
+    )
     margin = 0.03 * (high - low)
     for i, each in enumerate(ranking):
-        left, own = i < half, each.measure in suite.own
+        left, own = i < half, each.measure in suite.overall.own
         x, y = (low - margin, first + i) if left else (high + margin, first + len(ranking) - 1 - i)
-        axes.plot([each.rank, each.rank, x], [0, y, y], color=OWN if own else GREY, linewidth=1.6 if own else 0.8)
-        partly = f", on {each.datasets}" * (each.datasets < total)
-        label = f" {short(each.measure, 32)} ({each.rank:.1f}{partly}) "
+        axes.plot(
+            [each.mean_rank, each.mean_rank, x], [0, y, y], color=OWN if own else GREY, linewidth=1.6 if own else 0.8
+        )
+        partly = "" if each.datasets == total else f", on {each.datasets}"
+        label = f" {short(each.measure, 32)} ({each.mean_rank:.1f}{partly}) "
         axes.text(x, y, label, ha="right" if left else "left", va="center", size=9, color=OWN if own else INK)
-    places = {each.measure: each.rank for each in ranking}
+    places = {each.measure: each.mean_rank for each in ranking}
     for i, bar in enumerate(bars):
         ends = [min(places[name] for name in bar), max(places[name] for name in bar)]
         axes.plot(ends, [0.6 + 0.4 * i] * 2, color=INK, linewidth=3, marker="s", markersize=2, gid="alike")
@@ -53,8 +63,8 @@ def ranks(suite: Suite) -> Figure | None:
 
 def rivals(suite: Suite) -> Figure | None:
     """The subject's score against each main rival's, with a point for each dataset."""
-    subject, means = suite.subject, suite.means
-    shown = [name for name in suite.foremost(MOST_RIVALS + 1) if name != subject and any(suite.record(subject, name))]
+    subject, means = suite.overall.subject, suite.means
+    shown = [name for name in suite.foremost(MOST_RIVALS + 1) if name in suite.verdicts]
     if not shown:
         return None
     title = f"{short(subject, 40)} against its main rivals: {score_title(suite.overall.score)} on each dataset"
@@ -69,9 +79,8 @@ def rivals(suite: Suite) -> Figure | None:
         for side, colour, marker in (1, BLUE, "^"), (0, GREY, "o"), (-1, ORANGE, "v"):
             x, y = pairs[np.sign(leads) == side].to_numpy().T
             axes.scatter(x, y, s=26, color=colour, marker=marker, linewidths=0)
-        p = suite.p(subject, rival)
-        tested = "" if p is None else "; p < 0.001" if p < 0.001 else f"; p = {p:.2g}"
-        axes.set_title("▲ wins {}, ● ties {}, ▼ loses {}".format(*suite.record(subject, rival)) + tested, size=9)
+        it = suite.verdicts[rival]
+        axes.set_title(f"▲ wins {it.wins}, ● ties {it.ties}, ▼ loses {it.losses}; {p_equals(it.p or 0)}", size=9)
         axes.set(xlim=limits, ylim=limits, xlabel=short(rival, 32), ylabel=short(subject, 32), aspect="equal")
         axes.locator_params(nbins=5)
         named.append((pairs, list(leads[leads != 0].abs().nlargest(2).index if len(leads) > 6 else leads.index)))
@@ -83,12 +92,12 @@ def rivals(suite: Suite) -> Figure | None:
 
 def gaps(suite: Suite) -> Figure | None:
     """The heat map of the subject's score less each other measure's."""
-    table = suite.means.drop(columns=suite.subject).rsub(suite.means[suite.subject], axis=0).T
+    table = suite.means.drop(columns=suite.overall.subject).rsub(suite.means[suite.overall.subject], axis=0).T
     if not table.notna().to_numpy().any():
         return None
     (down, across), values = table.shape, table.to_numpy()
     numbered = across <= MOST_NUMBERED
-    title = f"The {score_title(suite.overall.score)} of {short(suite.subject, 40)}, less each rival's"
+    title = f"The {score_title(suite.overall.score)} of {short(suite.overall.subject, 40)}, less each rival's"
     figure, [axes] = panels(title, 1, (2 + across * (0.38 if numbered else 0.14), 1.5 + 0.22 * max(down, 4)))
     most = float(np.nanquantile(np.abs(values), 0.95)) or 0.01  # A few wide gaps must not wash out the rest.
     shades = mpl.colormaps["RdBu" if suite.sign > 0 else "RdBu_r"].with_extremes(bad="#bbbbbb")
@@ -108,7 +117,7 @@ def gaps(suite: Suite) -> Figure | None:
 
 def cost(suite: Suite) -> Figure | None:
     """Mean score against the time of one distance, for the measures that ran wherever the subject did."""
-    means = suite.means.dropna(subset=[suite.subject])
+    means = suite.means.dropna(subset=[suite.overall.subject])
     facts = {dataset: suite.results.datasets[dataset].measures for dataset in means.index}
     times = pd.DataFrame([{name: it.seconds_a_pair or np.nan for name, it in row.items()} for row in facts.values()])
     points = pd.DataFrame({"cost": 1e9 * times.median(), "score": means.dropna(axis=1).mean()})
@@ -118,7 +127,7 @@ def cost(suite: Suite) -> Figure | None:
     score = score_title(suite.overall.score)
     title = f"Mean {score} against cost, over {count(len(means), 'dataset')}"
     figure, [axes] = panels(title, 1, (6, 4) if len(points) <= 15 else (10, 7.5))
-    colours = {name: OWN if name in suite.own else INK for name in points.index}
+    colours = {name: OWN if name in suite.overall.own else INK for name in points.index}
     axes.scatter(points["cost"], points["score"], s=24, c=list(colours.values()), linewidths=0, zorder=3)
     axes.set(xscale="log", xlabel="nanoseconds a pair, encoding aside (median over the datasets)", ylabel=score)
     axes.margins(0.15, 0.1)
@@ -129,7 +138,9 @@ def cost(suite: Suite) -> Figure | None:
     if absent := means.shape[1] - len(points):
         axes.set_title(f"Left out: {count(absent, 'measure')} with no time, or no score on some dataset", size=8)
     figure.draw_without_rendering()
-    _name_points(axes, points, {name: colours[name] for name in sorted(colours, key=lambda it: it not in suite.own)})
+    _name_points(
+        axes, points, {name: colours[name] for name in sorted(colours, key=lambda it: it not in suite.overall.own)}
+    )
     return figure
 
 

@@ -1,12 +1,15 @@
 """The result tables, laid out once for the terminal, the report, Markdown and LaTeX."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from simlab.evaluation.cells import SPOKEN, CellResult, cell_name, split_key
 from simlab.evaluation.score import score_sign, score_title
-from simlab.experiment.results.findings import CellResult, Findings, split_key
+from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.procedure import Procedure
 from simlab.lib import count, listing
-from simlab.report.sentences import SPOKEN, among, answer_of
+from simlab.report.numbers import Numbers
 
 
 @dataclass(frozen=True)
@@ -48,35 +51,32 @@ def measure_label(results: Findings, dataset: str, name: str) -> str:
 
 def result_table(results: Findings, dataset: str, clustering_metric: str = "ari") -> Table:
     """Measures side by side: accuracy for classifiers, and one metric for clusterers."""
-    facts, sizes, cells = results.datasets[dataset], results.study.sizes[dataset], results.cells(dataset)
+    facts, procedure, cells = results.datasets[dataset], results.procedures[dataset], results.cells(dataset)
     verdicts = {(each.cell, each.measure): each.verdict for each in results.comparisons}
-    answer = answer_of(results, dataset)
-    names = list(dict.fromkeys([*(each.measure for each in (answer.ranking if answer else [])), *facts.measures]))
+    answer = results.answers.get(dataset)
+    names = list(dict.fromkeys([*(answer.measures if answer else []), *facts.measures]))
     sections: dict[str, Section] = {}
     for key, by_measure in cells.items():
         _, algorithm, transformation = split_key(key)
         done = [cell for cell in by_measure.values() if cell.metrics]
         metric = done[0].main_metric if done and not done[0].cluster_sizes else clustering_metric
-        means = [round(mean, 3) for cell in done if (mean := cell.metrics[metric].mean) is not None]
-        sound = [round(cell.metrics[metric].mean or 0, 3) for cell in done if not cell.uninformative]
+        numbers = Numbers.of(metric, (cell.metrics[metric].mean for cell in done))
+        means = [(mean, cell.uninformative) for cell in done if (mean := cell.metrics[metric].mean) is not None]
+        sound = [mean for mean, uninformative in means if not uninformative]
         # Each measure's silhouette is on a scale of its own, so none is the best.
-        ranked = len(set(means)) > 1 and metric != "silhouette"
-        best = max(sound, key=lambda mean: mean * score_sign(metric), default=None) if ranked else None
+        ranked = sound and len({numbers.plain(mean) for mean, _ in means}) > 1 and metric != "silhouette"
+        best = numbers.plain(max(sound, key=lambda mean: mean * score_sign(metric))) if ranked else None
         if algorithm not in sections:
             same = [cell for other in cells if split_key(other)[1] == algorithm for cell in cells[other].values()]
             sections[algorithm] = Section(
                 _title(algorithm, same, clustering_metric), {}, any(cell.cluster_sizes for cell in same)
             )
         sections[algorithm].rows[transformation] = [
-            _entry(by_measure.get(name), metric, best, verdicts.get((key, name))) for name in names
+            _entry(by_measure.get(name), metric, numbers, best, verdicts.get((key, name))) for name in names
         ]
-    samples = f"{sizes.n_train:,} training and {sizes.n_test:,} test records"
-    if results.study.sampling == "whole":
-        caption = f"one run on all {sizes.n_test:,} records"
-    elif sizes.folds > 1 and dataset in results.held_out:
-        caption = f"means over {count(sizes.repeats, 'repeat')} of {sizes.folds} folds, each with about {samples}"
-    else:
-        caption = f"one run on {samples}" if sizes.repeats == 1 else f"means over {sizes.repeats} samples of {samples}"
+    caption = f"scores on {procedure.split}"
+    if answer and len(cells) > 1 and procedure.grid_split != procedure.split:
+        caption = f"scores on {procedure.grid_split}, and for {cell_name(answer.cell)} on {procedure.split}"
     labels = [measure_label(results, dataset, name) for name in names]
     return Table(dataset, caption, labels, list(sections.values()), _notes(results, dataset), names)
 
@@ -90,18 +90,19 @@ def _title(algorithm: str, cells: list[CellResult], clustering_metric: str) -> s
     return f"{name} {score_title(clustering_metric)}" if any(cell.metrics for cell in cells) else name
 
 
-def _entry(cell: CellResult | None, metric: str, best: float | None, verdict: str | None) -> Entry:
+def _entry(cell: CellResult | None, metric: str, numbers: Numbers, best: str | None, verdict: str | None) -> Entry:
     if cell is None or not cell.metrics:
         return Entry(cell.status if cell else "unfinished")
     summary = cell.metrics[metric]
     if summary.mean is None:
         return Entry("undefined")
+    flags = {"!": cell.uninformative, "~": cell.approximations}
     return Entry(
-        f"{summary.mean:z.3f}",
-        "" if summary.sd is None else f"{summary.sd:.3f}",
-        best=round(summary.mean, 3) == best and not cell.uninformative,
+        numbers.plain(summary.mean),
+        "" if summary.sd is None else numbers.plain(summary.sd),
+        best=numbers.plain(summary.mean) == best and not cell.uninformative,
         verdict=verdict if metric == cell.main_metric else None,
-        flags="!" * cell.uninformative + "~" * bool(cell.approximations),
+        flags="".join(flag for flag, raised in flags.items() if raised),
     )
 
 
@@ -118,8 +119,12 @@ def left_out(results: Findings) -> list[str]:
     ]
 
 
-def _usual(cell: CellResult) -> str:
-    return ", ".join(f"{name} = {next(iter(values))}" for name, values in cell.chosen.items())
+def _usual_choices(procedure: Procedure) -> Iterator[str]:
+    for name, measure in procedure.measures.items():
+        if search := measure.search:
+            chosen = search.usual | ({"k": str(search.k)} if search.k and len(procedure.ks) != 1 else {})
+            if chosen:
+                yield f"{name} {', '.join(f'{key} = {value}' for key, value in chosen.items())}"
 
 
 def _notes(results: Findings, dataset: str) -> list[str]:
@@ -131,18 +136,12 @@ def _notes(results: Findings, dataset: str) -> list[str]:
         if name in measures or cell.status == "failed"
     ]
     notes = []
-    if any(each.verdict != "inconclusive" for name in measures for each in among(results.comparisons, dataset, name)):
+    if any(each.verdict != "inconclusive" and split_key(each.cell)[0] == dataset for each in results.comparisons):
         notes.append(f"▲ Better and ▼ worse than {results.datasets[dataset].baseline}.")
     if any(cell.uninformative for _, cell in cells):
         notes.append("! No better than guessing, or in some repeat one giant cluster or too few.")
-    answer, folds = results.answers.get(dataset), results.study.sizes[dataset].folds
-    if answer and folds > 1 and results.held_out.get(dataset) and len(results.cells(dataset)) > 1:
-        notes.append("Columns other than the answer's use one fold of each repeat, so compare within a column.")
-    tuned = results.results[answer.cell] if answer else {}
-    if chosen := [f"{name} {_usual(cell)}" for name, cell in tuned.items() if cell.chosen]:
+    if chosen := list(_usual_choices(results.procedures[dataset])):
         notes.append(f"Tuning most often chose: {'; '.join(chosen)}.")
-    elif any(each.own for each in measures.values()) and not all(each.own for each in measures.values()):
-        notes.append("Nothing was tuned. For a fairer test of the rivals, add --tune.")
     if approximations := dict.fromkeys(note for _, cell in cells for note in cell.approximations):
         notes.append(f"~ Approximated to fit in memory: {'; '.join(approximations)}.")
     unfinished = defaultdict(list)

@@ -16,7 +16,7 @@ _LIBRARIES = [
     for folder in (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 ]
 _ROOT = Path(__file__).resolve().parent.parent
-_OWN = "__init__.py lib.py api cli data evaluation experiment model report similarities"
+_OWN = "__init__.py lib.py api cli data evaluation experiment model report similarities truths"
 
 
 ROUNDING = 1e-6

@@ -109,15 +109,3 @@ def suited(records: Records, tuned: bool = False) -> list[str]:
         return other is not None and not (tuned and cls.param_grid.keys() - other.param_grid.keys())
 
     return [name for name, cls in found.items() if not repeats_another(cls)]
-
-
-def is_builtin(metric: Metric) -> bool:
-    return Spec.of(metric).origin == "builtin"
-
-
-def is_matrix(metric: Metric) -> bool:
-    return Spec.of(metric).origin == "matrix"
-
-
-def measure_name(metric: Metric) -> str:
-    return Spec.of(metric).name

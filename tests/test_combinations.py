@@ -17,7 +17,7 @@ from scipy.spatial.distance import cdist
 
 import simlab
 from simlab.evaluation.trial import Trial
-from simlab.evaluation.tuning import Validation
+from simlab.evaluation.validation import Validation
 
 FACTORS = {
     "kind": ["tables", "series", "text", "images"],
@@ -269,13 +269,6 @@ class Claims:
         r"(.*) learned from the labels of those records"
         assert set(items(names)) == {"auto", "learner"} & set(self.trials)
 
-    def unfitted(self, names):
-        r"(.*) learns? nothing from the data"
-        for trial in (self.trials[name][0] for name in items(names)):
-            train, test = trial.data.take(trial.sample.train), trial.data.take(trial.sample.test)
-            other = copy.deepcopy(trial.measure).fit(test[:5])
-            assert np.array_equal(*(simlab.distances(test, train, it) for it in (other, trial.measure)))
-
     def elsewhere(self, names):
         r"The distances of (.*) were computed elsewhere, from records and labels that simlab cannot check"
         assert names == "matrix"
@@ -341,7 +334,6 @@ def check_recipe(claims):
     assert all(same) or claims.case["tuning"] != "none" or name == "auto"
 
 
-@pytest.mark.xfail(reason="The methods and the recipe are worked out again from the settings.", strict=False)
 @pytest.mark.parametrize("case", covering(), ids=lambda case: "-".join(case.values()))
 def test_the_methods_and_the_recipe_are_what_was_run(folder, watch, case):
     data, reading = write_data(case)

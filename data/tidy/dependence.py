@@ -32,11 +32,9 @@ def with_dependence(data: Data) -> Data:
     groups, notes = data.groups, list(data.notes)
     if repeated := len(data) - 1 - copies.max():
         joined = copies if groups is None else _joined(copies, groups)
-        sizes, what = (
-            np.bincount(joined),
-            f"{count(repeated, 'record')} of {len(data):,} exactly repeat{'s' * int(repeated == 1)} another.",
-        )
-        fewest = max(FEWEST_DISTINCT, 2 * len(data.classes)) if groups is None else (groups.max() + 1) / 2
+        sizes, verb = np.bincount(joined), "repeats" if repeated == 1 else "repeat"
+        what = f"{count(repeated, 'record')} of {len(data):,} exactly {verb} another."
+        fewest = max(FEWEST_DISTINCT, 2 * len(data.strata.names)) if groups is None else (groups.max() + 1) / 2
         if len(sizes) >= fewest and sizes.max() <= len(data) / 4:
             groups = joined
             if not data.test_start:
@@ -58,7 +56,7 @@ def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _doubt_test_set(data: Data, copies: np.ndarray) -> list[str]:
     train, test = data.pools
     known, cautions = np.unique(data.labels[train]), []
-    if data.targets is None and (unseen := ~np.isin(data.labels[test], known)).any():
+    if not data.continuous and (unseen := ~np.isin(data.labels[test], known)).any():
         new, old = (listing(map(repr, each.tolist())) for each in (np.unique(data.labels[test][unseen]), known))
         if unseen.all():
             raise InputError(f"The test classes are {new}, but the training classes are {old}. Spell them alike.")
@@ -78,9 +76,8 @@ def doubt_copies(copies: np.ndarray, train: np.ndarray, test: np.ndarray) -> lis
     return [f"{share:.0%} of the test records repeat a training record, which makes every score too good."]
 
 
-def repeated_subjects(table: pd.DataFrame, classes: np.ndarray) -> dict[str, str]:
+def repeated_subjects(table: pd.DataFrame, codes: np.ndarray) -> dict[str, str]:
     """A caution for each column that seems to name a subject with several records."""
-    codes = pd.factorize(classes)[0]
     few = {
         str(name): f"Column {name!r} seems to name only {column.nunique()} subjects. The answer holds for new records "
         "of those, and says nothing of other subjects."

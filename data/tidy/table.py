@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from simlab.data.data import Data
+from simlab.data.data import Data, Strata
 from simlab.data.kinds.ids import as_ids
 from simlab.data.options import ReadOptions
 from simlab.data.tidy import cells, checks, columns, dependence, types
@@ -48,17 +48,24 @@ def from_tables(
         labels = _quantity(table[[label]], options, separator, notes)
     else:
         labels = read_labels(table[label], label in categorical, notes)
-    keep = labels.notna().to_numpy()
+    keep, dropped = labels.notna().to_numpy(), []
     if not keep.all():
         marks = sorted(set(columns.as_text(table[label][~keep])) - columns.BLANK)
         doubt = f" If {listing(marks)} is a class, name the label in --categorical." if marks else ""
         notes.append(f"Dropped {count((~keep).sum(), 'row')} without a label.{doubt}")
+        dropped.append(f"{count((~keep).sum(), 'record')} without a label")
     if options.complete:
         gaps = types.incomplete(table.drop(columns=label))
         notes.append(f"Dropped {count((keep & gaps).sum(), 'incomplete row')}.")
+        if (keep & gaps).any():
+            dropped.append(f"{count((keep & gaps).sum(), 'record')} with missing values")
         keep = keep & ~gaps
-    targets = labels[keep].to_numpy(float) if options.continuous else None
-    classes = checks.class_labels(labels[keep], label in categorical, notes) if targets is None else _quartiles(targets)
+    if options.continuous:
+        values = labels[keep].to_numpy(float)
+        strata = _quartiles(values)
+    else:
+        values = checks.class_labels(labels[keep], label in categorical, notes)
+        strata = Strata.of(values)
 
     group = _find_group(names, label, options, notes)
     if marked := [name for name in aside if name in names and name not in {label, group, *numeric, *categorical}]:
@@ -85,10 +92,10 @@ def from_tables(
     if not options.features:  # No column was typed, so only its name can tell.
         quantities = [name for name in names if name != label and not dependence.SUBJECT.search(name)]
     others = table.drop(columns=list({label, key or label, *quantities}))
-    cautions = {} if group else dependence.repeated_subjects(others, classes)
+    cautions = {} if group else dependence.repeated_subjects(others, strata.codes)
     faults = checks.useless_columns(typed, numeric | categorical, notes) if prune else {}
     typed = {name: column for name, column in typed.items() if name not in faults}
-    cautions = (checks.giveaways(typed, classes) if prune else {}) | cautions
+    cautions = (checks.giveaways(typed, strata.codes) if prune else {}) | cautions
     identifiers = [name for name, fault in faults.items() if fault == checks.IDENTIFIER]
     identifiers += [
         name
@@ -109,13 +116,13 @@ def from_tables(
         cure = "Keep some with --numeric or --categorical, or name one of text in --column."
         raise InputError(" ".join([*notes, "No column is left to measure.", cure]))
     test_start = int(keep[: len(tables[0])].sum()) if len(tables) > 1 else None
-    if test_start in (0, len(classes)):
+    if test_start in (0, len(values)):
         raise InputError("The training and the test set each need records with labels.")
     return Data(
         records,
-        classes,
+        values,
         features.index.to_numpy(),
-        np.unique(classes),
+        strata,
         test_start,
         notes=tuple(notes),
         cautions=tuple(cautions.values()),
@@ -125,7 +132,8 @@ def from_tables(
         units={name: unit for name, unit in units.items() if name in typed},
         names=own,
         lines=None if lines is None else lines[keep],
-        targets=targets,
+        continuous=options.continuous,
+        dropped=tuple(dropped),
     )
 
 
@@ -139,10 +147,10 @@ def _quantity(label: pd.DataFrame, options: ReadOptions, separator: str | None, 
     return pd.Series(values, label.index, name=name)
 
 
-def _quartiles(values: np.ndarray) -> np.ndarray:
+def _quartiles(values: np.ndarray) -> Strata:
     bands = pd.Series(values).groupby(np.searchsorted(np.quantile(values, [0.25, 0.5, 0.75]), values), sort=True)
     names = np.array([f"{i}: {band.min():.4g} to {band.max():.4g}" for i, (_, band) in enumerate(bands, 1)])
-    return np.asarray(names[bands.ngroup()])
+    return Strata(names, bands.ngroup().to_numpy())
 
 
 def _id_column(table: pd.DataFrame, ids: frozenset[str]) -> str | None:

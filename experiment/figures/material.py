@@ -1,21 +1,13 @@
-"""What the figures show beyond a results file. report/ is handed these, and computes none of them."""
+"""What the figures show beyond a results file. report/ is given these, and computes none of them."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
-from msgspec import Struct
 
 from simlab.data.data import Data
 from simlab.data.splits import Sample
+from simlab.evaluation.steps import Picture
 from simlab.similarities.engine.neighbours import Neighbours
-
-
-class Picture(Struct, frozen=True):
-    """Two coordinates for each plotted record, and for each training record where there are few."""
-
-    points: list[list[float]]
-    training: list[list[float]]
-    shares: list[float]
 
 
 @dataclass(frozen=True)

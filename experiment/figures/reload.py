@@ -1,36 +1,41 @@
 """Finding a finished study's data and measures again, as far as they are still what it ran on."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from simlab.data import DATASETS
 from simlab.data.source import Source
+from simlab.data.splits import Sample
 from simlab.evaluation import methods
-from simlab.experiment.planning.datasets import source_of
-from simlab.experiment.planning.matrices import covered
-from simlab.experiment.planning.measures import NamedMeasure, checked_measure
-from simlab.experiment.planning.plan import Plan, make_plan
+from simlab.evaluation.search import from_text, with_params
+from simlab.experiment.planning.datasets import source_of, truth_of
+from simlab.experiment.planning.measures import NamedMeasure, Options, checked_measure
+from simlab.experiment.planning.sizes import sized
 from simlab.experiment.planning.study import Study
-from simlab.experiment.results.findings import Findings, MeasureFacts
+from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.procedure import MeasureProcedure
 from simlab.lib import InputError, log
 from simlab.model import ALGORITHMS, TRANSFORMATIONS
 from simlab.similarities import MEASURES
-from simlab.similarities.lookup import get_measure, is_matrix
+from simlab.similarities.lookup import grid_of
+from simlab.similarities.spec import Spec
+from simlab.truths.truth import Truth
 
 Tell = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where some findings came from: a results file, or a study and its sources that are still in memory."""
+    """Where some findings came from: a results file, or a study whose sources and measures are still in memory."""
 
     file: Path | None = None
     cache: Path | None = None
     """The folder that holds their cache."""
     study: Study | None = None
     sources: Sequence[Source] = ()
+    measures: Mapping[str, Sequence[NamedMeasure]] = field(default_factory=dict)
 
     @classmethod
     def of_file(cls, file: Path) -> "Origin":
@@ -38,87 +43,96 @@ class Origin:
         return cls(file, file.parent if (file.parent / "cache").is_dir() else None)
 
 
-def replan(findings: Findings, origin: Origin, missing: Tell = log.warning) -> Iterator[Plan]:
-    """The plan of each dataset that is as the study found it, with the measures that are. `missing` hears the rest."""
+@dataclass(frozen=True, eq=False)
+class Reloaded:
+    """One dataset of a finished study, with its first sample. Each measure is fixed at what was chosen on that."""
+
+    study: Study
+    truth: Truth
+    sample: Sample
+    measures: list[NamedMeasure]
+
+
+def reload(findings: Findings, origin: Origin, missing: Tell = log.warning) -> Iterator[Reloaded]:
+    """Each dataset that is as the study found it, with the measures that are. `missing` is told of the rest."""
     study = replace(origin.study or findings.study, memory=findings.study.memory, scheduler=None, jobs=None)
     study = replace(study, out=str(origin.cache), cache=study.cache and origin.cache is not None)
-    if origin.study:
-        return _from_memory(findings, study, origin.sources, missing)
-    return _Search(findings, origin.file, missing).plans(study)
+    finder = _Finder(findings, origin.file, missing)
+    study = study if origin.study else finder.relocated(study)
+    for truth in finder.in_memory(study, origin.sources) if origin.study else finder.in_files(study):
+        name = truth.data.name
+        sample = sized(truth.splitter(study.sampling), truth.data, findings.study.sizes[name], study.seed).draw(0)
+        done = findings.procedures[name].measures
+        measures = origin.measures.get(name) or filter(None, (finder.measure(each, truth, sample) for each in done))
+        yield Reloaded(study, truth, sample, [_as_chosen(each, done[each.name]) for each in measures])
 
 
-def _from_memory(findings: Findings, study: Study, sources: Sequence[Source], missing: Tell) -> Iterator[Plan]:
-    for source in (each for each in sources if each.name in findings.datasets):
-        try:
-            plan = make_plan(study, source, covered(source.load(), study), len(sources) > 1)
-            _require_same(findings, plan, source.location)
-        except InputError as error:
-            missing(f"The records of {source.location} are not drawn. {error}")
-            continue
-        facts = findings.datasets[source.name].measures
-        same = [it for it in plan.measures if it.name in facts and it.fingerprint == facts[it.name].fingerprint]
-        for name in facts.keys() - {each.name for each in same}:
-            missing(f"{name} is left out of the figures of records. It has changed since the study ran.")
-        yield replace(plan, measures=tuple(same))
-
-
-def _require_same(findings: Findings, plan: Plan, location: str) -> None:
-    if plan.data.digest != findings.datasets[plan.data.name].digest:
-        raise InputError(f"{location} has changed since the study ran. Run it again.")
+def _as_chosen(measure: NamedMeasure, procedure: MeasureProcedure) -> NamedMeasure:
+    chosen = procedure.search.first or procedure.search.usual if procedure.search else {}
+    estimator = with_params(measure.estimator, from_text(chosen, grid_of(measure.estimator)))
+    return replace(measure, estimator=estimator, tuning=None)
 
 
 @dataclass(frozen=True)
-class _Search:
+class _Finder:
     """Looks for each file where the study named it, and then beside the results file."""
 
     findings: Findings
     file: Path | None
     missing: Tell
 
-    def plans(self, study: Study) -> Iterator[Plan]:
-        study = replace(
-            study,
-            transforms=tuple(self._methods(self.findings.study.transforms, methods.transformations)),
-            algorithms=tuple(self._methods(self.findings.study.algorithms, methods.algorithms)),
-        )
+    def relocated(self, study: Study) -> Study:
         if not study.datasets:
             self.missing("The data was given in memory, so only the results themselves can be drawn.")
-        study = replace(study, datasets=tuple(map(self._present, study.datasets)))
-        # The matrices decide which records are kept, so they are needed before the datasets are read.
-        moved = (self._present(each) if isinstance(each, str) and is_matrix(each) else each for each in study.measures)
-        study = replace(study, measures=tuple(moved))
-        for text, own in study.locations:
-            if plan := self._plan(study, text, own):
-                measures = self.findings.datasets[plan.data.name].measures.items()
-                yield replace(plan, measures=tuple(filter(None, (self._measure(*each, plan) for each in measures))))
+        saved = self.findings.study
+        return replace(
+            study,
+            transforms=tuple(self._methods(saved.transforms, methods.transformations)),
+            algorithms=tuple(self._methods(saved.algorithms, methods.algorithms)),
+            datasets=tuple(map(self._present, saved.datasets)),
+            # The matrices decide which records are kept, so they are needed before the datasets are read.
+            measures=tuple(self._present(it) if Spec.of(it).origin == "matrix" else it for it in saved.measures),
+        )
 
-    def _plan(self, study: Study, text: str, own: str) -> Plan | None:
+    def in_memory(self, study: Study, sources: Sequence[Source]) -> Iterator[Truth]:
+        for source in (each for each in sources if each.name in self.findings.datasets):
+            try:
+                yield self._unchanged(source, study)
+            except InputError as error:
+                self.missing(f"The records of {source.location} are not drawn. {error}")
+
+    def in_files(self, study: Study) -> Iterator[Truth]:
+        return filter(None, (self._in_file(study, *each) for each in study.locations))
+
+    def _in_file(self, study: Study, text: str, own: str) -> Truth | None:
         moved_own = re.sub(r"(?<=test=)[^,]+", lambda found: self._moved(found[0]), own)
+        moved = self._moved(text), moved_own, study.test and self._moved(study.test)
         errors = []
-        for location, options, test in dict.fromkeys(
-            [(text, own, study.test), (self._moved(text), moved_own, study.test and self._moved(study.test))]
-        ):
+        for location, options, test in dict.fromkeys([(text, own, study.test), moved]):
             try:
                 source = source_of(location, options, replace(study, test=test))
-                if (facts := self.findings.datasets.get(source.name)) is None:
-                    return None
-                data = covered(source.load(), study)
-                plan = Plan(study, data, self.findings.study.sizes[source.name], baseline=facts.baseline)
-                _require_same(self.findings, plan, location)
-                return plan
+                return self._unchanged(source, study) if source.name in self.findings.datasets else None
             except InputError as error:
                 errors.append(error)
         self.missing(f"The records of {text} are not drawn. {errors[-1]}")
         return None
 
-    def _measure(self, name: str, facts: MeasureFacts, plan: Plan) -> NamedMeasure | None:
-        cause = "It was not defined in a file."
+    def _unchanged(self, source: Source, study: Study) -> Truth:
+        truth = truth_of(source, study)
+        if truth.data.digest != self.findings.datasets[source.name].digest:
+            raise InputError(f"{source.location} has changed since the study ran. Run it again.")
+        return truth
+
+    def measure(self, name: str, truth: Truth, sample: Sample) -> NamedMeasure | None:
+        data, cause = truth.data, "It was not defined in a file."
+        facts, done = (
+            self.findings.datasets[data.name].measures[name],
+            self.findings.procedures[data.name].measures[name],
+        )
+        options = Options(done.scale, done.symmetrise, done.similarity)
         for source in dict.fromkeys([facts.source, self._moved(facts.source)]) if facts.source else ():
             try:
-                fitting = plan.samples[0].fitting
-                measure = checked_measure(
-                    name, source, get_measure(source), plan.study, plan.data, fitting, facts.scale
-                )
+                measure = checked_measure(name, Spec.of(source), options, data, sample.fitting)
                 if measure.fingerprint == facts.fingerprint:
                     return measure
                 cause = "It has changed since the study ran."

@@ -5,20 +5,30 @@ from dataclasses import fields, replace
 
 from simlab.data.options import ReadOptions, parse_options
 from simlab.data.source import Source
-from simlab.evaluation.score import get_score
-from simlab.experiment.planning.matrices import only_matrices, squares
+from simlab.evaluation.score import Score, get_score
+from simlab.experiment.planning.matrices import covered, only_matrices, stored_matrices
 from simlab.experiment.planning.study import SETTINGS, Study, checked
 from simlab.lib import InputError, listing, unknown
+from simlab.truths.truth import Truth, truth_for
 
 OPTIONS = [each.name for each in fields(ReadOptions) if each.name in SETTINGS]
+
+
+def asked_score(study: Study) -> Score | None:
+    return get_score(study.score) if study.score else None
+
+
+def truth_of(source: Source, study: Study) -> Truth:
+    """A dataset, loaded, as what the study's measures are judged against."""
+    return truth_for(asked_score(study))(covered(source.load(), study))
 
 
 def read_options(study: Study, several: bool = False) -> ReadOptions:
     columns = frozenset(filter(None, (study.label, study.group, *study.drop, *study.numeric, *study.categorical)))
     return ReadOptions(
         **{name: getattr(study, name) for name in OPTIONS},
-        continuous=bool(study.score and get_score(study.score).continuous),
-        ids=frozenset(id for each in squares(study) if not each.numbered for id in each.ids or ()),
+        continuous=truth_for(asked_score(study)).continuous,
+        ids=frozenset(id for each in stored_matrices(study) if not each.numbered for id in each.ids or ()),
         features=not only_matrices(study),
         shared=columns if several else frozenset(),
     )

@@ -10,44 +10,50 @@ from simlab.data.data import Data
 from simlab.data.stored_matrix import StoredMatrix
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, count, listing
-from simlab.similarities.lookup import get_measure, is_matrix
 from simlab.similarities.measure import Measure
+from simlab.similarities.spec import Spec
 from simlab.similarities.user.check import Probed, probe
 from simlab.similarities.user.matrix import Matrix
 from simlab.similarities.user.symmetrised import unwrapped
 
 
-def squares(study: Study) -> list[StoredMatrix]:
+def _specs(study: Study) -> list[Spec]:
+    return [Spec.of(each) for each in (*study.measures, study.baseline) if each]
+
+
+def stored_matrices(study: Study) -> list[StoredMatrix]:
     """The matrices among its measures and its baseline."""
-    given = [each for each in (*study.measures, study.baseline) if each and is_matrix(each)]
-    return [found.square for each in given if isinstance(found := unwrapped(get_measure(each)), Matrix)]
+    built = [unwrapped(each.build()) for each in _specs(study) if each.origin == "matrix"]
+    return [each.stored for each in built if isinstance(each, Matrix)]
 
 
 def only_matrices(study: Study) -> bool:
     """Whether no measure will look at the records."""
-    return bool(study.measures) and all(is_matrix(each) for each in (*study.measures, study.baseline) if each)
+    return bool(study.measures) and all(each.origin == "matrix" for each in _specs(study))
 
 
 def covered(data: Data, study: Study) -> Data:
     """The dataset without the records that a matrix lacks, so that all measures meet the same ones."""
-    keep, cautions, notes = np.ones(len(data), bool), [], []
-    for square in squares(study):
+    keep, cautions, notes, dropped = np.ones(len(data), bool), [*data.cautions], [*data.notes], [*data.dropped]
+    for matrix in stored_matrices(study):
         with suppress(InputError):  # The measure's own check reports it.
-            rows = square.rows_of(data)
+            rows = matrix.rows_of(data)
+            if data.names is not None and len(lost := data.names[keep & (rows < 0)]):
+                dropped.append(f"{count(len(lost), 'record')} that {matrix.name} lacks")
+                cautions.append(f"Left out {dropped[-1]}: {listing(lost)}.")
+            if matrix.joins_by_id(data) and len(spare := np.delete(matrix.ids or (), rows[rows >= 0])):
+                dropped.append(f"{count(len(spare), 'row')} of {matrix.name} with no label")
+                notes.append(f"Left out {dropped[-1]}: {listing(spare)}.")
             keep &= rows >= 0
-            if data.names is not None and len(lost := data.names[rows < 0]):
-                cautions.append(f"Left out {count(len(lost), 'record')} that {square.name} lacks: {listing(lost)}.")
-            if square.joins_by_id(data) and len(spare := np.delete(square.ids or (), rows[rows >= 0])):
-                notes.append(f"Left out {count(len(spare), 'row')} of {square.name} with no label: {listing(spare)}.")
-    data = replace(data, notes=(*data.notes, *notes), cautions=(*data.cautions, *cautions))
+    data = replace(data, notes=tuple(notes), cautions=tuple(cautions), dropped=tuple(dropped))
     return data if keep.all() else data.only(np.flatnonzero(keep))
 
 
 def as_rows(data: Data, matrix: Matrix) -> Data:
     """The dataset as a matrix sees it: each record is the number of its row."""
-    rows = matrix.square.rows_of(data)
+    rows = matrix.stored.rows_of(data)
     if (rows < 0).any():
-        raise InputError(f"The matrix {matrix.square.name} lacks {data.record_name(int(rows.argmin()))}. Add it.")
+        raise InputError(f"The matrix {matrix.stored.name} lacks {data.record_name(int(rows.argmin()))}. Add it.")
     return replace(data, records=rows[:, None], units={})
 
 
@@ -60,19 +66,19 @@ def checked_matrix(name: str, measure: Measure, data: Data, symmetrise: str | No
     # The check starts with the likeliest faults, so that none in the whole matrix can hide from it.
     order = np.array([*dict.fromkeys([*matrix.suspects(rows), *range(len(rows))])])
     probed = probe(name, measure, seen, order, symmetrise)
-    fingerprint = hashlib.sha256(repr((matrix.square.digest, rows.tolist(), symmetrise, type(measure))).encode())
+    fingerprint = hashlib.sha256(repr((matrix.stored.digest, rows.tolist(), symmetrise, type(measure))).encode())
     return (
-        replace(probed, cautions=(*probed.cautions, *_cautions(name, matrix.square, data))),
+        replace(probed, cautions=(*probed.cautions, *_cautions(name, matrix.stored, data))),
         seen,
         fingerprint.hexdigest(),
     )
 
 
-def _cautions(name: str, square: StoredMatrix, data: Data) -> tuple[str, ...]:
+def _cautions(name: str, stored: StoredMatrix, data: Data) -> tuple[str, ...]:
     # The same words for every matrix, so that they are said once.
     labels = (
         "A matrix was computed elsewhere, so simlab cannot tell whether it has seen the labels. "
         "If they helped to make or choose it, its score is too good."
     )
     order = f"{name} has no ids to join by, so its rows are taken to be in the order of {data.name}'s records."
-    return (labels,) if square.joins_by_id(data) else (labels, order)
+    return (labels,) if stored.joins_by_id(data) else (labels, order)

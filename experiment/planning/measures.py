@@ -8,32 +8,34 @@ from typing import Literal
 
 import numpy as np
 
-from simlab.data.data import NEEDS_CLASSES, Data
+from simlab.data.data import Data
+from simlab.evaluation.search import Tuning
 from simlab.experiment.planning.matrices import checked_matrix
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, listing, unknown
 from simlab.similarities import MEASURES
+from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.encoding import deviation, observed
 from simlab.similarities.faults import MeasureError, as_measure_error
-from simlab.similarities.lookup import (
-    Metric,
-    as_distance,
-    get_measure,
-    is_builtin,
-    is_matrix,
-    measure_name,
-    on_scale,
-    suited,
-    with_options,
-)
+from simlab.similarities.lookup import as_distance, on_scale, suited, takes_scale
 from simlab.similarities.measure import Measure
+from simlab.similarities.spec import Spec, with_options
 from simlab.similarities.user.check import Probed, probe
 from simlab.similarities.user.fingerprint import option_digests, source_digest
 from simlab.similarities.user.function import Function
-from simlab.similarities.user.load import split_plugin
 from simlab.similarities.user.symmetrised import unwrapped
+from simlab.truths.truth import Truth
 
 TWIN = " (standardised)"
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a study does to a measure, as the keywords of `get_measure`."""
+
+    scale: str | None = None
+    symmetrise: str | None = None
+    similarity: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +43,16 @@ class NamedMeasure:
     """A measure in a study."""
 
     name: str
+    spec: Spec
+    options: Options
     estimator: Measure
-    source: str | None
-    """The text that loads it, unless it exists only in memory."""
     fingerprint: str | None
-    """What the cache knows it by. Without one it is never cached."""
+    """What its code is known by. Without one it is never cached."""
     probed: Probed | None = None
     """Set for a user's own measure."""
-    scale: str | None = None
-    """The scale that the study put its columns on, if it chose one."""
     data: Data | None = None
     """The dataset as it sees it, if not as the others do. A matrix sees each record as the number of its row."""
+    tuning: Tuning | None = None
 
     @property
     def own(self) -> bool:
@@ -60,6 +61,12 @@ class NamedMeasure:
     @property
     def cautions(self) -> tuple[str, ...]:
         return self.probed.cautions if self.probed else ()
+
+    @property
+    def cache_key(self) -> str | None:
+        """A hash of all about it that its results depend on."""
+        identity = repr((self.fingerprint, self.options, self.tuning))
+        return self.fingerprint and hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -74,87 +81,92 @@ class LeftOut:
 
 
 def choose_measures(
-    study: Study, data: Data, fitting: np.ndarray, among_others: bool = False
+    study: Study, truth: Truth, fitting: np.ndarray, among_others: bool = False
 ) -> tuple[list[NamedMeasure], list[LeftOut], str]:
     """The measures that run, those that cannot, and the baseline's name. Users' are checked on the `fitting` rows."""
-    metrics = _spelled_out(study, data)
-    if study.baseline and not _find(study.baseline, _named(metrics)):
-        if is_builtin(study.baseline) and str(study.baseline).partition(":")[0].lower() not in MEASURES:
-            raise unknown("baseline", str(study.baseline), dict.fromkeys([*_named(metrics), *MEASURES]))
-        metrics.insert(0, study.baseline)
-    chosen, left_out, named = [], [], _named(metrics)
-    own = {name: _spellings(name, metric) for name, metric in named.items() if not is_builtin(metric)}
-    if odd := sorted(set(study.similarity).difference(*own.values())):
-        raise InputError(
-            f"--similarity names your own measures, {listing(own) or 'of which there are none'}, not {odd[0]!r}."
-        )
-    for name, metric in named.items():
-        measure = _built(metric)
-        if reason := _unsuited(measure, data):
+    data, specs, baseline = truth.data, _spelled_out(study, truth), study.baseline and Spec.of(study.baseline)
+    if baseline and not _find(baseline, _named(specs)):
+        if baseline.origin == "builtin" and baseline.base not in MEASURES:
+            raise unknown("baseline", str(study.baseline), dict.fromkeys([*_named(specs), *MEASURES]))
+        specs.insert(0, baseline)
+    chosen, left_out, named = [], [], _named(specs)
+    similarities = _similarities(study, named)
+    for name, spec in named.items():
+        measure = _built(spec)
+        if reason := _unsuited(measure, truth):
             left_out.append(LeftOut(name, "skipped", reason))
             continue
+        scale = study.scale if study.scale and takes_scale(measure, data.records) else None
+        symmetrise, similarity = None if spec.origin == "builtin" else study.symmetrise, name in similarities
         try:
-            chosen.append(checked_measure(name, metric, measure, study, data, fitting, study.scale))
+            chosen.append(checked_measure(name, spec, Options(scale, symmetrise, similarity), data, fitting))
         except InputError as error:
             lacking = _lacking(measure, data)
             left_out.append(LeftOut(name, "skipped" if lacking else "failed", lacking or str(error), str(error)))
             continue
         if not study.scale and _needs_twin(chosen[-1], data, among_others):
             with suppress(InputError):  # It may need the values as they are: positive, say.
-                twin = name + TWIN
-                chosen.append(checked_measure(twin, metric, measure, study, data, fitting, "standard"))
+                options = Options("standard", symmetrise, similarity)
+                chosen.append(checked_measure(name + TWIN, spec, options, data, fitting))
     running = {each.name: named[each.name] for each in chosen if each.name in named}
-    wanted = [_find(each, running) for each in (study.baseline, *data.kind.standard[:1]) if each]
+    wanted = [_find(Spec.of(each), running) for each in (baseline, *customs_of(data.kind).standard[:1]) if each]
     return chosen, left_out, next(filter(None, [*wanted, *running]), "")
 
 
-def _unsuited(measure: Measure, data: Data) -> str | None:
-    return NEEDS_CLASSES if measure.uses_labels and data.targets is not None else measure.unsuited(data.records)
-
-
-def _spelled_out(study: Study, data: Data) -> list[Metric]:
-    """The study's measures, with those that `standard` and `all` stand for on this dataset."""
-    usual = [name for name in data.kind.defaults if not study.measures and not _unsuited(get_measure(name), data)]
-    given = list(study.measures or usual or ["standard"])
-    metrics: list[Metric] = []
-    for metric in given if any(map(is_builtin, given)) or all(map(is_matrix, given)) else [*given, "standard"]:
-        word = metric.lower() if isinstance(metric, str) else ""
-        if word not in ("standard", "all"):
-            metrics.append(metric)
-            continue
-        names = data.kind.rivals(data.records) if word == "standard" else suited(data.records, study.tune)
-        taken = [each.lower() for each in (*given, *metrics) if isinstance(each, str)]
-        metrics += [name for name in names if name not in taken and not _unsuited(get_measure(name), data)]
-    return metrics
-
-
-def checked_measure(
-    name: str, metric: Metric, measure: Measure, study: Study, data: Data, fitting: np.ndarray, scale: str | None
-) -> NamedMeasure:
-    scaled = on_scale(measure, scale)
-    measure, scale = scaled, None if scaled is measure else scale
-    if isinstance(metric, str) and is_builtin(metric):
-        return NamedMeasure(name, measure, metric, f"{metric} {scale}" if scale else metric, scale=scale)
-    if _spellings(name, metric) & set(study.similarity):
-        measure = as_distance(measure)
-    if is_matrix(metric):
-        probed, seen, fingerprint = checked_matrix(name, measure, data, study.symmetrise)
-        source = metric if isinstance(metric, str) else None
-        return NamedMeasure(name, probed.measure, source, fingerprint, probed, data=seen)
-    probed = probe(name, measure, data, fitting, study.symmetrise)
-    if not (isinstance(metric, str) and (plugin := split_plugin(metric))):
-        return NamedMeasure(name, probed.measure, None, None, probed, scale)
+def checked_measure(name: str, spec: Spec, options: Options, data: Data, fitting: np.ndarray) -> NamedMeasure:
+    measure = on_scale(_built(spec), options.scale)
+    if spec.origin == "builtin":
+        fingerprint = f"{spec.text} {options.scale}" if options.scale else spec.text
+        return NamedMeasure(name, spec, options, measure, fingerprint)
+    measure = as_distance(measure) if options.similarity else measure
+    if spec.origin == "matrix":
+        probed, seen, fingerprint = checked_matrix(name, measure, data, options.symmetrise)
+        return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed, seen)
+    probed = probe(name, measure, data, fitting, options.symmetrise)
+    if spec.path is None:
+        return NamedMeasure(name, spec, options, probed.measure, None, probed)
+    code = source_digest(spec.path, spec.base), spec.base.partition("[")[0], spec.option_text, options.symmetrise
+    identity = repr(code) + "".join(option_digests(spec.path, spec.option_text))
     # Its answers stand in for what its source cannot show, such as a setting that it reads from the environment.
-    identity = repr((source_digest(*plugin[:2]), plugin[1].partition("[")[0], plugin[2], study.symmetrise)).encode()
-    identity += "".join(option_digests(plugin[0], plugin[2])).encode()
-    fingerprint = hashlib.sha256(identity + probed.distances.tobytes()).hexdigest()
-    return NamedMeasure(name, probed.measure, metric, fingerprint, probed, scale)
+    fingerprint = hashlib.sha256(identity.encode() + probed.distances.tobytes()).hexdigest()
+    return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed)
 
 
-def _spellings(name: str, metric: Metric) -> set[str]:
-    """The ways to name a user's measure: as it is shown, without its options, or as it was typed."""
-    typed = measure_name(metric)
-    return {name.removesuffix(TWIN), typed, typed.partition(":")[0], metric if isinstance(metric, str) else name}
+def _unsuited(measure: Measure, truth: Truth) -> str | None:
+    return truth.unsuited(measure) or measure.unsuited(truth.data.records)
+
+
+def _spelled_out(study: Study, truth: Truth) -> list[Spec]:
+    """The study's measures, with those that `standard` and `all` stand for on this dataset."""
+
+    def fit_to_run(names: list[str] | tuple[str, ...]) -> list[Spec]:
+        return [spec for spec in map(Spec.of, names) if not _unsuited(spec.build(), truth)]
+
+    records, customs = truth.data.records, customs_of(truth.data.kind)
+    given = list(map(Spec.of, study.measures)) or fit_to_run(customs.defaults)
+    origins = {each.origin for each in given}
+    if "builtin" not in origins and origins != {"matrix"}:
+        given.append(Spec.of("standard"))
+    specs: list[Spec] = []
+    for spec in given:
+        if spec.origin == "builtin" and spec.base in ("standard", "all"):
+            names = customs.rivals(records) if spec.base == "standard" else suited(records, study.tune)
+            taken = [each.text.lower() for each in (*given, *specs) if each.text]
+            specs += fit_to_run([name for name in names if name not in taken])
+        else:
+            specs.append(spec)
+    return specs
+
+
+def _similarities(study: Study, named: dict[str, Spec]) -> set[str]:
+    """A user's measure may be named as it is shown, without its options, or as it was typed."""
+    own = {name: spec for name, spec in named.items() if spec.origin != "builtin"}
+    spellings = {name: {name, spec.name, spec.name.partition(":")[0], spec.text} for name, spec in own.items()}
+    if odd := sorted(set(study.similarity).difference(*spellings.values())):
+        raise InputError(
+            f"--similarity names your own measures, {listing(own) or 'of which there are none'}, not {odd[0]!r}."
+        )
+    return {name for name in own if not spellings[name].isdisjoint(study.similarity)}
 
 
 def _lacking(measure: Measure, data: Data) -> str | None:
@@ -179,42 +191,43 @@ def _needs_twin(measure: NamedMeasure, data: Data, among_others: bool) -> bool:
     return among_others or (has_numbers and max(spreads, default=0) > 2 * min(spreads, default=0))
 
 
-def _named(metrics: list[Metric]) -> dict[str, Metric]:
+def _named(specs: list[Spec]) -> dict[str, Spec]:
     """Users' measures of one name are told apart by the parameters in which they differ, or else by number."""
-    names = [measure_name(metric) for metric in metrics]
+    names = [spec.name for spec in specs]
     for name in set(names):
-        twins = [i for i, each in enumerate(names) if each == name and not is_builtin(metrics[i])]
-        params = [_built(metrics[i]).get_params() for i in twins] if len(twins) > 1 else []
-        for i, own in zip(twins, params, strict=False):
+        alike = [i for i, each in enumerate(names) if each == name and specs[i].origin != "builtin"]
+        params = [_built(specs[i]).get_params() for i in alike] if len(alike) > 1 else []
+        for i, own in zip(alike, params, strict=False):
             differing = {key: own[key] for key in own if any(repr(each.get(key)) != repr(own[key]) for each in params)}
             names[i] = with_options(name, differing)
-    return dict(zip(_numbered(names, metrics), metrics, strict=True))
+    return dict(zip(_numbered(names, specs), specs, strict=True))
 
 
-def _numbered(names: list[str], metrics: list[Metric]) -> list[str]:
+def _numbered(names: list[str], specs: list[Spec]) -> list[str]:
     """Built-in measures keep their names. Users' that clash become `distance#2`, and so on."""
-    numbered, taken = [], Counter(name for name, metric in zip(names, metrics, strict=True) if is_builtin(metric))
-    for name, metric in zip(names, metrics, strict=True):
-        taken[name] += not is_builtin(metric)
-        numbered.append(name if is_builtin(metric) or taken[name] == 1 else f"{name}#{taken[name]}")
+    numbered, taken = [], Counter(name for name, spec in zip(names, specs, strict=True) if spec.origin == "builtin")
+    for name, spec in zip(names, specs, strict=True):
+        if spec.origin != "builtin":
+            taken[name] += 1
+        numbered.append(name if spec.origin == "builtin" or taken[name] == 1 else f"{name}#{taken[name]}")
     return numbered
 
 
-def _find(wanted: Metric, named: dict[str, Metric]) -> str | None:
+def _find(wanted: Spec, named: dict[str, Spec]) -> str | None:
     """The name of the measure that `wanted` stands for. A built-in one may be typed in any letter case."""
-    if not isinstance(wanted, str):
-        return next((name for name, metric in named.items() if metric is wanted), None)
-    name, metrics = measure_name(wanted), list(named.values())
-    by_number = dict(zip(_numbered(list(map(measure_name, metrics)), metrics), named, strict=True))
-    by_case = {each.lower(): each for each, metric in named.items() if is_builtin(metric)}
-    return name if name in named else by_number.get(name) or by_case.get(name.lower())
+    if wanted.text is None:
+        return next((name for name, spec in named.items() if spec.given is wanted.given), None)
+    specs = list(named.values())
+    by_number = dict(zip(_numbered([spec.name for spec in specs], specs), named, strict=True))
+    by_case = {name.lower(): name for name, spec in named.items() if spec.origin == "builtin"}
+    return wanted.name if wanted.name in named else by_number.get(wanted.name) or by_case.get(wanted.name.lower())
 
 
-def _built(metric: Metric) -> Measure:
+def _built(spec: Spec) -> Measure:
     try:
         with as_measure_error():
-            return get_measure(metric)
+            return spec.build()
     except MeasureError as error:
         if isinstance(error.__cause__, InputError):
             raise error.__cause__ from None
-        raise InputError(f"The measure {measure_name(metric)} cannot be built: {error}") from error
+        raise InputError(f"The measure {spec.name} cannot be built: {error}") from error

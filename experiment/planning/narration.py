@@ -4,7 +4,6 @@ import logging
 
 import numpy as np
 
-from simlab.data.data import Data
 from simlab.experiment.planning.plan import Plan
 from simlab.lib import count, listing, log
 from simlab.similarities.encoding import deviation, observed
@@ -12,51 +11,38 @@ from simlab.similarities.lookup import on_scale
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.spelling import near_misses
 from simlab.similarities.user.symmetrised import unwrapped
+from simlab.truths.truth import Truth
 
 MANY_COLUMNS = 32
 
 
-def describe_data(data: Data, briefly: bool = False) -> None:
+def describe_data(truth: Truth, briefly: bool = False) -> None:
+    data = truth.data
     fixed = "" if data.test_start is None else f" ({len(data) - data.test_start:,} in the test set)"
     records = f"{data.name}: {count(len(data), 'record')}{fixed} of {data.kind.headline(data.records)}"
-    label = count(len(data.classes), "class") if data.targets is None else "a quantity"
-    label += f" in column {data.label!r}" if data.label else ""
+    label = f"{truth.headline()} in column {data.label!r}" if data.label else truth.headline()
     if briefly and not log.isEnabledFor(logging.DEBUG):
         log.info(" ".join([f"{records}, {label}.", *data.notes]))
         return
     if log.isEnabledFor(logging.INFO):
-        classes = [f"{name} ({size:,})" for name, size in zip(data.classes, np.bincount(data.codes), strict=True)]
-        values = listing(classes, 10) if data.targets is None else f"{data.targets.min():g} to {data.targets.max():g}"
         log.info(records)
-        for line in f"{label}: {values}", *data.kind.details(data.shown):
+        for line in f"{label}: {truth.values()}", *data.kind.details(data.shown):
             log.info(f"  {line}")
     if log.isEnabledFor(logging.DEBUG):
-        for line in f"Record 0, of class {data.labels[0]}:", *data.kind.sketch(data.shown):
+        for line in "Record 0:", *data.kind.sketch(data.shown):
             log.debug(f"  {line}")
     for note in data.notes:
         log.warning(note)
 
 
 def introduce(plan: Plan) -> None:
-    sizes, name = plan.sizes, plan.data.name
-    k = "k tuned" if plan.ks else f"k = {sizes.k}"
-    settings = f"with {k} and {sizes.clusters} clusters"
+    name, ks = plan.data.name, plan.answer_cell.ks
     if not plan.measures:
         log.warning(f"{name} is skipped, since none of the measures works on it.")
-    elif plan.study.sampling == "whole":
-        log.info(f"{name}: one run on all {sizes.n_test:,} records, with {sizes.clusters} clusters.")
-    elif sizes.folds > 1 and not plan.answer_cell.is_clustering:
-        log.info(
-            f"{name}: {count(sizes.repeats, 'repeat')} of {sizes.folds} folds, each with about {sizes.n_train:,} "
-            f"training and {sizes.n_test:,} test records, {settings}."
-        )
-    else:
-        shared = "" if sizes.repeats == 1 else " overlapping" if plan.splitter.overlap(sizes.repeats) else " disjoint"
-        log.info(
-            f"{name}: {sizes.repeats}{shared} sample{'s' * (sizes.repeats > 1)} of {sizes.n_train:,} training and "
-            f"{sizes.n_test:,} test records, {settings}."
-        )
-    twins = [each.name for each in plan.measures if each.scale and not plan.study.scale]
+        return
+    voting = "" if not ks else ", with k tuned" if len(ks) > 1 else f", with k = {ks[0]}"
+    log.info(f"{name}: {plan.splitter.describe(plan.answer_resampling)}{voting}.")
+    twins = [each.name for each in plan.measures if each.options.scale and not plan.study.scale]
     if twins:
         log.info(
             f"The rivals standardise the columns, so {listing(twins)} is entered too. --scale sets one scale for all."
@@ -84,7 +70,7 @@ def _standardised_by_surprise(plan: Plan) -> int:
         return 0
     if all(each.own or on_scale(each.estimator, "none") is each.estimator for each in plan.measures):
         return 0
-    columns = data.kind.columns(data.take(plan.samples[0].train)).values()
+    columns = data.kind.columns(data.take(plan.first.train)).values()
     if any(values.dtype == object for values in columns):
         return 0
     low, high = np.percentile([deviation(observed(values)) for values in columns], [10, 90])

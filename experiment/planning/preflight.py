@@ -7,7 +7,7 @@ import numpy as np
 
 from simlab.data.source import Source
 from simlab.evaluation import methods
-from simlab.experiment.planning.matrices import covered
+from simlab.experiment.planning.datasets import truth_of
 from simlab.experiment.planning.narration import describe_data
 from simlab.experiment.planning.plan import Plan, make_plan
 from simlab.experiment.planning.study import Study
@@ -35,9 +35,9 @@ def plans(study: Study, sources: Sequence[Source]) -> Iterator[tuple[str, Plan |
 
 def _attempt(study: Study, source: Source, among_others: bool) -> Plan | InputError:
     try:
-        data = covered(source.load(), study)
-        describe_data(data, briefly=study.is_suite)
-        return make_plan(study, source, data, among_others)
+        truth = truth_of(source, study)
+        describe_data(truth, briefly=study.is_suite)
+        return make_plan(study, source, truth, among_others)
     except InputError as error:
         if among_others:
             log.warning(f"{source.name} is left out. {error}")

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 from simlab.data.data import Data
+from simlab.data.splits import Splitter
+from simlab.evaluation.methods import Models, Parameters
 from simlab.experiment.planning.parsers import Size
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, count
+from simlab.similarities.catalogue.customs import customs_of
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,9 @@ SMALL, MOST_FOLDS = 4000, 10
 USUAL = Sizes(3000, 1000, 1000, k=5, neighbours=9)
 
 
-def choose_sizes(study: Study, data: Data) -> Sizes:
-    usual, classes = ORIGINAL.get(data.family or "", USUAL), len(data.classes)
-    n_train, n_test = (len(data),) * 2 if study.sampling == "whole" else _split(study, data, usual)
+def choose_sizes(study: Study, data: Data, splitter: type[Splitter]) -> Sizes:
+    usual, strata = ORIGINAL.get(data.family or "", USUAL), len(data.strata.names)
+    n_train, n_test = _split(study, data, usual, splitter) if splitter.holds_out else (len(data), len(data))
     for name, asked, most, what in [
         ("k", min(study.ks, default=0), n_train, "training"),
         ("clusters", study.clusters, n_test, "test"),
@@ -38,29 +41,45 @@ def choose_sizes(study: Study, data: Data) -> Sizes:
     ]:
         if asked and asked > most:
             raise InputError(f"--{name} {asked} is too many for {data.name}'s {what} sample. Choose at most {most:,}.")
+    if data.grouped_by and data.test_start is None and splitter.holds_out and not splitter.chooses_sides:
+        raise InputError(f"--sampling {study.sampling} could split a group. Use --sampling random with --group.")
     # With nothing left to draw, a second repeat would only see the same records.
-    exhausted = study.sampling != "random" or (n_train, n_test) == tuple(map(len, data.pools))
-    drawn = study.sampling == "random" and data.test_start is None
-    folds = round(len(data) / n_test) if drawn and n_train + n_test == len(data) <= SMALL else 1
-    if data.grouped_by and study.sampling == "first" and data.test_start is None:
-        raise InputError("--sampling first could split a group. Use --sampling random with --group.")
+    exhausted = not splitter.is_random or (n_train, n_test) == tuple(map(len, data.pools))
+    folds = round(len(data) / n_test) if splitter.chooses_sides and n_train + n_test == len(data) <= SMALL else 1
     return Sizes(
         n_train,
         n_test,
         n_plotted=usual.n_plotted if data.family and not study.n_test else min(n_test, usual.n_plotted),
-        k=min(study.ks, default=0) or data.kind.k or max(1, min(usual.k, n_train // (2 * classes))),
+        k=min(study.ks, default=0) or customs_of(data.kind).k or max(1, min(usual.k, n_train // (2 * strata))),
         neighbours=study.neighbours or min(usual.neighbours, max(2, n_test // 4)),
-        clusters=study.clusters or min(classes, n_test),
+        clusters=study.clusters or min(strata, n_test),
         repeats=1 if exhausted else study.repeats,
         folds=folds if folds <= MOST_FOLDS else 1,
-        grouped=drawn and data.groups is not None,
+        grouped=splitter.chooses_sides and data.groups is not None,
     )
 
 
-def _split(study: Study, data: Data, usual: Sizes) -> tuple[int, int]:
+def sized(splitter: type[Splitter], data: Data, sizes: Sizes, seed: int) -> Splitter:
+    return splitter(data, sizes.n_train, sizes.n_test, sizes.n_plotted, seed, data.groups if sizes.grouped else None)
+
+
+def models_of(study: Study, sizes: Sizes, ks: tuple[int, ...] = ()) -> Models:
+    parameters = Parameters(
+        n_components=study.components,
+        n_neighbors=sizes.neighbours,
+        n_clusters=sizes.clusters,
+        k=sizes.k,
+        ties=study.ties,
+        engine=study.engine,
+    )
+    seeds = range(study.seed, study.seed + max(1, sizes.repeats))
+    return Models(study.transforms, study.algorithms, parameters, seeds, ks)
+
+
+def _split(study: Study, data: Data, usual: Sizes, splitter: type[Splitter]) -> tuple[int, int]:
     train_pool, test_pool = map(len, data.pools)
-    one_more = int(study.sampling == "first" and data.family is not None)  # The original study read n + 1.
-    enough = 2 * len(data.classes)
+    one_more = 1 if data.family and not splitter.is_random else 0  # The original study read n + 1.
+    enough = 2 * len(data.strata.names)
 
     def size(name: str, asked: Size | None, default: int, most: int) -> int:
         chosen = most if asked == "all" else asked or min(default, most)
@@ -73,7 +92,7 @@ def _split(study: Study, data: Data, usual: Sizes) -> tuple[int, int]:
             raise InputError(f"--n-{name} {chosen} is more than {data.name} can give. Choose at most {most:,}, or all.")
         return chosen
 
-    if data.test_start is not None and data.kind.keeps_split:
+    if data.test_start is not None and customs_of(data.kind).keeps_split:
         return size("train", study.n_train, train_pool, train_pool), size("test", study.n_test, test_pool, test_pool)
     if data.test_start is not None:
         # Each repeat scores its own part of a fixed test set, since only different records can give a verdict.

@@ -220,5 +220,5 @@ def make_study(given: Mapping[str, object]) -> Study:
     build, values = cast(Callable[..., Study], Study), PRESETS.get(str(values.get("preset")), {}) | values
     # On a suite, the default is the answer's cell alone, in one pass.
     clustering = values.get("score") == "ari" or values.get("sampling") == "whole"
-    lean = {"transforms": ("none",), "algorithms": ("kmedoids" if clustering else "knn",), "repeats": 1}
-    return build(**lean | values) if build(**values).is_suite else build(**values)
+    one_cell = {"transforms": ("none",), "algorithms": ("kmedoids" if clustering else "knn",), "repeats": 1}
+    return build(**one_cell | values) if build(**values).is_suite else build(**values)

@@ -1,54 +1,24 @@
 """The results file. Users keep these, so a field is never removed or renamed, and a new one has a default."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
+from simlab.evaluation.cells import CellResult, split_key
 from simlab.evaluation.diagnostics import Diagnosis
-from simlab.evaluation.statistics import Verdict
+from simlab.evaluation.verdict import Finding, Verdict
 from simlab.experiment.planning.sizes import Sizes
 from simlab.experiment.planning.study import Study
+from simlab.experiment.results.conclusion import Answer, Overall
+from simlab.experiment.results.procedure import Procedure
 
 FORMAT = 1
 
 
-class Summary(Struct, frozen=True):
-    mean: float | None
-    sd: float | None
-    values: list[float | None]
-
-
-class CellResult(Struct, frozen=True, omit_defaults=True):
-    status: Literal["ok", "skipped", "failed"]
-    reason: str | None = None
-    metrics: dict[str, Summary] = {}
-    cluster_sizes: list[list[int]] = []
-    counts: list[list[int]] = []
-    """Classes (down) by predicted classes over all repeats, or by the clusters of the first."""
-    degenerate: int = 0
-    """The repeats in which clustering gave one giant cluster, or fewer than were asked for."""
-    approximations: list[str] = []
-    score: str | None = None
-    """The metric that it is judged by, if that is neither accuracy nor ARI."""
-    chance: bool = False
-    """Whether its score is no better than guessing."""
-    chosen: dict[str, dict[str, int]] = {}
-    """For each parameter that was tuned, in how many samples each value was chosen."""
-
-    @property
-    def uninformative(self) -> bool:
-        """Such a cell is never the best of its row."""
-        return self.chance or self.degenerate > 0
-
-    @property
-    def main_metric(self) -> str:
-        """The metric that verdicts rest on. Silhouette never is: squaring a measure would raise it."""
-        return self.score or ("accuracy" if "accuracy" in self.metrics else "ari")
-
-
 class Comparison(Struct, frozen=True):
+    """A verdict in one cell of the grid."""
+
     cell: str
     metric: str
     measure: str
@@ -56,9 +26,18 @@ class Comparison(Struct, frozen=True):
     difference: float
     low: float | None
     high: float | None
-    verdict: Verdict
+    verdict: Finding
     reason: str | None = None
     repeats_needed: int | None = None
+
+    @classmethod
+    def of(cls, cell: str, it: Verdict) -> "Comparison":
+        gap = it.difference, it.low, it.high
+        return cls(cell, it.score, it.measure, it.rival, *gap, it.verdict, it.reason, it.repeats_needed)
+
+    def as_verdict(self) -> Verdict:
+        interval = self.low, self.high
+        return Verdict(self.measure, self.baseline, self.difference, self.verdict, *interval, self.metric, self.reason)
 
 
 class MeasureFacts(Struct, frozen=True):
@@ -93,72 +72,9 @@ class DatasetFacts(Struct, frozen=True):
     details: list[str] = []
     """A line on each column, or the like."""
     label: str | None = None
-
-
-class Standing(Struct, frozen=True, omit_defaults=True):
-    measure: str
-    mean: float
-    guessing: bool = False
-    """Whether it is not shown to do better than guessing."""
-
-
-class Gap(Struct, frozen=True):
-    """A measure's mean score less a rival's. The intervals of one answer hold all at once."""
-
-    measure: str
-    rival: str
-    difference: float
-    low: float | None
-    high: float | None
-    verdict: Verdict
-    records_needed: int | None = None
-
-
-class Answer(Struct, frozen=True):
-    score: str
-    ranking: list[Standing]
-    verdicts: list[Gap]
-    cautions: list[str]
-    cell: str
-    guess: float | None = None
-    """What an answer that ignores the records would score."""
-    scored: int | None = None
-    """The distinct records that were scored."""
-    recipe: str = ""
-    """Python that rebuilds the first measure of the ranking."""
-
-
-class Rank(Struct, frozen=True):
-    """A measure's mean score and mean rank, over the datasets that it ran on."""
-
-    measure: str
-    mean: float
-    rank: float
-    datasets: int
-
-
-class Contest(Struct, frozen=True):
-    """A measure against a rival, over the datasets that both ran on. `p` is Wilcoxon's, after Holm's correction."""
-
-    measure: str
-    rival: str
-    difference: float
-    wins: int
-    ties: int
-    losses: int
-    p: float
-    verdict: Verdict
-
-
-class Overall(Struct, frozen=True):
-    score: str
-    ranking: list[Rank]
-    verdicts: list[Contest]
-    cautions: list[str]
-    means: dict[str, dict[str, float]]
-    """By dataset, and then by measure."""
-    alike: list[list[str]]
-    """Each longest run of measures, by mean rank, in which no two measures can be told apart."""
+    truth: str = ""
+    task: str = ""
+    """The truth's name, and what it asks of a measure."""
 
 
 class HeldOut(Struct, frozen=True):
@@ -199,12 +115,13 @@ class Findings(Struct, frozen=True):
     answers: dict[str, Answer] = {}
     overall: Overall | None = None
     held_out: dict[str, HeldOut] = msgspec.field(default_factory=dict, name="predictions")
+    procedures: dict[str, Procedure] = {}
+
+    @property
+    def own(self) -> set[str]:
+        """The user's measures, on any dataset."""
+        return {name for facts in self.datasets.values() for name, each in facts.measures.items() if each.own}
 
     def cells(self, dataset: str) -> dict[str, dict[str, CellResult]]:
         """One dataset's part of `results`."""
         return {key: measures for key, measures in self.results.items() if split_key(key)[0] == dataset}
-
-
-def split_key(key: str) -> list[str]:
-    """The dataset, the algorithm and the transformation."""
-    return key.rsplit("_", 2)

@@ -1,7 +1,7 @@
 """The answer across datasets."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -9,9 +9,9 @@ import pandas as pd
 
 from simlab.evaluation.across import holm, p_value, signed_ranks
 from simlab.evaluation.score import score_sign, score_title
-from simlab.evaluation.statistics import ALPHA, Verdict
-from simlab.experiment.results.answer import Pair, pairs_to_judge
-from simlab.experiment.results.findings import Contest, Findings, Overall, Rank
+from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
+from simlab.experiment.results.conclusion import Overall, Standing, concluded, pairs_to_judge
+from simlab.experiment.results.findings import Findings
 from simlab.lib import count, listing
 
 
@@ -21,24 +21,33 @@ def overall(findings: Findings) -> Overall | None:
     scores = Counter(answer.score for answer in findings.answers.values())
     score = "balanced-accuracy" if {"accuracy", "balanced-accuracy"} <= set(scores) else scores.most_common(1)[0][0]
     rows = {dataset: findings.results[answer.cell] for dataset, answer in findings.answers.items()}
-    found = {
+    every = {
         dataset: {name: cell.metrics[score].mean or 0.0 for name, cell in row.items() if score in cell.metrics}
         for dataset, row in rows.items()
     }
-    means = {dataset: row for dataset, row in found.items() if row}
+    means = {dataset: row for dataset, row in every.items() if row}
     table, sign = pd.DataFrame.from_dict(means, "index").round(12), score_sign(score)
     ranking = _ranking(table, sign)
+    baseline = usual_baseline(findings, means)
+    verdicts = _judge(table, pairs_to_judge([each.measure for each in ranking], findings.own, baseline), score)
+    found = Overall(
+        score=score,
+        title=f"mean {score_title(score)}",
+        ranking=ranking,
+        verdicts=verdicts,
+        cautions=list(_cautions(findings, table, score, len(verdicts))),
+        means=means,
+        alike=_alike(table, ranking, verdicts, score),
+        baseline=baseline,
+    )
+    return concluded(found, findings.own, baseline)
 
-    facts = [findings.datasets[dataset] for dataset in means]
-    own = {name for each in facts for name, measure in each.measures.items() if measure.own}
-    baseline = Counter(each.baseline for each in facts).most_common(1)[0][0]
-    pairs = [pair for pair in pairs_to_judge([each.measure for each in ranking], own, baseline) if pair[1] in table]
-    verdicts = _contests(table, pairs, sign)
-    cautions = list(_cautions(findings, table, score, len(verdicts)))
-    return Overall(score, ranking, verdicts, cautions, means, _alike(table, ranking, verdicts, sign))
+
+def usual_baseline(findings: Findings, datasets: Iterable[str]) -> str:
+    return Counter(findings.datasets[name].baseline for name in datasets).most_common(1)[0][0]
 
 
-def _ranking(table: pd.DataFrame, sign: int) -> list[Rank]:
+def _ranking(table: pd.DataFrame, sign: int) -> list[Standing]:
     """By mean score, allowing for how hard the datasets are that a measure ran on. Those that ran on few come last."""
     ran = table.notna().sum()
     level = table.loc[:, ran == ran.max()].mean(axis=1).fillna(table.mean(axis=1))
@@ -47,28 +56,30 @@ def _ranking(table: pd.DataFrame, sign: int) -> list[Rank]:
     stretch = (table.shape[1] + 1) / (table.notna().sum(axis=1) + 1)
     ranks = (-sign * table).rank(axis=1).mul(stretch, axis=0).mean()
     names = sorted(table.columns, key=lambda name: (2 * ran[name] < ran.max(), -lead[name]))
-    return [Rank(name, float(table[name].mean()), float(ranks[name]), int(ran[name])) for name in names]
+    return [Standing(it, float(table[it].mean()), rank=float(ranks[it]), datasets=int(ran[it])) for it in names]
 
 
-def _contests(table: pd.DataFrame, pairs: Sequence[Pair], sign: int) -> list[Contest]:
+def _judge(table: pd.DataFrame, pairs: Sequence[Pair], score: str) -> list[Verdict]:
     """One family of tests."""
     columns = {name: column.to_numpy() for name, column in table.items()}
     every = {pair: (columns[pair[0]] - columns[pair[1]]).round(12) for pair in pairs}
     shared = {pair: gaps[~np.isnan(gaps)] for pair, gaps in every.items() if not np.isnan(gaps).all()}
-    contests = []
+    verdicts = []
     for (pair, gaps), p in zip(shared.items(), holm(list(map(p_value, shared.values()))), strict=True):
-        leads = sign * gaps
+        leads = score_sign(score) * gaps
         clear = p < ALPHA and leads.mean() * signed_ranks(leads).sum() > 0  # The mean must not say otherwise.
-        verdict: Verdict = "inconclusive" if not clear else "better" if leads.mean() > 0 else "worse"
-        tallies = int(sum(leads > 0)), int(sum(leads == 0)), int(sum(leads < 0))
-        contests.append(Contest(*pair, float(gaps.mean()), *tallies, p, verdict))
-    return contests
+        wins, ties, losses = int(sum(leads > 0)), int(sum(leads == 0)), int(sum(leads < 0))
+        found = finding(leads.mean()) if clear else "inconclusive"
+        verdicts.append(
+            Verdict(*pair, float(gaps.mean()), found, score=score, wins=wins, ties=ties, losses=losses, p=p)
+        )
+    return verdicts
 
 
-def _alike(table: pd.DataFrame, ranking: list[Rank], verdicts: list[Contest], sign: int) -> list[list[str]]:
+def _alike(table: pd.DataFrame, ranking: list[Standing], verdicts: list[Verdict], score: str) -> list[list[str]]:
     """The bars of a critical-difference diagram. None joins two measures that a verdict tells apart."""
-    names = [each.measure for each in sorted(ranking, key=lambda each: each.rank)]
-    tested = [*verdicts, *_contests(table, list(combinations(names, 2)), sign)]
+    names = [each.measure for each in sorted(ranking, key=lambda each: each.rank or 0)]
+    tested = [*verdicts, *_judge(table, list(combinations(names, 2)), score)]
     apart = {frozenset((each.measure, each.rival)) for each in tested if each.verdict != "inconclusive"}
     runs: list[list[str]] = []
     for start in range(len(names)):

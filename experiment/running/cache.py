@@ -10,8 +10,8 @@ from platform import python_version
 
 import msgspec
 
+from simlab.evaluation.steps import Outcome
 from simlab.experiment.results.storage import write_file
-from simlab.experiment.running.steps import Outcome
 
 LIBRARIES = ("simlab", "numpy", "scipy", "scikit-learn", "pandas", "numba", "kmedoids", "fastcluster")
 ROOT = Path(__file__).parents[2]
@@ -29,7 +29,7 @@ def code_digest(module: str = "") -> str:
 
     A measure in the catalogue depends on its own module there and those that it imports. Any other may use them all.
     """
-    folders = "data", "similarities", "model", "evaluation", "experiment"
+    folders = "data", "similarities", "model", "evaluation", "truths", "experiment"
     files = [file for folder in folders for file in sorted((ROOT / folder).rglob("*.py"))]
     shared = [file for file in files if file.parent != CATALOGUE and file.name != "__init__.py"]  # Tables of names.
     package, _, stem = module.rpartition(".")

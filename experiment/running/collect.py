@@ -1,153 +1,172 @@
-"""Gathering outcomes into findings: each cell over its repeats, and then each dataset's part."""
+"""Gathering outcomes into findings: each cell over its samples, and then each dataset."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+
+from msgspec import structs
 
 from simlab.data.splits import Sample
+from simlab.evaluation.cells import CellResult
 from simlab.evaluation.diagnostics import Diagnosis
-from simlab.experiment.planning.criterion import Cell
+from simlab.evaluation.steps import Chosen, Clock, Outcome, Step
+from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan
-from simlab.experiment.planning.sizes import Sizes
 from simlab.experiment.planning.study import Study
-from simlab.experiment.results.answer import Answerer
+from simlab.experiment.results.answer import Judging
 from simlab.experiment.results.command import command
 from simlab.experiment.results.compare import compare
-from simlab.experiment.results.descriptions import description, given
-from simlab.experiment.results.findings import (
-    FORMAT,
-    Answer,
-    CellResult,
-    Comparison,
-    DatasetFacts,
-    Findings,
-    HeldOut,
-    MeasureFacts,
-    ResolvedStudy,
-)
+from simlab.experiment.results.descriptions import description
+from simlab.experiment.results.findings import FORMAT, DatasetFacts, Findings, HeldOut, MeasureFacts, ResolvedStudy
+from simlab.experiment.results.overall import overall
+from simlab.experiment.results.procedure import MeasureProcedure
+from simlab.experiment.results.recording import record
 from simlab.experiment.running.cache import versions
-from simlab.experiment.running.steps import Clock, Outcome, Step
-from simlab.experiment.running.tally import Tally, tally
 from simlab.experiment.running.tasks import Task
 from simlab.lib import GB, log
-from simlab.similarities.lookup import measure_name
-
-
-@dataclass(frozen=True)
-class Part:
-    """What one dataset adds to the findings."""
-
-    name: str
-    sizes: Sizes
-    facts: DatasetFacts
-    cells: dict[str, dict[str, CellResult]]
-    comparisons: list[Comparison]
-    challenges: list[Comparison]
-    answer: Answer | None
-    held_out: HeldOut | None
+from simlab.similarities.spec import Spec
+from simlab.truths.truth import Cell, Scored
 
 
 class Collector:
+    """Keeps what the steps on one dataset give. A cell is summarised as soon as all its samples are in."""
+
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.cell_of: dict[Step[object], Cell] = {step: cell for (cell, _), step in plan.steps.items()}
-        self.outcomes: dict[tuple[Cell, str], dict[Sample, Outcome[object]]] = defaultdict(dict)
-        self.tallies: dict[Cell, dict[str, Tally]] = defaultdict(dict)
+        self.scored: dict[tuple[Cell, str], Scored] = {}
+        self.choices: dict[str, dict[Sample, Chosen]] = defaultdict(dict)
+        self.diagnoses: dict[str, Diagnosis] = {}
         self.seconds: dict[str, float] = defaultdict(float)
         self.seconds_a_pair: dict[str, float] = {}
-        self.diagnoses: dict[str, Diagnosis] = {}
+        self._cell_of = {step: cell for cell in plan.cells for step in cell.steps}
+        self._waiting: dict[tuple[Cell, str], dict[Sample, Outcome[object]]] = defaultdict(dict)
 
     def add(self, task: Task, step: Step[object], outcome: Outcome[object]) -> None:
-        """Note an outcome, and tally its cell once all the samples are in."""
-        name = task.measure.name
+        name, result = task.measure.name, outcome.result
         self.seconds[name] += outcome.seconds
-        if isinstance(outcome.result, Diagnosis):
-            self.diagnoses[name] = outcome.result
-        if isinstance(step, Clock) and isinstance(outcome.result, float):
-            self.seconds_a_pair[name] = outcome.result
-        if cell := self.cell_of.get(step):
-            self.outcomes[cell, name][task.sample] = outcome
-            if len(self.outcomes[cell, name]) == len(self.plan.samples_of(cell)):
-                self.tallies[cell][name] = found = tally(self.plan, cell, self.outcomes.pop((cell, name)))
+        if isinstance(result, Chosen):
+            self.choices[name][task.sample] = result
+        elif isinstance(result, Diagnosis):
+            self.diagnoses[name] = result
+        elif isinstance(step, Clock) and isinstance(result, float):
+            self.seconds_a_pair[name] = result
+        elif cell := self._cell_of.get(step):
+            self._waiting[cell, name][task.sample] = outcome
+            if len(self._waiting[cell, name]) == len(self.plan.resampling(cell).samples):
+                self.scored[cell, name] = found = self._summarise(cell, self._waiting.pop((cell, name)))
                 text = ", ".join(f"{metric} {it.mean:.4f}" for metric, it in found.result.metrics.items() if it.mean)
                 log.debug(f"  {cell.key:{len(self.plan.data.name) + 28}} {name:16} {text or found.result.status}")
 
-    def part(self) -> Part:
-        plan, data = self.plan, self.plan.data
-        names, left_out = (
-            [each.name for each in plan.measures],
-            {e.name: CellResult(e.status, e.reason) for e in plan.left_out},
-        )
-        tallies = {
-            cell: {name: self.tallies[cell][name] for name in names if name in self.tallies[cell]}
-            for cell in plan.cells
-        }
-        cells = {
-            cell.key: {name: it.result for name, it in row.items()} | left_out for cell, row in tallies.items() if row
-        }
-        answerer = Answerer(plan, plan.answer_cell, tallies[plan.answer_cell])
-        chosen = {name: each.result.chosen for name, each in answerer.tallies.items()}
-        measures = {
-            each.name: MeasureFacts(
-                each.source,
-                each.fingerprint,
-                own=each.own,
-                uses_labels=bool(each.estimator.uses_labels),
-                seconds=round(self.seconds[each.name], 2),
-                diagnosis=self.diagnoses.get(each.name),
-                scale=each.scale,
-                citation=str(each.estimator.citation),
-                seconds_a_pair=self.seconds_a_pair.get(each.name),
-                description=description(each.estimator, chosen.get(each.name, {})),
-                given=given(each.estimator, data.kind, chosen.get(each.name, {})),
-            )
-            for each in plan.measures
-        }
-        overlapping = plan.sizes.repeats > 1 and plan.splitter.overlap(plan.sizes.repeats) > 0
-        classes = list(map(str, data.classes)) if data.targets is None else []
-        facts = DatasetFacts(
-            data.kind.name,
-            len(data),
-            classes,
-            data.digest,
-            list(data.notes),
-            plan.baseline,
-            overlapping,
-            measures,
-            description=data.kind.headline(data.records),
-            details=data.kind.details(data.shown),
-            label=data.label,
-        )
-        if not answerer.tallies:
-            return Part(data.name, plan.sizes, facts, cells, *compare(plan, cells, {}), None, None)
-        held_out = None if plan.answer_cell.is_clustering else answerer.held_out()
-        comparisons = compare(plan, cells, answerer.judgements)
-        return Part(data.name, plan.sizes, facts, cells, *comparisons, answerer.answer(), held_out)
+    def _summarise(self, cell: Cell, outcomes: Mapping[Sample, Outcome[object]]) -> Scored:
+        resampling = self.plan.resampling(cell)
+        for status in "failed", "skipped":
+            for outcome in (outcomes[sample] for sample in resampling.samples):
+                if outcome.status == status:
+                    return Scored(CellResult(outcome.status, outcome.reason))
+        return self.plan.truth.summarise(cell, resampling, {sample: it.result for sample, it in outcomes.items()})
+
+    def row(self, cell: Cell) -> dict[str, Scored]:
+        """The measures that have all their samples in, in the plan's order."""
+        return {it.name: self.scored[cell, it.name] for it in self.plan.measures if (cell, it.name) in self.scored}
+
+    def chosen(self, name: str, cell: Cell) -> list[Chosen]:
+        """What was chosen for a measure on each of a cell's samples."""
+        return [self.choices[name][it] for it in self.plan.resampling(cell).folds if it in self.choices[name]]
+
+    def result(self, name: str, cell: Cell) -> CellResult:
+        scored = self.scored[cell, name]
+        choices = [each.params for each in self.chosen(name, cell)] if scored.result.metrics else []
+        counts = {key: _counted(each[key] for each in choices) for key in (choices[0] if choices else ())}
+        return structs.replace(scored.result, chosen=counts | ({"k": _counted(scored.ks)} if scored.ks else {}))
 
 
-def gather(study: Study, memory: float, parts: Sequence[Part], failures: dict[str, str], partial: bool) -> Findings:
+def _counted(values: Iterable[object]) -> dict[str, int]:
+    return dict(Counter(map(str, values)).most_common())
+
+
+def no_findings(study: Study, memory: float) -> Findings:
+    """The findings before any dataset is added. They hold the settings as text."""
     settings = {each.name: getattr(study, each.name) for each in fields(Study)}
-    lists = {"measures": measure_name, "transforms": _in_memory, "algorithms": _in_memory}
-    from_files = study.datasets and all(isinstance(each, str) for name in lists for each in settings[name])
-    if callable(study.baseline):
-        settings["baseline"], from_files = measure_name(study.baseline), False
-    for name, describe in lists.items():
-        settings[name] = tuple(each if isinstance(each, str) else describe(each) for each in settings[name])
-    return Findings(
-        format=FORMAT,
-        study=replace(ResolvedStudy(**settings, sizes={part.name: part.sizes for part in parts}), memory=memory / GB),
-        environment=versions(),
-        command=command(study) if from_files else None,
-        partial=partial,
-        results={key: cells for part in parts for key, cells in part.cells.items()},
-        comparisons=[each for part in parts for each in part.comparisons],
-        challenges=[each for part in parts for each in part.challenges],
-        datasets={part.name: part.facts for part in parts if part.facts.measures},
-        failures=failures,
-        answers={part.name: part.answer for part in parts if part.answer},
-        held_out={part.name: part.held_out for part in parts if part.held_out},
+    settings["memory"] = memory / GB
+    given = *study.measures, *study.transforms, *study.algorithms, study.baseline or ""
+    for name in "transforms", "algorithms":
+        settings[name] = tuple(map(_model_text, settings[name]))
+    settings["measures"] = tuple(map(_measure_text, study.measures))
+    settings["baseline"] = study.baseline and _measure_text(study.baseline)
+    from_files = study.datasets and all(isinstance(each, str) for each in given)
+    text = command(study) if from_files else None
+    return Findings(FORMAT, ResolvedStudy(**settings), versions(), text, False, {}, [], [], {})
+
+
+def _measure_text(measure: object) -> str:
+    return measure if isinstance(measure, str) else Spec.of(measure).name  # type: ignore[arg-type]
+
+
+def _model_text(model: object) -> str:
+    return model if isinstance(model, str) else f"<{getattr(model, '__name__', type(model).__name__)}>"
+
+
+def add_dataset(findings: Findings, collector: Collector) -> None:
+    plan, name = collector.plan, collector.plan.data.name
+    findings.study.sizes[name] = plan.sizes
+    if not plan.measures:
+        return
+    left_out = {each.name: CellResult(each.status, each.reason) for each in plan.left_out}
+    rows = {cell: {each: collector.result(each, cell) for each in collector.row(cell)} for cell in plan.cells}
+    cells = {cell.key: row | left_out for cell, row in rows.items() if row}
+    judging = Judging(plan, collector.row(plan.answer_cell))
+    choices = {each.name: collector.chosen(each.name, plan.answer_cell) for each in plan.measures}
+    procedure = record(plan, choices, judging.describe())
+    measures = {it.name: _measure_facts(it, procedure.measures[it.name], collector) for it in plan.measures}
+    comparisons, challenges = compare(plan, cells, judging.verdicts)
+    findings.results.update(cells)
+    findings.comparisons.extend(comparisons)
+    findings.challenges.extend(challenges)
+    findings.procedures[name], findings.datasets[name] = procedure, _dataset_facts(plan, measures)
+    if judging.scored:
+        findings.answers[name] = judging.answer(procedure)
+    if predicted := {each: it.predicted.tolist() for each, it in judging.scored.items() if it.predicted is not None}:
+        used = plan.answer_resampling
+        repeats = [used.samples[fold] for fold in used.folds for _ in fold.test]
+        ids, targets = plan.data.ids[used.scored].tolist(), plan.truth.targets[used.scored].tolist()
+        findings.held_out[name] = HeldOut(ids, repeats, targets, predicted)
+
+
+def finish(findings: Findings, interrupted: bool) -> Findings:
+    findings = structs.replace(findings, partial=interrupted)
+    return structs.replace(findings, overall=overall(findings))
+
+
+def _measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, collector: Collector) -> MeasureFacts:
+    return MeasureFacts(
+        measure.spec.text,
+        measure.fingerprint,
+        own=measure.own,
+        uses_labels=bool(measure.estimator.uses_labels),
+        seconds=round(collector.seconds[measure.name], 2),
+        diagnosis=collector.diagnoses.get(measure.name),
+        scale=measure.options.scale,
+        citation=procedure.citation,
+        seconds_a_pair=collector.seconds_a_pair.get(measure.name),
+        description=description(measure.estimator, procedure.search.usual if procedure.search else {}),
+        given=procedure.given,
     )
 
 
-def _in_memory(estimator: object) -> str:
-    return f"<{getattr(estimator, '__name__', type(estimator).__name__)}>"
+def _dataset_facts(plan: Plan, measures: dict[str, MeasureFacts]) -> DatasetFacts:
+    data, repeats = plan.data, plan.sizes.repeats
+    return DatasetFacts(
+        data.kind.name,
+        len(data),
+        plan.truth.classes,
+        data.digest,
+        list(data.notes),
+        plan.baseline,
+        overlapping=repeats > 1 and plan.splitter.overlap(repeats) > 0,
+        measures=measures,
+        description=data.kind.headline(data.records),
+        details=data.kind.details(data.shown),
+        label=data.label,
+        truth=plan.truth.name,
+        task=plan.truth.task(data.label),
+    )

@@ -3,67 +3,71 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from msgspec import structs
-
 from simlab.data.source import Source
+from simlab.evaluation.cells import split_key
+from simlab.evaluation.steps import Choose, Clock, Diagnose, Draw, Step
+from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.narration import introduce
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.planning.preflight import plans
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
-from simlab.experiment.results.overall import overall
 from simlab.experiment.results.storage import require_writable
-from simlab.experiment.running.collect import Collector, gather
+from simlab.experiment.running.collect import Collector, add_dataset, finish, no_findings
 from simlab.experiment.running.runner import Runner
-from simlab.experiment.running.steps import Clock, Step
 from simlab.experiment.running.tasks import Task
 from simlab.lib import InputError, quietly
 
 
-def run(study: Study, sources: Sequence[Source], saving: bool = False) -> Findings:
-    """Run every cell. After Ctrl-C, the findings hold the cells that had finished, and are marked partial."""
+def run(
+    study: Study, sources: Sequence[Source], saving: bool = False
+) -> tuple[Findings, dict[str, list[NamedMeasure]]]:
+    """Run every cell. Gives the findings, and each dataset's measures as they were run.
+
+    After Ctrl-C, the findings hold the cells that had finished, and are marked partial.
+    """
     runner, datasets = Runner(study, len(sources)), plans(study, sources)
     if saving:
         require_writable(Path(study.out))
-    parts, failures, interrupted = [], {}, False
+    findings, measures, interrupted = no_findings(study, runner.memory), {}, False
     try:
         for name, plan in datasets:
             if isinstance(plan, InputError):
-                failures[name] = str(plan)
+                findings.failures[name] = str(plan)
                 continue
             with quietly(study.is_suite):
                 introduce(plan)
-            collector = Collector(plan)
+            collector, measures[name] = Collector(plan), plan.measures
             try:
                 for task, step, outcome in runner.outcomes(list(_tasks(plan, runner.memory))):
                     collector.add(task, step, outcome)
             finally:
-                parts.append(collector.part())
+                add_dataset(findings, collector)
     except KeyboardInterrupt:
         interrupted = True
-    findings = gather(study, runner.memory, parts, failures, interrupted)
-    return structs.replace(findings, overall=overall(findings))
+    return finish(findings, interrupted), measures
 
 
 def _tasks(plan: Plan, memory: float) -> Iterator[Task]:
     # The clusterings come last, and by transformation, since they share their distances.
-    order = list(plan.transformations.values())
-    cells = sorted(plan.cells, key=lambda cell: (cell.is_clustering, order.index(cell.transformation)))
-    about_measure: list[Step[object]] = [] if plan.study.is_suite else [plan.diagnosis()]
-    about_measure += [Clock()] * plan.among_others
-    for_figures = _for_figures(plan)
+    cells = sorted(plan.cells, key=lambda cell: (cell.score.of_clusters, split_key(cell.key)[2]))
     for measure in plan.measures:
-        for sample, repeat in plan.samples_of(plan.answer_cell).items():
-            steps: list[Step[object]] = [plan.steps[cell, repeat] for cell in cells if sample in plan.samples_of(cell)]
-            if sample is plan.samples[0]:
-                steps += [*about_measure, *(for_figures if measure.fingerprint else [])]
-            yield Task(plan, measure, sample, steps, memory)
+        for sample, repeat in plan.answer_resampling.samples.items():
+            steps: list[Step[object]] = [Choose()] if measure.tuning else []
+            steps += [cell.steps[repeat] for cell in cells if sample in plan.resampling(cell).samples]
+            if sample is plan.first:
+                steps += _once(plan, measure)
+            yield Task(plan.data, measure, sample, steps, memory, measure.cache_key)
 
 
-def _for_figures(plan: Plan) -> list[Step[object]]:
-    """What run_analysis.py will ask for, where it costs next to nothing while k-NN's spaces are at hand."""
-    study = plan.study
-    if study.is_suite or not (study.cache and "knn" in study.algorithms and study.components > 1):
-        return []
-    placing = [each for each in plan.transformations.values() if each and each.model.places_new_records]
-    return list(map(plan.drawing, placing))
+def _once(plan: Plan, measure: NamedMeasure) -> Iterator[Step[object]]:
+    """What is found out about a measure on the first sample alone."""
+    study, models = plan.study, plan.models
+    transformations = [each for each in models.transformations.values() if each]
+    if not study.is_suite:
+        yield Diagnose(tuple(map(models.adapted, transformations)), plan.sizes.k, plan.sizes.neighbours)
+    if plan.among_others:
+        yield Clock()
+    # run_analysis.py will ask for these, and they cost next to nothing while k-NN's spaces are at hand.
+    if study.cache and measure.cache_key and "knn" in study.algorithms and study.components > 1 and not study.is_suite:
+        yield from (Draw.of(each, models) for each in transformations if each.model.places_new_records)

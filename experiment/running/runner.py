@@ -1,12 +1,12 @@
 """Getting tasks' outcomes: from the cache where it has them, and otherwise from workers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from simlab.evaluation.steps import Outcome, Step
 from simlab.experiment.planning.study import Study
 from simlab.experiment.running.cache import Cache
-from simlab.experiment.running.steps import CellStep, Outcome, Step
 from simlab.experiment.running.tasks import Task
 from simlab.experiment.running.workers import execute, memory_budget
 from simlab.lib import count, log, printable, progress, quietly
@@ -14,6 +14,8 @@ from simlab.similarities.engine import machine
 from simlab.similarities.user.check import duration
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
+from simlab.truths.model_steps import Clustered
+from simlab.truths.truth import Observed
 
 SECONDS_A_PAIR = 3e-7  # Roughly what the models cost, for each distance that they use.
 SECONDS_A_STEP = 0.005
@@ -37,13 +39,13 @@ class Runner:
                     yield task, step, outcome
             if missing:
                 rests[replace(task, steps=missing)] = task
-        scores, left = (sum(isinstance(s, CellStep) for task in each for s in task.steps) for each in (tasks, rests))
+        scores, left = _scores_in(tasks), _scores_in(rests)
         if self.datasets and left < scores:
-            where = f" on {tasks[0].plan.data.name}" * (self.datasets > 1)
+            where = f" on {tasks[0].data.name}" if self.datasets > 1 else ""
             log.info(f"Reused {count(scores - left, 'score')} from the cache, with {left:,} left to compute{where}.")
         with quietly(self.study.is_suite):
             seconds = _estimate(list(rests), max(1, self.datasets))
-        with progress(printable(tasks[0].plan.data.name) if tasks else "", sum(seconds.values())) as advance:
+        with progress(printable(tasks[0].data.name) if tasks else "", sum(seconds.values())) as advance:
             # Workers that start for this dataset serve the others too.
             for rest, outcomes in execute(
                 list(rests), sum(seconds.values()) * max(1, self.datasets), self.study, self.cache
@@ -51,6 +53,10 @@ class Runner:
                 for outcome, step in zip(outcomes, rest.steps, strict=True):
                     advance(seconds[rest] / len(rest.steps))
                     yield rests[rest], step, outcome
+
+
+def _scores_in(tasks: Iterable[Task]) -> int:
+    return sum(step.gives in (Observed, Clustered) for task in tasks for step in task.steps)
 
 
 def _estimate(tasks: Sequence[Task], datasets: int) -> dict[Task, float]:

@@ -9,12 +9,12 @@ from typing import cast
 import cloudpickle
 import numpy as np
 
+from simlab.data.data import Data
 from simlab.data.splits import Sample
+from simlab.evaluation.steps import Draw, Outcome, Step
 from simlab.evaluation.trial import Trial
 from simlab.experiment.planning.measures import NamedMeasure
-from simlab.experiment.planning.plan import Plan
 from simlab.experiment.running.cache import Cache, code_digest, digest, versions
-from simlab.experiment.running.steps import Draw, Outcome, Step
 from simlab.lib import InputError, Skip
 from simlab.similarities.engine.resources import Resources, own_threads_only
 from simlab.similarities.faults import MeasureError, describe
@@ -24,46 +24,44 @@ DEPTH = 30  # The most neighbours that a built-in method asks for, so that one s
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    plan: Plan
+    data: Data
     measure: NamedMeasure
     sample: Sample
     steps: Sequence[Step[object]]
     memory: float
+    cache_key: str | None
+    """The measure's. Figures use the key that the study saved, since their measure has its choices fixed."""
 
     @cached_property
     def keys(self) -> list[str | None]:
         """Each step's name in the cache: a hash of everything that its outcome depends on."""
-        rows, measure = [rows.tobytes() for rows in vars(self.sample).values()], self.measure
-        code = code_digest(type(measure.estimator).__module__)
-        setup = measure.fingerprint, measure.scale, self.plan.tuning(measure), self.memory
-        trial = digest(self.plan.data.digest, rows, setup, code, versions())
-        return [
-            digest(trial, step) if measure.fingerprint and all(each.fingerprint for each in step.methods) else None
-            for step in self.steps
-        ]
+        rows = [rows.tobytes() for rows in vars(self.sample).values()]
+        code = code_digest(type(self.measure.estimator).__module__)
+        trial = digest(self.data.digest, rows, self.cache_key, self.memory, code, versions())
+        return [digest(trial, step) if self.cache_key and step.cacheable else None for step in self.steps]
 
     @property
     def pairs(self) -> float:
         """About how many distances it needs."""
         n, m = len(self.sample.train), len(self.sample.test)
         training = [step for step in self.steps if step.uses_training]
-        among_test = m * m / 2 * (len(training) < len(self.steps))
-        among_training = tuning.size if (tuning := self.plan.tuning(self.measure)) else 0
+        among_test = m * m / 2 if len(training) < len(self.steps) else 0
+        among_training = self.measure.tuning.size if self.measure.tuning else 0
         among_training = max(among_training, any(step.transformations for step in training))
-        return among_test + n * m * bool(training) + n * n / 2 * among_training
+        return among_test + (n * m if training else 0) + n * n / 2 * among_training
 
     def trial(self) -> Trial:
         """A trial that holds only the records that it needs."""
         parts = vars(self.sample).values()
         rows = np.unique(np.concatenate([*parts]))
         sample = Sample(*(np.searchsorted(rows, part) for part in parts))
-        depth = DEPTH * any(step.transformations for step in self.steps)
+        depth = DEPTH if any(step.transformations for step in self.steps) else 0
         plots = any(isinstance(step, Draw) for step in self.steps)
         return Trial(
-            (self.measure.data or self.plan.data).subset(rows),
+            (self.measure.data or self.data).subset(rows),
             sample,
             self.measure.estimator,
-            self.plan.tuning(self.measure),
+            self.measure.tuning,
             self.steps,
             depth,
             plots,

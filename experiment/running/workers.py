@@ -10,9 +10,9 @@ from typing import TypeAlias
 
 from threadpoolctl import threadpool_limits
 
+from simlab.evaluation.steps import Outcome
 from simlab.experiment.planning.study import Study
 from simlab.experiment.running.cache import Cache, code_digest
-from simlab.experiment.running.steps import Outcome
 from simlab.experiment.running.tasks import Task, perform
 from simlab.lib import GB, InputError, log
 from simlab.similarities.engine import machine
@@ -58,7 +58,7 @@ def execute(tasks: Sequence[Task], seconds: float, study: Study, cache: Cache | 
 
 def _footprint(task: Task) -> float:
     """The bytes that a worker needs: the libraries, the distances that it keeps, and four copies of its records."""
-    n, m, data = len(task.sample.train), len(task.sample.test), task.plan.data
+    n, m, data = len(task.sample.train), len(task.sample.test), task.data
     kept = [size for size in (8 * n * n, 8 * n * m, 8 * m * m) if size <= MATRIX_SHARE * task.memory]
     working = max(4 * m * m, 2 * min(8 * max(n, m) ** 2, MATRIX_SHARE * task.memory))  # Linkage, or Isomap.
     return 0.25 * GB + sum(kept) + working + 4 * 8 * (n + m) * data.kind.width(data.records, encoded=True)

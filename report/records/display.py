@@ -34,7 +34,24 @@ class Display:
 
     def truth(self, row: int) -> str:
         """A record's class, or its quantity."""
-        return printable(self.data.labels[row]) if self.data.targets is None else f"{self.data.targets[row]:.5g}"
+        label = self.data.labels[row]
+        return f"{label:.5g}" if self.data.continuous else printable(label)
+
+    @property
+    def noun(self) -> str:
+        return "value" if self.data.continuous else "class"
+
+    def described(self, row: int, most: int = 24) -> str:
+        """'class 3', or 'value 2.5'."""
+        return f"{self.noun} {short(self.truth(row), most)}"
+
+    def unlike(self, row: int, other: int) -> bool:
+        """Whether two records are in different classes, or in different quarters of a quantity."""
+        return bool(self.data.strata.codes[row] != self.data.strata.codes[other])
+
+    @property
+    def orange_key(self) -> str:
+        return "Values in another quartile are in orange." if self.data.continuous else "Other classes are in orange."
 
     def fields(self, row: int) -> dict[str, str]:
         """A record in words, by field."""
@@ -61,7 +78,7 @@ class Display:
 
     def nearest(self, row: int, rankings: Mapping[str, Neighbours], title: str) -> Figure:
         """A record beside those nearest to it under each measure."""
-        data, fields = self.data, list(self.fields(row))
+        fields = list(self.fields(row))
         names = fields[:MOST_COLUMNS]
         figure, axes = panels(title, len(rankings), (2.6 + 0.85 * max(4, len(names)), 2.3), across=2)
         for ax, (name, found) in zip(axes, rankings.items(), strict=True):
@@ -69,15 +86,12 @@ class Display:
                 [row, *found.indices[:5]],
                 ["chosen", *(f"{distance:,.5g}" for distance in found.distances[:5])],
             )
-            header = ["record", "distance", "class", *(short(name, 26) for name in names)]
+            header = ["record", "distance", self.noun, *(short(name, 26) for name in names)]
             lines = [
                 [
                     short(self.name(i), 22),
                     distance,
-                    *(
-                        short(v, 14 if len(names) > 1 else 60)
-                        for v in (data.labels[i], *map(self.fields(i).get, names))
-                    ),
+                    *(short(v, 14 if len(names) > 1 else 60) for v in (self.truth(i), *map(self.fields(i).get, names))),
                 ]
                 for i, distance in zip(rows, distances, strict=True)
             ]
@@ -90,12 +104,12 @@ class Display:
             for (i, j), cell in grid.get_celld().items():
                 cell.set(linewidth=0, facecolor="#e8f0f6" if i == 1 else "white")
                 cell.PAD = 0.04
-                odd = i > 0 and j == 2 and data.labels[rows[i - 1]] != data.labels[row]
+                odd = i > 0 and j == 2 and self.unlike(rows[i - 1], row)
                 cell.get_text().set_color("#666666" if i == 0 else COLOURS[5] if odd else "black")
             ax.set_title(name, loc="left")
             ax.axis("off")
-        cut = f" The first {len(names)} of {len(fields)} columns are shown." * (len(fields) > len(names))
-        figure.supxlabel(f"Other classes are in orange.{cut}", fontsize=9)
+        cut = f" The first {len(names)} of {len(fields)} columns are shown." if len(fields) > len(names) else ""
+        figure.supxlabel(self.orange_key + cut, fontsize=9)
         return figure
 
 

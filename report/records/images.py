@@ -43,10 +43,10 @@ class ImageDisplay(Display):
             own.set_xlabel("chosen", fontsize=8)
             for ax, distance, other in zip(others, *found, strict=True):
                 _thumbnail(ax, np.asarray(data.records[other]))
-                colour = "black" if data.labels[other] == data.labels[row] else COLOURS[5]
-                ax.set_xlabel(f"class {short(data.labels[other], 8)}\n{distance:,.5g}", fontsize=8, color=colour)
+                colour = COLOURS[5] if self.unlike(row, other) else "black"
+                ax.set_xlabel(f"{self.described(other, 8)}\n{distance:,.5g}", fontsize=8, color=colour)
                 ax.set_title(" ")
-        figure.supxlabel("Under each image are its class and its distance. Other classes are in orange.", fontsize=9)
+        figure.supxlabel(f"Under each image are its {self.noun} and its distance. {self.orange_key}", fontsize=9)
         return figure
 
 
@@ -75,7 +75,7 @@ def _profile_method(data: Data) -> Figure:
     for i, (profile, what) in enumerate(zip(profiles(images), ["column", "row"], strict=True)):
         picture, before, after = axes[3 * i : 3 * i + 3]
         _thumbnail(picture, images[i])
-        picture.set_title(f"{data.record_name(rows[i])}, class {short(data.labels[rows[i]])}", color=COLOURS[5 * i])
+        picture.set_title(f"{data.record_name(rows[i])}, {Display(data).described(rows[i])}", color=COLOURS[5 * i])
         picture.axvline(edges(profiles(images)[0])[i], color=COLOURS[5 * i], linestyle=":")
         picture.axhline(edges(profiles(images)[1])[i], color=COLOURS[5 * i], linestyle=":")
         for ax, curves, state in (before, profile, "sums, edges dotted"), (after, aligned(profile), "sums, aligned"):

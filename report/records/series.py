@@ -29,23 +29,22 @@ class SeriesDisplay(Display):
             return file.getvalue()
 
     def nearest(self, row: int, rankings: Mapping[str, Neighbours], title: str) -> Figure:
-        labels = self.data.labels
         figure, axes = panels(title, NEIGHBOURS * len(rankings), (3.2, 1.9), NEIGHBOURS)
         for i, (name, found) in enumerate(rankings.items()):
             for ax, distance, other in zip(axes[NEIGHBOURS * i :][:NEIGHBOURS], *found, strict=False):
                 ax.plot(self._values(row), color="#999999")
-                ax.plot(self._values(other), color=COLOURS[0 if labels[other] == labels[row] else 5])
-                ax.set_title(f"{name}\nclass {short(labels[other], 12)}, at {distance:,.4g}", fontsize=9)
-        figure.supxlabel(f"The chosen series is grey, and other classes are orange.{self._channels}", fontsize=9)
+                ax.plot(self._values(other), color=COLOURS[5 if self.unlike(row, other) else 0])
+                ax.set_title(f"{name}\n{self.described(other, 12)}, at {distance:,.4g}", fontsize=9)
+        figure.supxlabel(f"The chosen series is grey. {self.orange_key}{self._channels}", fontsize=9)
         return figure
 
     def medoids(self, rows: Mapping[int, int], title: str) -> Figure | None:
         figure, axes = panels(title, len(rows), (3.2, 2.1))
         for ax, (code, row) in zip(axes, rows.items(), strict=True):
-            for member in np.flatnonzero(self.data.codes == code)[:15]:
+            for member in np.flatnonzero(self.data.strata.codes == code)[:15]:
                 ax.plot(self._values(member), color="#dddddd", linewidth=0.7)
             ax.plot(self._values(row), color=look(code)[0], linewidth=2)
-            ax.set_title(f"class {short(self.data.classes[code])}")
+            ax.set_title(f"{self.noun} {short(self.data.strata.names[code])}")
         figure.supxlabel(
             f"A medoid is the member nearest to the rest, some of which are grey.{self._channels}", fontsize=9
         )
@@ -70,4 +69,4 @@ class SeriesDisplay(Display):
     @property
     def _channels(self) -> str:
         channels = len(np.asarray(self.data.records)[0])
-        return f" The first of {channels} channels is drawn." * (channels > 1)
+        return f" The first of {channels} channels is drawn." if channels > 1 else ""

@@ -24,7 +24,11 @@ class TableDisplay(Display):
 
     def figure(self, name: str) -> Figure | None:
         rows = np.random.default_rng(0).permutation(len(self.data))[:MOST_POINTS]
-        return point_plots.pairs(self.data, self.table.iloc[rows], self.data.codes[rows]) if name == "pairs" else None
+        return (
+            point_plots.pairs(self.data, self.table.iloc[rows], self.data.strata.codes[rows])
+            if name == "pairs"
+            else None
+        )
 
     def points(self, columns: Sequence[str]) -> tuple[np.ndarray, list[str]] | None:
         numeric = {name.casefold(): name for name in self.table.columns if is_number(self.table[name])}

@@ -37,7 +37,7 @@ class Probed:
 
 def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetrise: str | None) -> Probed:
     """Raise an InputError with the offending records and the cure, unless the measure behaves as a distance."""
-    chosen, declaring = _awkward_rows(data, fitting), f"--similarity {shlex.quote(name)}"
+    chosen, declaring = _rows_to_try(data, fitting), f"--similarity {shlex.quote(name)}"
 
     def refuse(fault: str, cure: str) -> NoReturn:
         raise InputError(f"The measure {name} {fault.rstrip('.')}.\n{cure}")
@@ -181,7 +181,7 @@ def _same(a: pd.DataFrame | np.ndarray, b: pd.DataFrame | np.ndarray) -> bool:
     return np.array_equal(a, b, equal_nan=a.dtype.kind == "f")
 
 
-def _awkward_rows(data: Data, rows: np.ndarray) -> np.ndarray:
+def _rows_to_try(data: Data, rows: np.ndarray) -> np.ndarray:
     """A few of the rows: those likeliest to trip a measure, and the rest as they come."""
     places = list(dict.fromkeys(data.kind.edge_cases(data.kind.select(data.records, rows))))[: RECORDS - 8]
     return np.sort(rows[list(dict.fromkeys([*places, *range(len(rows))]))[:RECORDS]])
@@ -216,10 +216,10 @@ def _failing(measure: Measure, rows: np.ndarray) -> np.ndarray:
 
 def _what_it_gets(measure: Measure, data: Data) -> str:
     measure = unwrapped(measure)
-    handed = data.kind.describe_input(data.records, isinstance(measure, Function))
+    given = data.kind.describe_input(data.records, isinstance(measure, Function))
     if not isinstance(measure, Function):
-        return f"Its fit and encode get {handed}, and pairwise gets encode's rows."
+        return f"Its fit and encode get {given}, and pairwise gets encode's rows."
     if measure.encoding_ and not measure.named:
         size = measure.encode(data.take(np.arange(1))).size
-        return f"It gets read-only vectors of {size} floats or, if it uses a[name], {handed}."
-    return f"It gets {handed}."
+        return f"It gets read-only vectors of {size} floats or, if it uses a[name], {given}."
+    return f"It gets {given}."

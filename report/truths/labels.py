@@ -1,40 +1,28 @@
-"""Why one measure scores above another: the records on which the two disagree, and the classes that gain."""
+"""The twin of classes and of a quantity: the records on which two measures disagree, and the classes that gain."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from simlab.experiment.figures.material import Vote
-from simlab.experiment.results.findings import Findings
-from simlab.report.records.display import Display
-from simlab.report.sentences import answer_of
-
-MOST_DUELS = 2
+from simlab.experiment.figures.material import Example, Vote
+from simlab.report.records.display import Display, display
+from simlab.report.truths.why import Why
 
 
-def rivalries(results: Findings, dataset: str) -> list[tuple[str, str]]:
-    """The user's best measures, each with its strongest rival. With none, the baseline with the best of the rest."""
-    if (answer := answer_of(results, dataset)) is None:
-        return []
-    order, facts = [each.measure for each in answer.ranking], results.datasets[dataset].measures
-    pairs = [(it.measure, it.rival) for it in answer.verdicts if it.measure in order and it.rival in order]
-    pairs.sort(key=lambda pair: (order.index(pair[0]), order.index(pair[1])))
-    strongest = {name: next(rival for other, rival in pairs if other == name) for name, _ in pairs}
-    return [pair for pair in strongest.items() if facts[pair[0]].own][:MOST_DUELS] or pairs[:1]
+class Disagreements(Why):
+    """Two measures' answers, each time that a record was scored."""
 
+    template = "labels.html.jinja"
 
-@dataclass(frozen=True)
-class Disagreements:
-    """Two measures' answers, each time that a record was scored. `shown` names the records, if they are at hand."""
+    @cached_property
+    def shown(self) -> Display | None:
+        return display(self.material.data) if self.material else None
 
-    results: Findings
-    dataset: str
-    name: str
-    rival: str
-    shown: Display | None
+    @property
+    def examples(self) -> list[Example]:
+        return self.material.examples.get((self.name, self.rival), []) if self.material else []
 
     @property
     def classes(self) -> list[str]:
@@ -56,7 +44,7 @@ class Disagreements:
         return table.assign(lead=(table["theirs_error"] - table["ours_error"]).round(12))
 
     @property
-    def tally(self) -> tuple[int, int]:
+    def record(self) -> tuple[int, int]:
         """The measure's wins and its losses."""
         return int((self.answers["lead"] > 0).sum()), int((self.answers["lead"] < 0).sum())
 
@@ -94,7 +82,9 @@ class Disagreements:
         spelled = {column: table[column].map(self.spelled) for column in ("truth", "ours", "theirs")}
         return table.assign(name=table["record"].map(self._record_name), **spelled)
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> pd.DataFrame | None:
+        if self.answers.empty:
+            return None
         table = self.disagreements
         winner = np.select([table["lead"] > 0, table["lead"] < 0], [self.name, self.rival], "")
         table = table[["name", "record", "repeat", "truth", "ours", "theirs"]].assign(better=winner)
@@ -106,13 +96,13 @@ class Disagreements:
     def count(self, vote: Vote) -> str:
         """'3 for a, 2 for b'."""
         assert self.shown
-        totals = np.bincount(self.shown.data.codes[vote.voters.indices], vote.weights).round(9)
+        totals = np.bincount(self.shown.data.strata.codes[vote.voters.indices], vote.weights).round(9)
         order = sorted(np.flatnonzero(totals), key=lambda code: (-totals[code], code != vote.answer))
-        tied = len(order) > 1 and totals[order[0]] == totals[order[1]]
-        rule = "the nearer class" if self.results.study.ties == "share" else "the first class"
-        return ", ".join(f"{totals[it]:.3g} for {self.classes[it]}" for it in order) + f"; a tie goes to {rule}" * bool(
-            tied
-        )
+        votes = ", ".join(f"{totals[it]:.3g} for {self.classes[it]}" for it in order)
+        if len(order) == 1 or totals[order[0]] > totals[order[1]]:
+            return votes
+        rule = "the nearer class" if self.results.procedures[self.dataset].ties == "share" else "the first class"
+        return f"{votes}; a tie goes to {rule}"
 
     def _record_name(self, record: int) -> str:
         return self.shown.name(self._rows[record]) if self.shown else f"record {record}"

@@ -1,0 +1,69 @@
+"""A cell's scores, as a results file holds them. A cell is one algorithm after one transformation."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+NO_MODEL = "Distances"
+"""The algorithm in the key of a cell that scores the distances themselves."""
+SPOKEN = {"KNN": "k-NN", "K-Medoids": "k-medoids", "K-Means": "k-means", "Binary-Partition": "binary partition"}
+
+
+class Summary(Struct, frozen=True):
+    mean: float | None
+    sd: float | None
+    values: list[float | None]
+
+    @classmethod
+    def of(cls, values: Sequence[float | None]) -> "Summary":
+        defined = [value for value in values if value is not None]
+        deviation = float(np.std(defined, ddof=1)) if len(defined) > 1 else None
+        return cls(float(np.mean(defined)) if defined else None, deviation, list(values))
+
+
+class CellResult(Struct, frozen=True, omit_defaults=True):
+    status: Literal["ok", "skipped", "failed"]
+    reason: str | None = None
+    metrics: dict[str, Summary] = {}
+    cluster_sizes: list[list[int]] = []
+    counts: list[list[int]] = []
+    """Classes (down) by predicted classes over all repeats, or by the clusters of the first."""
+    degenerate: int = 0
+    """The repeats in which clustering gave one giant cluster, or fewer than were asked for."""
+    approximations: list[str] = []
+    score: str | None = None
+    """The metric that it is judged by, if that is neither accuracy nor ARI."""
+    chance: bool = False
+    """Whether its score is no better than guessing."""
+    chosen: dict[str, dict[str, int]] = {}
+    """For each parameter that was tuned, in how many samples each value was chosen."""
+
+    @property
+    def uninformative(self) -> bool:
+        """Such a cell is never the best of its row."""
+        return self.chance or self.degenerate > 0
+
+    hollow = uninformative  # Programs written for an earlier release may use this name.
+
+    @property
+    def main_metric(self) -> str:
+        """The metric that verdicts rest on. Silhouette never is: squaring a measure would raise it."""
+        return self.score or ("accuracy" if "accuracy" in self.metrics else "ari")
+
+    @property
+    def mean(self) -> float:
+        return self.metrics[self.main_metric].mean or 0.0
+
+
+def split_key(key: str) -> list[str]:
+    """The dataset, the algorithm and the transformation."""
+    return key.rsplit("_", 2)
+
+
+def cell_name(key: str) -> str:
+    """'k-NN', or 'k-medoids after Isomap'."""
+    _, algorithm, transformation = split_key(key)
+    name = SPOKEN.get(algorithm, algorithm)
+    return name if transformation == "None" else f"{name} after {transformation}"

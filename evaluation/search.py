@@ -1,0 +1,182 @@
+"""The one way to choose among candidate measures and values of k, on training records only."""
+
+import copy
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import TypeVar
+
+import numpy as np
+from msgspec import Struct
+
+from simlab.data.kinds.kind import Records, kind_of
+from simlab.evaluation.score import Score
+from simlab.evaluation.validation import KS, Validated, Validation
+from simlab.evaluation.votes import ACCURACY
+from simlab.lib import InputError, Skip
+from simlab.model.model import _rows
+from simlab.similarities.engine.space import Space, encoded
+from simlab.similarities.faults import as_measure_error
+from simlab.similarities.measure import Measure
+
+C = TypeVar("C")
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What to choose among, and by which score."""
+
+    grid: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    ks: Sequence[int] = KS
+    score: Score = ACCURACY
+    ties: str = "share"
+    seed: int = 0
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, self.grid.values()))
+
+
+class Tried(Struct, frozen=True):
+    """One candidate's score at each k. The best of these flatter it, so they are no estimate for new records."""
+
+    params: dict[str, str]
+    ks: list[int]
+    scores: list[float | None]
+    stage: int = 0
+    """Where candidates are thinned out on small samples first, those of one stage were scored on the same records."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A candidate that has been validated."""
+
+    params: dict[str, object]
+    validated: Validated
+    spaces: Sequence[Space] = ()
+    """Those that it was validated in, where they are kept: one among all the records, or one for each fold."""
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """Validates candidates on the same held-out training records, and keeps every score."""
+
+    records: Records
+    labels: np.ndarray
+    validation: Validation
+    tried: list[Tried] = field(default_factory=list)
+    stage: int = 0
+
+    def run(self, candidates: Sequence[C], validate: Callable[[C], Entry]) -> Iterator[Entry]:
+        """An entry for each candidate that suits the records. If none does, the first one's reason is raised."""
+        refusals = []
+        for candidate in candidates:
+            try:
+                entry = validate(candidate)
+            except Skip as refusal:
+                refusals.append(refusal)
+                continue
+            scores = entry.validated.scores
+            self.tried.append(Tried(as_text(entry.params), list(scores), list(scores.values()), self.stage))
+            yield entry
+        if refusals and len(refusals) == len(candidates):
+            raise refusals[0]
+
+    def among(self, rows: np.ndarray) -> "Search":
+        """A further stage of this search, on some of the records."""
+        records = kind_of(self.records).select(self.records, rows)
+        stage = max((each.stage for each in self.tried), default=0) + 1
+        return Search(records, self.labels[rows], self.validation.among(rows), self.tried, stage)
+
+    def space(self, measure: Measure) -> Space:
+        """Among all the records, with the measure fitted on them."""
+        with as_measure_error():
+            measure.fit(self.records, self.labels)
+        return Space(measure, _rows(measure, self.records))
+
+    def fold_spaces(self, measure: Measure) -> Iterator[Space]:
+        """From each fold's held-out records to its training ones, with a copy of the measure fitted on the latter."""
+        select = kind_of(self.records).select
+        for held_out, train in self.validation.folds:
+            inner = self.among(train).space(copy.deepcopy(measure))
+            yield Space(inner.measure, encoded(inner.measure, select(self.records, held_out)), inner.rows)
+
+
+class SelfTuning(ABC):
+    """A measure that runs a search of its own as it is fitted. Tuning takes its result, and fits it just once."""
+
+    chosen_: str
+    """The text from which `get_measure` builds what it chose. Given as its parameter `measure`, it fixes the choice."""
+
+    @abstractmethod
+    def choose(self, search: Search) -> Validated:
+        """Fit on all the search's records, and give the winner's validation."""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The winner of a search."""
+
+    params: dict[str, object]
+    validated: Validated
+    space: Space
+    """Among all the records, with the measure fitted on them and whatever distances the search worked out."""
+    tried: list[Tried]
+
+
+def tune(
+    measure: Measure, records: Records, labels: np.ndarray, tuning: Tuning, groups: np.ndarray | None = None
+) -> Choice:
+    """The best k and parameters by the score, then by squared error, then the earliest in the grid and smallest k.
+
+    Each record is judged by all outside its group. A measure that uses labels is refitted on inner folds instead.
+    """
+    search = Search(records, labels, Validation(labels, tuning.ks, tuning.score, groups, tuning.ties, tuning.seed))
+
+    def validate(params: dict[str, object]) -> Entry:
+        candidate = with_params(measure, params)
+        if isinstance(candidate, SelfTuning):
+            with as_measure_error():
+                validated = candidate.choose(search)
+            space = Space(candidate, _rows(candidate, records))
+            return Entry({"measure": candidate.chosen_} | params, validated, [space])
+        if candidate.uses_labels:
+            return Entry(params, search.validation.across(search.fold_spaces(candidate)))
+        space = search.space(candidate)
+        return Entry(params, search.validation.leaving_out(space), [space])
+
+    best = max(search.run(combinations_of(tuning.grid), validate), key=lambda entry: entry.validated.merit)
+    if not best.spaces:
+        best = replace(best, spaces=[search.space(with_params(measure, best.params))])
+    return Choice(best.params, best.validated, best.spaces[0], search.tried)
+
+
+def tune_k(space: Space, labels: np.ndarray, tuning: Tuning, groups: np.ndarray | None = None) -> int:
+    """The best k among the rows of a square space."""
+    return Validation(labels, tuning.ks, tuning.score, groups, tuning.ties).leaving_out(space).k
+
+
+def combinations_of(grid: Mapping[str, Sequence[object]]) -> list[dict[str, object]]:
+    for name, values in grid.items():
+        if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
+            raise InputError(f"The grid needs a list of values for {name}, not {values!r}.")
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
+def with_params(measure: Measure, params: Mapping[str, object]) -> Measure:
+    """A copy. A compiled function stays so."""
+    candidate, current = copy.deepcopy(measure), measure.get_params() if params else {}
+    if any(name not in current or not np.array_equal(current[name], value) for name, value in params.items()):  # type: ignore[arg-type]
+        candidate.set_params(**params)
+    return candidate
+
+
+def as_text(params: Mapping[str, object]) -> dict[str, str]:
+    return {name: str(value) for name, value in params.items()}
+
+
+def from_text(params: Mapping[str, str], grid: Mapping[str, Sequence[object]]) -> dict[str, object]:
+    """The grid's own value for each that was saved as text."""
+    return {name: next((it for it in grid.get(name, ()) if str(it) == text), text) for name, text in params.items()}

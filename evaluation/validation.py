@@ -1,0 +1,184 @@
+"""Scoring k-NN on training records that are held out in turn, at several values of k at once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simlab.evaluation.rankings import HIDDEN
+from simlab.evaluation.score import Predictions, Score
+from simlab.evaluation.votes import ACCURACY
+from simlab.lib import InputError
+from simlab.model.knn import shares_by_k, votes
+from simlab.model.knn_regressor import means_by_k
+from simlab.similarities.engine.space import Space
+
+KS = (1, 3, 5, 7, 11, 15, 21, 31)
+FOLDS = 4
+MOST_QUERIES = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Validated:
+    """How one measure did."""
+
+    scores: dict[int, float | None]
+    """For each k that could be tried."""
+    k: int
+    """The best."""
+    merit: tuple[float, float]
+    """The score at that k and then the squared error, both signed so that more is better."""
+    estimates: np.ndarray
+    """At that k, a row for each query: its share of the votes for each class in sorted order, or its estimate."""
+    least_error: float
+    """The least mean squared error at any k. For classes, that is the Brier score."""
+    method: str
+    criterion: str
+    """The way of holding records out, and the score, in words."""
+
+
+class Validation:
+    """Scores every candidate on the same held-out records: the `queries`, which are all unless there are very many."""
+
+    def __init__(
+        self,
+        labels: np.ndarray,
+        ks: Sequence[int] = KS,
+        score: Score = ACCURACY,
+        groups: np.ndarray | None = None,
+        ties: str = "share",
+        seed: int = 0,
+    ) -> None:
+        if not len(ks) or not all(isinstance(k, int | np.integer) and k > 0 for k in ks):
+            raise InputError(f"k must be one or more whole numbers above 0, not {ks!r}.")
+        n, targets = len(labels), labels if score.continuous else np.unique(labels, return_inverse=True)[1]
+        self.targets, self.ks, self.ties, self.seed = targets, sorted(set(map(int, ks))), ties, seed
+        self.score = score
+        self.width = 1 if score.continuous else int(targets.max()) + 1
+        self.groups = np.arange(n) if groups is None else np.unique(groups, return_inverse=True)[1]
+        self.queries = np.arange(n)
+        if n > MOST_QUERIES:
+            self.queries = np.sort(np.random.default_rng(seed).choice(n, MOST_QUERIES, replace=False))
+
+    def among(self, rows: np.ndarray, groups: np.ndarray | None = None) -> "Validation":
+        """The same for some of the records, perhaps in other groups. It keeps a share for every class."""
+        groups = self.groups if groups is None else groups
+        part = Validation(self.targets[rows], self.ks, self.score, groups[rows], self.ties, self.seed)
+        part.targets, part.width = self.targets[rows], self.width
+        return part
+
+    @cached_property
+    def largest_group(self) -> int:
+        return int(np.bincount(self.groups).max())
+
+    def leaving_out(self, space: Space) -> Validated:
+        """Each record is judged by all outside its group, given the space among all of them."""
+        if len(self.queries) < len(space):
+            space = Space(space.measure, space.rows[self.queries], space.rows)
+        if self.largest_group > 1 or not space.square:
+            space = _Apart(space, self.groups[self.queries], self.groups)
+        method = "leave-one-group-out validation" if self.largest_group > 1 else "leave-one-out validation"
+        parts = [(np.arange(len(space)), space, self.targets)]
+        return self._validate(parts, len(self.targets) - self.largest_group, method)
+
+    @cached_property
+    def _fold_of(self) -> np.ndarray:
+        """Whole groups are dealt out in turn, in the order of their targets."""
+        firsts = np.unique(self.groups, return_index=True)[1]
+        order = np.lexsort((np.random.default_rng(self.seed).random(len(firsts)), self.targets[firsts]))
+        return (np.argsort(order) % FOLDS)[self.groups]
+
+    @cached_property
+    def folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The rows that each inner fold scores, and those that it trains on. A lone group makes no folds."""
+        of_queries = self._fold_of[self.queries]
+        numbers = np.unique(of_queries) if self.groups.any() else ()
+        return [(self.queries[of_queries == each], np.flatnonzero(self._fold_of != each)) for each in numbers]
+
+    def across(self, spaces: Iterable[Space]) -> Validated:
+        """Given for each of the `folds` the space from its held-out records to its training ones."""
+        parts = (
+            (np.searchsorted(self.queries, held_out), space, self.targets[train])
+            for (held_out, train), space in zip(self.folds, spaces, strict=True)
+        )
+        method = f"{len(self.folds)}-fold cross-validation"
+        method = f"grouped {method}" if self.largest_group > 1 else method
+        return self._validate(parts, len(self.targets) - int(np.bincount(self._fold_of).max()), method)
+
+    def squared_errors(self, estimates: np.ndarray) -> np.ndarray:
+        """Of each query. For classes it is summed over their shares, as in the Brier score."""
+        truth = self.targets[self.queries, None]
+        exact = truth if self.score.continuous else truth == np.arange(self.width)
+        return np.asarray(np.square(estimates - exact).sum(axis=-1))
+
+    def _validate(self, parts: Iterable[tuple[np.ndarray, Space, np.ndarray]], voters: int, method: str) -> Validated:
+        """Each part is some places among the queries, the space from those to their voters, and the voters' targets.
+
+        `voters` is the fewest that any query has.
+        """
+        truth, score = self.targets[self.queries], self.score
+        ks = [k for k in self.ks if k <= voters] or [max(voters, 1)]
+        estimates = np.zeros((len(ks), len(truth), self.width))
+        if not voters:
+            k = min(self.ks[0], len(self.targets))
+            return Validated({k: None}, k, (0, 0), estimates[0] + 1 / self.width, 0, method, score.title)
+        observed: list[list[np.ndarray]] = [[] for _ in (ks if score.uses_votes else ks[:1])]
+        order = []
+        assert score.observe
+        for places, space, targets in parts:
+            found = self._estimates(space, targets, ks)
+            estimates[:, places, : found.shape[2]] = found
+            order.append(places)
+            for seen, each in zip(observed, estimates[:, places], strict=False):
+                predicted = each[:, 0] if score.continuous else each.argmax(axis=1)
+                seen.append(score.observe(Predictions(truth[places], predicted, each.copy, space, targets)))
+        in_order = truth[np.concatenate(order)]
+        means = [score.contributions(np.concatenate(seen, dtype=float), in_order).mean() for seen in observed]
+        values = np.broadcast_to(means, len(ks)).tolist()
+        errors = [_rounded(self.squared_errors(each).mean()) for each in estimates]
+        merits = [(_rounded(score.sign * value), -error) for value, error in zip(values, errors, strict=True)]
+        best = merits.index(max(merits))
+        scores = dict(zip(ks, values, strict=True))
+        return Validated(scores, ks[best], merits[best], estimates[best].copy(), min(errors), method, score.title)
+
+    def _estimates(self, space: Space, targets: np.ndarray, ks: list[int]) -> np.ndarray:
+        if self.score.continuous:
+            return means_by_k(space, targets, ks)[:, :, None]
+        shares = shares_by_k(space, targets, ks, self.ties)
+        if isinstance(space, _Apart) and self.ties == "share":
+            space.settle_ties(shares, targets, ks)
+        return shares
+
+
+def _rounded(value: float) -> float:
+    """So that values which differ only by the order of a sum tie, in whatever unit they are."""
+    return float(f"{value:.12g}")
+
+
+class _Apart(Space):
+    """A space in which each row's own group is out of its reach."""
+
+    def __init__(self, whole: Space, row_groups: np.ndarray, column_groups: np.ndarray) -> None:
+        super().__init__(whole.measure, whole.rows, whole.columns)
+        self.whole, self.row_groups, self.column_groups = whole, row_groups, column_groups
+        self._p = None  # So that every search goes through `blocks`.
+
+    def blocks(
+        self, rows: np.ndarray | None = None, columns: np.ndarray | None = None
+    ) -> Iterator[tuple[slice, np.ndarray]]:
+        down = self.row_groups if rows is None else self.row_groups[rows]
+        across = self.column_groups if columns is None else self.column_groups[columns]
+        for part, block in self.whole.blocks(rows, columns):
+            yield part, np.where(down[part, None] == across, HIDDEN, block)
+
+    def settle_ties(self, shares: np.ndarray, voters: np.ndarray, ks: Sequence[int]) -> None:
+        """Decide tied votes again with the hidden records in no class, or they would count against their own."""
+        tied = (shares >= shares.max(axis=2, keepdims=True) - 1e-12).sum(axis=2) > 1
+        again, classes, nearest = np.flatnonzero(tied.any(axis=0)), shares.shape[2], self.nearest(max(ks)).distances
+        for part, block in self.blocks(again):
+            rows, everyone = again[part], np.where(block == HIDDEN, classes, voters)
+            found = votes(
+                block, everyone, nearest[rows][:, np.subtract(ks, 1)], np.array(ks), classes + 1, 0 * rows - 1
+            )
+            shares[:, rows] = found[0][:, :, :classes]

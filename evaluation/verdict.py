@@ -1,0 +1,43 @@
+"""What every test gives: one measure against a rival, on one dataset or across many."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, structs
+
+ALPHA = 0.05
+Finding: TypeAlias = Literal["better", "worse", "inconclusive"]
+Pair: TypeAlias = tuple[str, str]
+OPPOSITE: dict[Finding, Finding] = {"better": "worse", "worse": "better", "inconclusive": "inconclusive"}
+
+
+class Verdict(Struct, frozen=True):
+    measure: str
+    rival: str
+    difference: float
+    """The measure's mean score less the rival's."""
+    verdict: Finding = "inconclusive"
+    low: float | None = None
+    high: float | None = None
+    """The difference's interval, on one dataset. Those of one answer hold all at once."""
+    score: str = ""
+    reason: str | None = None
+    """Why it is inconclusive, or what would settle it."""
+    records_needed: int | None = None
+    repeats_needed: int | None = None
+    wins: int | None = None
+    ties: int | None = None
+    losses: int | None = None
+    """Across datasets, counts of those that both ran on."""
+    p: float | None = None
+    """Across datasets, Wilcoxon's p after Holm's correction."""
+
+    def mirrored(self) -> "Verdict":
+        """The same, from the rival's side."""
+        low, high = (None if end is None else -end for end in (self.high, self.low))
+        turned = structs.replace(self, measure=self.rival, rival=self.measure, wins=self.losses, losses=self.wins)
+        return structs.replace(turned, difference=-self.difference, verdict=OPPOSITE[self.verdict], low=low, high=high)
+
+
+def finding(lead: float) -> Finding:
+    """For a gap that is more than chance, signed so that more is better."""
+    return "better" if lead > 0 else "worse"

@@ -1,0 +1,89 @@
+"""What was really done on one dataset. The methods text, the captions and the recipe read this, and no setting.
+
+A file from before these were saved gets one at loading, in which whatever that file does not show is left empty.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from simlab.evaluation.search import Tried
+
+
+class SearchRecord(Struct, frozen=True):
+    """What was chosen for one measure within each training set of the answer's cell."""
+
+    grid: dict[str, list[str]]
+    """The values that each parameter could take. A measure that chose among others has "measure", with none."""
+    usual: dict[str, str]
+    """The combination that was chosen most often."""
+    k: int | None = None
+    """The k that most often went with it."""
+    first: dict[str, str] = {}
+    first_k: int | None = None
+    """What was chosen on the first sample, which the figures show."""
+    method: str = ""
+    criterion: str = ""
+    """How training records were held out, and what candidates were scored by."""
+    candidates: list[Tried] = []
+    """Their mean scores over the samples."""
+
+
+class MeasureProcedure(Struct, frozen=True):
+    python: str = ""
+    """An expression that gives it, with its usual choices."""
+    scale: str | None = None
+    symmetrise: str | None = None
+    similarity: bool = False
+    given: str = ""
+    """What it got from a table, in words."""
+    learned: Literal["nothing", "records", "labels", "elsewhere", ""] = ""
+    """What it learned from. A matrix was computed elsewhere."""
+    search: SearchRecord | None = None
+    citation: str = ""
+    cache_key: str | None = None
+
+
+class Procedure(Struct, frozen=True):
+    measures: dict[str, MeasureProcedure]
+    split: str
+    """The samples of the answer's cell, as the splitter tells them."""
+    grid_split: str
+    """Those of the other cells."""
+    judged: str = ""
+    """What the answer's score is a score of, as in "k-NN"."""
+    ks: list[int] = []
+    """If neighbours voted: their number, or those that it was chosen from."""
+    ties: str = "share"
+    kept_together: str = ""
+    """The records that stayed on one side of each split."""
+    fitted_on: str = ""
+    units: str = ""
+    """What the test's paired differences were over."""
+    halvings: int = 0
+    """The times that a small fixed training set was halved, to find how much a gap owes to it."""
+    dropped: list[str] = []
+    left_out: dict[str, str] = {}
+    """Why each measure that could not run was left out."""
+    bundled: str = ""
+    """The dataset's name among those that come with simlab, if it is one."""
+    data: str = ""
+    reading: dict[str, str] = {}
+    """The dataset and its reading options as `load_data` takes them, in Python."""
+    from_table: bool = False
+    """Whether it was a file with named columns, in which new records could come too."""
+    has_test_set: bool = False
+    estimator: str = ""
+    """The public class that predicts its truth from neighbours, if any does."""
+
+    def k_of(self, measure: str) -> int | None:
+        """The number of neighbours that most often voted under a measure."""
+        search = self.measures[measure].search
+        return search.k if search and search.k else next(iter(self.ks), None)
+
+    def first_k(self, measure: str) -> int | None:
+        """The number of neighbours that voted on the first sample, if the file shows what was chosen there."""
+        search = self.measures[measure].search
+        if search and search.usual and not search.first:
+            return None
+        return search.first_k if search and search.k else next(iter(self.ks), None)

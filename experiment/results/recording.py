@@ -1,0 +1,129 @@
+"""Writing a Procedure, from what the splitter, the cell, the measures and their searches say of themselves."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from simlab.evaluation.search import Tried, from_text
+from simlab.evaluation.steps import Chosen
+from simlab.experiment.planning.datasets import OPTIONS
+from simlab.experiment.planning.measures import NamedMeasure
+from simlab.experiment.planning.plan import Plan
+from simlab.experiment.planning.study import Study
+from simlab.experiment.results.descriptions import given
+from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
+from simlab.experiment.results.recipe import call
+from simlab.similarities.user.function import Function
+from simlab.similarities.user.similarity import Similarity
+from simlab.similarities.user.symmetrised import Wrapper, unwrapped
+
+
+def record(plan: Plan, choices: Mapping[str, Sequence[Chosen]], units: str) -> Procedure:
+    """`choices` are each measure's, on the samples of the answer's cell."""
+    source, splitter, data, cell = plan.source, plan.splitter, plan.data, plan.answer_cell
+    tried = {k for found in choices.values() for chosen in found for each in chosen.tried for k in each.ks}
+    in_memory = "records" if source.options.label else "records, labels"
+    return Procedure(
+        {each.name: _measure(each, plan, choices[each.name]) for each in plan.measures},
+        split=splitter.describe(plan.answer_resampling),
+        grid_split=splitter.describe(plan.grid_resampling),
+        judged=cell.subject,
+        ks=[k for k in cell.ks if k in tried] if len(cell.ks) > 1 else list(cell.ks),
+        ties="share" if data.continuous else plan.study.ties,
+        kept_together=splitter.describe_groups(),
+        fitted_on=splitter.describe_fitting(),
+        units=units,
+        halvings=len(plan.answer_resampling.halves) // 2,
+        dropped=list(data.dropped),
+        left_out={each.name: each.reason for each in plan.left_out},
+        bundled=source.bundled,
+        data=in_memory if source.contents else repr(source.location),
+        reading=_reading(plan),
+        from_table=bool(data.label and not source.contents),
+        has_test_set=data.test_start is not None,
+        estimator=plan.truth.estimator,
+    )
+
+
+def _reading(plan: Plan) -> dict[str, str]:
+    options = plan.source.options
+    reading = {name: value for name in OPTIONS if (value := getattr(options, name)) != getattr(Study, name)}
+    if options.shared:  # A column that was named for several datasets may be absent from this one.
+        reading["strict"] = False
+    if options.continuous:
+        reading["score"] = plan.study.score
+    return {name: repr(value) for name, value in reading.items()}
+
+
+def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen]) -> MeasureProcedure:
+    estimator, data = measure.estimator, plan.data
+    search = _search(measure, choices, with_k=len(plan.models.ks) > 1) if choices else None
+    learns = "labels" if estimator.uses_labels else "records" if estimator._learns(data.records) else "nothing"
+    return MeasureProcedure(
+        _python(measure, search.usual if search else {}),
+        measure.options.scale,
+        measure.options.symmetrise,
+        _is_similarity(estimator),
+        given(estimator, data.kind, tuned=search.grid if search else ()),
+        "elsewhere" if measure.data else learns,  # type: ignore[arg-type]
+        search,
+        str(estimator.citation),
+        measure.cache_key,
+    )
+
+
+def _is_similarity(measure: object) -> bool:
+    return isinstance(measure, Similarity) or (isinstance(measure, Wrapper) and _is_similarity(measure.inner))
+
+
+def _search(measure: NamedMeasure, choices: Sequence[Chosen], with_k: bool) -> SearchRecord:
+    assert measure.tuning
+    first = choices[0]
+    usual = dict(Counter(tuple(each.params.items()) for each in choices).most_common(1)[0][0])
+    k = Counter(each.k for each in choices if each.params == usual).most_common(1)[0][0]
+    return SearchRecord(
+        {name: list(map(str, measure.tuning.grid.get(name, ()))) for name in first.params},
+        usual,
+        k if with_k else None,
+        first.params,
+        first.k if with_k else None,
+        first.method,
+        first.criterion,
+        _mean_scores([tried for each in choices for tried in each.tried]),
+    )
+
+
+def _mean_scores(tried: Sequence[Tried]) -> list[Tried]:
+    """Each candidate once, with its mean score at each k over the samples in which it was tried."""
+    found: dict[tuple[int, tuple[tuple[str, str], ...]], dict[int, list[float]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for each in tried:
+        for k, score in zip(each.ks, each.scores, strict=True):
+            if score is not None:
+                found[each.stage, tuple(each.params.items())][k].append(score)
+    return [
+        Tried(dict(params), list(by_k), [float(f"{np.mean(it):.6g}") for it in by_k.values()], stage)
+        for (stage, params), by_k in found.items()
+    ]
+
+
+def _python(measure: NamedMeasure, usual: Mapping[str, str]) -> str:
+    if measure.data:
+        return repr(measure.spec.text) if measure.spec.text else "your_matrix"
+    options = asdict(measure.options) | {"similarity": _is_similarity(measure.estimator)}
+    built = call("simlab.get_measure", _source(measure), **{key: repr(it) for key, it in options.items() if it})
+    params = from_text(usual, measure.tuning.grid if measure.tuning else {})
+    return call(f"{built}.set_params", **{key: repr(it) for key, it in params.items()}) if params else built
+
+
+def _source(measure: NamedMeasure) -> str:
+    inner = unwrapped(measure.estimator)
+    if measure.spec.text or not isinstance(inner, Function):
+        return repr(measure.spec.text or inner)
+    name = getattr(inner.function, "__name__", "")
+    name = name if name.isidentifier() else "your_function"
+    options = {key: repr(value) for key, value in inner.options.items()}
+    return call("functools.partial", name, **options) if options else name

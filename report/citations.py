@@ -1,0 +1,36 @@
+"""The BibTeX entries of a study's measures and datasets."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+from simlab.experiment.results.findings import Findings
+
+
+def to_bibtex(results: Findings) -> str:
+    entries = {key_of(it): it for it in (*measure_sources(results).values(), *data_sources(results).values())}
+    return "".join(f"{entry}\n\n" for entry in entries.values())
+
+
+def measure_sources(results: Findings) -> dict[str, str]:
+    """A measure's citation is a key of the catalogue's, or an entry of its own."""
+    known = _entries("simlab.similarities.catalogue", "references.bib")
+    cited = {name: it.citation for each in results.procedures.values() for name, it in each.measures.items()}
+    found = {name: known.get(citation, citation.strip()) for name, citation in cited.items()}
+    return {name: entry for name, entry in found.items() if key_of(entry)}
+
+
+def data_sources(results: Findings) -> dict[str, str]:
+    known = _entries("simlab.data", "bundled/references.bib")
+    return {name: known[each.bundled] for name, each in results.procedures.items() if each.bundled in known}
+
+
+@cache
+def _entries(package: str, path: str) -> dict[str, str]:
+    entries = re.split(r"^(?=@)", (files(package) / path).read_text("utf-8"), flags=re.MULTILINE)
+    return {key_of(entry): entry.strip() for entry in entries if key_of(entry)}
+
+
+def key_of(entry: str) -> str:
+    found = re.match(r"@\w+\s*\{\s*([\w:.+/-]+)\s*,", entry)
+    return found[1] if found else ""

@@ -1,0 +1,110 @@
+"""What classes and a quantity share: models predict each record's label, in a grid of cells."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from simlab.data.splits import Resampling, Sample
+from simlab.evaluation.clusterings import ARI
+from simlab.evaluation.methods import Method, Models, algorithms
+from simlab.evaluation.score import Predictions, Score
+from simlab.evaluation.search import tune_k
+from simlab.evaluation.trial import Trial
+from simlab.lib import Skip
+from simlab.model.knn import KNN
+from simlab.model.knn_regressor import KNNRegressor
+from simlab.model.model import Clusterer, Model, Regressor, Transformer
+from simlab.similarities.engine.space import Space
+from simlab.similarities.shapes import Norm
+from simlab.truths.model_steps import Cluster, ModelStep
+from simlab.truths.truth import NEEDS_CLASSES, Cell, Observed, Truth
+
+
+class Labels(Truth):
+    @staticmethod
+    def errors(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        """How wrong each prediction is."""
+        return np.asarray(np.abs(predicted - truth))
+
+    def cells(self, models: Models, score: Score) -> list[Cell]:
+        return [
+            self._cell(f"{self.data.name}_{algorithm.title}_{title}", transformation, algorithm, models, score)
+            for algorithm in algorithms(models.algorithms, self.continuous).values()
+            for title, transformation in models.transformations.items()
+        ]
+
+    def _cell(
+        self, key: str, before: Method[Transformer] | None, algorithm: Method[Model], models: Models, score: Score
+    ) -> Cell:
+        repeats = range(len(models.seeds))
+        adapted = [(before and models.adapted(before, i), models.adapted(algorithm, i)) for i in repeats]
+        if isinstance(algorithm.model, Clusterer):
+            return Cell(key, ARI, [Cluster(*each) for each in adapted])
+        model, tunes_k = adapted[0][1].model, bool(models.ks) and algorithm.fingerprint == "knn"
+        steps = [Predict(*each, type(self), score, tunes_k) for each in adapted]
+        if not (isinstance(model, KNN | KNNRegressor) and score.uses_votes):
+            return Cell(key, score, steps)
+        return Cell(key, score, steps, models.ks if tunes_k else (model.k,))
+
+    def guess(self, score: Score, resampling: Resampling) -> np.ndarray | None:
+        if (guess := score.guess) is None:
+            return None
+
+        def of_repeat(folds: Sequence[Sample]) -> np.ndarray:
+            # A fold's own training records would make a poor guess: they lack most what it holds out.
+            everyone = Resampling([folds]).trained
+            voters = [self.targets[everyone if score.uses_votes else fold.train] for fold in folds]
+            tests, classes = [self.targets[fold.test] for fold in folds], len(self.classes)
+            return self.contributions(score, folds, [guess(*pair, classes) for pair in zip(voters, tests, strict=True)])
+
+        return np.concatenate(list(map(of_repeat, resampling.repeats)))
+
+
+@dataclass(frozen=True, eq=False)
+class Predict(ModelStep[Observed]):
+    """Fits a classifier or a regressor on the training records, and scores its answers for the test records."""
+
+    truth: type[Truth]
+    score: Score
+    tunes_k: bool = False
+    gives = Observed
+
+    def take(self, trial: Trial) -> Observed:
+        if not trial.held_out:
+            raise Skip("It needs held-out records. Use --sampling random.")
+        if isinstance(self.algorithm.model, Regressor) != self.truth.continuous:
+            raise Skip(NEEDS_CLASSES if self.truth.continuous else "It estimates a quantity. Use --score mae.")
+        truth, (train, cross) = self.truth(trial.data), self._spaces(trial)
+        voters, targets = truth.targets[trial.sample.train], truth.targets[trial.sample.test]
+        model, k = copy.deepcopy(self.algorithm.model), self._best_k(trial, train, voters) if self.tunes_k else None
+        model = (model.set_params(k=k) if k else model).fit(train, voters)
+
+        def shares() -> np.ndarray:
+            every_class = np.zeros((len(targets), len(truth.classes)))
+            every_class[:, model.classes_] = model.predict_proba(cross)
+            return every_class
+
+        found = Predictions(targets, model.predict(cross), shares, cross, voters)
+        assert self.score.observe
+        observed = np.asarray(self.score.observe(found), dtype=float)
+        return Observed(observed.tolist(), found.predicted.tolist(), self.approximations(trial, model), k)
+
+    def _best_k(self, trial: Trial, train: Space, voters: np.ndarray) -> int:
+        """An embedding gets a k of its own, unless the measure has seen the labels that would choose it."""
+        assert trial.choice
+        assert trial.tuning
+        if self.transformation is None or trial.measure.uses_labels:
+            return trial.choice.validated.k
+        return tune_k(train, voters, trial.tuning, trial.training_groups)
+
+    def _spaces(self, trial: Trial) -> tuple[Space, Space]:
+        if not (transformation := self.transformation):
+            return trial.train, trial.cross
+        if not transformation.model.places_new_records:
+            raise Skip(
+                f"{transformation.title} cannot place test records in the training embedding. Use pcoa or isomap."
+            )
+        embedding = trial.embedding(transformation, on_training=True)
+        return Space(Norm(), embedding.fitted), Space(Norm(), embedding.placed[: len(trial.test)], embedding.fitted)

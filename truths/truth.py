@@ -1,0 +1,196 @@
+"""The contract of a truth."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import ClassVar, cast
+
+import numpy as np
+from msgspec import Struct
+
+from simlab.data.data import Data
+from simlab.data.splits import SPLITTERS, Resampling, Sample, Splitter
+from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_name, split_key
+from simlab.evaluation.methods import Models
+from simlab.evaluation.score import Score, get_score
+from simlab.evaluation.steps import Step
+from simlab.evaluation.trial import Trial
+from simlab.similarities.measure import Measure
+from simlab.truths import TRUTHS
+
+NEEDS_CLASSES = "It needs classes, and the label is a quantity."
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One way of scoring each measure: an algorithm after a transformation, or the distances themselves."""
+
+    key: str
+    score: Score
+    steps: Sequence[Step[object]]
+    """One for each repeat."""
+    ks: tuple[int, ...] = ()
+    """If neighbours vote: their number, or those that it is chosen from."""
+
+    @property
+    def subject(self) -> str:
+        """What the score is a score of, as in "the accuracy of k-NN"."""
+        _, algorithm, transformation = split_key(self.key)
+        if algorithm == NO_MODEL:
+            return "its distances"
+        after = "" if transformation == "None" else f" after {transformation}"
+        return cell_name(self.key) if self.score.uses_votes else f"its ranking of the training records{after}"
+
+    @property
+    def title(self) -> str:
+        """'k-NN accuracy', or just 'mAP'."""
+        return f"{self.subject} {self.score.title}" if self.subject == cell_name(self.key) else self.score.title
+
+
+class Observed(Struct, frozen=True, omit_defaults=True):
+    """What a cell's step gives for one sample, if its score is a mean over the test records."""
+
+    observed: list[float | list[float]]
+    """What the score observes of each test record."""
+    predicted: list[int | float] = []
+    approximations: list[str] = []
+    k: int | None = None
+    """The number of neighbours, if the step chose it."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One measure in one cell. The arrays have an item for each time that a record was scored."""
+
+    result: CellResult
+    contributions: np.ndarray | None = None
+    halves: np.ndarray | None = None
+    """The contributions again, in a row for each half of a small fixed training set."""
+    predicted: np.ndarray | None = None
+    ks: Sequence[int] = ()
+    """For each sample, the number of neighbours, if it was chosen."""
+
+
+class Truth:
+    """A subclass names its scores and gives `observe`. It then has one cell, with no model in it."""
+
+    name: ClassVar[str]
+    scores: ClassVar[tuple[str, ...]]
+    """The names of its scores in SCORES. The first is the default."""
+    continuous: ClassVar[bool] = False
+    """Whether the label column is read as numbers."""
+    estimator: ClassVar[str] = ""
+    """The public class that predicts it from neighbours, for the recipe."""
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+    @classmethod
+    def takes(cls, score: Score) -> bool:
+        return score.name in cls.scores
+
+    def observe(self, trial: Trial) -> np.ndarray:
+        """Each test record's contribution to the score, from the trial's distances. `self.data` is the trial's."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method observe(self, trial), or cells of its own.")
+
+    def guess(self, score: Score, resampling: Resampling) -> np.ndarray | None:
+        """The contributions of an answer that ignores the records, for each of `resampling.scored`."""
+        return None
+
+    # What a plan asks.
+
+    def score(self, asked: Score | None) -> Score:
+        """What held-out records are scored by."""
+        return asked or get_score(self.scores[0])
+
+    def splitter(self, sampling: str) -> type[Splitter]:
+        return SPLITTERS[sampling].suited_to(self.data)
+
+    def cells(self, models: Models, score: Score) -> list[Cell]:
+        return [Cell(f"{self.data.name}_{NO_MODEL}_None", score, [Observe(type(self)) for _ in models.seeds])]
+
+    def unsuited(self, measure: Measure) -> str | None:
+        """Why a measure cannot be judged against it, if it cannot."""
+        return NEEDS_CLASSES if self.continuous and measure.needs_classes else None
+
+    def cautions(self, asked: Score | None) -> list[str]:
+        return []
+
+    # What the results ask.
+
+    @property
+    def targets(self) -> np.ndarray:
+        """What a score is told about each record."""
+        return self.data.labels
+
+    @property
+    def classes(self) -> list[str]:
+        """The names that the targets stand for, if they are not numbers in their own right."""
+        return []
+
+    @property
+    def units(self) -> np.ndarray:
+        """For each record, the number of its unit of evidence. Units are independent of one another."""
+        return np.arange(len(self.data)) if self.data.groups is None else self.data.groups
+
+    def headline(self) -> str:
+        """As in "3 classes"."""
+        return self.name
+
+    def values(self) -> str:
+        """What lets a user see whether it was read rightly."""
+        return f"{len(np.unique(self.targets)):,} distinct values"
+
+    @classmethod
+    def task(cls, label: str | None) -> str:
+        """What a measure is asked to do, as a sentence."""
+        return ""
+
+    def contributions(self, score: Score, folds: Sequence[Sample], observed: Sequence[object]) -> np.ndarray:
+        """Those of one repeat, from what was observed in each of its folds."""
+        targets = self.targets[np.concatenate([fold.test for fold in folds])]
+        return score.contributions(np.concatenate([np.asarray(each) for each in observed]), targets)
+
+    def summarise(self, cell: Cell, resampling: Resampling, results: Mapping[Sample, object]) -> Scored:
+        """One measure's cell, from what its step gave on each sample."""
+        found, score = cast(Mapping[Sample, Observed], results), cell.score
+
+        def pooled(folds: Sequence[Sample]) -> np.ndarray:
+            return self.contributions(score, folds, [found[fold].observed for fold in folds])
+
+        by_repeat, in_order = list(map(pooled, resampling.repeats)), [found[fold] for fold in resampling.folds]
+        values, guessed = [float(each.mean()) for each in by_repeat], self.guess(score, resampling)
+        lead = np.inf if guessed is None else score.sign * (np.mean(values) - guessed.mean())
+        result = CellResult(
+            "ok",
+            metrics={score.name: Summary.of(values)},
+            approximations=list(dict.fromkeys(note for each in in_order for note in each.approximations)),
+            score=None if score.name == "accuracy" else score.name,
+            chance=bool(lead <= 1e-9 * np.abs(values).max()),
+        )
+        return Scored(
+            result,
+            np.concatenate(by_repeat),
+            np.array([pooled([half]) for half in resampling.halves]) if resampling.halves else None,
+            np.concatenate([each.predicted for each in in_order]) if in_order[0].predicted else None,
+            [each.k for each in in_order if each.k],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Observe(Step[Observed]):
+    truth: type[Truth]
+    gives = Observed
+
+    @property
+    def cacheable(self) -> bool:
+        return False  # The truth's code may be outside the package.
+
+    def take(self, trial: Trial) -> Observed:
+        return Observed(np.asarray(self.truth(trial.data).observe(trial), dtype=float).tolist())
+
+
+def truth_for(score: Score | None) -> type[Truth]:
+    """The truth that takes a score. With none, it is the first."""
+    truths: list[type[Truth]] = [resolve_name(path) for path in TRUTHS.values()]
+    return next((each for each in reversed(truths) if score and each.takes(score)), truths[0])
