@@ -21,6 +21,7 @@ from simlab.data.source import Source
 from simlab.data.suites import members
 from simlab.experiment.planning.plan import make_plan
 from simlab.experiment.planning.study import make_study
+from simlab.truths.classes import Classes
 
 SETTINGS = {"tune": True, "score": "accuracy", "transforms": "none", "algorithms": "knn", "repeats": 1}
 
@@ -33,9 +34,9 @@ def points(known, *others):
 def classifiers(source):
     """Their accuracy over the folds that a study draws."""
     data = source.load()
-    plan = make_plan(make_study(SETTINGS | {"measures": "gower"}), source, data)
+    plan = make_plan(make_study(SETTINGS | {"measures": "gower"}), source, Classes(data))
     right = {"random forest": [], "svm": []}
-    for fold in plan.passes(plan.answer_cell)[0]:
+    for fold in plan.answer_resampling.repeats[0]:
         known, new = points(data.take(fold.train), data.take(fold.test))
         for model, found in zip((RandomForestClassifier(random_state=0), SVC()), right.values(), strict=True):
             found.extend(model.fit(known, data.labels[fold.train]).predict(new) == data.labels[fold.test])

@@ -25,7 +25,7 @@ from simlab import get_measure
 from simlab.data.kinds.tables import Tables
 from simlab.data.source import Source
 from simlab.data.suites import members
-from simlab.evaluation.tuning import KS
+from simlab.evaluation.validation import KS
 from simlab.experiment.results import overall
 from simlab.similarities.catalogue.customs import customs_of
 
@@ -87,7 +87,9 @@ def simulated(locations):
         pairs, winners = [(0, rival + 1) for rival in range(rivals)], []
         for _ in range(10_000):
             table = pd.DataFrame(rng.normal(size=(datasets, rivals + 1)) * rng.exponential(0.02, (datasets, 1)))
-            winners.append(any(it.verdict != "inconclusive" for it in overall._contests(table.round(3), pairs, 1)))
+            winners.append(
+                any(it.verdict != "inconclusive" for it in overall._judge(table.round(3), pairs, "accuracy"))
+            )
         print(f"{datasets} datasets, {rivals} rivals: a false winner in {np.mean(winners):.1%} of 10,000 suites")
 
 

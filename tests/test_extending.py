@@ -1,4 +1,4 @@
-"""A kind, a score and an estimator are each added from outside, with no edit to simlab."""
+"""A kind, a score, a truth and an estimator are each added from outside, with no edit to simlab."""
 
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from simlab import KNN, InputError, PCoA, run_study
 from simlab.data.kinds import KINDS
 from simlab.evaluation import SCORES
+from simlab.truths import TRUTHS
 
 ADDITIONS = """
 import datetime
@@ -24,8 +25,22 @@ class Days(Kind):
     def holds(self, records):
         return records.ndim == 1 and all(isinstance(each, datetime.date) for each in records)
 
-ERROR = Score("error", "error rate", lambda ballot: ballot.predicted != ballot.truth, higher_is_better=False)
+ERROR = Score("error", "error rate", lambda found: found.predicted != found.truth, higher_is_better=False)
 average_linkage = AgglomerativeClustering(linkage="average")
+"""
+ORDER = """
+import numpy as np
+from simlab.evaluation.score import Score
+from simlab.truths.truth import Truth
+
+NEXT = Score("next", "closeness in order", higher_is_better=False, bounds=(0, np.inf))
+
+class Order(Truth):
+    name, scores, continuous = "order", ("next",), True
+
+    def observe(self, trial):
+        nearest = trial.sample.train[trial.cross.nearest(1).indices[:, 0]]
+        return np.abs(self.targets[trial.sample.test] - self.targets[nearest])
 """
 SMALL = {"transforms": "none", "algorithms": "knn"}
 
@@ -65,6 +80,21 @@ def test_a_new_score_in_which_lower_is_better_gives_the_same_verdict(monkeypatch
     )
     assert (by_error.metric, by_error.verdict, by_accuracy.verdict) == ("error", "worse", "worse")
     assert (by_error.low, by_error.high) == pytest.approx((-by_accuracy.high, -by_accuracy.low))
+
+
+def test_a_new_truth_in_one_file_gets_an_answer_and_a_report(monkeypatch, rng):
+    Path("order.py").write_text(ORDER)
+    monkeypatch.setitem(TRUTHS, "order", "order:Order")
+    monkeypatch.setitem(SCORES, "next", "order:NEXT")
+    places = np.arange(80.0)
+    records = np.c_[places, rng.normal(scale=0.01, size=80)]
+    results = run_study(records, places, measures=["euclidean:scale=none", "cosine"], score="next", repeats=2)
+    answer = results.answers["DATA"]
+    assert (answer.use, results.datasets["DATA"].truth) == ("euclidean:scale=none", "order")
+    assert 1 <= answer.ranking[0].mean < 1.3  # With a quarter held out, the next record is seldom two away.
+    assert "Each was judged by the closeness in order of its distances." in results.to_latex()
+    page = results.report().read_text("utf-8")
+    assert ("Use euclidean:scale=none" in page, "plt_data_pcoa.png" in page) == (True, True)
 
 
 def test_an_estimator_in_a_file_runs_is_cached_and_is_drawn(cli):

@@ -8,12 +8,13 @@ from simlab.data.options import ReadOptions
 from simlab.data.tidy.assemble import assemble
 from simlab.experiment.planning.plan import make_plan
 from simlab.experiment.planning.study import make_study
+from simlab.truths.classes import Classes
 
 
 def passes(table, labels, group=None, **settings):
     data = assemble([Contents(table, np.asarray(labels))], ReadOptions(group=group))
-    plan = make_plan(make_study({"measures": "gower", "repeats": 2} | settings), None, data)
-    return plan.passes(plan.answer_cell)
+    plan = make_plan(make_study({"measures": "gower", "repeats": 2} | settings), None, Classes(data))
+    return plan.answer_resampling.repeats
 
 
 def assert_kept_together(found, units):

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import simlab
 from simlab import InputError, Tuned, distances, get_measure
 from simlab.evaluation import auto
+from simlab.evaluation.search import Search, Tuning, tune
 from simlab.experiment.running import cache
 from simlab.similarities.lookup import suited
 
@@ -49,7 +49,7 @@ def test_without_labels_it_chooses_a_label_free_measure_and_stays_marked(few):
 
 def test_tuning_fits_it_once_and_takes_its_k(few, monkeypatch):
     calls, choose = [], auto.Auto.choose
-    monkeypatch.setattr(auto.Auto, "choose", lambda *given: calls.append(len(given[1])) or choose(*given))
+    monkeypatch.setattr(auto.Auto, "choose", lambda *given: calls.append(len(given[1].labels)) or choose(*given))
     tuned = Tuned("auto", k=[2, 4]).fit(*table(60))
     assert calls == [60]
     assert tuned.k_ == tuned.measure_.k_ in (2, 4)
@@ -59,17 +59,16 @@ def test_tuning_fits_it_once_and_takes_its_k(few, monkeypatch):
 def test_twins_with_random_labels_do_not_vote_for_each_other(few, jitter):
     rng, groups = np.random.default_rng(0), np.repeat(np.arange(60), 3)
     x, y = rng.random((60, 4))[groups] + jitter * rng.random((180, 4)), rng.integers(2, size=60)[groups]
-    outcome = get_measure("auto").choose(x, y, auto.Validation(y, groups=groups if jitter else None))
-    assert outcome.value < 0.75  # It would be 1.
+    outcome = get_measure("auto").choose(Search(x, y, auto.Validation(y, groups=groups if jitter else None)))
+    assert outcome.scores[outcome.k] < 0.75  # It would be 1.
 
 
 def test_it_chooses_on_a_sample_and_fits_on_all(few, monkeypatch):
     monkeypatch.setattr(auto, "FINAL_RECORDS", 40)
     x, y = table(90)
-    choice = simlab.evaluation.tuning.tune(get_measure("auto"), x, y, grid={})
-    assert choice.value == pytest.approx((np.unique(y)[choice.shares.argmax(axis=1)] == y[choice.queries]).mean())
-    assert len(choice.queries) == 40
-    np.testing.assert_array_equal(choice.space.matrix, distances(x, measure=choice.measure.chosen_, labels=y))
+    choice = tune(get_measure("auto"), x, y, Tuning())
+    assert len(choice.validated.estimates) == 40
+    np.testing.assert_array_equal(choice.space.matrix, distances(x, measure=choice.params["measure"], labels=y))
 
 
 @pytest.mark.parametrize("labels", ["a", "ab", "aaaa", "abcde"])

@@ -7,15 +7,19 @@ from scipy import stats
 from sklearn.metrics import silhouette_score
 
 from simlab import Space, get_measure
-from simlab.evaluation import statistics
+from simlab.evaluation.cells import CellResult, Summary
 from simlab.evaluation.clusterings import silhouettes
 from simlab.evaluation.diagnostics import column_effects, contrast, diagnose, uniform_contrast
-from simlab.evaluation.votes import ACCURACY, majority_vote
+from simlab.evaluation.repeats import RepeatsTest
+from simlab.evaluation.votes import majority_vote
 from simlab.similarities.engine.resources import Resources
 
 
 def judge(gaps, overlap, scored):
-    return statistics.judge(gaps, [ACCURACY] * len(gaps), overlap, scored)
+    def cell(values):
+        return CellResult("ok", metrics={"accuracy": Summary.of(list(values))})
+
+    return RepeatsTest(overlap, scored).judge([(("a", "b"), cell(gap), cell(np.zeros(len(gap)))) for gap in gaps])
 
 
 def disjoint(repeats):
@@ -69,7 +73,7 @@ def test_verdicts_are_holms_and_agree_with_their_intervals(seed):
 def test_one_run_identical_scores_and_constant_gaps():
     assert judge([[0.5]], disjoint, 100)[0].low is None
     same, one_record, large = judge([[0] * 5, [0.01] * 5, [-0.2] * 5], disjoint, 100)
-    assert (same.verdict, same.identical, same.repeats_needed) == ("inconclusive", True, None)
+    assert (same.verdict, "identical" in same.reason, same.repeats_needed) == ("inconclusive", True, None)
     assert (one_record.verdict, large.verdict) == ("inconclusive", "worse")
 
 

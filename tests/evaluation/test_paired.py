@@ -11,10 +11,10 @@ ACCURACY = get_score("accuracy")
 COUNTLESS = 10**15  # So many training records that they add no variance.
 
 
-def evidence(rows, trained=COUNTLESS):
+def evidence(rows, trained=COUNTLESS, score=ACCURACY):
     """Each record is scored once."""
     rows = np.array(rows, dtype=float)
-    return Evidence(rows, np.arange(rows.shape[1]), rows.shape[1], trained)
+    return Evidence(score, dict(enumerate(rows)), np.ones(rows.shape[1]), rows.shape[1], trained)
 
 
 def margin(judgement):
@@ -23,14 +23,14 @@ def margin(judgement):
 
 def test_without_training_variance_it_is_the_paired_t_test(rng):
     rows = rng.random((2, 40))
-    (found,) = evidence(rows).judge([(0, 1)], ACCURACY)
+    (found,) = evidence(rows).judge([(0, 1)])
     assert (found.low, found.high) == pytest.approx(tuple(stats.ttest_rel(*rows).confidence_interval()))
 
 
 def test_cross_validation_doubles_the_variance():
     # 30 wins, 10 losses and 60 ties: the mean is 0.2, and the squares about it add up to 40 − 100 · 0.04 = 36.
     ours, theirs = np.repeat([[1, 0, 1], [0, 1, 1]], [30, 10, 60], axis=1)
-    found, mirrored = evidence([ours, theirs], trained=100).judge([(0, 1), (1, 0)], ACCURACY)
+    found, mirrored = evidence([ours, theirs], trained=100).judge([(0, 1), (1, 0)])
     assert found.difference == pytest.approx(0.2)
     assert margin(found) == pytest.approx(1.984 * np.sqrt(36 / 99 * (1 / 100 + 1 / 100)), rel=0.02)
     assert (found.verdict, mirrored.verdict, mirrored.low) == ("better", "worse", -found.high)
@@ -38,15 +38,13 @@ def test_cross_validation_doubles_the_variance():
 
 def test_scoring_the_same_records_again_adds_no_certainty(rng):
     once = evidence(rng.random((2, 30)), trained=30)
-    again = replace(once, contributions=np.tile(once.contributions, 5), units=np.tile(once.units, 5))
-    assert margin(*again.judge([(0, 1)], ACCURACY)) == pytest.approx(margin(*once.judge([(0, 1)], ACCURACY)))
+    again = replace(once, sums={name: 5 * sums for name, sums in once.sums.items()}, counts=5 * once.counts)
+    assert margin(*again.judge([(0, 1)])) == pytest.approx(margin(*once.judge([(0, 1)])))
 
 
 def test_a_group_counts_once(rng):
     means = rng.random((2, 12))
-    (found,) = Evidence(np.repeat(means, 5, axis=1), np.repeat(np.arange(12), 5), 60, COUNTLESS).judge(
-        [(0, 1)], ACCURACY
-    )
+    (found,) = Evidence(ACCURACY, dict(enumerate(5 * means)), np.full(12, 5), 60, COUNTLESS).judge([(0, 1)])
     assert margin(found) == pytest.approx(
         margin(stats.ttest_rel(*means).confidence_interval()) * np.sqrt(1 + GROUP_ALLOWANCE * 0.8)
     )
@@ -54,45 +52,44 @@ def test_a_group_counts_once(rng):
 
 def test_halves_of_a_fixed_training_set_give_its_variance():
     # One half always puts the gap 0.2 higher than the other does: a variance of 0.2² / 4, beside (1 / 100)² for none.
-    halves = np.zeros((2, 16, 100))
-    halves[0, ::2] = 0.2
-    (found,) = replace(evidence(np.ones((2, 100))), halves=halves).judge([(0, 1)], ACCURACY)
+    halves = {0: np.full((8, 100), 0.2), 1: np.zeros((8, 100))}
+    (found,) = replace(evidence(np.ones((2, 100))), halves=halves).judge([(0, 1)])
     assert margin(found) == pytest.approx(stats.t.ppf(0.975, 16) * np.sqrt(0.01 + 0.0001))
 
 
 def test_independent_gaps_get_sidaks_intervals_and_copies_of_one_gap_cost_nothing(rng):
     found = evidence([*rng.random((10, 2000)), np.zeros(2000)])
-    alone = margin(*found.judge([(0, 10)], ACCURACY))
-    together = margin(found.judge([(i, 10) for i in range(10)], ACCURACY)[0])
+    alone = margin(*found.judge([(0, 10)]))
+    together = margin(found.judge([(i, 10) for i in range(10)])[0])
     assert together / alone == pytest.approx(stats.norm.ppf((1 + 0.95**0.1) / 2) / 1.96, rel=0.02)
-    assert margin(found.judge([(0, 10)] * 10, ACCURACY)[0]) == pytest.approx(alone, rel=0.02)
+    assert margin(found.judge([(0, 10)] * 10)[0]) == pytest.approx(alone, rel=0.02)
 
 
 def test_all_pairs_of_equal_measures_get_tukeys_intervals(rng):
     found, pairs = evidence(rng.random((5, 2000))), [(a, b) for a in range(5) for b in range(a)]
-    ratio = margin(found.judge(pairs, ACCURACY)[0]) / margin(*found.judge(pairs[:1], ACCURACY))
+    ratio = margin(found.judge(pairs)[0]) / margin(*found.judge(pairs[:1]))
     assert ratio == pytest.approx(3.858 / np.sqrt(2) / 1.96, rel=0.02)  # The studentised range of five means.
 
 
 def test_a_gap_that_never_varies_is_not_certain():
-    (found,) = evidence(np.ones((2, 20))).judge([(0, 1)], ACCURACY)
-    assert (found.verdict, found.identical, found.records_needed) == ("inconclusive", True, None)
+    (found,) = evidence(np.ones((2, 20))).judge([(0, 1)])
+    assert (found.verdict, found.records_needed) == ("inconclusive", None)
     assert found.high == pytest.approx(stats.t.ppf(0.975, 19) / 20)
 
 
 def test_the_records_that_are_said_to_be_needed_settle_the_gap():
     rows = np.repeat([[1, 0, 1], [0, 1, 1]], [15, 10, 75], axis=1)
-    (found,) = evidence(rows, trained=100).judge([(0, 1)], ACCURACY)
+    (found,) = evidence(rows, trained=100).judge([(0, 1)])
     more = evidence(np.tile(rows, found.records_needed // 100), trained=found.records_needed)
-    assert (found.verdict, more.judge([(0, 1)], ACCURACY)[0].verdict) == ("inconclusive", "better")
+    assert (found.verdict, more.judge([(0, 1)])[0].verdict) == ("inconclusive", "better")
 
 
 def test_the_lower_of_two_errors_is_better(rng):
     error = replace(ACCURACY, higher_is_better=False)
-    assert evidence([rng.random(50) / 2, 0.5 + rng.random(50) / 2]).judge([(0, 1)], error)[0].verdict == "better"
+    assert evidence([rng.random(50) / 2, 0.5 + rng.random(50) / 2], score=error).judge([(0, 1)])[0].verdict == "better"
 
 
 def test_a_score_of_rankings_allows_for_a_record_being_query_and_target_at_once(rng):
-    evidence = Evidence(rng.random((2, 100)), np.arange(100), 100, 100, both=100)
-    votes, ranks = (evidence.judge([(0, 1)], get_score(name))[0] for name in ("accuracy", "map"))
+    found = replace(evidence(rng.random((2, 100)), trained=100), both=100)
+    votes, ranks = (replace(found, score=get_score(name)).judge([(0, 1)])[0] for name in ("accuracy", "map"))
     assert (ranks.high - ranks.low) / (votes.high - votes.low) == pytest.approx((5 / 2) ** 0.5)

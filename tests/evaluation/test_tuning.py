@@ -1,18 +1,20 @@
 import copy
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import is_regressor
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, LeaveOneOut, cross_val_predict
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from simlab import KNN, InputError, Norm, Space, Tuned, get_measure
-from simlab.evaluation import tuning
+from simlab.evaluation import search, validation
 from simlab.evaluation.score import get_score
-from simlab.evaluation.tuning import tune, tune_k
+from simlab.evaluation.search import Tuning, tune_k
 from simlab.lib import Skip
 from simlab.similarities.lookup import grid_of
 from simlab.similarities.user.symmetrised import Symmetrised
@@ -24,14 +26,23 @@ def blobs(n, seed=0):
     return rng.normal(size=(n, 4)) + 0.8 * labels[:, None], labels
 
 
+def tune(measure, X, y, groups=None, **settings):
+    """The winner's validation, with its parameters and its score."""
+    choice = search.tune(measure, X, y, Tuning(**settings), groups)
+    best = choice.validated
+    return SimpleNamespace(params=choice.params, k=best.k, value=best.scores[best.k], shares=best.estimates)
+
+
 def test_the_choice_is_grid_searchs():
     X, y = blobs(40)
     grid = {"p": [1, 2], "n_neighbors": [1, 3, 7]}
-    search = GridSearchCV(KNeighborsClassifier(), grid, cv=LeaveOneOut()).fit(X, y)
+    peer = GridSearchCV(KNeighborsClassifier(), grid, cv=LeaveOneOut()).fit(X, y)
     choice = tune(get_measure("minkowski"), X, y, grid={"p": [1, 2]}, ks=[1, 3, 7])
-    place = search.cv_results_["params"].index(choice.params | {"n_neighbors": choice.k})
-    assert choice.value == pytest.approx(search.best_score_)
-    assert search.cv_results_["mean_test_score"][place] == pytest.approx(search.best_score_)
+    place = peer.cv_results_["params"].index(choice.params | {"n_neighbors": choice.k})
+    assert choice.value == pytest.approx(peer.best_score_)
+    assert peer.cv_results_["mean_test_score"][place] == pytest.approx(peer.best_score_)
+    kept = Tuned("minkowski", k=[1, 3, 7], grid={"p": [1, 2]}).fit(X, y).candidates_
+    assert np.transpose([each.scores for each in kept]).ravel() == pytest.approx(peer.cv_results_["mean_test_score"])
 
 
 @pytest.mark.parametrize("k", [1, 2, 5])
@@ -76,16 +87,17 @@ def test_tuning_gains_nothing_on_shuffled_labels(name):
 def test_a_large_dataset_is_scored_on_some_queries_against_all_other_records(monkeypatch):
     X, y = blobs(60)
     whole = tune(Norm(), X, y, grid={}, ks=[3])
-    monkeypatch.setattr(tuning, "MOST_QUERIES", 20)
+    monkeypatch.setattr(validation, "MOST_QUERIES", 20)
     part = tune(Norm(), X, y, grid={}, ks=[3])
-    assert len(part.queries) == 20
-    assert np.array_equal(part.shares, whole.shares[part.queries])
+    queries = validation.Validation(y).queries
+    assert len(queries) == 20
+    assert np.array_equal(part.shares, whole.shares[queries])
 
 
 def test_the_brier_score_breaks_a_tie():
     # Both are wrong only about the record at 4. Its squared error is 2 with k = 1, and 8/9 with k = 3.
     rows = np.array([0, 0.1, 0.2, 1, 1.1, 4, 7.5, 8, 8.1, 8.2])[:, None]
-    assert tune_k(Space(Norm(), rows), np.array([0] * 5 + [1] * 5), [1, 3]) == 3
+    assert tune_k(Space(Norm(), rows), np.array([0] * 5 + [1] * 5), Tuning(ks=[1, 3])) == 3
 
 
 @pytest.mark.parametrize("name", ["euclidean", "target-manhattan"])
@@ -139,6 +151,16 @@ def test_a_function_is_tuned_by_its_typed_or_declared_grid(tmp_path):
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):
         Tuned("minkowski", **options).fit(*blobs(10))
+
+
+def test_scored_by_its_error_it_is_the_regressor_that_grid_search_finds():
+    X, _ = blobs(60)
+    y = X[:, 0] + X[:, 1] ** 2
+    grid = {"n_neighbors": [1, 3, 7]}
+    peer = GridSearchCV(KNeighborsRegressor(), grid, cv=LeaveOneOut(), scoring="neg_mean_absolute_error").fit(X, y)
+    tuned = Tuned("euclidean:scale=none", k=[1, 3, 7], scoring="mae").fit(X, y)
+    assert (is_regressor(tuned), tuned.k_) == (True, peer.best_params_["n_neighbors"])
+    np.testing.assert_allclose(tuned.predict(X + 0.1), peer.predict(X + 0.1))
 
 
 REASONS = {

@@ -1,4 +1,4 @@
-"""What the answer says when a measure fails, a run is cut short, or the folds are awkward."""
+"""What the answer says when a measure fails, a run is cut short, or the folds are uneven."""
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,9 @@ from simlab.data.contents import Contents
 from simlab.data.source import Source
 from simlab.experiment.planning.study import make_study
 from simlab.experiment.results.overall import overall
+from simlab.experiment.results.upgrade import upgraded
 from simlab.experiment.running import driver
 from simlab.experiment.running.collect import Collector
-from simlab.report.sentences import answer_of, summary
 from simlab.similarities.user.function import Function
 
 QUICK = {"transforms": "none", "algorithms": "knn", "repeats": 1, "jobs": 1}
@@ -24,12 +24,8 @@ def table(rng):
     return pd.DataFrame({"signal": rng.normal(6 * labels), "noise": rng.normal(size=48), "y": labels})
 
 
-def said(results):
-    return " ".join(line for lines in summary(results) for line in lines)
-
-
-def without(results, key, measure):
-    return {**results.results, key: {name: cell for name, cell in results.results[key].items() if name != measure}}
+def as_first_release(results):
+    return upgraded(structs.replace(results, answers={}, procedures={}))
 
 
 class FailsOnTestRecords(Norm):
@@ -42,8 +38,7 @@ class FailsOnTestRecords(Norm):
 def test_a_measure_that_fails_in_the_run_is_named_beside_the_answer(table):
     measures = [FailsOnTestRecords, "euclidean", "manhattan"]
     results = run_study(table, "y", measures=measures, baseline=FailsOnTestRecords, **QUICK)
-    assert "This leaves out FailsOnTestRecords, which gave no score." in said(results)
-    assert "since the baseline, FailsOnTestRecords, has no score" in said(results)
+    assert "This leaves out FailsOnTestRecords, which gave no score." in results.summary()
 
 
 def test_an_interrupted_run_names_the_rivals_that_it_did_not_reach(table, monkeypatch):
@@ -55,22 +50,14 @@ def test_an_interrupted_run_names_the_rivals_that_it_did_not_reach(table, monkey
     monkeypatch.setattr(Collector, "add", add)
     study = make_study(QUICK | {"measures": ["euclidean", "manhattan"], "cache": False})
     contents = [Contents(table.drop(columns="y"), table.y.to_numpy())]
-    found = driver.run(study, [Source(name, contents=contents, title=name) for name in "ab"])
+    found, _ = driver.run(study, [Source(name, contents=contents, title=name) for name in "ab"])
     assert "This leaves out manhattan, which gave no score." in found.answers["B"].cautions
     assert any("interrupted" in each for each in overall(found).cautions)
 
 
-def test_a_measure_with_no_clustering_is_not_said_to_be_at_chance(table):
-    settings = QUICK | {"algorithms": ["knn", "kmedoids"]}
-    results = run_study(table, "y", measures=[Norm, "euclidean"], **settings)
-    assert "Norm has no score" in said(
-        structs.replace(results, results=without(results, "DATA_K-Medoids_None", "Norm"))
-    )
-
-
 def test_a_file_with_no_answer_ranks_the_least_error_first(table):
     results = run_study(table.assign(y=table.signal * 2), "y", measures=["euclidean", "cosine"], score="mae", **QUICK)
-    first, second = answer_of(structs.replace(results, answers={}), "DATA").ranking
+    first, second = as_first_release(results).answers["DATA"].ranking
     assert first.mean < second.mean
 
 
@@ -101,12 +88,12 @@ def test_an_answer_from_another_cell_says_so(table):
     results = run_study(
         table, "y", measures="euclidean", sampling="whole", **QUICK | {"algorithms": ["knn", "kmedoids"]}
     )
-    assert "No measure has a score in k-NN, so this rests on k-medoids." in said(structs.replace(results, answers={}))
+    assert "No measure has a score in k-NN, so this rests on k-medoids." in as_first_release(results).summary()
 
 
 def test_copies_that_the_first_rows_split_get_a_caution(table):
     results = run_study(pd.concat([table, table]), "y", sampling="first", measures="euclidean", **QUICK)
-    assert "100% of the test records repeat a training record" in said(results)
+    assert "100% of the test records repeat a training record" in results.summary()
 
 
 def test_compiling_is_weighed_against_the_pairs_of_all_the_datasets(table, monkeypatch):

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from simlab import load_results
-from simlab.experiment.figures.compute import exhibit
-from simlab.experiment.figures.reload import Origin, replan
+from simlab.experiment.figures.compute import material
+from simlab.experiment.figures.reload import Origin, reload
 
 PUBLISHED = pd.read_csv(Path(__file__).with_name("published.csv"))
 
@@ -50,9 +50,10 @@ def test_the_nearest_penguins_are_the_lectures(cli):
         "--dataset penguins --drop island sex year bill_depth_mm body_mass_g --transform none --repeats 1 "
         "--measure manhattan:scale=none euclidean:scale=none"
     )
-    (plan,) = replan(load_results(run.files[-1]), Origin(cache=Path("out")))
-    l1, l2 = exhibit(plan, ["nearest"], 0).nearest.rankings.values()
-    assert plan.data.ids[l1.indices[:4]].tolist() == plan.data.ids[l2.indices[:4]].tolist() == [6, 108, 24, 38]
+    results = load_results(run.files[-1])
+    (found,) = reload(results, Origin(cache=Path("out")))
+    ids, (l1, l2) = found.truth.data.ids, material(results, found, ["nearest"], 0).nearest.rankings.values()
+    assert ids[l1.indices[:4]].tolist() == ids[l2.indices[:4]].tolist() == [6, 108, 24, 38]
     assert l1.distances[:4] == pytest.approx([0.2, 1.0, 1.3, 1.5])
     assert l2.distances[:4] == pytest.approx([0.2, 1.0, 1.044, 1.5], abs=1e-4)
 

@@ -1,6 +1,7 @@
-"""The lines that a study hands over give its own distances."""
+"""The lines that a study gives give its own distances."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import zscore
@@ -30,7 +31,7 @@ def test_an_array_is_standardised_as_it_was_in_the_study():
 
 def test_a_function_keeps_the_scale_that_it_won_on():
     results = simlab.run_study(X, y, measures=[l1, "l0"], **SMALL)
-    assert results.summary().splitlines()[-1].startswith("Use l1 (standardised)")
+    assert results.answers["DATA"].use == "l1 (standardised)"
     made = followed(results, records=X, labels=y, l1=l1)
     np.testing.assert_allclose(made["matrix"], cdist(zscore(X), zscore(X), "cityblock"), atol=1e-8)
 
@@ -56,7 +57,7 @@ def test_a_label_that_was_meant_for_another_dataset_does_no_harm(cli):
 
 def test_nothing_is_recommended_on_shuffled_labels(rng):
     results = simlab.run_study(X, rng.permutation(y), measures=["gower", "euclidean"], **SMALL)
-    assert results.summary().splitlines()[-1].startswith("No measure can be recommended")
+    assert "No measure is advised" in results.summary()
 
 
 @pytest.mark.parametrize("name", ["gower", "auto"])
@@ -90,4 +91,17 @@ def test_new_records_are_read_as_the_dataset_was(folder, patients):
 
 def test_a_tie_is_not_broken_in_the_advice():
     results = simlab.run_study(X, y, measures=["euclidean", "minkowski:p=2", "l0"], **SMALL)
-    assert results.summary().splitlines()[-1] == "Use any of euclidean and minkowski:p=2, which tie for first."
+    assert "Use euclidean or minkowski:p=2:" in results.summary()
+
+
+@pytest.mark.parametrize("settings", [{"group": "subject"}, {"score": "map"}], ids=["groups", "map"])
+def test_the_lines_rebuild_what_auto_chose_in_the_study_and_do_not_choose_again(rng, settings):
+    # Within a subject the second column is constant, so without the groups it would be chosen.
+    subjects = np.repeat(np.arange(30), 4)
+    table = pd.DataFrame({"a": rng.normal(subjects % 2 * 2), "b": rng.normal(size=30)[subjects], "y": subjects % 2})
+    table = table.assign(subject=subjects) if "group" in settings else table
+    results = simlab.run_study(table, "y", measures="auto", **settings, **SMALL)
+    made = followed(results, records=table)
+    times = results.results["DATA_KNN_None"]["auto"].chosen["measure"]
+    assert times[made["measure"].chosen_] == max(times.values())
+    np.testing.assert_allclose(made["matrix"], simlab.distances(made["X"], None, made["measure"].chosen_, made["y"]))

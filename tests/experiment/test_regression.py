@@ -4,7 +4,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.metrics import mean_absolute_error
 from sklearn.neighbors import KNeighborsRegressor
 
-from simlab import InputError, KNNRegressor, load_results, run_study
+from simlab import InputError, KNNRegressor, Norm, load_results, run_study
 
 X, y = load_diabetes(return_X_y=True)
 
@@ -48,3 +48,21 @@ def test_a_quantity_needs_the_score_and_the_score_needs_a_quantity():
         run_study(X, y)
     with pytest.raises(InputError, match="must hold numbers"):
         run_study("penguins", score="mae")
+
+
+@pytest.mark.parametrize("tune", [False, True])
+def test_a_measure_that_uses_labels_gets_the_quantity_itself(tune):
+    seen = []
+
+    class Learner(Norm):
+        uses_labels = True
+
+        def fit(self, records, labels=None):
+            seen.append(labels)
+            return super().fit(records, labels)
+
+    settings = {"transforms": "none", "algorithms": "knn", "repeats": 1, "jobs": 1, "tune": tune}
+    results = run_study(X, y, measures=[Learner, "gower"], score="mae", **settings)
+    assert results.results["DATA_KNN_None"]["Learner"].status == "ok"
+    assert all(labels.dtype == float and np.isin(labels, y).all() for labels in seen)
+    assert len(seen) >= 4

@@ -10,6 +10,7 @@ from sklearn.datasets import load_wine
 
 from simlab import InputError, load_results, run, run_study
 from simlab.cli.flags import edited_constants
+from simlab.data.splits import Random
 from simlab.experiment.planning.sizes import choose_sizes
 from simlab.experiment.planning.study import make_study
 
@@ -158,7 +159,7 @@ def test_labels_in_another_order_than_the_records_are_refused(patients):
 
 
 def test_a_chosen_test_size_is_the_size_of_the_plots(mnist):
-    assert [choose_sizes(make_study(each), mnist).n_plotted for each in ({}, {"n_test": 200})] == [500, 200]
+    assert [choose_sizes(make_study(each), mnist, Random).n_plotted for each in ({}, {"n_test": 200})] == [500, 200]
 
 
 def test_twelve_rows_are_enough(patients):

@@ -36,7 +36,7 @@ def test_a_folder_of_tables_gives_one_answer_and_resumes(cli, tables):
     assert [(each["measure"], each["datasets"]) for each in found["ranking"]] == [("mine", 7), ("euclidean", 8)]
     (verdict,) = found["verdicts"]
     assert (verdict["wins"], verdict["p"], verdict["verdict"]) == (7, 2 / 2**7, "better")
-    assert "On the 7 of 8 datasets that it ran on, mine ranks first of 2" in " ".join(ran.out.split())
+    assert "mine * 0.970 1.0 on 7" in " ".join(ran.out.split())
     again = cli(ran.saved["command"].removeprefix("python run.py"))
     assert load_results(again.files[-1]).datasets["T0"].measures == load_results(ran.files[0]).datasets["T0"].measures
 
@@ -75,7 +75,7 @@ def test_openml_is_asked_by_id(monkeypatch, patients):
     found = SimpleNamespace(frame=patients, target_names=["outcome"])
     monkeypatch.setattr("sklearn.datasets.fetch_openml", lambda data_id, **_: asked.append(data_id) or found)
     data = Source("openml:61").load()
-    assert (asked, data.name, data.classes.tolist()) == ([61], "OPENML-61", ["readmitted", "recovered"])
+    assert (asked, data.name, data.strata.names.tolist()) == ([61], "OPENML-61", ["readmitted", "recovered"])
 
 
 @given(st.lists(st.integers(-4, 6), min_size=2, max_size=7).filter(any))
@@ -91,7 +91,9 @@ def test_holm_by_hand():
 def test_equal_measures_rarely_get_a_winner_across_datasets(rng, datasets):
     def any_winner():
         table = pd.DataFrame(rng.normal(size=(datasets, 4)) * rng.exponential(0.02, (datasets, 1))).round(2)
-        return any(each.verdict != "inconclusive" for each in overall._contests(table, [(0, 1), (0, 2), (0, 3)], 1))
+        return any(
+            each.verdict != "inconclusive" for each in overall._judge(table, [(0, 1), (0, 2), (0, 3)], "accuracy")
+        )
 
     assert np.mean([any_winner() for _ in range(300)]) <= 0.05
 

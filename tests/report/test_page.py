@@ -12,13 +12,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pandas as pd
 import pytest
-from msgspec.structs import replace
 from sklearn.neighbors import NearestNeighbors
 
 import simlab
 from simlab.report import page as pages
-from simlab.report.disagreements import Disagreements
 from simlab.report.files import packed
+from simlab.report.truths.labels import Disagreements
 
 OPEN_ALL = "document.querySelectorAll('details').forEach(each => each.open = true)"
 CLIPPED = """() => [...document.querySelectorAll('main *')].filter(each => {
@@ -75,12 +74,12 @@ def test_the_first_screen_is_the_answer_and_nothing_is_clipped(results, report, 
     answer = results.answers["DATA"]
     with visit(report, width) as page:
         assert page.inner_text("h1") == "along ranks first of 2 on DATA"
-        assert page.locator(".ladder .mean").all_inner_texts() == [f"{each.mean:.3f}" for each in answer.ranking]
-        assert page.inner_text(".rung.own .who").split() == ["1", "along", "yours"]
-        assert f"+{answer.verdicts[0].difference:.3f}" in page.inner_text(".ladder")
+        assert page.locator(".ranking .mean").all_inner_texts() == [f"{each.mean:.3f}" for each in answer.ranking]
+        assert page.inner_text(".line.own .who").split() == ["1", "along", "yours"]
+        assert f"−{answer.verdicts[0].difference:.3f}" in page.inner_text(".ranking")
         bars = page.eval_on_selector_all(".bar", "bars => bars.map(bar => bar.getBBox().width)")
         assert bars[1] / bars[0] == pytest.approx(answer.ranking[1].mean / answer.ranking[0].mean, abs=0.01)
-        box = page.locator(".ladder").bounding_box()
+        box = page.locator(".ranking").bounding_box()
         assert box["y"] + box["height"] < 844
         page.evaluate(OPEN_ALL)
         assert page.evaluate(CLIPPED) == []
@@ -96,8 +95,8 @@ def test_a_term_is_defined_under_the_part_that_first_uses_it(report):
 
 
 def test_every_voter_is_shown_with_its_distance(table, analysis, report, visit):
-    exhibits = analysis._exhibits["DATA"]
-    example, train = exhibits.examples["along", "euclidean:scale=none"][0], exhibits.sample.train
+    material = analysis._material["DATA"]
+    example, train = material.examples["along", "euclidean:scale=none"][0], material.sample.train
     with visit(report) as page:
         shown = page.locator(".example").first.locator(".votes > div")
         for i, columns in enumerate([["x"], ["x", "noise"]]):
@@ -211,7 +210,7 @@ def test_firefox_draws_the_embeddings_and_fits_a_phone(report, firefox, tmp_path
 
 
 def test_the_figures_draw_the_records_and_keep_classes_apart_from_clusters(table, results, analysis):
-    test = analysis._exhibits["DATA"].sample.test
+    test = analysis._material["DATA"].sample.test
     truth, clusters, counts = analysis.figures["data_clusters"].figure.axes[:3]
     left, right = (np.asarray(each.get_offsets())[:, 0] for each in truth.collections)
     x = table["x"].to_numpy()[test]
@@ -257,26 +256,16 @@ def test_a_quantity_is_explained_by_its_errors(table):
         repeats=1,
         jobs=1,
     )
-    answers, duel = results.predictions(), Disagreements(results, "DATA", "along", "euclidean", None)
+    answers, why = results.predictions(), Disagreements(results, "DATA", "along", "euclidean", None)
     ours, theirs = ((answers[name] - answers["truth"]).abs().round(9) for name in ("along", "euclidean"))
-    assert duel.tally == (sum(ours < theirs), sum(ours > theirs))
-    assert np.average(duel.by_class["ours"], weights=duel.by_class["answers"]) == pytest.approx(ours.mean())
-    exhibits = results._analysis()._exhibits
-    for example in exhibits["DATA"].examples["along", "euclidean"]:
+    assert why.record == (sum(ours < theirs), sum(ours > theirs))
+    assert np.average(why.by_class["ours"], weights=why.by_class["answers"]) == pytest.approx(ours.mean())
+    material = results._analysis()._material
+    for example in material["DATA"].examples["along", "euclidean"]:
         for vote in example.votes.values():
             assert data["side"][vote.voters.indices].mean() == pytest.approx(vote.answer)
-    html = pages.render(results, exhibits, {}, {}, [])
+    html = pages.render(results, material, {}, {}, [])
     assert ("lower is better" in html, "A dot left of" in html, "mean error with along" in html) == (True, True, True)
-
-
-def test_without_a_measure_of_ones_own_gaps_are_leads_over_the_baseline(results):
-    facts = results.datasets["DATA"]
-    builtin = replace(facts, measures={name: replace(each, own=False) for name, each in facts.measures.items()})
-    [gap] = results.answers["DATA"].verdicts
-    html = replace(results, datasets={"DATA": builtin})._repr_html_()
-    assert f"+{gap.difference:.3f} ({gap.low:.3f} to {gap.high:.3f})".replace("-", "−") in html
-    assert f"this measure minus {gap.rival}" in html
-    assert "yours</span>" not in html
 
 
 def test_long_tables_are_zipped_and_what_does_not_fit_is_left_out(rng):

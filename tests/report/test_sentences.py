@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from msgspec.structs import replace
 
 from simlab import run_study
-from simlab.experiment.results.findings import Contest, Gap, Overall, Rank, Standing
+from simlab.evaluation.verdict import Verdict
 from simlab.lib import joined, listing
-from simlab.report.sentences import advice, gap
+from simlab.report.numbers import Numbers
 
 SMALL = {"transforms": "none", "algorithms": "knn", "repeats": 1}
 
@@ -17,7 +16,7 @@ SMALL = {"transforms": "none", "algorithms": "knn", "repeats": 1}
     ("low", "shown"), [(0.00023, "0.0002"), (-0.00004, "−0.00004"), (0.0, "0.000"), (-0.0123, "−0.012")]
 )
 def test_an_intervals_end_keeps_its_side_of_zero(low, shown):
-    assert gap(Gap("a", "b", 0.09, low, 0.18, "better")) == f"+0.090 ({shown} to 0.180)"
+    assert Numbers().gap(Verdict("a", "b", 0.09, "better", low, 0.18)) == f"+0.090 ({shown} to 0.180)"
 
 
 def test_names_with_commas_stay_apart_and_a_lone_last_one_is_named():
@@ -34,10 +33,7 @@ def test_a_score_above_guessing_is_only_said_to_be_unproven():
 
 
 def test_a_lone_measure_is_set_against_guessing():
-    assert (
-        "which is shown to be better than guessing (0.333)"
-        in run_study("uci:iris", measures="gower", **SMALL).summary()
-    )
+    assert "Guessing scores 0.333" in run_study("uci:iris", measures="gower", **SMALL).summary()
 
 
 def test_the_method_says_what_each_measure_was_given(patients):
@@ -45,9 +41,9 @@ def test_the_method_says_what_each_measure_was_given(patients):
         return np.abs(a - b).sum()
 
     method = run_study(patients, "outcome", measures=[l1, "euclidean", "canberra"], **SMALL).to_latex()
-    assert "To euclidean we gave numbers standardised" in method
-    assert "To canberra we gave numbers in their own units" in method
-    assert "To l1 we gave vectors in column order, categories one-hot; missing numbers take the training mean" in method
+    assert "euclidean was given numbers standardised" in method
+    assert "canberra was given numbers in their own units" in method
+    assert "l1 was given vectors in column order, categories one-hot; missing numbers take the training mean" in method
     assert "No measure's parameters were tuned" in method
 
 
@@ -55,28 +51,3 @@ def test_too_few_subjects_to_group_by_get_a_caution(patients):
     table = patients.assign(subject=np.where(patients.index < 80, "A", "B"), site_id=patients.index % 2)
     [answer] = run_study(table, "outcome", measures="gower", **SMALL).answers.values()
     assert [each[:46] for each in answer.cautions] == ["Column 'subject' seems to name only 2 subjects"]
-
-
-def test_without_a_measure_of_ones_own_each_gap_is_to_the_baseline():
-    page = run_study("uci:wine", measures=["gower", "l0"], **SMALL)._repr_html_()
-    assert ("gap: this measure minus gower" in page, "worse than gower" in page) == (True, True)
-
-
-def test_the_advice_tells_an_open_test_from_one_that_was_not_made():
-    ranking = [Rank(name, mean, 1, 9) for name, mean in [("a", 0.9), ("b", 0.8), ("c", 0.7), ("d", 0.6)]]
-    verdicts = [Contest(name, "b", 0.1, 5, 0, 4, 0.5, "inconclusive") for name in "acd"]
-    assert advice(Overall("accuracy", ranking, verdicts, [], {}, [])) == (
-        "Use a, which ranks first, though it is not shown to beat b, and was not tested against c and d."
-    )
-
-
-def test_the_advice_points_to_the_cautions():
-    overall = Overall("accuracy", [Rank("a", 0.9, 1, 9), Rank("b", 0.8, 2, 9)], [], ["A leak."], {}, [])
-    assert advice(overall).endswith("against b. Read the caution before you do.")
-
-
-def test_a_lead_over_a_measure_that_leads_is_a_lead():
-    ranking = [Standing(name, mean) for name, mean in [("a", 0.9), ("b", 0.8), ("c", 0.7)]]
-    verdicts = [Gap("a", "b", 0.1, 0.05, 0.15, "better"), Gap("c", "b", -0.1, -0.15, -0.05, "worse")]
-    [answer] = run_study("uci:iris", measures="gower", **SMALL).answers.values()
-    assert advice(replace(answer, ranking=ranking, verdicts=verdicts, cautions=[])) == "Use a."

@@ -10,8 +10,9 @@ import pytest
 from msgspec.structs import replace
 
 from simlab import run_study
-from simlab.experiment.results.findings import Contest, Overall, Rank
-from simlab.report import page, paper, suite_plots
+from simlab.evaluation.verdict import Verdict
+from simlab.experiment.results.conclusion import Overall, Standing
+from simlab.report import citations, page, paper, suite_plots
 from simlab.report.style import styled
 from simlab.report.suite import Suite
 
@@ -21,14 +22,23 @@ MEANS = {
     "B%": {"gower": 0.8, MINE: 0.8, "cosine": 0.6},
     "C": {"gower": 0.66, MINE: 0.61},
 }
-OVERALL = Overall(
-    "accuracy",
-    [Rank(MINE, 0.77, 1.4, 3), Rank("gower", 0.72, 1.6, 3), Rank("cosine", 0.55, 3.0, 2)],
+
+
+def overall_of(ranking, verdicts, means, alike):
+    about = {"own": [MINE], "subject": MINE, "baseline": "gower"}
+    return Overall(score="accuracy", ranking=ranking, verdicts=verdicts, cautions=[], means=means, alike=alike, **about)
+
+
+OVERALL = overall_of(
     [
-        Contest(MINE, "gower", 0.05, 1, 1, 1, 0.75, "inconclusive"),
-        Contest(MINE, "cosine", 0.3, 2, 0, 0, 1e-4, "better"),
+        Standing(MINE, 0.77, False, 1.4, 3),
+        Standing("gower", 0.72, False, 1.6, 3),
+        Standing("cosine", 0.55, False, 3, 2),
     ],
-    [],
+    [
+        Verdict(MINE, "gower", 0.05, wins=1, ties=1, losses=1, p=0.75),
+        Verdict(MINE, "cosine", 0.3, "better", wins=2, ties=0, losses=0, p=1e-4),
+    ],
     MEANS,
     [[MINE, "gower"]],
 )
@@ -63,8 +73,8 @@ def many(iris, rng):
     names = [MINE if i == 30 else "gower" if i == 20 else f"measure-{i}" for i in range(50)]
     scores = 0.9 - np.arange(50) / 500 + rng.normal(0, 0.01, (5, 50))
     means = {f"D{i}": dict(zip(names, row, strict=True)) for i, row in enumerate(scores)}
-    ranking = [Rank(name, scores[:, i].mean(), 3 + 0.9 * i, 5) for i, name in enumerate(names)]
-    overall = Overall("accuracy", ranking, [], [], means, [names[i : i + 20] for i in range(0, 31, 3)])
+    ranking = [Standing(name, scores[:, i].mean(), False, 3 + 0.9 * i, 5) for i, name in enumerate(names)]
+    overall = overall_of(ranking, [], means, [names[i : i + 20] for i in range(0, 31, 3)])
     return suite_of(iris, overall, dict(zip(names, 1e-9 * rng.lognormal(2, 1, 50), strict=True)))
 
 
@@ -120,7 +130,7 @@ def test_the_table_has_the_numbers(few):
         "Mean rank & 1.40 & 1.60 & 3.00",
         "Datasets & 3 & 3 & 2",
         "Wins/ties/losses &  & 1/1/1 & 2/0/0",
-        "Corrected p &  & 0.750 & $<$0.001",
+        r"Corrected p &  & 0.750 & \textless{}0.001",
     ]
 
 
@@ -138,12 +148,12 @@ def test_the_method_is_the_one_that_ran(iris):
         "the accuracy of k-NN",
         "2 repeats of stratified 4-fold cross-validation",
         "chosen for each measure from 1 and 3",
-        "We tuned p for minkowski:p=1,2",
-        "hvdm used their labels",
+        "For minkowski:p=1,2, we chose p from 1 and 2",
+        "hvdm learned from the labels",
     ]:
         assert words in text
     assert "Wilcoxon" not in text
-    assert set(re.findall(r"\\cite\{(.+?)\}", text)) == set(re.findall(r"@\w+\{(.+),", paper.to_bibtex(iris)))
+    assert set(re.findall(r"\\cite\{(.+?)\}", text)) == set(re.findall(r"@\w+\{(.+),", citations.to_bibtex(iris)))
 
 
 def test_a_users_file_is_not_credited_to_the_bundled_table_of_its_name(folder, patients):
@@ -151,7 +161,7 @@ def test_a_users_file_is_not_credited_to_the_bundled_table_of_its_name(folder, p
     results = study("iris.csv", label="outcome", n_train=60, n_test=30)
     assert "1 stratified random sample of 60 training and 30 test records" in paper.method(results)
     assert "k, was 5." in paper.method(results)
-    assert re.findall(r"@\w+\{(.+),", paper.to_bibtex(results)) == ["gower1971", "wilson1997"]
+    assert re.findall(r"@\w+\{(.+),", citations.to_bibtex(results)) == ["gower1971", "wilson1997"]
 
 
 def test_the_latex_compiles_with_every_reference(iris, few, many, tmp_path, root):
@@ -173,7 +183,7 @@ def test_a_suite_is_reported_without_loading_its_data_again(cli, monkeypatch, vi
     tables = " ".join(f"uci:{name}" for name in ("iris", "wine", "zoo", "glass", "hepatitis"))
     assert cli(f"--dataset {tables} --measure gower heom --transform none --algorithm knn --jobs 1").status == 0
     with monkeypatch.context() as patch:
-        patch.setattr("simlab.api.analysis.replan", pytest.fail)
+        patch.setattr("simlab.api.analysis.reload", pytest.fail)
         ran = cli("", analysis=True)
     files = {re.sub(r"_\d{8}-[\d_]+", "", file.name): file for file in Path("out").glob("[pr]*.*")}
     plots = {f"plt_overall_{kind}.{suffix}" for kind in suite_plots.PLOTS for suffix in ("png", "pdf")}
@@ -181,9 +191,9 @@ def test_a_suite_is_reported_without_loading_its_data_again(cli, monkeypatch, vi
     assert files["plt_overall_ranks.pdf"].read_bytes().startswith(b"%PDF")
     with visit(files["report.html"], 390) as page:
         assert page.inner_text("h1").endswith("of 2 over 5 datasets")
-        assert "On ZOO" not in page.inner_text("main")
+        assert "on ZOO" not in page.inner_text("main")
         page.click("#dataset-zoo > summary")
-        assert "On ZOO" in page.inner_text("main")
+        assert "on ZOO" in page.inner_text("main")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert "plt_zoo_confusion" in cli("--figure confusion", analysis=True).out
 
@@ -198,7 +208,11 @@ def test_the_page_of_27_datasets_and_50_measures_stays_under_10_mb(iris, many, r
         study=dataclasses.replace(iris.study, sizes=dict.fromkeys(datasets, iris.study.sizes["IRIS"])),
         datasets=dict.fromkeys(datasets, replace(facts, measures=many.results.datasets["D0"].measures)),
         results={f"{it}_KNN_None": dict.fromkeys(names, iris.results[answer.cell]["gower"]) for it in datasets},
-        answers={it: replace(answer, ranking=ranking, verdicts=verdicts, cell=f"{it}_KNN_None") for it in datasets},
+        answers={
+            it: replace(answer, ranking=ranking, verdicts=verdicts, cell=f"{it}_KNN_None", subject=MINE)
+            for it in datasets
+        },
+        procedures=dict.fromkeys(datasets, iris.procedures["IRIS"]),
     )
     html = page.render(results, {}, {}, {"tables.csv": b"1,2", "predictions.csv": rng.bytes(7_000_000)}, [])
     assert len(html.encode()) < 10**7
