@@ -9,15 +9,11 @@ def _right(found: Predictions) -> np.ndarray:
     return np.asarray(found.predicted == found.truth)
 
 
-def majority_vote(voters: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def majority_vote(voters: np.ndarray, truth: np.ndarray, classes: int = 0) -> np.ndarray:
     """Each record's chance of being right if the answer is always the largest training class."""
     sizes = np.bincount(voters)
     largest = np.flatnonzero(sizes == sizes.max())
     return np.asarray(np.isin(truth, largest) / len(largest))
-
-
-def _guess_majority(voters: np.ndarray, truth: np.ndarray, classes: int) -> np.ndarray:
-    return majority_vote(voters, truth)
 
 
 def _weighted_by_class(right: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -51,7 +47,7 @@ ACCURACY = Score(
     "accuracy",
     "accuracy",
     _right,
-    guess=_guess_majority,
+    guess=majority_vote,
     meaning="Accuracy is the share of held-out records that are given the right class.",
 )
 BALANCED_ACCURACY = Score(
@@ -59,7 +55,7 @@ BALANCED_ACCURACY = Score(
     "balanced accuracy",
     _right,
     _weighted_by_class,
-    guess=_guess_majority,
+    guess=majority_vote,
     meaning="Balanced accuracy is the mean of each class's accuracy, so a rare class counts as much as a common one.",
 )
 AUC = Score(

@@ -95,6 +95,9 @@ def _tests(results: Findings, done: Procedures) -> Iterator[str]:
             f"On a dataset, gaps between measures have simultaneous {1 - ALPHA:.0%} intervals, "
             f"from paired differences over {units}."
         )
+    for times, names in _cases({name: str(done[name].halvings or "") for name in tested}).items():
+        where = _where(names, done)
+        yield f"To find how much a gap owes to the fixed training set, we also halved that set {times} times{where}."
     if (overall := results.overall) and overall.verdicts:
         yield (
             f"Across datasets, we compared mean {score_title(overall.score)} by two-sided Wilcoxon signed-rank tests "

@@ -118,7 +118,7 @@ class Ranking:
         return f"{subject.name} ranks {self.place} {self.where}"
 
     @property
-    def record(self) -> str:
+    def wins_and_losses(self) -> str:
         """'is better than 4 measures and worse than gower', if the subject has any verdict."""
         beaten, ahead = ([it.measure for it in self.gaps if it.verdict == each] for each in ("worse", "better"))
         clauses = [f"{word} than {_some(names)}" for word, names in [("better", beaten), ("worse", ahead)] if names]
@@ -144,7 +144,7 @@ class Ranking:
     @property
     def sentences(self) -> list[str]:
         """At most three."""
-        standing = f"{self.headline}, and {self.record}." if self.record else f"{self.headline}."
+        standing = f"{self.headline}, and {self.wins_and_losses}." if self.wins_and_losses else f"{self.headline}."
         return list(filter(None, [standing, self.answer.advice, self.prospect]))
 
     @property

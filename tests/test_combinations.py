@@ -37,7 +37,7 @@ def size(record):
 def function(a, b, cap=9.0):
     return min(abs(size(a) - size(b)), cap)
 
-function.param_grid = {"cap": [2.0, 9.0]}
+function.param_grid = {"cap": [0.5, 9.0]}
 
 class learner(simlab.Measure):
     uses_labels = True
@@ -286,6 +286,10 @@ class Claims:
             self.case["score"], "held-out groups" if self.case["split"] == "groups" else "held-out records"
         )
         assert all(each.low is not None for each in self.answer.verdicts)
+
+    def halved(self, times):
+        r"To find how much a gap owes to the fixed training set, we also halved that set (\d+) times"
+        assert len(next(iter(self.trials.values()))) - len(self.samples) == 2 * int(times)
 
     def version(self):
         r"The study was run with simlab [\d.]+ and seed 0"

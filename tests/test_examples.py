@@ -14,12 +14,12 @@ def test_an_example_measure_runs_as_its_docstring_says(cli, root, file, name):
     ran = cli("", *shlex.split(command)[2:], "--transform", "none", "--repeats", 2)
     assert ran.status == 0
     assert next(iter(ran.saved["results"].values()))[name]["metrics"]["accuracy"]["mean"] > 0.8
-    assert "The gap to the strongest rival" in " ".join(ran.out.split())
+    assert f"{name} ranks" in " ".join(ran.out.split())
 
 
 def test_the_api_example_runs(root, capsys):
     assert runpy.run_path(str(root / "examples/from_python.py"))["search"].best_score_ > 0.9
-    assert "On DATA, relative" in capsys.readouterr().out
+    assert "relative ranks" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(("file", "name"), [("texts.py", "consonants"), ("baskets.py", "beyond_staples")])

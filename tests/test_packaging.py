@@ -14,7 +14,7 @@ def test_the_wheel_is_complete_and_runs_beside_a_users_own_modules(root, folder,
     with zipfile.ZipFile(next(Path("dist").glob("*.whl"))) as wheel:
         shipped = {name for name in wheel.namelist() if "dist-info" not in name}
         wheel.extractall("site")
-    folders = "api", "cli", "data", "similarities", "model", "evaluation", "experiment", "report"
+    folders = "api", "cli", "data", "similarities", "model", "evaluation", "truths", "experiment", "report"
     files = [path for name in folders for path in (source / name).rglob("*") if path.is_file()]
     top = ["__init__.py", "__init__.pyi", "py.typed", "lib.py", "run.py", "run_analysis.py"]
     assert shipped == {f"simlab/{name}" for name in (*top, *(path.relative_to(source).as_posix() for path in files))}
@@ -26,4 +26,4 @@ def test_the_wheel_is_complete_and_runs_beside_a_users_own_modules(root, folder,
     flags = "--dataset penguins --measure mine.py:mine --transform none --algorithm kmedoids --repeats 2"
     output = spawn("-c", script, *flags.split(), env=os.environ | {"PYTHONPATH": "site"}).communicate()[0]
     assert str(Path("site/simlab/run.py")) in output
-    assert "On PENGUINS, mine" in output
+    assert "mine ranks" in output

@@ -28,10 +28,6 @@ class Classes(Labels):
     scores = ("accuracy", "balanced-accuracy", "auc", "map", "precision@K", "ari")
     estimator = "KNN"
 
-    @classmethod
-    def takes(cls, score: Score) -> bool:
-        return not score.continuous
-
     @staticmethod
     def errors(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
         return np.asarray(predicted != truth, dtype=float)
@@ -67,11 +63,6 @@ class Classes(Labels):
 
     def values(self) -> str:
         return listing((f"{name} ({n:,})" for name, n in zip(self.classes, np.bincount(self.targets), strict=True)), 10)
-
-    @classmethod
-    def task(cls, label: str | None) -> str:
-        what = f"“{label}”" if label else "class"
-        return f"The task is to tell each record’s {what} from its distances to other records."
 
     def summarise(self, cell: Cell, resampling: Resampling, results: Mapping[Sample, object]) -> Scored:
         if cell.score.of_clusters:

@@ -23,6 +23,16 @@ from simlab.truths.truth import NEEDS_CLASSES, Cell, Observed, Truth
 
 
 class Labels(Truth):
+    @classmethod
+    def takes(cls, score: Score) -> bool:
+        return score.continuous == cls.continuous
+
+    @classmethod
+    def task(cls, label: str | None) -> str:
+        verb, what = ("estimate", "value") if cls.continuous else ("tell", "class")
+        what = f"“{label}”" if label else what
+        return f"The task is to {verb} each record’s {what} from its distances to other records."
+
     @staticmethod
     def errors(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
         """How wrong each prediction is."""

@@ -26,7 +26,7 @@ def assemble(sets: Sequence[Contents], options: ReadOptions) -> Data:
         raise InputError("Give the training and the test set their labels alike: both in a column, or both beside it.")
     data = _beside_labels(sets, options) if isinstance(sets[0].labels, np.ndarray) else _with_labels(sets, options)
     data = _as_images(data, options.shape) if options.shape else data
-    if options.kind and options.kind != data.kind.name:
+    if options.kind and data.kind.name not in (options.kind, "ids"):
         records, notices = _of_kind(data.records, options)
         data = replace(data, records=records, notes=(*data.notes, *notices), units={})
     notes = *(note for each in sets for note in each.notes), *data.notes

@@ -29,7 +29,7 @@ def describe_data(truth: Truth, briefly: bool = False) -> None:
         for line in f"{label}: {truth.values()}", *data.kind.details(data.shown):
             log.info(f"  {line}")
     if log.isEnabledFor(logging.DEBUG):
-        for line in "Record 0:", *data.kind.sketch(data.shown):
+        for line in f"Record 0, labelled {data.labels[0]}:", *data.kind.sketch(data.shown):
             log.debug(f"  {line}")
     for note in data.notes:
         log.warning(note)

@@ -16,7 +16,7 @@ from simlab.experiment.results.recipe import recipe
 from simlab.lib import joined, listing
 from simlab.truths.truth import Scored
 
-GUESS = ""
+GUESS = "(guess)"
 """The name under which guessing is tested beside the measures."""
 
 
@@ -29,7 +29,8 @@ class Judging:
         self.own = [each.name for each in plan.measures if each.own]
         self.pairs = pairs_to_judge(list(self.scored), self.own, plan.baseline)
 
-    def describe(self) -> str:
+    @property
+    def units(self) -> str:
         """What the test's paired differences are over."""
         if self.score.of_clusters:
             return "samples"
@@ -73,10 +74,10 @@ class Judging:
         return dict(zip(pairs, verdicts, strict=True))
 
     def _by_unit(self, contributions: np.ndarray | None) -> np.ndarray:
-        return np.bincount(self._units, contributions)
+        return np.bincount(self._unit_of, contributions)
 
     @cached_property
-    def _units(self) -> np.ndarray:
+    def _unit_of(self) -> np.ndarray:
         return np.unique(self.plan.truth.units[self.resampling.scored], return_inverse=True)[1]
 
     @cached_property
@@ -86,7 +87,7 @@ class Judging:
         return Evidence(
             self.score,
             {name: self._by_unit(it.contributions) for name, it in self.scored.items()},
-            counts=self._by_unit(None),
+            counts=np.bincount(self._unit_of),
             records=len(np.unique(scored)),
             trained=len(np.unique(units[trained])),
             both=len(np.intersect1d(units[scored], units[trained])),

@@ -7,6 +7,7 @@ from typing import TypeVar
 from msgspec import Struct, structs
 
 from simlab.evaluation.verdict import Pair, Verdict
+from simlab.experiment.planning.measures import TWIN
 from simlab.lib import count, joined
 
 C = TypeVar("C", bound="Conclusion")
@@ -97,6 +98,7 @@ def pairs_to_judge(names: Sequence[str], own: Collection[str], baseline: str) ->
 def concluded(found: C, own: Collection[str], baseline: str) -> C:
     """With its subject, contenders and advice, which follow from its ranking and its verdicts."""
     names, users = found.measures, [name for name in found.measures if name in own]
+    given = [name for name in users if not name.endswith(TWIN)] or users
     beaten = {
         it.rival if it.verdict == "better" else it.measure for it in found.verdicts if it.verdict != "inconclusive"
     }
@@ -105,7 +107,7 @@ def concluded(found: C, own: Collection[str], baseline: str) -> C:
     return structs.replace(
         found,
         own=users,
-        subject=users[0] if users else baseline if baseline in names else names[0],
+        subject=given[0] if given else baseline if baseline in names else names[0],
         contenders=contenders,
         use=contenders[0] if advised and len(contenders) == 1 else None,
         advice=_advice(found, contenders),

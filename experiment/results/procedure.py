@@ -86,4 +86,4 @@ class Procedure(Struct, frozen=True):
         search = self.measures[measure].search
         if search and search.usual and not search.first:
             return None
-        return search.first_k if search and search.k else next(iter(self.ks), None)
+        return search.first_k if search and (search.first_k or search.k) else next(iter(self.ks), None)

@@ -20,7 +20,7 @@ from simlab.similarities.user.similarity import Similarity
 from simlab.similarities.user.symmetrised import Wrapper, unwrapped
 
 
-def record(plan: Plan, choices: Mapping[str, Sequence[Chosen]], units: str) -> Procedure:
+def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], units: str) -> Procedure:
     """`choices` are each measure's, on the samples of the answer's cell."""
     source, splitter, data, cell = plan.source, plan.splitter, plan.data, plan.answer_cell
     tried = {k for found in choices.values() for chosen in found for each in chosen.tried for k in each.ks}
@@ -59,7 +59,7 @@ def _reading(plan: Plan) -> dict[str, str]:
 
 def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen]) -> MeasureProcedure:
     estimator, data = measure.estimator, plan.data
-    search = _search(measure, choices, with_k=len(plan.models.ks) > 1) if choices else None
+    search = _search(measure, choices, plan) if choices else None
     learns = "labels" if estimator.uses_labels else "records" if estimator._learns(data.records) else "nothing"
     return MeasureProcedure(
         _python(measure, search.usual if search else {}),
@@ -78,7 +78,7 @@ def _is_similarity(measure: object) -> bool:
     return isinstance(measure, Similarity) or (isinstance(measure, Wrapper) and _is_similarity(measure.inner))
 
 
-def _search(measure: NamedMeasure, choices: Sequence[Chosen], with_k: bool) -> SearchRecord:
+def _search(measure: NamedMeasure, choices: Sequence[Chosen], plan: Plan) -> SearchRecord:
     assert measure.tuning
     first = choices[0]
     usual = dict(Counter(tuple(each.params.items()) for each in choices).most_common(1)[0][0])
@@ -86,9 +86,9 @@ def _search(measure: NamedMeasure, choices: Sequence[Chosen], with_k: bool) -> S
     return SearchRecord(
         {name: list(map(str, measure.tuning.grid.get(name, ()))) for name in first.params},
         usual,
-        k if with_k else None,
+        k if len(plan.answer_cell.ks) > 1 else None,
         first.params,
-        first.k if with_k else None,
+        first.k if plan.models.ks else None,
         first.method,
         first.criterion,
         _mean_scores([tried for each in choices for tried in each.tried]),

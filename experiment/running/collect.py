@@ -20,7 +20,7 @@ from simlab.experiment.results.descriptions import description
 from simlab.experiment.results.findings import FORMAT, DatasetFacts, Findings, HeldOut, MeasureFacts, ResolvedStudy
 from simlab.experiment.results.overall import overall
 from simlab.experiment.results.procedure import MeasureProcedure
-from simlab.experiment.results.recording import record
+from simlab.experiment.results.recording import procedure_of
 from simlab.experiment.running.cache import versions
 from simlab.experiment.running.tasks import Task
 from simlab.lib import GB, log
@@ -116,7 +116,7 @@ def add_dataset(findings: Findings, collector: Collector) -> None:
     cells = {cell.key: row | left_out for cell, row in rows.items() if row}
     judging = Judging(plan, collector.row(plan.answer_cell))
     choices = {each.name: collector.chosen(each.name, plan.answer_cell) for each in plan.measures}
-    procedure = record(plan, choices, judging.describe())
+    procedure = procedure_of(plan, choices, judging.units)
     measures = {it.name: _measure_facts(it, procedure.measures[it.name], collector) for it in plan.measures}
     comparisons, challenges = compare(plan, cells, judging.verdicts)
     findings.results.update(cells)

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simlab import InputError
-from simlab.data.data import Data
+from simlab.data.data import Data, Strata
 from simlab.data.named import BUNDLED, download
 from simlab.data.source import Source
-from simlab.data.splits import Random
+from simlab.data.splits import Given, Random
 
 
 def test_the_bundled_digits_are_mnists_first(mnist):
@@ -27,7 +27,7 @@ def test_the_bundled_adult_is_the_published_one(adult):
     for name, md5 in ("data", "5d7c39d7b8804f071cdd1f2a7c460872"), ("test", "35238206dfdf7f1fe215bbb874adecdc"):
         assert hashlib.md5(gzip.decompress((BUNDLED / f"adult/adult.{name}.gz").read_bytes())).hexdigest() == md5
     assert list(map(len, adult.pools)) == [32_561, 16_281]
-    assert adult.classes.tolist() == ["<=50K", ">50K"]
+    assert adult.strata.names.tolist() == ["<=50K", ">50K"]
     assert adult.records.isna().any(axis=1).sum() == 48_842 - 45_222
 
 
@@ -111,7 +111,7 @@ def test_samples_are_stratified_and_disjoint_exactly_where_the_data_allow(sizes,
     n = len(labels)
     n_train = draw.draw(st.integers(1, n - 1))
     n_test = draw.draw(st.integers(1, n - n_train))
-    sampler = Random(Data(np.zeros((n, 1, 1)), labels, np.arange(n), np.unique(labels)), n_train, n_test, seed=seed)
+    sampler = Random(Data(np.zeros((n, 1, 1)), labels, np.arange(n), Strata.of(labels)), n_train, n_test, seed=seed)
     samples = [sampler.draw(repeat) for repeat in range(repeats)]
     for sample in samples:
         assert len({*sample.train, *sample.test}) == n_train + n_test
@@ -122,7 +122,7 @@ def test_samples_are_stratified_and_disjoint_exactly_where_the_data_allow(sizes,
 
 
 def test_the_default_digits_are_never_drawn_twice(mnist):
-    samples = [Random(mnist, 1500, 250).draw(repeat) for repeat in range(5)]
+    samples = [Given(mnist, 1500, 250).draw(repeat) for repeat in range(5)]
     assert sorted(np.concatenate([sample.train for sample in samples])) == list(range(7500))
     assert len({row for sample in samples for row in sample.test if row >= 7500}) == 1250
-    assert not np.array_equal(Random(mnist, 1500, 250, seed=1).draw(0).train, samples[0].train)
+    assert not np.array_equal(Given(mnist, 1500, 250, seed=1).draw(0).train, samples[0].train)

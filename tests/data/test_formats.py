@@ -174,14 +174,14 @@ def test_a_workbook_gives_its_visible_sheet_with_times_and_durations(read, tmp_p
 @pytest.mark.parametrize("classes", [[2**57, 2**57 + 1], [2, 10], ["hId", "hid"], [str(10**20), str(10**20 + 1)]])
 def test_classes_stay_as_written_and_in_order(read, classes):
     text = "x,class\n0.5,\n" + "".join(f"{i}.5,{name}\n" for i, name in enumerate(classes * 2))
-    assert read(text).classes.tolist() == read(text, categorical=("class",)).classes.tolist() == classes
+    assert read(text).strata.names.tolist() == read(text, categorical=("class",)).strata.names.tolist() == classes
 
 
 def test_a_count_is_not_taken_for_classes():
     table = pd.DataFrame({"x": np.arange(400) / 7, "y": np.random.default_rng(0).integers(0, 250, 400)})
     with pytest.raises(InputError, match="looks continuous"):
         in_memory(table)
-    assert len(in_memory(table.assign(y=np.arange(400) // 2)).classes) == 200
+    assert len(in_memory(table.assign(y=np.arange(400) // 2)).strata.names) == 200
 
 
 def test_a_shape_makes_images_of_pixels(read):
@@ -220,7 +220,7 @@ def test_an_ordered_category_stays_ordered():
 def test_declared_types_and_roles_count(read):
     head = "@RELATION t\n@ATTRIBUTE\tk {1,2}\n@attribute d date 'yyyy-MM-dd'\n@attribute kind {a,b,never}\n@DATA\n"
     data = read(head + "1,1970-01-02,a\n{0 2, 1 1970-01-05, 2 b}\n", "t.arff")
-    assert (data.records.to_numpy().tolist(), data.classes.tolist()) == ([["1", 1], ["2", 4]], ["a", "b"])
+    assert (data.records.to_numpy().tolist(), data.strata.names.tolist()) == ([["1", 1], ["2", 4]], ["a", "b"])
     data = read("kind\tk\twho\nd\t1 2\ts\nclass\t\tmeta\na\t1\tAda\nb\t2\tBo\n", "t.tab")
     assert (data.records.to_numpy().tolist(), data.names.tolist()) == ([["1"], ["2"]], ["Ada", "Bo"])
 

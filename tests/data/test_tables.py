@@ -180,7 +180,7 @@ def test_real_values_that_look_missing_or_numeric_survive(read):
     assert data.records["land"].isna().tolist() == [0, 0, 0, 1]
     assert data.records["zip"].tolist() == ["01", "02", "01", "10"]
     assert data.records["gene"].nunique() == 3
-    assert data.classes.tolist() == ["NA", "None"]
+    assert data.strata.names.tolist() == ["NA", "None"]
     assert "Dropped 1 row without a label." in data.notes
 
 
@@ -257,7 +257,7 @@ def test_short_years_lie_in_the_past_and_far_dates_are_read(read):
 def test_classes_and_categories_called_none_survive_among_numbers_and_in_complete_rows(read):
     data = read("x,pain,outcome\n1,None,None\n2,Mild,1\nNA,None,2\n7,None,2\n", complete=True)
     assert data.labels.tolist() == ["None", "1", "2"]
-    assert read("x,outcome\n1,1.1\n5,1.10\n3,1.2\n").classes.tolist() == ["1.1", "1.10", "1.2"]
+    assert read("x,outcome\n1,1.1\n5,1.10\n3,1.2\n").strata.names.tolist() == ["1.1", "1.10", "1.2"]
 
 
 def test_true_and_false_are_numbers_but_stay_names_as_classes(read):

@@ -29,7 +29,7 @@ def test_a_bad_dataset_fails_alone_and_early_where_that_is_cheap(cli, monkeypatc
     Path("bad.csv").write_text("x,class\n1,a\n2,b,3\n")
     ran = cli(SMALL, "penguins", "bad.csv")
     assert (ran.status, list(ran.saved["datasets"]), list(ran.saved["failures"])) == (1, ["PENGUINS"], ["BAD"])
-    assert (ran.out.index("BAD is left out") < ran.out.index("training")) == bool(cheap)
+    assert (ran.out.index("BAD is left out") < ran.out.index("cross-validation")) == bool(cheap)
 
 
 def test_a_new_file_in_the_catalogue_keeps_what_the_others_cached(tmp_path, monkeypatch):

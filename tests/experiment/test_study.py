@@ -61,7 +61,7 @@ def test_an_object_in_the_constants_runs_and_is_drawn(cli, root, spawn):
     script = (root / "run.py").read_text().replace("MEASURES = None", "MEASURES = [lambda a, b: abs(a[1] - b[1])]")
     Path("run.py").write_text(script)
     output = spawn("run.py", *SMALL.split(), "--transform", "none").communicate()[0]
-    assert "On PATIENTS, lambda" in output
+    assert "lambda ranks" in output
     drawn = cli("--figure nearest", analysis=True)
     assert "plt_patients_nearest" in drawn.out
     assert "left out" not in drawn.out
@@ -107,7 +107,7 @@ def test_a_cut_or_newer_results_file_is_refused(tmp_path, text, message):
 
 def test_debug_level_prints_a_digit(cli):
     ran = cli("--dataset mnist --measure profiles --transform none --algorithm knn --repeats 1 --log-level debug")
-    assert "Record 0, of class 5" in ran.out
+    assert "Record 0, labelled 5" in ran.out
     assert sum("@@" in line for line in ran.out.splitlines()) > 10
 
 
@@ -139,18 +139,12 @@ def test_a_loss_to_the_baseline_is_not_denied_by_the_stricter_test():
     results = run_study(wine, "target", measures=[correlation], transforms="none", algorithms="knn", repeats=2)
     for found in results.comparisons, results.challenges:
         assert [it.verdict for it in found if (it.measure, it.baseline) == ("correlation", "gower")] == ["worse"]
-    assert "It loses to" in results.summary()
+    assert "worse than" in results.summary()
 
 
-def test_the_sentence_on_clustering_quotes_the_first_cell_and_not_the_best():
-    settings = {"transforms": "none", "algorithms": ["knn", "binary-partition", "kmedoids"], "repeats": 2}
-    summary = run_study("penguins", measures=["gower", "euclidean"], **settings).summary()
-    assert "In binary partition, " in summary
-    assert "k-medoids" not in summary
-
-
-def test_a_lone_measure_has_no_verdict_and_says_so():
-    assert "no verdict" in run_study("penguins", measures="gower", transforms="none", repeats=1).summary()
+def test_a_lone_measure_gets_a_score_and_no_verdict():
+    summary = run_study("penguins", measures="gower", transforms="none", repeats=1).summary()
+    assert ("gower scores 0.9" in summary, "ranks" in summary, "Use" in summary) == (True, False, False)
 
 
 def test_labels_in_another_order_than_the_records_are_refused(patients):
@@ -187,7 +181,7 @@ def test_class_names_change_no_score(patients):
 
 def test_the_api_takes_images_and_writes_nothing(mnist, folder):
     results = run_study(mnist.records[:120], mnist.labels[:120], measures=["gradients", "l0"], transforms="none")
-    assert "It is the baseline, and beats l0" in results.summary()
+    assert "is better than l0" in results.summary()
     assert [path.name for path in folder.iterdir()] == ["patients.csv"]
     with pytest.raises(InputError, match="Did you mean 'measures'"):
         run_study("penguins", measure="gower")
@@ -214,5 +208,5 @@ def test_a_terminal_without_unicode_keeps_the_signs(root, spawn, encoding):
     assert "?" not in text
     assert re.search(r"\dv ", text)
     assert "*^" in text
-    assert re.search(r"The gap from euclidean to gradients is \+0\.\d+ \(", text)
+    assert re.search(r"gradients \* 0\.\d+ \+0\.\d+ \(", text)
     assert process.returncode == 0

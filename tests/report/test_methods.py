@@ -45,5 +45,6 @@ def test_an_older_file_claims_nothing_that_it_does_not_show(root):
     path = Path(root, "tests/released/release_2/series.json")
     assert "procedures" not in json.loads(path.read_bytes())
     text = method(load_results(path))
-    assert "50 training and 150 test records" in text
+    sizes = load_results(path).study.sizes["GUNPOINT"]
+    assert f"{sizes.n_train} training and {sizes.n_test} test records" in text
     assert [word for word in ("random", "fitted", "leave-one-out") if word in text] == []

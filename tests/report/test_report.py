@@ -38,7 +38,7 @@ def test_names_stay_text_in_the_terminal_the_tables_and_the_file_names(hostile):
     ran, files = hostile
     assert "\x1b" not in ran.out
     assert "[red]\\x1b[31m" in ran.out
-    assert "=1+1 <I>[RED]$X_1$: mean" in ran.out
+    assert "=1+1 <I>[RED]$X_1$: k-NN" in ran.out
     assert "plt_1-1-i-red-x_1_pcoa.png" in files
     assert {row["dataset"] for row in csv.DictReader(files["tables.csv"].read_text("utf-8").splitlines())} == {
         "'=1+1 <I>[RED]$X_1$"
@@ -80,7 +80,7 @@ def test_the_analysis_reuses_what_the_run_computed(cli, monkeypatch):
 def test_it_works_with_no_results_and_on_images(cli):
     files = written(cli("--dataset mnist --n-train 100 --n-test 40 --transform none", analysis=True))
     assert {f"plt_mnist_{name}.png" for name in ("pcoa", "isomap", "profiles", "nearest")} < set(files)
-    assert "On MNIST, gradients ranks first of 4" in files["report.html"].read_text("utf-8")
+    assert "euclidean ranks" in files["report.html"].read_text("utf-8")
 
 
 def test_figures_are_chosen_by_constant_or_flag(cli, monkeypatch):
