@@ -1,4 +1,5 @@
 from .api.results import Results as Results
+from .api.results import compare as compare
 from .api.results import load_results as load_results
 from .api.study import load_data as load_data
 from .api.study import load_new as load_new

@@ -9,7 +9,8 @@ PRESET = None  # "original", "lecture" or "full"
 DATASETS = ["mnist", "adult"]  # or "penguins", "patients.csv", "images.npz"
 LABEL = None  # the column that holds your table's classes
 MEASURES = None  # those that suit each dataset, or ["cosine", "mine.py:distance", my_function]
-SCORE = None  # accuracy, or "balanced-accuracy", "auc", "map", "precision@10", "ari"
+RIVALS = None  # the standard ones, or a list, or "none"
+SCORE = None  # accuracy, or "balanced-accuracy", "auc", "brier", "map", "ari", "mae"
 TUNE = False  # True chooses k and each measure's parameters on the training records
 BASELINE = None  # euclidean for images and gower for tables, or any measure's name
 TRANSFORMS = ["none", "pcoa", "isomap", "diffusion"]
@@ -22,7 +23,7 @@ LOG_LEVEL = "info"  # "debug" also prints a sample image
 
 def main() -> None:
     with cli.as_script():
-        study = cli.read_study(globals())
+        study = cli.read_study(globals(), release=3)
         cli.run(study)
 
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from simlab.experiment.figures.reload import Origin
 from simlab.experiment.results.findings import FORMAT, Findings
+from simlab.experiment.results.merge import merged
 from simlab.experiment.results.storage import stamps, write_file
 from simlab.experiment.results.upgrade import upgraded
 from simlab.lib import InputError
@@ -151,6 +152,25 @@ def load_results(path: str | PathLike[str]) -> Results:
     if field := next(_missing(results), None):
         raise InputError(f"{path} is not a whole results file: it lacks {field}. {CURE}")
     return Results.of(upgraded(results), Origin.of_file(Path(path)))
+
+
+def compare(a: Results, b: Results) -> Results:
+    """The answer over the measures of two studies, with no need to run them again.
+
+    Parameters:
+        a, b: Results on the same data, with the same samples, score and k. Where both have a measure of one name
+            and its scores differ, as after an edit, that of `b` is called NAME#2.
+
+    Example:
+        >>> import simlab
+        >>> quick = {"transforms": "none", "algorithms": "knn", "repeats": 2}
+        >>> a, b = (simlab.run_study("penguins", measures=name, **quick) for name in ("gower", "l0"))
+        >>> simlab.compare(a, b).answers["PENGUINS"].use
+        'gower'
+    """
+    if not (isinstance(a, Findings) and isinstance(b, Findings)):
+        raise InputError("compare takes two Results. Get them from run_study, or from load_results for a file.")
+    return Results.of(merged(a, b), vars(a).get("origin"))
 
 
 def _missing(results: Findings) -> Iterator[str]:

@@ -21,6 +21,7 @@ from simlab.experiment.figures.reload import Origin
 from simlab.experiment.planning.datasets import read_options, sources_of, truth_of
 from simlab.experiment.planning.matrices import only_matrices, stored_matrices
 from simlab.experiment.planning.measures import choose_measures
+from simlab.experiment.planning.parsers import with_name
 from simlab.experiment.planning.study import Study, make_study
 from simlab.experiment.running.driver import run
 from simlab.lib import InputError, log, start_logging
@@ -41,7 +42,7 @@ def run_study(
             None will do if matrices give the distances.
         labels: The classes, or the name of their column.
         **settings: Those of run.py, in lower case: `measures=[my_function, "gower"]`, `repeats=10`, and so on.
-            A measure may be a matrix, as an array or a DataFrame, and `measures={"name": matrix}` names each.
+            A measure may be a matrix, as an array or a DataFrame, and `measures={"name": measure}` names each.
             `test` may be a DataFrame or such a tuple, and `baseline` a function.
             Nothing is written unless `out` is given, which turns the cache on, or the results are saved.
 
@@ -128,7 +129,7 @@ def _one_source(
 def _prepared(
     data: Given | Mapping[str, object] | None, labels: ArrayLike | None, settings: dict[str, object]
 ) -> tuple[Study, list[Source]]:
-    settings = settings | {"measures": _with_matrices(settings["measures"])} if "measures" in settings else settings
+    settings = settings | {key: _with_matrices(settings[key]) for key in ("measures", "rivals") if key in settings}
     if isinstance(labels, str):
         labels, settings = None, settings | {"label": labels}
     if isinstance(data, str | PathLike | Mapping) and labels is not None:
@@ -166,9 +167,12 @@ def _pair(given: object) -> tuple[object, ArrayLike | None]:
 def _with_matrices(measures: object) -> object:
     """The measures, with each array and DataFrame made a Matrix."""
     if isinstance(measures, Mapping):
-        if odd := [name for name, each in measures.items() if isinstance(each, str) or callable(each)]:
-            raise InputError(f"A dict of measures names matrices, and {odd[0]!r} is not one. Give a list.")
-        return [Matrix(as_stored_matrix(str(name), each)) for name, each in measures.items()]
+        return [
+            with_name(str(name), each)
+            if isinstance(each, str | PathLike) or callable(each)
+            else Matrix(as_stored_matrix(str(name), each))
+            for name, each in measures.items()
+        ]
     if isinstance(measures, pd.DataFrame) or (isinstance(measures, np.ndarray) and measures.dtype.kind in "biuf"):
         return _with_matrices({"matrix": measures})
     if not isinstance(measures, list | tuple):

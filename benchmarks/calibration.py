@@ -3,7 +3,8 @@
     python benchmarks/calibration.py [--only ROW ...] [--studies N] [--seed FIRST] [--passes N]
 
 Each study is a fresh table, run through `run_study`. The table has a block of columns for each measure, and a
-measure reads its own block alone. The blocks are drawn alike, so any winner is false, except in the two rows on power.
+measure reads its own block alone. The blocks are drawn alike unless a row says otherwise, so any winner is false.
+The row real-tables draws its samples from the bundled tables instead.
 """
 
 import argparse
@@ -11,16 +12,19 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
+from multiprocessing import Pool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from real_tables import real_tables
 from threadpoolctl import threadpool_limits
 
 from simlab import Norm, run_study
 from simlab.data.source import Source
+from simlab.experiment.results.overall import judge
 
 
 class Block(Norm):
@@ -102,24 +106,49 @@ def mnist(rng):
     return np.where(swapped, np.roll(pixels[rows], 392, axis=1), pixels[rows]), labels[rows]
 
 
+def verdicts(answer):
+    return {each.verdict for each in [*answer.verdicts, *(answer.brier.verdicts if answer.brier else [])]}
+
+
+COUNTS = {
+    "a false winner": lambda answer, row: verdicts(answer) != {"inconclusive"},
+    "the true winner": lambda answer, row: "better" in verdicts(answer),
+    "the best ruled out": lambda answer, row: row.best not in answer.contenders,
+    "false equivalence": lambda answer, row: answer.verdicts[0].equivalent,
+    "true equivalence": lambda answer, row: answer.verdicts[0].equivalent,
+}
+
+
 @dataclass(frozen=True)
 class Row:
     title: str
     draw: Callable = gaussian
     """Gives records, labels and, if there are any, groups."""
     settings: Mapping = field(default_factory=dict)
-    passes: int = 1
+    passes: int | None = 1
+    """None leaves it to the study, which takes 20."""
     measure: type = Block
     measures: int = 2
     trained: int = 0
     """If set, so many records are a fixed training set, and the rest are a test file."""
-    real_gap: bool = False
+    counts: str = "a false winner"
+    best: str = "0"
+    own: int | None = None
+    """How many of the measures are the user's, if not all."""
 
 
 def scored_by(score, **settings):
     return Row(f"`--score {score}`", settings={"score": score} | settings)
 
 
+def a_rival_ahead(rng):
+    records, labels = gaussian(rng, blocks=6, gap=0.01)
+    return records[:, ::-1], labels
+
+
+BEST = {"passes": 5, "counts": "the best ruled out"}
+WIDE, WIDE_GAP = partial(gaussian, rows=1500, gap=0.25), 0.07
+"""The mean gap in accuracy over the row's own studies is printed beside it, and must be above the margin."""
 ROWS = {
     "groups": Row("40 groups of 5 near copies", partial(groups, subjects=40, each=5)),
     "few-groups": Row("12 groups of 15 near copies", partial(groups, subjects=12, each=15)),
@@ -129,34 +158,37 @@ ROWS = {
     "rare": Row("a class of 8% in 300 records", partial(gaussian, rows=300, share=0.08)),
     "k1": Row("k = 1", settings={"k": 1}),
     "rivals": Row("30 rivals, every pair judged", partial(gaussian, rows=100, blocks=31), measures=31),
-    "large-gap": Row("large gap, 200 records", partial(gaussian, gap=0.5), passes=5, real_gap=True),
-    "small-gap": Row("small gap, 600 records", partial(gaussian, rows=600, gap=0.25), passes=5, real_gap=True),
+    "large-gap": Row("large gap, 200 records", partial(gaussian, gap=0.5), passes=5, counts="the true winner"),
+    "small-gap": Row(
+        "small gap, 600 records", partial(gaussian, rows=600, gap=0.25), passes=5, counts="the true winner"
+    ),
     "gaussian": Row("two Gaussian classes", passes=5),
     "noise": Row("pure noise", partial(gaussian, signal=0)),
     "categorical": Row("columns of three categories", categorical, measure=Mismatches),
     "classes": Row("ten classes", many_classes),
     "labels": Row("measures that use labels", measure=Weighted),
     "tuning": Row("k tuned over 1, 5 and 15", settings={"k": (1, 5, 15)}),
-    **{score: scored_by(score) for score in ("balanced-accuracy", "auc", "map", "precision@10")},
+    **{score: scored_by(score) for score in ("balanced-accuracy", "auc", "brier", "map", "precision@10")},
     "mae": Row("`--score mae`", quantity, settings={"score": "mae"}),
     "ari": Row("`--score ari`, k-medoids", settings={"score": "ari", "algorithms": "kmedoids"}, passes=5),
     "mnist": Row("random halves of MNIST's pixels", mnist),
+    "passes": Row("two Gaussian classes", passes=None),
+    "step-down": Row("yours and 5 rivals", partial(gaussian, blocks=6), passes=5, measures=6, own=1),
+    "contenders": Row("6 measures, one a hair ahead", partial(gaussian, blocks=6, gap=0.01), **BEST, measures=6, own=1),
+    "contenders-rival": Row("the same, of a rival", a_rival_ahead, **BEST, measures=6, own=1, best="5"),
+    "margin": Row("a gap just over `--margin`", WIDE, {"margin": WIDE_GAP}, counts="false equivalence"),
+    "no-gap": Row("no gap, `--margin 0.07`", partial(gaussian, rows=1500), {"margin": 0.07}, counts="true equivalence"),
 }
 
 
 def study(row, seed, passes=None):
-    """The answer's verdicts on one fresh table. The first measure is never the baseline."""
+    """The answer on one fresh table. The measures are named by the numbers of their blocks."""
     records, labels, *subjects = row.draw(np.random.default_rng(seed))
     blocks = records.reshape(len(records), row.measures, -1)  # As images, which cost less to handle than a DataFrame.
-    # The last suits none of the data, so a preset skips it. It keeps the standard measures out of the family.
-    measures = [
-        *(row.measure(block, row.measures) for block in range(row.measures)),
-        "profiles" if subjects else "gower",
-    ]
-    settings = {"transforms": "none", "algorithms": "knn", "repeats": passes or row.passes, "seed": seed, "jobs": 1}
-    settings["log_level"] = "error"
-    settings |= {"preset": "full", "n_train": None, "n_test": "all" if row.trained else None}
-    settings |= {"measures": measures, "baseline": f"{row.measure.__name__}#2", **row.settings}
+    measures = [(str(block), row.measure(block, row.measures)) for block in range(row.measures)]
+    settings = {"measures": dict(measures[: row.own]), "rivals": dict(measures[row.own :]) if row.own else "none"}
+    settings |= {"transforms": "none", "algorithms": "knn", "repeats": passes or row.passes, "seed": seed, "jobs": 1}
+    settings |= {"log_level": "error", "n_test": "all" if row.trained else None, "baseline": "1", **row.settings}
     if subjects:
         table = pd.DataFrame(records).add_prefix("x").assign(subject=subjects[0])
         results = run_study(table, labels, group="subject", **settings)
@@ -170,27 +202,49 @@ def study(row, seed, passes=None):
     (answer,) = results.answers.values()
     if len(answer.ranking) != row.measures or any(each.low is None for each in answer.verdicts):
         raise RuntimeError(f"Not every measure was judged, with seed {seed}: {results.summary()}")
-    return [each.verdict for each in answer.verdicts]
+    return answer
+
+
+def counted(name, seed, passes):
+    # The diagnostics that explain a measure have no part in a verdict, and would double the time.
+    with threadpool_limits(1), patch("simlab.evaluation.steps.diagnose", lambda *_: None):
+        answer = study(row := ROWS[name], seed, passes)
+    return COUNTS[row.counts](answer, row), answer.verdicts[0].difference
+
+
+def tied_suites(datasets, rivals, ties, studies, seed):
+    """Equally good measures, whose scores differ only on a share of the datasets, and then by a record or two."""
+    rng, pairs, winners = np.random.default_rng(seed), [(0, rival + 1) for rival in range(rivals)], 0
+    for _ in range(studies):
+        scores = rng.integers(3, size=(datasets, rivals + 1)) * (rng.random((datasets, 1)) > ties) / 100
+        winners += any(each.loser for each in judge(pd.DataFrame(scores), pairs, "accuracy"))
+    return winners / studies
+
+
+SUITES = {"ties-14": (14, 1, 0.55), "ties-27": (27, 1, 0.3), "ties-27-7": (27, 7, 0.3), "ties-100": (100, 3, 0.8)}
 
 
 def main():
+    names = [*ROWS, *SUITES, "real-tables"]
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help=", ".join(ROWS))
-    parser.add_argument("--studies", type=int, default=400, help="studies a row")
+    parser.add_argument("--only", nargs="+", choices=names, default=names, metavar="ROW", help=", ".join(names))
+    parser.add_argument("--studies", type=int, default=400, help="studies a row; suites take five times as many")
     parser.add_argument("--seed", type=int, default=0, help="the first study's seed")
     parser.add_argument("--passes", type=int, help="repeats a study, in place of each row's own")
     asked = parser.parse_args()
-    print("| row | data | passes | studies | winner | found in | CPU seconds |\n|---|---|---|---|---|---|---|")
-    for name in asked.only:
-        row, start = ROWS[name], time.process_time()
-        winners = {"better"} if row.real_gap else {"better", "worse"}
-        seeds = range(asked.seed, asked.seed + asked.studies)
-        share = np.mean([bool(winners.intersection(study(row, seed, asked.passes))) for seed in seeds])
-        cells = [f"`{name}`", row.title, asked.passes or row.passes, asked.studies, "true" if row.real_gap else "false"]
-        print("|", " | ".join(map(str, cells)), f"| {share:.1%} | {time.process_time() - start:.0f} |", flush=True)
+    print("| row | data | passes | counts | found in | mean gap | seconds |\n|---|---|---|---|---|---|---|")
+    for name in (name for name in asked.only if name in ROWS):
+        row, start, seeds = ROWS[name], time.perf_counter(), range(asked.seed, asked.seed + asked.studies)
+        with Pool() as pool:
+            share, gap = np.mean(pool.starmap(counted, [(name, seed, asked.passes) for seed in seeds]), axis=0)
+        cells = f"`{name}` | {row.title} | {asked.passes or row.passes or 20} | {row.counts} | {share:.1%} | {gap:+.4f}"
+        print(f"| {cells} | {time.perf_counter() - start:.0f} |", flush=True)
+    for name in (name for name in asked.only if name in SUITES):
+        (datasets, rivals, ties), share = SUITES[name], tied_suites(*SUITES[name], 5 * asked.studies, asked.seed)
+        print(f"| `{name}` | {datasets} datasets, {ties:.0%} tied, {rivals} rivals | | a false winner | {share:.1%} |")
+    if "real-tables" in asked.only:
+        real_tables(asked.studies // 4, asked.seed, asked.passes)
 
 
 if __name__ == "__main__":
-    # The diagnostics that explain a measure have no part in a verdict, and would double the time.
-    with threadpool_limits(1), patch("simlab.evaluation.steps.diagnose", lambda *_: None):
-        main()
+    main()

@@ -1,4 +1,4 @@
-"""The uci suite with `standard --tune`, beside a scikit-learn script that does the same with GridSearchCV.
+"""The uci suite with seven tuned rivals, beside a scikit-learn script that does the same with GridSearchCV.
 
     python benchmarks/suite.py [--only standard all simulated]
 
@@ -22,13 +22,12 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, QuantileTransformer, StandardScaler
 
 from simlab import get_measure
-from simlab.data.kinds.tables import Tables
 from simlab.data.source import Source
 from simlab.data.suites import members
 from simlab.evaluation.validation import KS
 from simlab.experiment.results import overall
-from simlab.similarities.catalogue.customs import customs_of
 
+PEERS = "gower", "euclidean", "manhattan", "cosine", "chebyshev", "canberra", "mahalanobis"
 FOLDS = StratifiedKFold(4, shuffle=True, random_state=0)
 SCALERS = {"standard": StandardScaler(), "range": MinMaxScaler(), "rank": QuantileTransformer(), "none": "passthrough"}
 
@@ -59,7 +58,7 @@ def search(name):
 
 
 def peer(locations):
-    means = {name: [] for name in customs_of(Tables()).standard}
+    means = {name: [] for name in PEERS}
     for data in (Source(location).load() for location in locations):
         for name, found in means.items():
             found.append(cross_val_score(search(name), data.records, data.labels, cv=FOLDS, n_jobs=-1).mean())
@@ -68,11 +67,13 @@ def peer(locations):
 
 def standard(locations):
     lean = "--transform", "none", "--algorithm", "knn", "--repeats", 1
-    seconds, memory = watch("--dataset", *locations, "--measure", "standard", "--tune", *lean, show=True)
+    seconds, memory = watch("--dataset", *locations, "--measure", *PEERS, "--tune", *lean, show=True)
     start = time.perf_counter()
     print("scikit-learn's means:", peer(members(locations[0]) or locations))
     slow = time.perf_counter() - start
-    print(f"standard --tune: {seconds:.0f} s and {memory:.1f} GB; scikit-learn: {slow:.0f} s; {slow / seconds:.1f}×")
+    print(
+        f"seven rivals, tuned: {seconds:.0f} s and {memory:.1f} GB; scikit-learn: {slow:.0f} s; {slow / seconds:.1f}×"
+    )
 
 
 def everything(locations):
@@ -87,9 +88,7 @@ def simulated(locations):
         pairs, winners = [(0, rival + 1) for rival in range(rivals)], []
         for _ in range(10_000):
             table = pd.DataFrame(rng.normal(size=(datasets, rivals + 1)) * rng.exponential(0.02, (datasets, 1)))
-            winners.append(
-                any(it.verdict != "inconclusive" for it in overall._judge(table.round(3), pairs, "accuracy"))
-            )
+            winners.append(any(it.verdict != "inconclusive" for it in overall.judge(table.round(3), pairs, "accuracy")))
         print(f"{datasets} datasets, {rivals} rivals: a false winner in {np.mean(winners):.1%} of 10,000 suites")
 
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
+from simlab.experiment.planning.parsers import with_name
 from simlab.experiment.planning.study import SETTINGS, Study, checked, flag, make_study, positive
 from simlab.lib import InputError, printable
 
@@ -64,8 +65,8 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. {f'Did you mean {close[0]}?' if close else 'See --help.'}")
 
 
-def read_study(script: Mapping[str, object]) -> Study:
-    """The study that a script's constants and the flags describe."""
+def read_study(script: Mapping[str, object], release: int = 2) -> Study:
+    """The study that the flags and a script's constants describe. `release` is the one that it was written for."""
     parser = Parser("Is a distance measure better than the standard ones, on your data?", EXAMPLES)
     parser.add_argument("--list", action="store_true", help="print the built-in measures, a line each")
     parser.add_settings()
@@ -75,31 +76,38 @@ def read_study(script: Mapping[str, object]) -> Study:
 
         print_catalogue()
         sys.exit(0)
-    return make_study(edited_constants(script) | flags)
+    return make_study(edited_constants(script, release) | flags)
 
 
-def edited_constants(script: Mapping[str, object]) -> dict[str, object]:
-    """The settings whose constants differ from their defaults. The others must not override a preset."""
-    edited = {}
+def edited_constants(script: Mapping[str, object], release: int = 2) -> dict[str, object]:
+    """The settings whose constants differ from their defaults. The others must not override a preset.
+
+    A script may use the name of a later release's setting for a variable of its own, so that is not read.
+    """
+    edited, settings = {}, [name for name, setting in SETTINGS.items() if setting.release <= release]
     for constant, value in script.items():
-        name, value = positive(constant.lower(), value) if constant.isupper() else (constant, value)
-        if constant.isupper() and name in SETTINGS and checked(name, value) != getattr(Study, name):
+        if not constant.isupper():
+            continue
+        name, value = positive(constant.lower(), value)
+        if name in settings and checked(name, value) != getattr(Study, name):
             edited[name] = checked(name, value)
-        elif (
-            constant.isupper()
-            and name not in SETTINGS
-            and (close := difflib.get_close_matches(name, SETTINGS, 1, 0.85))
-        ):
+        elif name not in SETTINGS and (close := difflib.get_close_matches(name, settings, 1, 0.85)):
             raise InputError(f"The constant {constant} is not a setting. Did you mean {close[0].upper()}?")
-    for constant in "MEASURES", "TRANSFORMS", "ALGORITHMS":
-        if isinstance(items := script.get(constant), list | tuple) and not all(isinstance(each, str) for each in items):
-            # Naming objects by their place in the script lets the cache and run_analysis.py find them again.
-            path = Path(str(script["__file__"]))
-            path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-            edited[constant.lower()] = [
-                each if isinstance(each, str) else f"{path}:{constant}[{i}]" for i, each in enumerate(items)
-            ]
+    for name in {"measures", "rivals", "transforms", "algorithms"}.intersection(edited):
+        edited[name] = _by_place(script, name.upper()) or edited[name]
     return edited
+
+
+def _by_place(script: Mapping[str, object], constant: str) -> list[object]:
+    """A list that holds objects, with each named by its place, so that the cache and run_analysis.py find it again."""
+    given = script[constant]
+    items = list(given.values() if isinstance(given, dict) else given) if isinstance(given, dict | list | tuple) else []
+    if all(isinstance(each, str) for each in items):
+        return []
+    path = Path(str(script["__file__"]))
+    path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    texts: list[object] = [it if isinstance(it, str) else f"{path}:{constant}[{i}]" for i, it in enumerate(items)]
+    return list(map(with_name, given, texts)) if isinstance(given, dict) else texts
 
 
 def _plain(error: UnicodeError) -> tuple[str, int]:

@@ -7,7 +7,7 @@ from simlab.experiment.planning.datasets import sources_of
 from simlab.experiment.planning.study import Study
 from simlab.experiment.running import driver
 from simlab.lib import console, log, printable, start_logging
-from simlab.report.terminal import print_answers, print_results
+from simlab.report.terminal import print_answers, print_failures, print_grid
 
 
 def run(study: Study) -> None:
@@ -16,9 +16,11 @@ def run(study: Study) -> None:
     try:
         path = results.save(study.out)
         console.print(f"Wrote {printable(path)}", soft_wrap=True)
-        log.info("run_analysis.py makes its report, with figures and the Python that rebuilds the best measure.")
+        log.info("run_analysis.py makes the report, with figures and every cell's scores.")
     finally:  # If the disk has filled up, the numbers can at least be read.
-        print_results(results)
+        if study.asks_for_grid or not results.answers:
+            print_grid(results)
+        print_failures(results)
         print_answers(results)
     if results.partial:
         hint = " Run the same command to go on." if study.cache else ""

@@ -87,6 +87,13 @@ class Data:
         heading = repr((layout, self.test_start, self.strata.by_record.tolist()))
         return hashlib.sha256(heading.encode() + values).hexdigest()
 
+    @property
+    def contents(self) -> str:
+        """A hash of the records with their labels, whatever their order and the names of the columns."""
+        labels = pd.util.hash_array(self.labels.astype(str).astype(object))
+        records = pd.util.hash_array(np.asarray(self.kind.hashes(self.records)))
+        return hashlib.sha256(np.sort(records ^ labels).tobytes()).hexdigest()
+
     def take(self, rows: np.ndarray) -> Records:
         """A copy of some records, as a measure gets them."""
         return self.kind.floats(self.kind.select(self.records, rows))

@@ -8,6 +8,7 @@ SCORES = {
     "accuracy": "simlab.evaluation.votes:ACCURACY",
     "balanced-accuracy": "simlab.evaluation.votes:BALANCED_ACCURACY",
     "auc": "simlab.evaluation.votes:AUC",
+    "brier": "simlab.evaluation.votes:BRIER",
     "map": "simlab.evaluation.rankings:MAP",
     "precision@K": "simlab.evaluation.rankings:precision_at",
     "ari": "simlab.evaluation.clusterings:ARI",

@@ -1,9 +1,9 @@
 """The test across datasets: Wilcoxon's signed ranks on one mean a dataset, with Holm's correction."""
 
-import numpy as np
-from scipy.stats import rankdata, wilcoxon
+from functools import lru_cache
 
-MOST_ENUMERATED = 13
+import numpy as np
+from scipy.stats import rankdata
 
 
 def signed_ranks(gaps: np.ndarray) -> np.ndarray:
@@ -12,14 +12,20 @@ def signed_ranks(gaps: np.ndarray) -> np.ndarray:
 
 
 def p_value(gaps: np.ndarray) -> float:
-    """The chance, with no true difference, of signed ranks that add up to this much either way."""
-    if not gaps.any():
-        return 1.0
-    if len(gaps) > MOST_ENUMERATED:
-        return float(wilcoxon(gaps, zero_method="pratt").pvalue)
-    # SciPy also tries every choice of signs here, but takes a thousand times as long.
-    ranks, signs = signed_ranks(gaps), (np.arange(2 ** len(gaps))[:, None] >> np.arange(len(gaps))) % 2 * 2 - 1
-    return float(np.mean(np.abs(signs @ ranks) >= abs(ranks.sum())))
+    """The exact chance, with no true difference, of signed ranks that add up to this much either way."""
+    doubled = np.rint(2 * signed_ranks(gaps)).astype(int)  # Tied gaps have ranks that end in a half.
+    smaller_side = min(doubled[doubled > 0].sum(), -doubled[doubled < 0].sum())
+    at_most = _distribution(tuple(sorted(np.abs(doubled[doubled != 0]).tolist())))
+    return min(1.0, 2 * float(at_most[smaller_side]))
+
+
+@lru_cache(64)
+def _distribution(ranks: tuple[int, ...]) -> np.ndarray:
+    """For each number, the chance that the ranks which a fair coin picks add up to no more."""
+    chances = np.ones(1)
+    for rank in ranks:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    return chances.cumsum()
 
 
 def holm(p_values: list[float]) -> list[float]:

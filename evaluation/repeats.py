@@ -1,7 +1,7 @@
 """The test over repeats: paired t tests, corrected for overlapping samples and for many cells."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +17,8 @@ MOST_REPEATS = 100
 
 @dataclass(frozen=True)
 class RepeatsTest:
-    overlap: Callable[[int], float]
-    """The variance that shared records add to a mean over so many repeats."""
+    overlap: Sequence[float]
+    """By the number of repeats, the variance that shared records add to a mean over them."""
     scored: int
     """The test records of a repeat."""
 
@@ -48,7 +48,7 @@ class RepeatsTest:
         return verdicts
 
     def _why_none(self, repeats: int) -> str | None:
-        if math.isinf(self.overlap(2)):
+        if math.isinf(self.overlap[2]):
             return (
                 "Scoring the same records each time gives no verdict. "
                 "Use --sampling random, with a smaller --n-test and --repeats 5 or more."
@@ -57,7 +57,7 @@ class RepeatsTest:
 
     def _error(self, gap: np.ndarray, repeats: int) -> float:
         # Scores move in steps of about one record. A gap that happens never to vary is not known more finely.
-        return max(float(gap.std(ddof=1)), 1 / self.scored) * math.sqrt(1 / repeats + self.overlap(repeats))
+        return max(float(gap.std(ddof=1)), 1 / self.scored) * math.sqrt(1 / repeats + self.overlap[repeats])
 
     def _tested(self, verdict: Verdict, gap: np.ndarray, level: float) -> Verdict:
         def margin(repeats: int) -> float:

@@ -127,11 +127,17 @@ class Choice:
 
 
 def tune(
-    measure: Measure, records: Records, labels: np.ndarray, tuning: Tuning, groups: np.ndarray | None = None
+    measure: Measure,
+    records: Records,
+    labels: np.ndarray,
+    tuning: Tuning,
+    groups: np.ndarray | None = None,
+    known: Space | None = None,
 ) -> Choice:
     """The best k and parameters by the score, then by squared error, then the earliest in the grid and smallest k.
 
     Each record is judged by all outside its group. A measure that uses labels is refitted on inner folds instead.
+    Where only k is to be chosen, the space among the records may be `known`.
     """
     search = Search(records, labels, Validation(labels, tuning.ks, tuning.score, groups, tuning.ties, tuning.seed))
 
@@ -144,7 +150,7 @@ def tune(
             return Entry({"measure": candidate.chosen_} | params, validated, [space])
         if candidate.uses_labels:
             return Entry(params, search.validation.across(search.fold_spaces(candidate)))
-        space = search.space(candidate)
+        space = search.space(candidate) if known is None else known
         return Entry(params, search.validation.leaving_out(space), [space])
 
     best = max(search.run(combinations_of(tuning.grid), validate), key=lambda entry: entry.validated.merit)

@@ -15,6 +15,7 @@ from simlab.evaluation.methods import Method
 from simlab.evaluation.search import Choice, Tuning, tune, with_params
 from simlab.lib import Skip
 from simlab.model.model import Transformer
+from simlab.similarities.engine.neighbours import Neighbours, smallest
 from simlab.similarities.engine.resources import require_memory
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.faults import as_measure_error
@@ -33,6 +34,27 @@ class Embedding:
     approximation: str | None
 
 
+@dataclass(frozen=True)
+class Known:
+    """A measure's rows for a whole dataset and the distances among them, where it learns nothing from a sample."""
+
+    rows: np.ndarray
+    matrix: np.ndarray
+
+
+class _PartOfKnown(Space):
+    def __init__(self, measure: Measure, known: Known, rows: np.ndarray, columns: np.ndarray | None, depth: int):
+        super().__init__(measure, known.rows[rows], None if columns is None else known.rows[columns], depth)
+        self._whole, self._down, self._across = known.matrix, rows, rows if columns is None else columns
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        return np.asarray(self._whole.take(self._down, axis=0).take(self._across, axis=1))
+
+    def _search(self, k: int) -> Neighbours:
+        return smallest(self.matrix, k)
+
+
 class Trial:
     """`depth` is the most neighbours that a step will ask for, and `plots` whether one will draw."""
 
@@ -45,9 +67,10 @@ class Trial:
         steps: Sequence[object],
         depth: int,
         plots: bool,
+        known: Known | None = None,
     ) -> None:
         self.data, self.sample, self.unfitted, self.steps = data, sample, measure, steps
-        self.tuning, self.depth, self.plots = tuning, depth, plots
+        self.tuning, self.depth, self.plots, self.known = tuning, depth, plots, known
         self.held_out = not np.array_equal(sample.train, sample.test)
         self._shared: dict[Hashable, object] = {}
         self._embedded: tuple[Embedding, Space] | None = None
@@ -66,7 +89,8 @@ class Trial:
         if self.tuning is None:
             return None
         with as_measure_error():
-            return tune(self.unfitted, *self._labelled(self.sample.train), self.tuning, self.training_groups)
+            space = self._space(self.unfitted, self.sample.train) if self.known else None
+            return tune(self.unfitted, *self._labelled(self.sample.train), self.tuning, self.training_groups, space)
 
     @property
     def training_groups(self) -> np.ndarray | None:
@@ -75,6 +99,8 @@ class Trial:
     @cached_property
     def measure(self) -> Measure:
         """Fitted, with any parameters that were chosen."""
+        if self.known:
+            return self.unfitted
         if self.choice and len(self.sample.fitting) == len(self.sample.train):
             return self.choice.space.measure
         measure = with_params(self.unfitted, self.choice.params if self.choice else {})
@@ -86,18 +112,27 @@ class Trial:
     def train(self) -> Space:
         if self.choice and self.choice.space.measure is self.measure:
             return self.choice.space
-        return Space(self.measure, self.encode(self.sample.train), depth=self.depth)
+        return self._space(self.measure, self.sample.train)
 
     @cached_property
     def test(self) -> Space:
-        return Space(self.measure, self.encode(self.sample.test), depth=self.depth) if self.held_out else self.train
+        return self._space(self.measure, self.sample.test) if self.held_out else self.train
 
     @cached_property
     def cross(self) -> Space:
         """From the test records to the training ones."""
+        if self.known:
+            return self._space(self.measure, self.sample.test, self.sample.train)
         return Space(self.measure, self.test.rows, self.train.rows, self.depth)
 
+    def _space(self, measure: Measure, rows: np.ndarray, columns: np.ndarray | None = None) -> Space:
+        if self.known:
+            return _PartOfKnown(measure, self.known, rows, columns, self.depth)
+        return Space(measure, self.encode(rows), depth=self.depth)
+
     def encode(self, rows: np.ndarray) -> np.ndarray:
+        if self.known:
+            return self.known.rows.take(rows, axis=0)
         self._require_room(rows)
         if len(rows) > 1000:  # Enough to be worth trying one first.
             size = len(rows) * encoded(self.measure, self.data.take(rows[:1])).nbytes

@@ -30,6 +30,22 @@ class Verdict(Struct, frozen=True):
     """Across datasets, counts of those that both ran on."""
     p: float | None = None
     """Across datasets, Wilcoxon's p after Holm's correction."""
+    equivalent: bool = False
+    """Whether it is inconclusive, and shown to be within the study's margin."""
+
+    @property
+    def pair(self) -> Pair:
+        return self.measure, self.rival
+
+    @property
+    def loser(self) -> str | None:
+        return {"better": self.rival, "worse": self.measure}.get(self.verdict)
+
+    def within(self, margin: float | None) -> "Verdict":
+        """The same, marked as equivalent if it is inconclusive and its interval lies within the margin."""
+        if margin is None or self.low is None or self.high is None or self.verdict != "inconclusive":
+            return self
+        return structs.replace(self, equivalent=-margin <= self.low and self.high <= margin)
 
     def mirrored(self) -> "Verdict":
         """The same, from the rival's side."""

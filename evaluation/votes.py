@@ -43,6 +43,16 @@ def _placements(shares: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return total / len(present)
 
 
+def _squared_errors(shares: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    return np.asarray(np.square(shares - (truth[:, None] == np.arange(shares.shape[-1]))).sum(axis=1).round(12))
+
+
+def _guess_shares(voters: np.ndarray, truth: np.ndarray, classes: int) -> np.ndarray:
+    """The squared errors of giving every record the classes' shares among the voters."""
+    shares = np.bincount(voters, minlength=classes) / len(voters)
+    return np.asarray(1 + shares @ shares - 2 * shares[truth])
+
+
 ACCURACY = Score(
     "accuracy",
     "accuracy",
@@ -65,6 +75,16 @@ AUC = Score(
     _placements,
     guess=lambda voters, truth, classes: np.full((len(truth), classes), 1 / classes),
     meaning="AUC is the chance that a record of a class gets more votes for that class than a record of another does.",
+)
+BRIER = Score(
+    "brier",
+    "Brier score",
+    lambda found: _squared_errors(found.shares(), found.truth),
+    higher_is_better=False,
+    bounds=(0, 2),
+    guess=_guess_shares,
+    meaning="The Brier score is the squared error of each class's share of the votes, summed over the classes, so "
+    "lower is better. It counts how sure a vote was, and so shows smaller gaps than accuracy does.",
 )
 
 

@@ -91,6 +91,7 @@ class Glossary:
     @classmethod
     def of(cls, results: Findings) -> "Glossary":
         names = dict.fromkeys(it.main_metric for row in results.results.values() for it in row.values() if it.metrics)
+        names |= {each.second_score: None for each in results.procedures.values() if each.second_score}
         if results.overall:
             names[results.overall.score] = None
         scores = [get_score(name) for name in names if score_entry(name) in SCORES]

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from simlab.evaluation.score import score_title
+from msgspec import structs
+
+from simlab.evaluation.score import score_has_units, score_title
 from simlab.evaluation.verdict import ALPHA
+from simlab.experiment.results.conclusion import Answer
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
 from simlab.lib import count
@@ -17,14 +20,18 @@ def method(results: Findings) -> str:
     """LaTeX, with a sentence a line. It describes the cell that the answers rest on."""
     if not results.answers:
         return "% No measure finished, so there is no method to state."
-    done = {name: results.procedures[name] for name in results.answers}
-    measures = list(dict.fromkeys(name for answer in results.answers.values() for name in answer.measures))
+    done = {name: _of_shown(results.procedures[name], answer) for name, answer in results.answers.items()}
+    measures = list(dict.fromkeys(name for answer in results.answers.values() for name in answer.shown))
     opening = (
         f"We compared {count(len(measures), 'distance measure')} ({_cited(measures, measure_sources(results))}) "
         f"on {count(len(done), 'dataset')} ({_cited(done, data_sources(results))})."
     )
     rest = [*_design(results, done), *_neighbours(done), *_tuning(done), *_fitting(done), *_tests(results, done)]
     return "\n".join([opening, *map(latex_text, rest)])
+
+
+def _of_shown(procedure: Procedure, answer: Answer) -> Procedure:
+    return structs.replace(procedure, measures={name: procedure.measures[name] for name in answer.shown})
 
 
 def _design(results: Findings, done: Procedures) -> Iterator[str]:
@@ -95,14 +102,18 @@ def _tests(results: Findings, done: Procedures) -> Iterator[str]:
             f"On a dataset, gaps between measures have simultaneous {1 - ALPHA:.0%} intervals, "
             f"from paired differences over {units}."
         )
+    for score, names in _cases({name: done[name].second_score for name in tested}).items():
+        where = _where(names, done)
+        yield f"The {score_title(score)} of the same votes was tested too{where}, within the same {ALPHA:.0%}."
     for times, names in _cases({name: str(done[name].halvings or "") for name in tested}).items():
         where = _where(names, done)
         yield f"To find how much a gap owes to the fixed training set, we also halved that set {times} times{where}."
     if (overall := results.overall) and overall.verdicts:
+        what = "the logarithm of the " if score_has_units(overall.score) and overall.ranking[0].relative else ""
         yield (
-            f"Across datasets, we compared mean {score_title(overall.score)} by two-sided Wilcoxon signed-rank tests "
-            f"at the {ALPHA:.0%} level, with Pratt's handling of ties and Holm's correction over "
-            f"{count(len(overall.verdicts), 'comparison')}, each on the datasets where both measures ran."
+            f"Across datasets, we compared {what}mean {score_title(overall.score)} by two-sided Wilcoxon signed-rank "
+            f"tests at the {ALPHA:.0%} level, with Pratt's handling of ties and Holm's correction over "
+            f"{count(overall.tests, 'comparison')}, each on the datasets where both measures ran."
         )
     if results.failures:
         yield f"{_all(results.failures)} could not be run."

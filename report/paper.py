@@ -21,7 +21,7 @@ def to_latex(results: Findings) -> str:
 
 def across_datasets(suite: Suite) -> str:
     """A booktabs table of datasets by measures."""
-    names, total = suite.foremost(MOST_COLUMNS), len(suite.overall.ranking)
+    names, total = suite.foremost(MOST_COLUMNS), len(suite.ranking)
     ranks = [each for each in suite.overall.ranking if each.measure in names]
     score, subject = suite.overall.score, suite.overall.subject
 
@@ -33,11 +33,13 @@ def across_datasets(suite: Suite) -> str:
         return ["--" if np.isnan(each) else latex_text(form.plain(each)) for each in values]
 
     body = []
-    for dataset, row in suite.means[names].iterrows():
+    for dataset, row in suite.scores[names].iterrows():
         best = (suite.sign * row).max() - 1e-12
         cells = zip(suite.sign * row >= best, numbers(list(row)), strict=True)
         body.append(line(str(dataset), (rf"\textbf{{{text}}}" if bold else text for bold, text in cells)))
     foot = [line("Mean", numbers([it.mean for it in ranks])), line("Mean rank", (f"{it.rank:.2f}" for it in ranks))]
+    if ranks[0].relative:
+        foot[0] = line("Ratio to the best", (f"{it.relative:.3f}" for it in ranks))
     notes = [f"Mean {score_title(suite.overall.score)} on each dataset. The best shown in a row is bold."]
     if len(names) < total:
         kept = "ours, the baseline" if suite.overall.own else "the baseline"

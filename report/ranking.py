@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from simlab.evaluation.score import score_sign, score_title
-from simlab.evaluation.verdict import Verdict
-from simlab.experiment.results.conclusion import Answer, Conclusion, Overall, Standing
+from simlab.evaluation.verdict import Finding, Verdict
+from simlab.experiment.planning.measures import TWIN
+from simlab.experiment.results.conclusion import Answer, Conclusion, Overall, Standing, by_rival
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, joined
 from simlab.report.numbers import Numbers
@@ -25,19 +26,35 @@ class Row:
     contender: bool
     gap: Verdict | None
     """This measure against the subject."""
+    second: Verdict | None = None
+    """The same by the Brier score, where that was judged beside the chosen one."""
 
     @property
     def name(self) -> str:
         return self.standing.measure
 
     @property
+    def score(self) -> float:
+        return self.standing.relative or self.standing.mean
+
+    @property
+    def decisive(self) -> list[Verdict]:
+        """The chosen score's verdict, and the second's where it says something else."""
+        found = {each.verdict: each for each in (self.second, self.gap) if each and each.loser}
+        return [] if self.gap and self.gap.equivalent else sorted(found.values(), key=lambda it: it is not self.gap)
+
+    @property
+    def verdict(self) -> Finding:
+        return self.decisive[0].verdict if self.decisive else "inconclusive"
+
+    @property
     def words(self) -> str:
         """The verdict, with the score that it rests on."""
         if self.gap is None:
             return ""
-        if self.gap.verdict == "inconclusive":
-            return "inconclusive"
-        return f"{self.gap.verdict} in {score_title(self.gap.score)}"
+        if self.gap.equivalent:
+            return f"as good in {score_title(self.gap.score)}"
+        return ", ".join(f"{it.verdict} in {score_title(it.score)}" for it in self.decisive) or "inconclusive"
 
 
 @dataclass(frozen=True)
@@ -59,13 +76,15 @@ class Ranking:
 
     @cached_property
     def datasets(self) -> list[str]:
-        return list(self.answer.means) if isinstance(self.answer, Overall) else [str(self.dataset)]
+        return self.answer.datasets if isinstance(self.answer, Overall) else [str(self.dataset)]
 
     @cached_property
     def rows(self) -> list[Row]:
         answer, facts = self.answer, [self.results.datasets[name].measures for name in self.datasets]
         labelled = {name for measures in facts for name, each in measures.items() if each.uses_labels}
         gaps = {rival: verdict.mirrored() for rival, verdict in answer.against(answer.subject).items()}
+        brier = answer.brier.verdicts if isinstance(answer, Answer) and answer.brier else []
+        seconds = {rival: verdict.mirrored() for rival, verdict in by_rival(brier, answer.subject).items()}
         return [
             Row(
                 answer.standing(name),
@@ -74,6 +93,7 @@ class Ranking:
                 name in labelled,
                 name in answer.contenders,
                 gaps.get(name),
+                seconds.get(name),
             )
             for name, place in answer.places().items()
         ]
@@ -84,7 +104,16 @@ class Ranking:
 
     @cached_property
     def numbers(self) -> Numbers:
-        return Numbers.of(self.answer.score, (each.mean for each in self.answer.ranking))
+        return Numbers() if self.is_relative else Numbers.of(self.answer.score, (row.score for row in self.rows))
+
+    @property
+    def is_relative(self) -> bool:
+        return self.answer.ranking[0].relative is not None
+
+    @property
+    def title(self) -> str:
+        """What the scores in the rows are."""
+        return f"{score_title(self.answer.score)}, as a multiple of the best" if self.is_relative else self.answer.title
 
     @property
     def sign(self) -> int:
@@ -100,7 +129,7 @@ class Ranking:
 
     @property
     def where(self) -> str:
-        return f"on {self.dataset}" if self.dataset else f"over {len(self.datasets)} datasets"
+        return f"on {self.dataset}" if self.dataset else f"over {count(len(self.datasets), 'dataset')}"
 
     @property
     def place(self) -> str:
@@ -114,14 +143,17 @@ class Ranking:
     def headline(self) -> str:
         subject = self.subject
         if len(self.rows) == 1:
-            return f"{subject.name} scores {self.numbers.plain(subject.standing.mean)} {self.where}"
+            return f"{subject.name} scores {self.numbers.plain(subject.score)} {self.where}"
         return f"{subject.name} ranks {self.place} {self.where}"
 
     @property
     def wins_and_losses(self) -> str:
-        """'is better than 4 measures and worse than gower', if the subject has any verdict."""
-        beaten, ahead = ([it.measure for it in self.gaps if it.verdict == each] for each in ("worse", "better"))
-        clauses = [f"{word} than {_some(names)}" for word, names in [("better", beaten), ("worse", ahead)] if names]
+        """'is better than 4 measures in accuracy, and worse than gower in Brier score', if there are verdicts."""
+        clauses = []
+        for word, theirs in ("better", "worse"), ("worse", "better"):
+            if found := [row.decisive[0] for row in self.rows if row.verdict == theirs]:
+                scores = joined(sorted({score_title(it.score) for it in found}, key=str.lower), "or")
+                clauses.append(f"{word} than {_some([it.measure for it in found])} in {scores}")
         if clauses:
             return f"is {', and '.join(clauses)}"
         if not self.gaps:
@@ -130,16 +162,22 @@ class Ranking:
 
     @property
     def prospect(self) -> str:
-        """What would settle the gap to the strongest rival, if it is open."""
-        closest = self.gaps[0] if self.gaps else None
-        if closest is None or closest.verdict != "inconclusive":
+        """Which measures are as good as the subject, or else what could settle the strongest open gap."""
+        subject, score = self.answer.subject, score_title(self.answer.score)
+        if equals := [gap.measure for gap in self.gaps if gap.equivalent]:
+            return f"{subject} is as good as {_some(equals)}, to within {self.answer.margin:g} of {score}."
+        undecided = [row.gap for row in self.rows if row.gap and row.contender and row.verdict == "inconclusive"]
+        if not (undecided and self.subject.contender):
             return ""
-        if closest.records_needed and isinstance(self.answer, Answer) and self.answer.scored:
+        gap = undecided[0]
+        if gap.records_needed and isinstance(self.answer, Answer) and self.answer.scored:
             return (
-                f"About {closest.records_needed:,} records, in place of {self.answer.scored:,}, "
-                f"could tell {closest.rival} from {closest.measure}."
+                f"If the gap to {gap.measure} is real, about {gap.records_needed:,} records would show it, "
+                f"in place of {self.answer.scored:,}."
             )
-        return closest.reason or ""
+        if gap.low is not None and not gap.repeats_needed and self.answer.score != "ari":
+            return f"The gap to {gap.measure} is too small for more records to be likely to settle it."
+        return gap.reason or ""
 
     @property
     def sentences(self) -> list[str]:
@@ -148,15 +186,21 @@ class Ranking:
         return list(filter(None, [standing, self.answer.advice, self.prospect]))
 
     @property
-    def choices(self) -> list[str]:
-        """What each measure that chooses among others chose, and how steadily."""
+    def notes(self) -> list[str]:
+        """What a reader needs to know of the rows: what a twin is, what was chosen, and what is left out."""
+        notes = [
+            f"{row.name} gets standardised columns, as its rivals do. {row.name.removesuffix(TWIN)} gets the raw ones."
+            for row in self.rows
+            if row.own and row.name.endswith(TWIN)
+        ]
         cells = self.results.results[self.answer.cell] if isinstance(self.answer, Answer) else {}
-        said = []
         for name, cell in cells.items():
             if times := cell.chosen.get("measure"):
                 choices = joined([f"{choice} in {n}" for choice, n in times.items()])
-                said.append(f"In {count(sum(times.values()), 'fit')}, {name} chose {choices}.")
-        return said
+                notes.append(f"In {count(sum(times.values()), 'fit')}, {name} chose {choices}.")
+            elif name == self.answer.subject and (usual := self.results.procedures[str(self.dataset)].choices(name)):
+                notes.append(f"For {name}, tuning most often chose {usual}.")
+        return [*notes, *self.answer.left_out]
 
 
 def _some(names: list[str]) -> str:

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import pandas as pd
 
-from simlab.evaluation.score import score_sign
+from simlab.evaluation.score import score_has_units, score_sign, score_title
 from simlab.evaluation.verdict import Verdict
-from simlab.experiment.results.conclusion import Overall
+from simlab.experiment.results.conclusion import Overall, Standing
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.overall import relative
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,24 @@ class Suite:
     overall: Overall
 
     @cached_property
-    def means(self) -> pd.DataFrame:
+    def scores(self) -> pd.DataFrame:
         """Datasets down, and measures across from best to worst. It is NaN where a measure did not run."""
         table = pd.DataFrame.from_dict(self.overall.means, "index")
-        return table.loc[list(self.overall.means), self.overall.measures]
+        return table.loc[self.overall.datasets, self.overall.shown]
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """The same, in a form that compares across datasets."""
+        return relative(self.scores, self.overall.score) if score_has_units(self.overall.score) else self.scores
+
+    @property
+    def title(self) -> str:
+        title = score_title(self.overall.score)
+        return f"relative {title}" if score_has_units(self.overall.score) else title
+
+    @property
+    def ranking(self) -> list[Standing]:
+        return [each for each in self.overall.ranking if each.shown]
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
@@ -33,6 +48,6 @@ class Suite:
 
     def foremost(self, n: int) -> list[str]:
         """The subject, the baseline, the user's other measures and the strongest, to n in all, from best to worst."""
-        overall, names = self.overall, self.overall.measures
+        overall, names = self.overall, self.overall.shown
         wanted = dict.fromkeys([overall.subject, overall.baseline, *overall.own[: n // 2], *names])
         return sorted([name for name in wanted if name in names][:n], key=names.index)

@@ -24,7 +24,7 @@ MOST_RIVALS, MOST_NUMBERED = 6, 32
 def ranks(suite: Suite) -> Figure | None:
     """The critical-difference diagram."""
     ranking, bars, total = (
-        sorted(suite.overall.ranking, key=lambda it: it.mean_rank),
+        sorted(suite.ranking, key=lambda it: it.mean_rank),
         suite.overall.alike,
         len(suite.means),
     )
@@ -67,7 +67,7 @@ def rivals(suite: Suite) -> Figure | None:
     shown = [name for name in suite.foremost(MOST_RIVALS + 1) if name in suite.verdicts]
     if not shown:
         return None
-    title = f"{short(subject, 40)} against its main rivals: {score_title(suite.overall.score)} on each dataset"
+    title = f"{short(subject, 40)} against its main rivals: {suite.title} on each dataset"
     figure, grid = panels(title, len(shown), (3.5, 3.7))
     low, high = np.nanmin(means[[subject, *shown]]), np.nanmax(means[[subject, *shown]])
     limits = np.array([low, high]) + np.array([-1, 1]) * (0.06 * (high - low) or 0.01)
@@ -97,7 +97,7 @@ def gaps(suite: Suite) -> Figure | None:
         return None
     (down, across), values = table.shape, table.to_numpy()
     numbered = across <= MOST_NUMBERED
-    title = f"The {score_title(suite.overall.score)} of {short(suite.overall.subject, 40)}, less each rival's"
+    title = f"The {suite.title} of {short(suite.overall.subject, 40)}, less each rival's"
     figure, [axes] = panels(title, 1, (2 + across * (0.38 if numbered else 0.14), 1.5 + 0.22 * max(down, 4)))
     most = float(np.nanquantile(np.abs(values), 0.95)) or 0.01  # A few wide gaps must not wash out the rest.
     shades = mpl.colormaps["RdBu" if suite.sign > 0 else "RdBu_r"].with_extremes(bad="#bbbbbb")
@@ -124,7 +124,7 @@ def cost(suite: Suite) -> Figure | None:
     points = points.reindex(means.columns).dropna()
     if points.empty:
         return None
-    score = score_title(suite.overall.score)
+    score = suite.title
     title = f"Mean {score} against cost, over {count(len(means), 'dataset')}"
     figure, [axes] = panels(title, 1, (6, 4) if len(points) <= 15 else (10, 7.5))
     colours = {name: OWN if name in suite.overall.own else INK for name in points.index}

@@ -1,17 +1,20 @@
 """The answer as plain text: for each conclusion a table, at most three sentences, and the cautions."""
 
+import textwrap
 from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.results.findings import Findings
-from simlab.lib import printable
+from simlab.lib import count, printable
 from simlab.report.numbers import p_value
 from simlab.report.ranking import Ranking, Row
 
 CAUTION = "Caution: "
 MOST_IN_DETAIL = 4
-MOST_IN_HEADING = 16
+MOST_IN_HEADING = 10
+WIDTH = 80
 
 
 def in_detail(results: Findings) -> list[str]:
@@ -26,7 +29,16 @@ def rankings(results: Findings) -> list[Ranking]:
 
 
 def summary(results: Findings) -> list[list[str]]:
-    return [[*table(each), "", *prose(each)] for each in rankings(results)]
+    return [[*table(each), *_wrapped(key(each)), "", *_wrapped(prose(each))] for each in rankings(results)]
+
+
+def _wrapped(paragraphs: list[str]) -> list[str]:
+    return [line for each in paragraphs for line in wrap(each)]
+
+
+def wrap(paragraph: str) -> list[str]:
+    """Flags and names are kept whole."""
+    return textwrap.wrap(paragraph, WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def prose(ranking: Ranking) -> list[str]:
@@ -35,19 +47,26 @@ def prose(ranking: Ranking) -> list[str]:
 
 
 def table(ranking: Ranking) -> list[str]:
-    """A heading, a line for each measure, and a key."""
-    answer, subject = ranking.answer, ranking.answer.subject
-    heading = f"{ranking.dataset or f'Across {len(ranking.datasets)} datasets'}: {answer.title}"
+    """A heading, and a line for each measure."""
+    heading = f"{ranking.dataset or 'Across ' + count(len(ranking.datasets), 'dataset')}: {ranking.title}"
     heading += "." if ranking.sign > 0 else ". Lower is better."
     if ranking.guess is not None:
         heading += f" Guessing scores {ranking.numbers.plain(ranking.guess)}."
-    lines = _aligned([_header(ranking), *(_cells(ranking, row) for row in ranking.rows)])
-    key = ["* Could be the best."] if len(ranking.rows) > 1 else []
-    if any(row.uses_labels for row in ranking.rows):
-        key.append("+ Learns from the labels.")
+    return [printable(heading), *_aligned([_header(ranking), *(_cells(ranking, row) for row in ranking.rows)])]
+
+
+def key(ranking: Ranking) -> list[str]:
+    """What the table's marks and words mean."""
+    rows, subject = ranking.rows, ranking.answer.subject
+    marks = {"* Could be the best.": len(rows) > 1, "+ Learns from the labels.": any(row.uses_labels for row in rows)}
+    lines = [" ".join(meaning for meaning, used in marks.items() if used)]
     if ranking.gaps and len(subject) > MOST_IN_HEADING:
-        key.append(f"Each gap and verdict is against {subject}.")
-    return [printable(heading), *lines, *map(printable, filter(None, [" ".join(key), *ranking.choices]))]
+        lines.append(f"Each gap and verdict is against {subject}.")
+    if any(it.score != ranking.answer.score for row in rows for it in row.decisive):
+        lines.append("The Brier score counts how sure each vote was, so it can show smaller gaps.")
+    if ranking.gaps and not ranking.dataset:
+        lines.append("The order is by mean rank. Verdicts and p are by Wilcoxon's signed-rank test.")
+    return [printable(line) for line in (*lines, *ranking.notes) if line]
 
 
 def _header(ranking: Ranking) -> list[str]:
@@ -55,14 +74,14 @@ def _header(ranking: Ranking) -> list[str]:
     to, against = (f" to {subject}", f"against {subject}") if len(subject) <= MOST_IN_HEADING else ("", "verdict")
     if ranking.dataset is None:
         return ["measure", "score", "mean rank", *(["won-tied-lost", "p", against] if ranking.gaps else [])]
-    interval = " (95% interval)" if any(gap.low is not None for gap in ranking.gaps) else ""
+    interval = f" ({1 - ALPHA:.0%} interval)" if any(gap.low is not None for gap in ranking.gaps) else ""
     return ["measure", "score", *([f"gap{to}{interval}", against] if ranking.gaps else [])]
 
 
 def _cells(ranking: Ranking, row: Row) -> list[str]:
     marks = {"*": row.contender and len(ranking.rows) > 1, "+": row.uses_labels}
     name = " ".join([row.name, *(mark for mark, shown in marks.items() if shown)])
-    cells, gap = [name, ranking.numbers.plain(row.standing.mean)], row.gap
+    cells, gap = [name, ranking.numbers.plain(row.score)], row.gap
     if ranking.dataset:
         return [*cells, ranking.numbers.gap(gap), row.words] if gap else cells
     everywhere = row.standing.datasets == len(ranking.datasets)

@@ -1,14 +1,12 @@
 """The result tables, laid out once for the terminal, the report, Markdown and LaTeX."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from simlab.evaluation.cells import SPOKEN, CellResult, cell_name, split_key
 from simlab.evaluation.score import score_sign, score_title
 from simlab.experiment.results.findings import Findings
-from simlab.experiment.results.procedure import Procedure
-from simlab.lib import count, listing
+from simlab.lib import count
 from simlab.report.numbers import Numbers
 
 
@@ -55,10 +53,11 @@ def result_table(results: Findings, dataset: str, clustering_metric: str = "ari"
     verdicts = {(each.cell, each.measure): each.verdict for each in results.comparisons}
     answer = results.answers.get(dataset)
     names = list(dict.fromkeys([*(answer.measures if answer else []), *facts.measures]))
+    names = [name for name in names if facts.measures[name].shown]
     sections: dict[str, Section] = {}
     for key, by_measure in cells.items():
         _, algorithm, transformation = split_key(key)
-        done = [cell for cell in by_measure.values() if cell.metrics]
+        done = [cell for name, cell in by_measure.items() if cell.metrics and name in names]
         metric = done[0].main_metric if done and not done[0].cluster_sizes else clustering_metric
         numbers = Numbers.of(metric, (cell.metrics[metric].mean for cell in done))
         means = [(mean, cell.uninformative) for cell in done if (mean := cell.metrics[metric].mean) is not None]
@@ -106,27 +105,6 @@ def _entry(cell: CellResult | None, metric: str, numbers: Numbers, best: str | N
     )
 
 
-def left_out(results: Findings) -> list[str]:
-    """For each measure that did not finish the answer's cell on some datasets: which, and the first reason."""
-    unfinished = defaultdict(list)
-    for dataset, answer in results.answers.items():
-        for name, cell in results.results[answer.cell].items():
-            if cell.reason:
-                unfinished[name, cell.status].append((dataset, cell.reason))
-    return [
-        f"{name} {status} on {listing(dataset for dataset, _ in found)}: {found[0][1]}"
-        for (name, status), found in unfinished.items()
-    ]
-
-
-def _usual_choices(procedure: Procedure) -> Iterator[str]:
-    for name, measure in procedure.measures.items():
-        if search := measure.search:
-            chosen = search.usual | ({"k": str(search.k)} if search.k and len(procedure.ks) != 1 else {})
-            if chosen:
-                yield f"{name} {', '.join(f'{key} = {value}' for key, value in chosen.items())}"
-
-
 def _notes(results: Findings, dataset: str) -> list[str]:
     measures = results.datasets[dataset].measures
     cells = [
@@ -140,7 +118,8 @@ def _notes(results: Findings, dataset: str) -> list[str]:
         notes.append(f"▲ Better and ▼ worse than {results.datasets[dataset].baseline}.")
     if any(cell.uninformative for _, cell in cells):
         notes.append("! No better than guessing, or in some repeat one giant cluster or too few.")
-    if chosen := list(_usual_choices(results.procedures[dataset])):
+    procedure = results.procedures[dataset]
+    if chosen := [f"{name} {usual}" for name in procedure.measures if (usual := procedure.choices(name))]:
         notes.append(f"Tuning most often chose: {'; '.join(chosen)}.")
     if approximations := dict.fromkeys(note for _, cell in cells for note in cell.approximations):
         notes.append(f"~ Approximated to fit in memory: {'; '.join(approximations)}.")

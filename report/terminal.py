@@ -3,35 +3,55 @@
 from rich.cells import cell_len
 from rich.text import Text
 
+from simlab.evaluation.cells import cell_name, split_key
 from simlab.experiment.results.findings import Findings
 from simlab.lib import console, printable
-from simlab.report.summary import CAUTION, in_detail, prose, rankings, table
-from simlab.report.tables import Entry, Section, Table, left_out, result_table
+from simlab.report.summary import CAUTION, key, prose, rankings, table, wrap
+from simlab.report.tables import Entry, Section, Table, result_table
 
 
-def print_results(results: Findings) -> None:
-    for dataset in in_detail(results):
+def print_grid(results: Findings) -> None:
+    """Each dataset's table of all its cells, unless the answer has said it all."""
+    for dataset in results.datasets:
         scores = result_table(results, dataset)
-        if not scores.sections:
+        if not scores.sections or (len(results.cells(dataset)) == 1 and dataset in results.answers):
             continue
         entries = [entry for section in scores.sections for row in section.rows.values() for entry in row]
-        key = ["* The best of its column."] if any(entry.best for entry in entries) else []
+        star = ["* The best of its column."] if any(entry.best for entry in entries) else []
         console.print(Text.assemble("\n", (printable(dataset), "bold"), f": {scores.caption}"), soft_wrap=True)
         _print_table(scores)
-        console.print(printable(" ".join(key + scores.notes)), style="dim")
-    for line in [] if in_detail(results) else left_out(results):
-        console.print(printable(line), style="dim")
+        _say(printable(" ".join(star + scores.notes)), "dim")
+
+
+def print_failures(results: Findings) -> None:
+    """Whatever ends the run with status 1, and is not in an answer."""
+    first: dict[tuple[str, str], str] = {}
+    for cell_key, row in results.results.items():
+        answer = results.answers.get(dataset := split_key(cell_key)[0])
+        for name, cell in row.items():
+            if cell.status == "failed" and not (answer and cell == results.results[answer.cell].get(name)):
+                first.setdefault((name, str(cell.reason)), f"{name} failed on {dataset} in {cell_name(cell_key)}.")
+    for (_, reason), where in first.items():
+        _say(printable(f"{where} {reason}"), "yellow")
     for dataset, reason in results.failures.items():
-        console.print(printable(f"{dataset} could not run. {reason}"), style="yellow")
+        _say(printable(f"{dataset} could not run. {reason}"), "yellow")
 
 
 def print_answers(results: Findings) -> None:
     for ranking in rankings(results):
         heading, *lines = table(ranking)
-        console.print(f"\n{heading}", style="bold")
-        console.print("\n".join([*lines, ""]), soft_wrap=True)
+        console.print(f"\n{heading}", style="bold", soft_wrap=True)
+        console.print("\n".join(lines), soft_wrap=True)
+        for line in key(ranking):
+            _say(line, "dim")
+        console.print()
         for line in prose(ranking):
-            console.print(line, style="yellow" if line.startswith(CAUTION) else None)
+            _say(line, "yellow" if line.startswith(CAUTION) else None)
+
+
+def _say(paragraph: str, style: str | None) -> None:
+    for line in wrap(paragraph):
+        console.print(line, style=style, soft_wrap=True)
 
 
 def _print_table(table: Table) -> None:

@@ -135,6 +135,15 @@ def table_columns(records: Records) -> dict[Hashable, np.ndarray]:
     return kind_of(records).columns(records)
 
 
+def has_gaps(records: Records) -> bool:
+    """Whether a table lacks any number."""
+    return any(values.dtype != object and np.isnan(values).any() for values in table_columns(records).values())
+
+
+def has_categories(records: Records) -> bool:
+    return any(values.dtype == object for values in table_columns(records).values())
+
+
 def _standard(values: np.ndarray) -> Coder:
     values = observed(values)
     # The deviation of a constant is rounding noise.

@@ -9,7 +9,7 @@ from simlab.lib import unknown
 from simlab.similarities import MEASURES
 from simlab.similarities.encoding import SCALES
 from simlab.similarities.measure import Measure
-from simlab.similarities.shapes import Geometric
+from simlab.similarities.shapes import ByColumn, Geometric
 from simlab.similarities.spec import Metric as Metric
 from simlab.similarities.spec import Spec
 from simlab.similarities.spec import with_options as with_options
@@ -73,6 +73,14 @@ def takes_scale(measure: Measure, records: Records) -> bool:
     if isinstance(measure, Function) and (measure.named or not kind.has_columns):
         return False
     return any(values.dtype != object for values in kind.columns(records).values())
+
+
+def rescales(measure: Measure, records: Records) -> bool:
+    """Whether it puts a table's columns on one scale."""
+    inner = unwrapped(measure)
+    if isinstance(inner, Geometric):
+        return inner._scale_to_learn(records) not in (None, "none")
+    return isinstance(inner, ByColumn)
 
 
 def _lacks_scale(measure: Measure) -> bool:

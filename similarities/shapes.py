@@ -10,7 +10,7 @@ import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.lib import InputError, unknown
-from simlab.similarities.encoding import SCALES, Encoded, Encoding, one_hot
+from simlab.similarities.encoding import SCALES, Encoded, Encoding, has_categories, has_gaps, one_hot
 from simlab.similarities.engine import kernels, sparse, terms
 from simlab.similarities.measure import Measure
 
@@ -85,6 +85,8 @@ class Geometric(Compiled):
     """
 
     kinds: ClassVar[Collection[str]] = ("tables", "images", "vectors", "series")
+    usual_scale: ClassVar[str | None] = None
+    """The scale where none is given, if not that of the records' kind."""
 
     def __init__(self, scale: str | None = None) -> None:
         if scale is not None and scale not in SCALES:
@@ -107,11 +109,15 @@ class Geometric(Compiled):
     def _scale_to_learn(self, records: Records) -> str | None:
         """The scale of the encoding that such records need, or None if they are taken as they are."""
         kind = kind_of(as_records(records))
-        scale = (self.scale or kind.scale) if kind.scale else "none"
+        scale = (self.scale or self.usual_scale or kind.scale) if kind.scale else "none"
         return scale if kind.has_columns or scale != "none" else None
 
     def _learns(self, records: Records) -> bool:
-        return self._overrides_fit(Geometric.fit) or self._scale_to_learn(records) is not None
+        return self._overrides_fit(Geometric.fit) or self._learns_encoding(records)
+
+    def _learns_encoding(self, records: Records) -> bool:
+        scale = self._scale_to_learn(records)
+        return scale is not None and (scale != "none" or has_gaps(records) or has_categories(records))
 
     def encode(self, records: Records) -> np.ndarray:
         rows = self._prepared(self._points(records))

@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -15,6 +15,7 @@ from simlab.data.read.matrix import SUFFIXES, read_matrix
 from simlab.lib import InputError, unknown
 from simlab.similarities import MEASURES
 from simlab.similarities.measure import Measure
+from simlab.similarities.named import Named
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.load import load_plugin, split_plugin
 from simlab.similarities.user.matrix import Matrix
@@ -22,6 +23,8 @@ from simlab.similarities.user.similarity import Similarity
 from simlab.similarities.user.symmetrised import unwrapped
 
 Metric: TypeAlias = str | Callable[..., object]
+SETS = "standard", "all", "none"
+"""The words that stand for several measures, or for none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +37,17 @@ class Spec:
     """The NAME. A built-in one is in lower case, may be a word such as "all", and is not checked until it is built."""
     path: Path | None = None
     option_text: str = ""
+    alias: str = ""
+    """The user's own name for it, as in "mine=minkowski:p=3"."""
 
     @classmethod
-    def of(cls, metric: "Metric | Spec") -> "Spec":
+    def of(cls, metric: "Metric | Named | Spec") -> "Spec":
         if isinstance(metric, Spec):
             return metric
+        if isinstance(metric, str):
+            metric = Named.of(metric) or metric
+        if isinstance(metric, Named):
+            return replace(cls.of(metric.measure), alias=metric.name)
         if not isinstance(metric, str):
             is_matrix = isinstance(metric, Measure) and isinstance(unwrapped(metric), Matrix)
             return cls(metric, "matrix" if is_matrix else "object")
@@ -46,7 +55,7 @@ class Spec:
             path, name, option_text = plugin
             return cls(metric, "file", name, path, option_text)
         name, _, option_text = metric.partition(":")
-        if name.lower() not in (*MEASURES, "standard", "all"):
+        if name.lower() not in (*MEASURES, *SETS):
             file = os.path.expanduser(metric)  # noqa: PTH111 (it takes any text)
             if metric.lower().endswith(SUFFIXES) or os.path.isfile(file):  # noqa: PTH113
                 return cls(metric, "matrix", path=Path(file))
@@ -65,6 +74,8 @@ class Spec:
     @cached_property
     def name(self) -> str:
         """A built-in measure is named as it was typed, and a user's by its function or class and the options given."""
+        if self.alias:
+            return self.alias
         if not isinstance(self.given, str):
             return _name_of(self.given)
         if self.path is None:

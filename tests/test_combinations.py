@@ -287,6 +287,10 @@ class Claims:
         )
         assert all(each.low is not None for each in self.answer.verdicts)
 
+    def brier(self):
+        r"The Brier score of the same votes was tested too, within the same 5\\%"
+        assert [each.pair for each in self.answer.brier.verdicts] == [each.pair for each in self.answer.verdicts]
+
     def halved(self, times):
         r"To find how much a gap owes to the fixed training set, we also halved that set (\d+) times"
         assert len(next(iter(self.trials.values()))) - len(self.samples) == 2 * int(times)

@@ -25,7 +25,7 @@ CHANCE_ARI = 0.05
 
 class Classes(Labels):
     name = "classes"
-    scores = ("accuracy", "balanced-accuracy", "auc", "map", "precision@K", "ari")
+    scores = ("accuracy", "balanced-accuracy", "auc", "brier", "map", "precision@K", "ari")
     estimator = "KNN"
 
     @staticmethod
@@ -76,11 +76,13 @@ class Classes(Labels):
     def _accuracies(self, resampling: Resampling, found: Mapping[Sample, Observed]) -> dict[str, Summary]:
         """The metrics that every classifier gets, whatever the score."""
         means: dict[str, list[float]] = {"accuracy": [], "majority": [], "balanced-accuracy": []}
-        for folds in resampling.repeats:
+        ends = np.cumsum([sum(len(fold.test) for fold in folds) for folds in resampling.repeats])
+        guessed = np.split(cast(np.ndarray, self.guess(ACCURACY, resampling)), ends[:-1])
+        for folds, majority in zip(resampling.repeats, guessed, strict=True):
             right = [self.targets[fold.test] == found[fold].predicted for fold in folds]
             for score in ACCURACY, BALANCED_ACCURACY:
                 means[score.name].append(float(self.contributions(score, folds, right).mean()))
-            means["majority"].append(float(np.mean(cast(np.ndarray, self.guess(ACCURACY, Resampling([folds]))))))
+            means["majority"].append(float(majority.mean()))
         return {name: Summary.of(values) for name, values in means.items()}
 
     def _clustering(self, repeats: list[Clustered], resampling: Resampling) -> CellResult:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from simlab.evaluation.methods import Method, Models, algorithms
 from simlab.evaluation.score import Predictions, Score
 from simlab.evaluation.search import tune_k
 from simlab.evaluation.trial import Trial
+from simlab.evaluation.votes import BRIER
 from simlab.lib import Skip
 from simlab.model.knn import KNN
 from simlab.model.knn_regressor import KNNRegressor
@@ -53,10 +55,11 @@ class Labels(Truth):
         if isinstance(algorithm.model, Clusterer):
             return Cell(key, ARI, [Cluster(*each) for each in adapted])
         model, tunes_k = adapted[0][1].model, bool(models.ks) and algorithm.fingerprint == "knn"
-        steps = [Predict(*each, type(self), score, tunes_k) for each in adapted]
+        second = BRIER if score.uses_votes and not self.continuous and score is not BRIER else None
+        steps = [Predict(*each, type(self), score, second, tunes_k) for each in adapted]
         if not (isinstance(model, KNN | KNNRegressor) and score.uses_votes):
-            return Cell(key, score, steps)
-        return Cell(key, score, steps, models.ks if tunes_k else (model.k,))
+            return Cell(key, score, steps, second=second)
+        return Cell(key, score, steps, models.ks if tunes_k else (model.k,), second)
 
     def guess(self, score: Score, resampling: Resampling) -> np.ndarray | None:
         if (guess := score.guess) is None:
@@ -69,7 +72,13 @@ class Labels(Truth):
             tests, classes = [self.targets[fold.test] for fold in folds], len(self.classes)
             return self.contributions(score, folds, [guess(*pair, classes) for pair in zip(voters, tests, strict=True)])
 
-        return np.concatenate(list(map(of_repeat, resampling.repeats)))
+        if (score.name, resampling) not in self._guesses:
+            self._guesses[score.name, resampling] = np.concatenate(list(map(of_repeat, resampling.repeats)))
+        return self._guesses[score.name, resampling]
+
+    @cached_property
+    def _guesses(self) -> dict[tuple[str, Resampling], np.ndarray]:
+        return {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +87,7 @@ class Predict(ModelStep[Observed]):
 
     truth: type[Truth]
     score: Score
+    second: Score | None = None
     tunes_k: bool = False
     gives = Observed
 
@@ -91,15 +101,18 @@ class Predict(ModelStep[Observed]):
         model, k = copy.deepcopy(self.algorithm.model), self._best_k(trial, train, voters) if self.tunes_k else None
         model = (model.set_params(k=k) if k else model).fit(train, voters)
 
+        @cache
         def shares() -> np.ndarray:
             every_class = np.zeros((len(targets), len(truth.classes)))
             every_class[:, model.classes_] = model.predict_proba(cross)
             return every_class
 
-        found = Predictions(targets, model.predict(cross), shares, cross, voters)
+        predicted = shares().argmax(axis=1) if type(model) is KNN else model.predict(cross)  # One vote serves both.
+        found = Predictions(targets, predicted, shares, cross, voters)
         assert self.score.observe
         observed = np.asarray(self.score.observe(found), dtype=float)
-        return Observed(observed.tolist(), found.predicted.tolist(), self.approximations(trial, model), k)
+        second = self.second.observe(found).tolist() if self.second and self.second.observe else []
+        return Observed(observed.tolist(), found.predicted.tolist(), self.approximations(trial, model), k, second)
 
     def _best_k(self, trial: Trial, train: Space, voters: np.ndarray) -> int:
         """An embedding gets a k of its own, unless the measure has seen the labels that would choose it."""

@@ -1,7 +1,7 @@
 """The contract of a truth."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import ClassVar, cast
 
@@ -31,6 +31,8 @@ class Cell:
     """One for each repeat."""
     ks: tuple[int, ...] = ()
     """If neighbours vote: their number, or those that it is chosen from."""
+    second: Score | None = None
+    """Another score of the same predictions, which is judged beside the first."""
 
     @property
     def subject(self) -> str:
@@ -56,6 +58,8 @@ class Observed(Struct, frozen=True, omit_defaults=True):
     approximations: list[str] = []
     k: int | None = None
     """The number of neighbours, if the step chose it."""
+    second: list[float] = []
+    """Each test record's contribution to the cell's second score."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,9 @@ class Scored:
     """One measure in one cell. The arrays have an item for each time that a record was scored."""
 
     result: CellResult
-    contributions: np.ndarray | None = None
-    halves: np.ndarray | None = None
+    contributions: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """By the name of the score."""
+    halves: Mapping[str, np.ndarray] = field(default_factory=dict)
     """The contributions again, in a row for each half of a small fixed training set."""
     predicted: np.ndarray | None = None
     ks: Sequence[int] = ()
@@ -154,24 +159,27 @@ class Truth:
     def summarise(self, cell: Cell, resampling: Resampling, results: Mapping[Sample, object]) -> Scored:
         """One measure's cell, from what its step gave on each sample."""
         found, score = cast(Mapping[Sample, Observed], results), cell.score
+        scores, in_order = list(filter(None, [score, cell.second])), [found[fold] for fold in resampling.folds]
 
-        def pooled(folds: Sequence[Sample]) -> np.ndarray:
-            return self.contributions(score, folds, [found[fold].observed for fold in folds])
+        def pooled(by: Score, folds: Sequence[Sample]) -> np.ndarray:
+            observed = [found[fold].observed if by is score else found[fold].second for fold in folds]
+            return self.contributions(by, folds, observed)
 
-        by_repeat, in_order = list(map(pooled, resampling.repeats)), [found[fold] for fold in resampling.folds]
-        values, guessed = [float(each.mean()) for each in by_repeat], self.guess(score, resampling)
+        by_repeat = {by.name: [pooled(by, folds) for folds in resampling.repeats] for by in scores}
+        means = {name: [float(each.mean()) for each in repeats] for name, repeats in by_repeat.items()}
+        values, guessed = means[score.name], self.guess(score, resampling)
         lead = np.inf if guessed is None else score.sign * (np.mean(values) - guessed.mean())
         result = CellResult(
             "ok",
-            metrics={score.name: Summary.of(values)},
+            metrics={name: Summary.of(each) for name, each in means.items()},
             approximations=list(dict.fromkeys(note for each in in_order for note in each.approximations)),
             score=None if score.name == "accuracy" else score.name,
             chance=bool(lead <= 1e-9 * np.abs(values).max()),
         )
         return Scored(
             result,
-            np.concatenate(by_repeat),
-            np.array([pooled([half]) for half in resampling.halves]) if resampling.halves else None,
+            {name: np.concatenate(repeats) for name, repeats in by_repeat.items()},
+            {by.name: np.array([pooled(by, [half]) for half in resampling.halves]) for by in scores},
             np.concatenate([each.predicted for each in in_order]) if in_order[0].predicted else None,
             [each.k for each in in_order if each.k],
         )

@@ -62,9 +62,12 @@ def reload(findings: Findings, origin: Origin, missing: Tell = log.warning) -> I
     for truth in finder.in_memory(study, origin.sources) if origin.study else finder.in_files(study):
         name = truth.data.name
         sample = sized(truth.splitter(study.sampling), truth.data, findings.study.sizes[name], study.seed).draw(0)
-        done = findings.procedures[name].measures
+        facts = findings.datasets[name].measures
+        done = {each: it for each, it in findings.procedures[name].measures.items() if facts[each].shown}
         measures = origin.measures.get(name) or filter(None, (finder.measure(each, truth, sample) for each in done))
-        yield Reloaded(study, truth, sample, [_as_chosen(each, done[each.name]) for each in measures])
+        yield Reloaded(
+            study, truth, sample, [_as_chosen(each, done[each.name]) for each in measures if each.name in done]
+        )
 
 
 def _as_chosen(measure: NamedMeasure, procedure: MeasureProcedure) -> NamedMeasure:
@@ -91,8 +94,13 @@ class _Finder:
             algorithms=tuple(self._methods(saved.algorithms, methods.algorithms)),
             datasets=tuple(map(self._present, saved.datasets)),
             # The matrices decide which records are kept, so they are needed before the datasets are read.
-            measures=tuple(self._present(it) if Spec.of(it).origin == "matrix" else it for it in saved.measures),
+            measures=tuple(map(self._matrix_found, saved.measures)),
+            rivals=tuple(map(self._matrix_found, saved.rivals)),
         )
+
+    def _matrix_found(self, text: str) -> str:
+        spec = Spec.of(text)
+        return self._present(str(spec.text)) if spec.origin == "matrix" else text
 
     def in_memory(self, study: Study, sources: Sequence[Source]) -> Iterator[Truth]:
         for source in (each for each in sources if each.name in self.findings.datasets):

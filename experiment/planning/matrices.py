@@ -18,7 +18,7 @@ from simlab.similarities.user.symmetrised import unwrapped
 
 
 def _specs(study: Study) -> list[Spec]:
-    return [Spec.of(each) for each in (*study.measures, study.baseline) if each]
+    return [Spec.of(each) for each in (*study.measures, *study.rivals, study.baseline) if each and each != "none"]
 
 
 def stored_matrices(study: Study) -> list[StoredMatrix]:

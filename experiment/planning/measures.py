@@ -2,8 +2,9 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -17,9 +18,9 @@ from simlab.similarities import MEASURES
 from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.encoding import deviation, observed
 from simlab.similarities.faults import MeasureError, as_measure_error
-from simlab.similarities.lookup import as_distance, on_scale, suited, takes_scale
+from simlab.similarities.lookup import as_distance, on_scale, rescales, suited, takes_scale
 from simlab.similarities.measure import Measure
-from simlab.similarities.spec import Spec, with_options
+from simlab.similarities.spec import SETS, Spec, with_options
 from simlab.similarities.user.check import Probed, probe
 from simlab.similarities.user.fingerprint import option_digests, source_digest
 from simlab.similarities.user.function import Function
@@ -49,14 +50,18 @@ class NamedMeasure:
     fingerprint: str | None
     """What its code is known by. Without one it is never cached."""
     probed: Probed | None = None
-    """Set for a user's own measure."""
+    """Set for a user's code or matrix."""
     data: Data | None = None
     """The dataset as it sees it, if not as the others do. A matrix sees each record as the number of its row."""
     tuning: Tuning | None = None
+    own: bool = False
+    """Whether it is one that the user asks about, and not a rival."""
+    shown: bool = True
+    """False for a standardised twin where no rival standardises."""
 
-    @property
-    def own(self) -> bool:
-        return self.probed is not None
+    def learns(self, data: Data) -> bool:
+        """Whether its distances depend on the records that it is fitted on."""
+        return bool(self.estimator.uses_labels or self.estimator._learns(data.records))
 
     @property
     def cautions(self) -> tuple[str, ...]:
@@ -71,46 +76,52 @@ class NamedMeasure:
 
 @dataclass(frozen=True)
 class LeftOut:
-    """A measure that was asked for, and does not suit a dataset or failed the check on it."""
+    """A measure or a standard rival that does not suit a dataset, or failed the check on it."""
 
     name: str
     status: Literal["skipped", "failed"]
     reason: str
     refusal: str = ""
-    """What the check said. It ends a study in which the measure runs on no dataset."""
+    """For a user's code: what ends the study if it runs on no dataset."""
 
 
 def choose_measures(
     study: Study, truth: Truth, fitting: np.ndarray, among_others: bool = False
 ) -> tuple[list[NamedMeasure], list[LeftOut], str]:
     """The measures that run, those that cannot, and the baseline's name. Users' are checked on the `fitting` rows."""
-    data, specs, baseline = truth.data, _spelled_out(study, truth), study.baseline and Spec.of(study.baseline)
-    if baseline and not _find(baseline, _named(specs)):
+    data, baseline = truth.data, study.baseline and Spec.of(study.baseline)
+    asked, rivals = _spelled_out(study, truth)
+    if baseline and not _find(baseline, _named([*asked, *rivals])):
         if baseline.origin == "builtin" and baseline.base not in MEASURES:
-            raise unknown("baseline", str(study.baseline), dict.fromkeys([*_named(specs), *MEASURES]))
-        specs.insert(0, baseline)
-    chosen, left_out, named = [], [], _named(specs)
+            raise unknown("baseline", str(study.baseline), dict.fromkeys([*_named([*asked, *rivals]), *MEASURES]))
+        (rivals if study.rivals else asked).insert(0, baseline)
+    chosen, left_out, named = [], [], _named([*asked, *rivals])
     similarities = _similarities(study, named)
     for name, spec in named.items():
-        measure = _built(spec)
-        if reason := _unsuited(measure, truth):
-            left_out.append(LeftOut(name, "skipped", reason))
+        measure, is_users = _built(spec), spec.origin != "builtin"
+        if reason := _unsuited(measure, truth) or _too_slow(spec, study, data):
+            refusal = f"{name} cannot run on {data.name}. {reason}" if is_users else ""
+            left_out.append(LeftOut(name, "skipped", reason, refusal))
             continue
         scale = study.scale if study.scale and takes_scale(measure, data.records) else None
-        symmetrise, similarity = None if spec.origin == "builtin" else study.symmetrise, name in similarities
+        options = Options(scale, study.symmetrise if is_users else None, name in similarities)
+        own = spec in asked and (is_users or bool(study.rivals))
         try:
-            chosen.append(checked_measure(name, spec, Options(scale, symmetrise, similarity), data, fitting))
+            chosen.append(replace(checked_measure(name, spec, options, data, fitting), own=own))
         except InputError as error:
             lacking = _lacking(measure, data)
             left_out.append(LeftOut(name, "skipped" if lacking else "failed", lacking or str(error), str(error)))
             continue
-        if not study.scale and _needs_twin(chosen[-1], data, among_others):
+        if own and not study.scale and _needs_twin(chosen[-1], data, among_others):
             with suppress(InputError):  # It may need the values as they are: positive, say.
-                options = Options("standard", symmetrise, similarity)
-                chosen.append(checked_measure(name + TWIN, spec, options, data, fitting))
+                twin = checked_measure(name + TWIN, spec, replace(options, scale="standard"), data, fitting)
+                chosen.append(replace(twin, own=True))
+    twins_matter = any(rescales(each.estimator, data.records) for each in chosen if not each.own)
+    chosen = [replace(each, shown=twins_matter or each.name in named) for each in chosen]
     running = {each.name: named[each.name] for each in chosen if each.name in named}
     wanted = [_find(Spec.of(each), running) for each in (baseline, *customs_of(data.kind).standard[:1]) if each]
-    return chosen, left_out, next(filter(None, [*wanted, *running]), "")
+    first_rivals = [name for name in running if running[name] in rivals]
+    return chosen, left_out, next(filter(None, [*wanted, *first_rivals, *running]), "")
 
 
 def checked_measure(name: str, spec: Spec, options: Options, data: Data, fitting: np.ndarray) -> NamedMeasure:
@@ -136,26 +147,43 @@ def _unsuited(measure: Measure, truth: Truth) -> str | None:
     return truth.unsuited(measure) or measure.unsuited(truth.data.records)
 
 
-def _spelled_out(study: Study, truth: Truth) -> list[Spec]:
-    """The study's measures, with those that `standard` and `all` stand for on this dataset."""
+def _too_slow(spec: Spec, study: Study, data: Data) -> str | None:
+    """A standard rival that is slow on these records runs only when it is named."""
+    typed = [each.lower() for each in (*study.measures, *study.rivals, study.baseline) if isinstance(each, str)]
+    if spec.alias or spec.text not in customs_of(data.kind).too_slow(data.records) or {spec.text, "all"} & set(typed):
+        return None
+    return "It is slow on so much text. To run it anyway, name it in --rivals beside standard."
 
-    def fit_to_run(names: list[str] | tuple[str, ...]) -> list[Spec]:
-        return [spec for spec in map(Spec.of, names) if not _unsuited(spec.build(), truth)]
 
+def _spelled_out(study: Study, truth: Truth) -> tuple[list[Spec], list[Spec]]:
+    """The measures that were asked for and the rivals that are added, with words such as `standard` spelled out."""
     records, customs = truth.data.records, customs_of(truth.data.kind)
-    given = list(map(Spec.of, study.measures)) or fit_to_run(customs.defaults)
-    origins = {each.origin for each in given}
-    if "builtin" not in origins and origins != {"matrix"}:
-        given.append(Spec.of("standard"))
-    specs: list[Spec] = []
-    for spec in given:
-        if spec.origin == "builtin" and spec.base in ("standard", "all"):
-            names = customs.rivals(records) if spec.base == "standard" else suited(records, study.tune)
-            taken = [each.text.lower() for each in (*given, *specs) if each.text]
-            specs += fit_to_run([name for name in names if name not in taken])
+
+    def suitable(names: Iterable[str]) -> list[str]:
+        return [name for name in names if not _unsuited(Spec.of(name).build(), truth)]
+
+    asked, rivals = (list(map(Spec.of, each)) for each in (study.measures, study.rivals))
+    if not (asked or rivals):
+        asked = list(map(Spec.of, suitable(customs.defaults)))
+    origins = {each.origin for each in asked}
+    if not rivals and "builtin" not in origins and origins != {"matrix"}:
+        rivals = [Spec.of("standard")]
+    taken = {each.text.lower() for each in (*asked, *rivals) if each.text and not each.alias}
+
+    def members(spec: Spec) -> list[Spec]:
+        if spec.origin != "builtin" or spec.base not in SETS:
+            return [spec]
+        if spec.base == "all":
+            names = suitable(suited(records, study.tune))
         else:
-            specs.append(spec)
-    return specs
+            names = [] if spec.base == "none" else list(customs.rivals(study.tune))
+        names = [name for name in names if name not in taken]
+        taken.update(names)
+        return list(map(Spec.of, names))
+
+    given_twice = {each.text for each in asked if each.text and not each.alias}
+    rivals = [each for each in rivals if each.alias or each.text not in given_twice]
+    return [it for spec in asked for it in members(spec)], [it for spec in rivals for it in members(spec)]
 
 
 def _similarities(study: Study, named: dict[str, Spec]) -> set[str]:
@@ -194,6 +222,8 @@ def _needs_twin(measure: NamedMeasure, data: Data, among_others: bool) -> bool:
 def _named(specs: list[Spec]) -> dict[str, Spec]:
     """Users' measures of one name are told apart by the parameters in which they differ, or else by number."""
     names = [spec.name for spec in specs]
+    if taken := [spec.alias for spec in specs if spec.alias and names.count(spec.alias) > 1]:
+        raise InputError(f"Two measures of the study are called {taken[0]!r}. Give yours another name.")
     for name in set(names):
         alike = [i for i, each in enumerate(names) if each == name and specs[i].origin != "builtin"]
         params = [_built(specs[i]).get_params() for i in alike] if len(alike) > 1 else []

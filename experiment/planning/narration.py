@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from simlab.experiment.planning.plan import Plan
-from simlab.lib import count, listing, log
+from simlab.lib import count, log
 from simlab.similarities.encoding import deviation, observed
 from simlab.similarities.lookup import on_scale
 from simlab.similarities.user.function import Function
@@ -43,10 +43,6 @@ def introduce(plan: Plan) -> None:
     voting = "" if not ks else ", with k tuned" if len(ks) > 1 else f", with k = {ks[0]}"
     log.info(f"{name}: {plan.splitter.describe(plan.answer_resampling)}{voting}.")
     twins = [each.name for each in plan.measures if each.options.scale and not plan.study.scale]
-    if twins:
-        log.info(
-            f"The rivals standardise the columns, so {listing(twins)} is entered too. --scale sets one scale for all."
-        )
     if not plan.study.is_suite and (columns := _standardised_by_surprise(plan)):
         log.warning(
             f"{name}'s {columns:,} columns are numbers of like spread, as an embedding's are. Standardising each, as "
@@ -68,7 +64,7 @@ def _standardised_by_surprise(plan: Plan) -> int:
     data = plan.data
     if plan.study.scale or data.kind.scale != "standard" or data.kind.width(data.records) < MANY_COLUMNS:
         return 0
-    if all(each.own or on_scale(each.estimator, "none") is each.estimator for each in plan.measures):
+    if all(each.probed or on_scale(each.estimator, "none") is each.estimator for each in plan.measures):
         return 0
     columns = data.kind.columns(data.take(plan.first.train)).values()
     if any(values.dtype == object for values in columns):

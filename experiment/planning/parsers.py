@@ -1,12 +1,15 @@
 """Checking one value of a setting. A parser takes the flag's name and the value, and gives its standard form."""
 
+import math
 import os
 import re
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from typing import Literal, TypeAlias
 
 from simlab.data.kinds import KINDS
 from simlab.lib import InputError, unknown
+from simlab.similarities.named import Named
 
 Parse: TypeAlias = Callable[[str, object], object]
 Size: TypeAlias = int | Literal["all"]
@@ -19,7 +22,22 @@ def text(name: str, value: object) -> object:
 
 
 def measure(name: str, value: object) -> object:
-    return value if callable(value) else text(name, value)
+    return value if callable(value) or isinstance(value, Named) else text(name, value)
+
+
+def with_name(name: str, measure: object) -> object:
+    """A measure under a name of the user's, as text where that can be."""
+    if not isinstance(measure, str | os.PathLike) and not callable(measure):
+        raise InputError(f"{name!r} names {measure!r}, which is no measure.")
+    named = Named(name, measure if callable(measure) else str(measure))
+    return f"{name}={measure}" if Named.of(f"{name}={measure}") == named else named
+
+
+def above_zero(name: str, value: object) -> float:
+    with suppress(ValueError):
+        if 0 < float(str(value)) < math.inf:
+            return float(str(value))
+    raise InputError(f"{name} takes a number above 0, such as 0.02, not {value!r}.")
 
 
 def named(name: str, value: object) -> object:

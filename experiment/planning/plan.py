@@ -22,6 +22,8 @@ from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.lookup import grid_of
 from simlab.truths.truth import Cell, Truth
 
+FREE_PASSES, MOST_FOR_FREE_PASSES = 20, 2000
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:
@@ -65,10 +67,14 @@ def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = F
     samples = [splitter.draw(repeat) for repeat in range(sizes.repeats)]
     models = models_of(study, sizes, _ks_to_tune(study, data))
     measures, left_out, baseline = choose_measures(study, truth, samples[0].fitting, among_others)
-    cells = truth.cells(models, score)
-    answer_cell, grid = _answer_cell(cells, asked, splitter), Resampling([[sample] for sample in samples])
     tuning = Tuning({}, models.ks or (sizes.k,), score, study.ties, study.seed)
     measures = [replace(each, tuning=_tuning(each, tuning, study, splitter)) for each in measures]
+    grid = Resampling([[sample] for sample in samples])
+    if _passes_are_nearly_free(study, sizes, measures, data, _answer_cell(truth.cells(models, score), asked, splitter)):
+        samples += [splitter.draw(repeat) for repeat in range(sizes.repeats, FREE_PASSES)]
+        models = replace(models, seeds=range(study.seed, study.seed + FREE_PASSES))
+    cells = truth.cells(models, score)
+    answer_cell = _answer_cell(cells, asked, splitter)
     clustering = answer_cell.score.of_clusters
     cautions = [
         *data.cautions,
@@ -109,6 +115,15 @@ def _answer_cell(cells: Sequence[Cell], asked: Score | None, splitter: Splitter)
     if asked and cell.score.of_clusters != clustering:
         raise InputError(f"--score {asked.name} needs --algorithm {'kmedoids' if clustering else 'knn'}, or its like.")
     return cell
+
+
+def _passes_are_nearly_free(
+    study: Study, sizes: Sizes, measures: Sequence[NamedMeasure], data: Data, cell: Cell
+) -> bool:
+    """Where no measure learns anything, one matrix for each serves any number of passes of k-NN."""
+    if "repeats" in study.given or study.is_suite or sizes.folds == 1 or len(data) > MOST_FOR_FREE_PASSES:
+        return False
+    return cell.key.endswith("_KNN_None") and not any(each.tuning or each.learns(data) for each in measures)
 
 
 def _every_fold(splitter: Splitter, samples: Sequence[Sample], sizes: Sizes, with_halves: bool) -> Resampling:

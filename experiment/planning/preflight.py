@@ -13,7 +13,7 @@ from simlab.experiment.planning.plan import Plan, make_plan
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, listing, log
 from simlab.model.k_medoids import ENGINES
-from simlab.similarities.lookup import suited
+from simlab.similarities.lookup import get_measure, suited
 
 CHEAP_BYTES = 50 * 10**6
 """Datasets are read ahead while their files add up to no more than this. The rest wait for their turn."""
@@ -29,7 +29,7 @@ def plans(study: Study, sources: Sequence[Source]) -> Iterator[tuple[str, Plan |
     cheap = by_size[: max(1, sum(total <= CHEAP_BYTES for total in accumulate(each.size for each in by_size)))]
     ready = {source: _attempt(study, source, len(sources) > 1) for source in sources if source in cheap}
     if len(ready) == len(sources):
-        _require_work(study, list(ready.values()))
+        _require_work(list(ready.values()))
     return ((each.name, ready.pop(each) if each in ready else _attempt(study, each, True)) for each in sources)
 
 
@@ -44,20 +44,20 @@ def _attempt(study: Study, source: Source, among_others: bool) -> Plan | InputEr
         return error
 
 
-def _require_work(study: Study, attempts: list[Plan | InputError]) -> None:
-    """Refuse a study with no dataset to run on, or with a measure that can run on none."""
+def _require_work(attempts: list[Plan | InputError]) -> None:
+    """Refuse a study with no dataset to run on, or with a measure of the user's that can run on none."""
     made = [each for each in attempts if isinstance(each, Plan)]
     if not made:
         raise next(each for each in attempts if isinstance(each, InputError))
     running = {measure.name for plan in made for measure in plan.measures}
-    for each in (each for plan in made for each in plan.left_out if each.name not in running):
-        if each.refusal:
-            raise InputError(each.refusal)
-        if study.preset is None or not running:
-            data = made[0].data
-            raise InputError(
-                f"{each.name} cannot run on {data.name}. {each.reason} Try: {listing(suited(data.records), 12)}."
-            )
+    absent = [each for plan in made for each in plan.left_out if each.name not in running]
+    if refusal := next((each.refusal for each in absent if each.refusal), None):
+        raise InputError(refusal)
+    if absent and not running:
+        truth = made[0].truth
+        others = [name for name in suited(truth.data.records) if not truth.unsuited(get_measure(name))]
+        hint = f" Try: {listing(others, 12)}." if others else ""
+        raise InputError(f"{absent[0].name} cannot run on {truth.data.name}. {absent[0].reason}{hint}")
     if not running:
         raise InputError(
             f"There is no standard measure for {made[0].data.kind.name}. "

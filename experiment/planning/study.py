@@ -13,6 +13,7 @@ from simlab.evaluation import SCORES, score_name
 from simlab.experiment.planning.parsers import (
     Parse,
     Size,
+    above_zero,
     choice,
     gigabytes,
     kind,
@@ -25,6 +26,7 @@ from simlab.experiment.planning.parsers import (
     switch,
     text,
     whole,
+    with_name,
 )
 from simlab.lib import unknown
 from simlab.model import ALGORITHMS, TRANSFORMATIONS
@@ -67,10 +69,17 @@ class Setting:
     help: str
     parse: Parse
     flag: str | None = None
+    release: int = 2
+    """The first whose scripts can give it as a constant."""
 
 
 def setting(default: T, group: str, metavar: str, help: str, parse: Parse = text, flag: str = "") -> T:
     return field(default=default, metadata={"setting": Setting(group, metavar, help, parse, flag or None)})
+
+
+def later(default: T, group: str, metavar: str, help: str, parse: Parse = text) -> T:
+    """A setting that came with the third release."""
+    return field(default=default, metadata={"setting": Setting(group, metavar, help, parse, release=3)})
 
 
 def one_of(default: T, group: str, choices: Collection[str], help: str, flag: str = "") -> T:
@@ -95,10 +104,15 @@ class Study:
         (),
         WHAT,
         "MEASURE",
-        "your FILE.py:NAME, a matrix's FILE, a NAME[:key=value,...] from --list, standard or all",
+        "your FILE.py:NAME, a matrix's FILE, a NAME[:key=value,...] from --list, standard or all; "
+        "NAME=MEASURE gives one a name of your own",
         measure,
         "measure",
     )
+    rivals: tuple[str | Callable[..., object], ...] = later(
+        (), WHAT, "MEASURE", "the measures to set yours against, or none (default: standard)", measure
+    )
+    margin: float | None = later(None, WHAT, "X", "a gap in the score that is too small to matter", above_zero)
     baseline: str | Callable[..., object] | None = setting(
         None, WHAT, "MEASURE", "what to compare with (default: gower for tables, and the usual for others)", measure
     )
@@ -148,7 +162,7 @@ class Study:
 
     n_train: Size | None = setting(None, SAMPLES, "N|all", "training records a repeat", size)
     n_test: Size | None = setting(None, SAMPLES, "N|all", "records to classify and cluster", size)
-    repeats: int = setting(5, SAMPLES, "N", "samples to draw", whole(1, 1000))
+    repeats: int = setting(5, SAMPLES, "N", "samples to draw, or passes of cross-validation", whole(1, 1000))
     seed: int = setting(0, SAMPLES, "N", "the random seed", whole(0))
     sampling: str = one_of("random", SAMPLES, ["random", "first", "whole"], "which records make a sample")
 
@@ -170,6 +184,9 @@ class Study:
     out: str = setting("out", RUNNING, "DIR", "where to write")
     log_level: str = one_of("info", RUNNING, ["debug", "info", "warning", "error"], "how much to print")
 
+    given: tuple[str, ...] = ()
+    """The settings that the user or a preset gave. Some defaults adapt to the data, where a given value does not."""
+
     @cached_property
     def locations(self) -> list[tuple[str, str]]:
         """Each dataset, with suites spelled out, and the reading options that were given for it alone."""
@@ -182,11 +199,16 @@ class Study:
         return len(self.locations) > len(self.datasets)
 
     @property
+    def asks_for_grid(self) -> bool:
+        """Whether it is a preset or the default study, or its transformations or algorithms were chosen."""
+        return "datasets" not in self.given or not {"preset", "transforms", "algorithms"}.isdisjoint(self.given)
+
+    @property
     def ks(self) -> tuple[int, ...]:
         return (self.k,) if isinstance(self.k, int) else self.k or ()
 
 
-SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Study)}
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Study) if each.metadata}
 
 
 def flag(name: str) -> str:
@@ -202,6 +224,8 @@ def checked(name: str, value: object) -> object:
         return default
     if not isinstance(default, tuple):
         return parse(flag(name), value)
+    if isinstance(value, Mapping):
+        value = [with_name(str(key), each) for key, each in value.items()]
     several = isinstance(value, Iterable) and not isinstance(value, str) and not hasattr(value, "fit")
     values = [parse(flag(name), each) for each in (cast(Iterable[object], value) if several else [value])]
     return tuple({each if isinstance(each, str) else id(each): each for each in values}.values()) or default
@@ -218,6 +242,7 @@ def make_study(given: Mapping[str, object]) -> Study:
     """The study with these settings, over its preset's, over the defaults."""
     values = {name: checked(name, value) for name, value in starmap(positive, given.items())}
     build, values = cast(Callable[..., Study], Study), PRESETS.get(str(values.get("preset")), {}) | values
+    values["given"] = tuple(name for name in SETTINGS if name in values and given.get(name, True) is not None)
     # On a suite, the default is the answer's cell alone, in one pass.
     clustering = values.get("score") == "ari" or values.get("sampling") == "whole"
     one_cell = {"transforms": ("none",), "algorithms": ("kmedoids" if clustering else "knn",), "repeats": 1}

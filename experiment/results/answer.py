@@ -1,118 +1,115 @@
 """The answer on one dataset: one ranking, by one score in one cell, and the verdicts that go with it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-import numpy as np
-
-from simlab.evaluation.paired import Evidence
-from simlab.evaluation.repeats import RepeatsTest
+from simlab.evaluation.family import Family
+from simlab.evaluation.score import get_score
 from simlab.evaluation.verdict import Pair, Verdict
-from simlab.experiment.planning.plan import Plan
-from simlab.experiment.results.conclusion import Answer, Standing, concluded, pairs_to_judge
-from simlab.experiment.results.procedure import Procedure
+from simlab.experiment.results.conclusion import Answer, BySecondScore, Standing, concluded, subject_of
+from simlab.experiment.results.fairness import left_out, unequal_tuning
+from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.grounds import GUESS, Grounds
+from simlab.experiment.results.pairs import pairs_to_judge, pairs_to_keep, tabled_pairs
 from simlab.experiment.results.recipe import recipe
 from simlab.lib import joined, listing
-from simlab.truths.truth import Scored
-
-GUESS = "(guess)"
-"""The name under which guessing is tested beside the measures."""
 
 
 class Judging:
-    """Tests the measures that finished the answer's cell."""
+    """Tests the measures that finished the answer's cell. All else about the dataset is in the findings already."""
 
-    def __init__(self, plan: Plan, row: Mapping[str, Scored]) -> None:
-        self.plan, self.score, self.resampling = plan, plan.answer_cell.score, plan.answer_resampling
-        self.scored = {name: each for name, each in row.items() if each.result.metrics}
-        self.own = [each.name for each in plan.measures if each.own]
-        self.pairs = pairs_to_judge(list(self.scored), self.own, plan.baseline)
-
-    @property
-    def units(self) -> str:
-        """What the test's paired differences are over."""
-        if self.score.of_clusters:
-            return "samples"
-        return "held-out groups" if self.plan.data.grouped_by else "held-out records"
+    def __init__(self, findings: Findings, dataset: str, grounds: Grounds) -> None:
+        self.findings, self.dataset, self.grounds = findings, dataset, grounds
+        self.facts, self.procedure = findings.datasets[dataset], findings.procedures[dataset]
+        self.score, self.family = get_score(self.procedure.score), Family(grounds.evidence)
+        self.cells = {name: it for name, it in findings.results.get(self.procedure.cell, {}).items() if it.metrics}
+        self.own = [name for name in self.cells if self.facts.measures[name].own]
+        self.shown = [name for name in self.cells if self.facts.measures[name].shown]
 
     @cached_property
-    def verdicts(self) -> dict[Pair, Verdict]:
-        """The answer's pairs, both ways round, as one family. Those that only the tables compare are another."""
-        found = self._judge(self.pairs)
-        found |= {(rival, name): it.mirrored() for (name, rival), it in found.items()}
-        others = pairs_to_judge(list(self.scored), (), self.plan.baseline)
-        return found | self._judge([pair for pair in others if pair not in found])
+    def verdicts(self) -> dict[tuple[str, Pair], Verdict]:
+        """By score and pair, both ways round. The answer's pairs are one family, and the tables' others another."""
+        pairs = pairs_to_judge(self.shown, self.own, self.facts.baseline)
+        known = {*pairs, *(pair[::-1] for pair in pairs)}
+        others = [pair for pair in tabled_pairs(list(self.cells), self.own, self.facts.baseline) if pair not in known]
+        found = [*self._judge(others), *self._judge(pairs)]
+        found = [it.within(self.findings.study.margin) if it.score == self.score.name else it for it in found]
+        return {(each.score, each.pair): each for it in found for each in (it, it.mirrored())}
 
-    def answer(self, procedure: Procedure) -> Answer:
-        results, cell = {name: each.result for name, each in self.scored.items()}, self.plan.answer_cell
-        # A clustering that found nothing is never first, whatever its score.
-        last = {name: self.score.of_clusters and result.uninformative for name, result in results.items()}
-        ranked = sorted(results, key=lambda name: (last[name], -self.score.sign * results[name].mean))
-        guess, guessing = self._guessing(ranked)
+    def answer(self) -> Answer:
+        guess, guessing = self._guessing()
+        ranking = self._ranking(self.score.name, guessing)
+        names = [each.measure for each in ranking if each.shown]
+        subject = subject_of(names, self.own)
+        pairs = pairs_to_keep(list(self.cells), self.own, self.facts.baseline, subject)
+
+        def verdicts(score: str) -> list[Verdict]:
+            return [self.verdicts[score, pair] for pair in pairs if (score, pair) in self.verdicts]
+
+        has_brier = any(each.score.name == "brier" for each in self.grounds.evidence)
         found = Answer(
             score=self.score.name,
-            title=cell.title,
-            ranking=[Standing(name, results[name].mean, guessing=name in guessing) for name in ranked],
-            verdicts=[self.verdicts[pair] for pair in self.pairs],
-            cautions=[*self._absences(), *self.plan.cautions, *self._doubts(guess, guessing)],
-            cell=cell.key,
+            title=self.procedure.title,
+            ranking=ranking,
+            verdicts=verdicts(self.score.name),
+            brier=BySecondScore(self._ranking("brier"), verdicts("brier")) if has_brier else None,
+            cautions=[
+                *self._absences(),
+                *self.procedure.cautions,
+                *unequal_tuning(self.findings, [self.dataset], subject),
+                *self._doubts(guess, [name for name in names if name in guessing]),
+            ],
+            left_out=left_out(self.findings, [self.dataset]),
+            subject=subject,
+            margin=self.findings.study.margin,
+            cell=self.procedure.cell,
             guess=guess,
-            scored=len(np.unique(self.resampling.scored)),
-            recipe=recipe(procedure, ranked[0]),
+            scored=self.procedure.scored,
+            recipe=recipe(self.procedure, names[0]),
         )
-        return concluded(found, self.own, self.plan.baseline)
+        return concluded(found, self.own, [name for name in names if self._beaten_aside(name, subject)])
 
-    def _judge(self, pairs: list[Pair]) -> dict[Pair, Verdict]:
-        if not pairs:
-            return {}
+    def _ranking(self, score: str, guessing: Sequence[str] = ()) -> list[Standing]:
+        """A clustering that found nothing is never first, whatever its score."""
+        means, sign = {name: it.metrics[score].mean or 0.0 for name, it in self.cells.items()}, get_score(score).sign
+        last = {name: self.score.of_clusters and it.uninformative for name, it in self.cells.items()}
+        return [
+            Standing(name, means[name], guessing=name in guessing, shown=name in self.shown)
+            for name in sorted(means, key=lambda name: (last[name], -sign * means[name]))
+        ]
+
+    def _judge(self, pairs: Sequence[Pair]) -> list[Verdict]:
         if self.score.of_clusters:
-            test = RepeatsTest(self.plan.splitter.overlap, self.plan.sizes.n_test)
-            verdicts = test.judge([((a, b), self.scored[a].result, self.scored[b].result) for a, b in pairs])
-        else:
-            verdicts = self._evidence.judge(pairs)
-        return dict(zip(pairs, verdicts, strict=True))
+            return self.grounds.over_repeats.judge([((a, b), self.cells[a], self.cells[b]) for a, b in pairs])
+        return self.family.judge(pairs)
 
-    def _by_unit(self, contributions: np.ndarray | None) -> np.ndarray:
-        return np.bincount(self._unit_of, contributions)
+    def _beaten_aside(self, name: str, subject: str) -> bool:
+        """Whether a measure loses to one other than the subject. Against that, the verdict that is shown decides."""
+        rivals = [each for each in self.shown if each != name]
+        counted = [] if name == subject else [rival for rival in rivals if rival != subject]
+        if self.score.of_clusters:
+            return any(it.loser == name for it in self._judge([(name, rival) for rival in counted]))
+        return self.family.rules_out(name, rivals, counted)
 
-    @cached_property
-    def _unit_of(self) -> np.ndarray:
-        return np.unique(self.plan.truth.units[self.resampling.scored], return_inverse=True)[1]
-
-    @cached_property
-    def _evidence(self) -> Evidence:
-        units, scored, trained = self.plan.truth.units, self.resampling.scored, self.resampling.trained
-        halves = {name: it.halves for name, it in self.scored.items() if it.halves is not None}
-        return Evidence(
-            self.score,
-            {name: self._by_unit(it.contributions) for name, it in self.scored.items()},
-            counts=np.bincount(self._unit_of),
-            records=len(np.unique(scored)),
-            trained=len(np.unique(units[trained])),
-            both=len(np.intersect1d(units[scored], units[trained])),
-            halves={name: np.array(list(map(self._by_unit, it[::2] - it[1::2]))) for name, it in halves.items()},
-        )
-
-    def _guessing(self, names: list[str]) -> tuple[float | None, list[str]]:
+    def _guessing(self) -> tuple[float | None, list[str]]:
         """What guessing scores, and the measures that are not shown to do better."""
         if self.score.of_clusters:
-            return 0.0, [name for name in names if self.scored[name].result.uninformative]
-        if (guessed := self.plan.truth.guess(self.score, self.resampling)) is None:
+            return 0.0, [name for name, cell in self.cells.items() if cell.uninformative]
+        evidence = self.grounds.evidence[0]
+        if GUESS not in evidence.sums:
             return None, []
-        known = self._evidence
-        halves = {**known.halves, GUESS: np.zeros(1)} if known.halves else {}
-        evidence = replace(known, sums={**known.sums, GUESS: self._by_unit(guessed)}, halves=halves)
-        return float(guessed.mean()), [it for it in names if evidence.judge([(it, GUESS)])[0].verdict != "better"]
+        alone = Family([evidence])
+        return evidence.mean(GUESS), [it for it in self.cells if alone.judge([(it, GUESS)])[0].verdict != "better"]
 
     def _absences(self) -> list[str]:
         """A measure that failed, or was cut short by Ctrl-C, might have been the best."""
-        failed = [each.name for each in self.plan.left_out if each.status == "failed"]
-        absent = [*(each.name for each in self.plan.measures if each.name not in self.scored), *failed]
+        row = self.findings.results[self.procedure.cell]
+        absent = [name for name in self.facts.measures if name not in row]
+        absent += [name for name, cell in row.items() if cell.status == "failed"]
         return [f"This leaves out {listing(absent)}, which gave no score."] if absent else []
 
     def _doubts(self, guess: float | None, guessing: list[str]) -> Iterator[str]:
-        below = [name for name in guessing if self.scored[name].result.uninformative]
+        below = [name for name in guessing if self.cells[name].uninformative]
         unproven = [name for name in guessing if name not in below]
         for names, one, several, everyone in [
             (below, "does no", "do no", "No measure does"),
@@ -120,5 +117,9 @@ class Judging:
         ]:
             if names:
                 some = f"{joined(names)} {several if len(names) > 1 else one}"
-                level = ", short of degenerate clusters" if self.score.of_clusters else f" ({guess:.3f})"
-                yield f"{everyone if len(names) == len(self.scored) > 1 else some} better than guessing{level}."
+                level = ", short of degenerate clusters" if self.score.of_clusters else f" ({_number(guess or 0)})"
+                yield f"{everyone if len(names) == len(self.shown) > 1 else some} better than guessing{level}."
+
+
+def _number(value: float) -> str:
+    return f"{value:.3f}" if 0.1 <= abs(value) < 10 else f"{value:,.4g}"

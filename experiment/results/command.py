@@ -16,9 +16,10 @@ def command(study: Study) -> str:
     )
     for name, setting in SETTINGS.items():
         value = getattr(study, name)
-        if value == getattr(Study if name == "preset" else base, name) or (
-            setting.group == RUNNING and name != "memory"
-        ):
+        is_default = value == getattr(Study if name == "preset" else base, name)
+        if name == "repeats" and name in study.given and name not in base.given:
+            is_default = False  # Left unsaid, it may be raised.
+        if is_default or (setting.group == RUNNING and name != "memory"):
             continue
         if isinstance(value, bool):
             words.append(flag(name) if value else flag(name).replace("--", "--no-", 1))

@@ -1,16 +1,16 @@
 """What follows from the scores, on one dataset or across many. Outputs lay this out, and decide nothing."""
 
 from collections.abc import Collection, Sequence
-from itertools import combinations
 from typing import TypeVar
 
 from msgspec import Struct, structs
 
-from simlab.evaluation.verdict import Pair, Verdict
+from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.planning.measures import TWIN
-from simlab.lib import count, joined
+from simlab.lib import joined
 
 C = TypeVar("C", bound="Conclusion")
+MOST_NAMED = 3
 
 
 class Standing(Struct, frozen=True, omit_defaults=True):
@@ -21,6 +21,10 @@ class Standing(Struct, frozen=True, omit_defaults=True):
     rank: float | None = None
     datasets: int | None = None
     """Across datasets: its mean rank, and how many it ran on."""
+    relative: float | None = None
+    """Across datasets, for a score with units: the geometric mean of its ratio to each dataset's best."""
+    shown: bool = True
+    """False for a standardised twin where no rival standardises. It takes no part in the answer."""
 
     @property
     def mean_rank(self) -> float:
@@ -44,24 +48,46 @@ class Conclusion(Struct, frozen=True, kw_only=True):
     use: str | None = None
     """The one that is advised, if only one is."""
     advice: str = ""
+    left_out: list[str] = []
+    """Sentences that name the measures with no score, and say why."""
+    margin: float | None = None
+    """A gap that is too small to matter."""
 
     @property
     def measures(self) -> list[str]:
         return [each.measure for each in self.ranking]
+
+    @property
+    def shown(self) -> list[str]:
+        return [each.measure for each in self.ranking if each.shown]
+
+    def losers(self) -> set[str]:
+        """The measures that a verdict shows to be worse than another."""
+        shown = set(self.shown)
+        return {each.loser for each in self.verdicts if each.loser and shown.issuperset(each.pair)}
 
     def standing(self, measure: str) -> Standing:
         return self.ranking[self.measures.index(measure)]
 
     def against(self, measure: str) -> dict[str, Verdict]:
         """A measure's verdicts from its own side, by rival, from the strongest rival to the weakest."""
-        turned = [each.mirrored() for each in self.verdicts if each.rival == measure]
-        found = {each.rival: each for each in (*turned, *self.verdicts) if each.measure == measure}
-        return {rival: found[rival] for rival in self.measures if rival in found}
+        found = by_rival(self.verdicts, measure)
+        return {rival: found[rival] for rival in self.shown if rival in found}
 
     def places(self) -> dict[str, int]:
         """From 1. Measures that tie share a place."""
-        keys = [(each.rank, f"{each.mean:.12g}") for each in self.ranking]
-        return {name: keys.index(key) + 1 for name, key in zip(self.measures, keys, strict=True)}
+        keys = [(each.rank, f"{each.mean:.12g}") for each in self.ranking if each.shown]
+        return {name: keys.index(key) + 1 for name, key in zip(self.shown, keys, strict=True)}
+
+
+def by_rival(verdicts: Sequence[Verdict], measure: str) -> dict[str, Verdict]:
+    turned = [each.mirrored() for each in verdicts if each.rival == measure]
+    return {each.rival: each for each in (*turned, *verdicts) if each.measure == measure}
+
+
+class BySecondScore(Struct, frozen=True):
+    ranking: list[Standing]
+    verdicts: list[Verdict]
 
 
 class Answer(Conclusion, frozen=True, kw_only=True):
@@ -74,6 +100,18 @@ class Answer(Conclusion, frozen=True, kw_only=True):
     """The distinct records that were scored."""
     recipe: str = ""
     """Python that rebuilds the first measure of the ranking."""
+    brier: BySecondScore | None = None
+    """For classes, by the Brier score of the same votes."""
+
+    def losers(self) -> set[str]:
+        """A loss in the Brier score counts where the chosen score points the same way, outside any margin."""
+        losers, place = super().losers(), self.places()
+        for chosen, brier in zip(self.verdicts, self.brier.verdicts if self.brier else (), strict=False):
+            if not brier.loser or chosen.equivalent or not place.keys() >= set(brier.pair):
+                continue
+            if place[brier.loser] > min(place[name] for name in brier.pair):
+                losers.add(brier.loser)
+        return losers
 
 
 class Overall(Conclusion, frozen=True, kw_only=True):
@@ -84,30 +122,29 @@ class Overall(Conclusion, frozen=True, kw_only=True):
     alike: list[list[str]]
     """Each longest run of measures, by mean rank, in which no two measures can be told apart."""
     baseline: str = ""
+    repeated: dict[str, str] = {}
+    """Each dataset that has no vote, with the earlier one that holds the same records."""
+    tests: int = 0
+    """The comparisons that Holm's correction was over."""
+
+    @property
+    def datasets(self) -> list[str]:
+        return [name for name in self.means if name not in self.repeated]
 
 
-def pairs_to_judge(names: Sequence[str], own: Collection[str], baseline: str) -> list[Pair]:
-    """The user's measures against each built-in one and the baseline. With none, all against the baseline."""
-    users, builtin = [name for name in names if name in own], [name for name in names if name not in own]
-    if not builtin:
-        return [(b, a) if a == baseline else (a, b) for a, b in combinations(users, 2)]
-    rivals = dict.fromkeys([*builtin, baseline]) if users else [baseline]
-    return [(name, rival) for name in users or builtin for rival in rivals if rival != name and rival in names]
+def subject_of(names: Sequence[str], own: Collection[str]) -> str:
+    """The user's best measure as they gave it, or with none the best of all. The names are from best to worst."""
+    return next((name for name in names if name in own and not name.endswith(TWIN)), names[0])
 
 
-def concluded(found: C, own: Collection[str], baseline: str) -> C:
-    """With its subject, contenders and advice, which follow from its ranking and its verdicts."""
-    names, users = found.measures, [name for name in found.measures if name in own]
-    given = [name for name in users if not name.endswith(TWIN)] or users
-    beaten = {
-        it.rival if it.verdict == "better" else it.measure for it in found.verdicts if it.verdict != "inconclusive"
-    }
-    contenders = [name for name in names if name not in beaten]
-    advised = len(names) > 1 and not found.ranking[0].guessing
+def concluded(found: C, own: Collection[str], beaten: Collection[str] = ()) -> C:
+    """With its contenders and advice. A measure is no contender if it is `beaten`, or loses in a verdict."""
+    names, losers = found.shown, {*beaten, *found.losers()}
+    contenders = [name for name in names if name not in losers] or names  # They may beat each other in a circle.
+    advised = len(names) > 1 and not found.standing(names[0]).guessing
     return structs.replace(
         found,
-        own=users,
-        subject=given[0] if given else baseline if baseline in names else names[0],
+        own=[name for name in names if name in own],
         contenders=contenders,
         use=contenders[0] if advised and len(contenders) == 1 else None,
         advice=_advice(found, contenders),
@@ -115,14 +152,16 @@ def concluded(found: C, own: Collection[str], baseline: str) -> C:
 
 
 def _advice(found: Conclusion, contenders: list[str]) -> str:
-    others = len(found.ranking) - len(contenders)
-    if len(found.ranking) == 1:
+    names, sure = found.shown, f"with {1 - ALPHA:.0%} confidence"
+    if len(names) == 1:
         return ""
-    if found.ranking[0].guessing:
+    if found.standing(names[0]).guessing:
         return "No measure is advised, since the first is not shown to beat guessing."
-    if not (others and contenders):
-        return f"No measure is advised over the others: any of the {len(found.ranking)} could be the best."
     if len(contenders) == 1:
-        return f"Use {contenders[0]}: every other measure is shown to be worse."
-    rest = "the other is" if others == 1 else f"the other {count(others, 'measure')} are"
-    return f"Use {joined(contenders, 'or')}: one of these is the best, and {rest} worse."
+        return f"Use {contenders[0]}: it is the best of these, {sure}."
+    if contenders == names:
+        which = "either" if len(names) == 2 else f"any of the {len(names)}"
+        return f"No measure is advised over another: {which} could be the best."
+    if len(contenders) <= MOST_NAMED:
+        return f"Use {joined(contenders, 'or')}: one of them is the best, {sure}."
+    return f"Use any of the {len(contenders)} marked *: one of them is the best, {sure}."

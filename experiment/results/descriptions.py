@@ -30,7 +30,7 @@ def given(measure: Measure, kind: Kind, tuned: Collection[str]) -> str:
         return inner.form
     if not (isinstance(inner, Geometric) and kind.has_columns):
         return ""
-    scale = "tuned" if "scale" in tuned else inner.scale or kind.scale
+    scale = "tuned" if "scale" in tuned else inner.scale or inner.usual_scale or kind.scale
     wording = {"tuned": "on a tuned scale", "none": "in their own units", "standard": "standardised"}
     numbers = wording.get(str(scale), f"on the {scale} scale")
     return f"numbers {numbers}, any gaps filled from the training records, and any categories one-hot"

@@ -56,6 +56,8 @@ class MeasureFacts(Struct, frozen=True):
     """The first paragraph of its docstring."""
     given: str = ""
     """What it gets from a table, in words, where its description does not say."""
+    shown: bool = True
+    """False for a standardised twin where no rival standardises."""
 
 
 class DatasetFacts(Struct, frozen=True):
@@ -75,6 +77,8 @@ class DatasetFacts(Struct, frozen=True):
     truth: str = ""
     task: str = ""
     """The truth's name, and what it asks of a measure."""
+    contents: str = ""
+    """Among several datasets: a hash of its records and labels, whatever their order."""
 
 
 class HeldOut(Struct, frozen=True):
@@ -91,6 +95,7 @@ class ResolvedStudy(Study):
     """The settings as text, with the sizes that were chosen for each dataset."""
 
     measures: tuple[str, ...] = ()
+    rivals: tuple[str, ...] = ()
     baseline: str | None = None
     transforms: tuple[str, ...] = ()
     algorithms: tuple[str, ...] = ()
@@ -116,6 +121,8 @@ class Findings(Struct, frozen=True):
     overall: Overall | None = None
     held_out: dict[str, HeldOut] = msgspec.field(default_factory=dict, name="predictions")
     procedures: dict[str, Procedure] = {}
+    grounds: dict[str, bytes] = {}
+    """For each dataset, its `Grounds`, packed."""
 
     @property
     def own(self) -> set[str]:

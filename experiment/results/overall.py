@@ -1,17 +1,19 @@
-"""The answer across datasets."""
+"""The answer across datasets. Its ranking, its verdicts and its diagram's bars all rest on ranks."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from simlab.evaluation.across import holm, p_value, signed_ranks
-from simlab.evaluation.score import score_sign, score_title
+from simlab.evaluation.score import score_has_units, score_sign, score_title
 from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
-from simlab.experiment.results.conclusion import Overall, Standing, concluded, pairs_to_judge
+from simlab.experiment.results.conclusion import Overall, Standing, concluded, subject_of
+from simlab.experiment.results.fairness import left_out, unequal_tuning
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.pairs import pairs_to_judge, pairs_to_keep
 from simlab.lib import count, listing
 
 
@@ -26,66 +28,109 @@ def overall(findings: Findings) -> Overall | None:
         for dataset, row in rows.items()
     }
     means = {dataset: row for dataset, row in every.items() if row}
-    table, sign = pd.DataFrame.from_dict(means, "index").round(12), score_sign(score)
-    ranking = _ranking(table, sign)
-    baseline = usual_baseline(findings, means)
-    verdicts = _judge(table, pairs_to_judge([each.measure for each in ranking], findings.own, baseline), score)
+    repeated, baseline, own = _repeated(findings, means), usual_baseline(findings, means), findings.own
+    table = pd.DataFrame.from_dict(means, "index").drop(index=list(repeated)).dropna(axis=1, how="all")
+    ranking = _ranking(table, score, {name for each in findings.answers.values() for name in each.shown})
+    names = [each.measure for each in ranking if each.shown]
+    subject, margin = subject_of(names, own), findings.study.margin
+    pairs, kept = pairs_to_judge(names, own, baseline), pairs_to_keep(names, own, baseline, subject)
+    tested = judge(table, pairs, score, margin)
+    others = judge(table, list(combinations(names, 2)), score) if subject in own else []
+    # Each pair has one verdict. Pairs of rivals, which only the diagram shows, have theirs among all the pairs.
+    verdict = {each.pair: each for it in (*others, *tested) for each in (it, it.mirrored())}
     found = Overall(
         score=score,
         title=f"mean {score_title(score)}",
         ranking=ranking,
-        verdicts=verdicts,
-        cautions=list(_cautions(findings, table, score, len(verdicts))),
+        verdicts=[verdict[pair] for pair in kept if pair in verdict],
+        cautions=list(_cautions(findings, table, score, len(tested), repeated, subject)),
+        left_out=left_out(findings, list(table.index)),
+        subject=subject,
+        margin=margin,
         means=means,
-        alike=_alike(table, ranking, verdicts, score),
+        alike=_alike(sorted(ranking, key=lambda it: it.mean_rank), {pair for pair, it in verdict.items() if it.loser}),
         baseline=baseline,
+        repeated=repeated,
+        tests=len(tested),
     )
-    return concluded(found, findings.own, baseline)
+    return concluded(found, own, {each.loser for each in verdict.values() if each.loser})
 
 
 def usual_baseline(findings: Findings, datasets: Iterable[str]) -> str:
     return Counter(findings.datasets[name].baseline for name in datasets).most_common(1)[0][0]
 
 
-def _ranking(table: pd.DataFrame, sign: int) -> list[Standing]:
-    """By mean score, allowing for how hard the datasets are that a measure ran on. Those that ran on few come last."""
-    ran = table.notna().sum()
-    level = table.loc[:, ran == ran.max()].mean(axis=1).fillna(table.mean(axis=1))
-    lead = (sign * table.sub(level, axis=0)).mean().round(12)
-    # Where some measures are absent, the others' ranks are stretched over the same range.
-    stretch = (table.shape[1] + 1) / (table.notna().sum(axis=1) + 1)
-    ranks = (-sign * table).rank(axis=1).mul(stretch, axis=0).mean()
-    names = sorted(table.columns, key=lambda name: (2 * ran[name] < ran.max(), -lead[name]))
-    return [Standing(it, float(table[it].mean()), rank=float(ranks[it]), datasets=int(ran[it])) for it in names]
+def relative(table: pd.DataFrame, score: str) -> pd.DataFrame:
+    """Scores with units, as multiples of each dataset's best. An error of 0 counts as a billionth of the largest."""
+    table = table.clip(lower=(1e-9 * table.max(axis=1)).replace(0, 1), axis=0)
+    return table.div(table.max(axis=1) if score_sign(score) > 0 else table.min(axis=1), axis=0)
 
 
-def _judge(table: pd.DataFrame, pairs: Sequence[Pair], score: str) -> list[Verdict]:
-    """One family of tests."""
-    columns = {name: column.to_numpy() for name, column in table.items()}
-    every = {pair: (columns[pair[0]] - columns[pair[1]]).round(12) for pair in pairs}
+def _repeated(findings: Findings, datasets: Iterable[str]) -> dict[str, str]:
+    first: dict[str, str] = {}
+    same = {it: first.setdefault(findings.datasets[it].contents or findings.datasets[it].digest, it) for it in datasets}
+    return {name: earlier for name, earlier in same.items() if name != earlier}
+
+
+def _comparable(table: pd.DataFrame, score: str) -> pd.DataFrame:
+    """Scores whose gaps mean the same on every dataset, signed so that more is better."""
+    values = relative(table, score).apply(np.log) if score_has_units(score) else table
+    return (score_sign(score) * values).round(12)
+
+
+def _ranking(table: pd.DataFrame, score: str, shown: set[str]) -> list[Standing]:
+    """By mean rank, and then by mean lead over the others. Measures that ran on under half the datasets come last."""
+    leads, ran = _comparable(table, score), table.notna().sum()
+
+    def mean_ranks(among: pd.DataFrame) -> pd.Series:
+        # Where some measures are absent, the others' ranks are stretched over the same range.
+        stretch = (among.shape[1] + 1) / (among.notna().sum(axis=1) + 1)
+        return among.rank(axis=1, ascending=False).mul(stretch, axis=0).mean().round(12)
+
+    ranks = mean_ranks(leads[[name for name in table if name in shown]]).combine_first(mean_ranks(leads))
+    lead = leads.sub(leads.mean(axis=1), axis=0).mean()
+    ratios = np.exp(score_sign(score) * leads.mean()).to_dict() if score_has_units(score) else {}
+    return [
+        Standing(it, float(table[it].mean()), False, float(ranks[it]), int(ran[it]), ratios.get(it), it in shown)
+        for it in sorted(table.columns, key=lambda name: (2 * ran[name] < ran.max(), ranks[name], -lead[name]))
+    ]
+
+
+def judge(table: pd.DataFrame, pairs: Sequence[Pair], score: str, margin: float | None = None) -> list[Verdict]:
+    """One family of tests, each on the datasets that both measures ran on."""
+    scores, leads = ({name: it.to_numpy() for name, it in each.items()} for each in (table, _comparable(table, score)))
+    every = {(a, b): (leads[a] - leads[b]).round(11) for a, b in pairs}
     shared = {pair: gaps[~np.isnan(gaps)] for pair, gaps in every.items() if not np.isnan(gaps).all()}
-    verdicts = []
-    for (pair, gaps), p in zip(shared.items(), holm(list(map(p_value, shared.values()))), strict=True):
-        leads = score_sign(score) * gaps
-        clear = p < ALPHA and leads.mean() * signed_ranks(leads).sum() > 0  # The mean must not say otherwise.
-        wins, ties, losses = int(sum(leads > 0)), int(sum(leads == 0)), int(sum(leads < 0))
-        found = finding(leads.mean()) if clear else "inconclusive"
-        verdicts.append(
-            Verdict(*pair, float(gaps.mean()), found, score=score, wins=wins, ties=ties, losses=losses, p=p)
+
+    def within_margin(gaps: np.ndarray) -> bool:
+        """Whether they are shown to be both above −margin and below it."""
+        sides = [margin + gaps, margin - gaps] if margin and not score_has_units(score) else []
+        return bool(sides) and all(signed_ranks(it).sum() > 0 and p_value(it) < ALPHA / len(shared) for it in sides)
+
+    return [
+        Verdict(
+            a,
+            b,
+            float(np.nanmean(scores[a] - scores[b]).round(12)),
+            finding(signed_ranks(gaps).sum()) if p < ALPHA else "inconclusive",
+            score=score,
+            wins=int(np.sum(gaps > 0)),
+            ties=int(np.sum(gaps == 0)),
+            losses=int(np.sum(gaps < 0)),
+            p=p,
+            equivalent=p >= ALPHA and within_margin(gaps),
         )
-    return verdicts
+        for ((a, b), gaps), p in zip(shared.items(), holm(list(map(p_value, shared.values()))), strict=True)
+    ]
 
 
-def _alike(table: pd.DataFrame, ranking: list[Standing], verdicts: list[Verdict], score: str) -> list[list[str]]:
+def _alike(ranking: list[Standing], apart: set[Pair]) -> list[list[str]]:
     """The bars of a critical-difference diagram. None joins two measures that a verdict tells apart."""
-    names = [each.measure for each in sorted(ranking, key=lambda each: each.rank or 0)]
-    tested = [*verdicts, *_judge(table, list(combinations(names, 2)), score)]
-    apart = {frozenset((each.measure, each.rival)) for each in tested if each.verdict != "inconclusive"}
-    runs: list[list[str]] = []
+    names, runs = [each.measure for each in ranking if each.shown], list[list[str]]()
     for start in range(len(names)):
         run = [names[start]]
         for name in names[start + 1 :]:
-            if any(frozenset((name, other)) in apart for other in run):
+            if any((name, other) in apart for other in run):
                 break
             run.append(name)
         if len(run) > 1 and not (runs and run[-1] == runs[-1][-1]):
@@ -93,15 +138,26 @@ def _alike(table: pd.DataFrame, ranking: list[Standing], verdicts: list[Verdict]
     return runs
 
 
-def _cautions(findings: Findings, table: pd.DataFrame, score: str, tests: int) -> Iterator[str]:
+def _cautions(
+    findings: Findings, table: pd.DataFrame, score: str, tests: int, repeated: Mapping[str, str], subject: str
+) -> Iterator[str]:
+    for first in dict.fromkeys(repeated.values()):
+        same = [first, *(name for name in repeated if repeated[name] == first)]
+        yield f"{listing(same, 4)} hold the same records, so they count as one dataset."
     fewest = int(np.floor(np.log2(2 * tests / ALPHA))) + 1 if tests else 0
     if len(table) < fewest:
-        yield f"A verdict on {count(tests, 'comparison')} takes at least {fewest} datasets, and here are {len(table)}."
+        yield f"A verdict on {count(tests, 'comparison')} takes at least {fewest} datasets, and this has {len(table)}."
     if any(answer.score != score for answer in findings.answers.values()):
         yield f"The datasets' own answers differ in their scores. This one uses {score_title(score)}."
+    yield from unequal_tuning(findings, list(table.index), subject)
     if findings.partial:
         yield "The study was interrupted, so this rests on the part of it that had finished."
-    if absent := [*findings.failures, *(name for name in findings.study.sizes if name not in table.index)]:
+    if absent := [*findings.failures, *(it for it in findings.study.sizes if it not in (*table.index, *repeated))]:
         yield f"{listing(absent)} gave no score, and {'is' if len(absent) == 1 else 'are'} left out."
-    if doubted := [name for name, answer in findings.answers.items() if answer.cautions]:
-        yield f"See the cautions on {listing(doubted)}."
+
+    def has_own_caution(name: str) -> bool:
+        answer = findings.answers[name]
+        return len(answer.cautions) > len(unequal_tuning(findings, [name], answer.subject))
+
+    if doubted := list(filter(has_own_caution, table.index)):
+        yield f"See the cautions on {listing(doubted)}, which the report gives in full."

@@ -28,6 +28,11 @@ class SearchRecord(Struct, frozen=True):
     candidates: list[Tried] = []
     """Their mean scores over the samples."""
 
+    @property
+    def settings(self) -> int:
+        """How many it chose among, k aside."""
+        return max(1, len({tuple(each.params.items()) for each in self.candidates}))
+
 
 class MeasureProcedure(Struct, frozen=True):
     python: str = ""
@@ -50,6 +55,16 @@ class Procedure(Struct, frozen=True):
     """The samples of the answer's cell, as the splitter tells them."""
     grid_split: str
     """Those of the other cells."""
+    cell: str = ""
+    score: str = ""
+    title: str = ""
+    """The answer's cell and score, and the two in words, as in "k-NN accuracy"."""
+    second_score: str = ""
+    """The one that was judged beside it, if any."""
+    scored: int | None = None
+    """The distinct records that were scored."""
+    cautions: list[str] = []
+    """What could make any answer on these records and samples misleading."""
     judged: str = ""
     """What the answer's score is a score of, as in "k-NN"."""
     ks: list[int] = []
@@ -75,6 +90,13 @@ class Procedure(Struct, frozen=True):
     has_test_set: bool = False
     estimator: str = ""
     """The public class that predicts its truth from neighbours, if any does."""
+
+    def choices(self, measure: str) -> str:
+        """What tuning most often chose for a measure, as in "p = 2, k = 5"."""
+        if not (search := self.measures[measure].search):
+            return ""
+        chosen = search.usual | ({"k": str(search.k)} if search.k and len(self.ks) != 1 else {})
+        return ", ".join(f"{key} = {value}" for key, value in chosen.items())
 
     def k_of(self, measure: str) -> int | None:
         """The number of neighbours that most often voted under a measure."""

@@ -20,7 +20,7 @@ from simlab.similarities.user.similarity import Similarity
 from simlab.similarities.user.symmetrised import Wrapper, unwrapped
 
 
-def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], units: str) -> Procedure:
+def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]]) -> Procedure:
     """`choices` are each measure's, on the samples of the answer's cell."""
     source, splitter, data, cell = plan.source, plan.splitter, plan.data, plan.answer_cell
     tried = {k for found in choices.values() for chosen in found for each in chosen.tried for k in each.ks}
@@ -29,12 +29,18 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], units: str
         {each.name: _measure(each, plan, choices[each.name]) for each in plan.measures},
         split=splitter.describe(plan.answer_resampling),
         grid_split=splitter.describe(plan.grid_resampling),
+        cell=cell.key,
+        score=cell.score.name,
+        title=cell.title,
+        second_score=cell.second.name if cell.second else "",
+        scored=len(np.unique(plan.answer_resampling.scored)),
+        cautions=plan.cautions,
         judged=cell.subject,
         ks=[k for k in cell.ks if k in tried] if len(cell.ks) > 1 else list(cell.ks),
         ties="share" if data.continuous else plan.study.ties,
         kept_together=splitter.describe_groups(),
         fitted_on=splitter.describe_fitting(),
-        units=units,
+        units=_units(plan),
         halvings=len(plan.answer_resampling.halves) // 2,
         dropped=list(data.dropped),
         left_out={each.name: each.reason for each in plan.left_out},
@@ -45,6 +51,12 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], units: str
         has_test_set=data.test_start is not None,
         estimator=plan.truth.estimator,
     )
+
+
+def _units(plan: Plan) -> str:
+    if plan.answer_cell.score.of_clusters:
+        return "samples"
+    return "held-out groups" if plan.data.grouped_by else "held-out records"
 
 
 def _reading(plan: Plan) -> dict[str, str]:
@@ -60,7 +72,7 @@ def _reading(plan: Plan) -> dict[str, str]:
 def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen]) -> MeasureProcedure:
     estimator, data = measure.estimator, plan.data
     search = _search(measure, choices, plan) if choices else None
-    learns = "labels" if estimator.uses_labels else "records" if estimator._learns(data.records) else "nothing"
+    learns = "labels" if estimator.uses_labels else "records" if measure.learns(data) else "nothing"
     return MeasureProcedure(
         _python(measure, search.usual if search else {}),
         measure.options.scale,

@@ -5,7 +5,7 @@ from msgspec import structs
 from simlab.data import DATASETS
 from simlab.evaluation.cells import CellResult, cell_name, split_key
 from simlab.evaluation.score import score_sign, score_title
-from simlab.experiment.results.conclusion import Answer, Standing, concluded
+from simlab.experiment.results.conclusion import Answer, C, Standing, concluded, subject_of
 from simlab.experiment.results.findings import Findings, MeasureFacts
 from simlab.experiment.results.overall import usual_baseline
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
@@ -22,14 +22,21 @@ def upgraded(old: Findings) -> Findings:
         truth = Classes if facts.classes else Quantity
         if answer := old.answers.get(name) if old.answers else _first_answer(old, name):
             title = f"{cell_name(answer.cell)} {score_title(answer.score)}"
-            answers[name] = concluded(structs.replace(answer, title=title), old.own, facts.baseline)
+            answers[name] = _concluded(structs.replace(answer, title=title), old.own, facts.baseline)
         datasets[name] = structs.replace(facts, truth=truth.name, task=truth.task(facts.label))
         procedures[name] = _procedure(old, name, answer)
     if overall := old.overall:
         baseline = usual_baseline(old, overall.means)
         overall = structs.replace(overall, title=f"mean {score_title(overall.score)}", baseline=baseline)
-        overall = concluded(overall, old.own, baseline)
+        overall = _concluded(structs.replace(overall, tests=len(overall.verdicts)), old.own, baseline)
     return structs.replace(old, answers=answers, datasets=datasets, procedures=procedures, overall=overall)
+
+
+def _concluded(found: C, own: set[str], baseline: str) -> C:
+    """With none of the user's, it is about the baseline, since the file has only the verdicts against that."""
+    subject = subject_of(found.measures, own)
+    subject = baseline if subject not in own and baseline in found.measures else subject
+    return concluded(structs.replace(found, subject=subject), own)
 
 
 def _first_answer(old: Findings, dataset: str) -> Answer | None:

@@ -13,11 +13,11 @@ from simlab.evaluation.steps import Chosen, Clock, Outcome, Step
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.planning.study import Study
-from simlab.experiment.results.answer import Judging
 from simlab.experiment.results.command import command
-from simlab.experiment.results.compare import compare
+from simlab.experiment.results.comparisons import add_verdicts
 from simlab.experiment.results.descriptions import description
 from simlab.experiment.results.findings import FORMAT, DatasetFacts, Findings, HeldOut, MeasureFacts, ResolvedStudy
+from simlab.experiment.results.grounds import Grounds
 from simlab.experiment.results.overall import overall
 from simlab.experiment.results.procedure import MeasureProcedure
 from simlab.experiment.results.recording import procedure_of
@@ -88,10 +88,11 @@ def no_findings(study: Study, memory: float) -> Findings:
     """The findings before any dataset is added. They hold the settings as text."""
     settings = {each.name: getattr(study, each.name) for each in fields(Study)}
     settings["memory"] = memory / GB
-    given = *study.measures, *study.transforms, *study.algorithms, study.baseline or ""
+    given = *study.measures, *study.rivals, *study.transforms, *study.algorithms, study.baseline or ""
     for name in "transforms", "algorithms":
         settings[name] = tuple(map(_model_text, settings[name]))
-    settings["measures"] = tuple(map(_measure_text, study.measures))
+    for name in "measures", "rivals":
+        settings[name] = tuple(map(_measure_text, settings[name]))
     settings["baseline"] = study.baseline and _measure_text(study.baseline)
     from_files = study.datasets and all(isinstance(each, str) for each in given)
     text = command(study) if from_files else None
@@ -114,18 +115,14 @@ def add_dataset(findings: Findings, collector: Collector) -> None:
     left_out = {each.name: CellResult(each.status, each.reason) for each in plan.left_out}
     rows = {cell: {each: collector.result(each, cell) for each in collector.row(cell)} for cell in plan.cells}
     cells = {cell.key: row | left_out for cell, row in rows.items() if row}
-    judging = Judging(plan, collector.row(plan.answer_cell))
     choices = {each.name: collector.chosen(each.name, plan.answer_cell) for each in plan.measures}
-    procedure = procedure_of(plan, choices, judging.units)
+    procedure = procedure_of(plan, choices)
     measures = {it.name: _measure_facts(it, procedure.measures[it.name], collector) for it in plan.measures}
-    comparisons, challenges = compare(plan, cells, judging.verdicts)
     findings.results.update(cells)
-    findings.comparisons.extend(comparisons)
-    findings.challenges.extend(challenges)
     findings.procedures[name], findings.datasets[name] = procedure, _dataset_facts(plan, measures)
-    if judging.scored:
-        findings.answers[name] = judging.answer(procedure)
-    if predicted := {each: it.predicted.tolist() for each, it in judging.scored.items() if it.predicted is not None}:
+    scored = {each: it for each, it in collector.row(plan.answer_cell).items() if it.result.metrics}
+    add_verdicts(findings, name, Grounds.of(plan, scored))
+    if predicted := {each: it.predicted.tolist() for each, it in scored.items() if it.predicted is not None}:
         used = plan.answer_resampling
         repeats = [used.samples[fold] for fold in used.folds for _ in fold.test]
         ids, targets = plan.data.ids[used.scored].tolist(), plan.truth.targets[used.scored].tolist()
@@ -150,6 +147,7 @@ def _measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, collector
         seconds_a_pair=collector.seconds_a_pair.get(measure.name),
         description=description(measure.estimator, procedure.search.usual if procedure.search else {}),
         given=procedure.given,
+        shown=measure.shown,
     )
 
 
@@ -169,4 +167,5 @@ def _dataset_facts(plan: Plan, measures: dict[str, MeasureFacts]) -> DatasetFact
         label=data.label,
         truth=plan.truth.name,
         task=plan.truth.task(data.label),
+        contents=data.contents if plan.among_others else "",
     )

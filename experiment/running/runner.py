@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from simlab.evaluation.steps import Outcome, Step
 from simlab.experiment.planning.study import Study
+from simlab.experiment.running import one_matrix
 from simlab.experiment.running.cache import Cache
 from simlab.experiment.running.tasks import Task
 from simlab.experiment.running.workers import execute, memory_budget
@@ -43,13 +45,16 @@ class Runner:
         if self.datasets and left < scores:
             where = f" on {tasks[0].data.name}" if self.datasets > 1 else ""
             log.info(f"Reused {count(scores - left, 'score')} from the cache, with {left:,} left to compute{where}.")
+        from_matrix = [] if self.study.scheduler else one_matrix.served_by_one_matrix(list(rests))
+        served = set(from_matrix)
         with quietly(self.study.is_suite):
-            seconds = _estimate(list(rests), max(1, self.datasets))
+            seconds = _estimate(list(rests), served, max(1, self.datasets))
+        others = [task for task in rests if task not in served]
+        # Workers that start for this dataset serve the others too.
+        work = sum(seconds[task] for task in others) * max(1, self.datasets)
+        batches = chain(one_matrix.execute(from_matrix, self.cache), execute(others, work, self.study, self.cache))
         with progress(printable(tasks[0].data.name) if tasks else "", sum(seconds.values())) as advance:
-            # Workers that start for this dataset serve the others too.
-            for rest, outcomes in execute(
-                list(rests), sum(seconds.values()) * max(1, self.datasets), self.study, self.cache
-            ):
+            for rest, outcomes in batches:
                 for outcome, step in zip(outcomes, rest.steps, strict=True):
                     advance(seconds[rest] / len(rest.steps))
                     yield rests[rest], step, outcome
@@ -59,15 +64,18 @@ def _scores_in(tasks: Iterable[Task]) -> int:
     return sum(step.gives in (Observed, Clustered) for task in tasks for step in task.steps)
 
 
-def _estimate(tasks: Sequence[Task], datasets: int) -> dict[Task, float]:
+def _estimate(tasks: Sequence[Task], from_matrix: set[Task], datasets: int) -> dict[Task, float]:
     """Guess each task's seconds. Users' functions are timed for it, and compiled if that pays over all the datasets."""
     seconds: dict[Task, float] = {}
     for measure in dict.fromkeys(task.measure for task in tasks):
         own, a_pair = [task for task in tasks if task.measure is measure], 0.0
+        looked_up = sum(task in from_matrix for task in own)
+        computed = {task: len(task.data) ** 2 / 2 / looked_up if task in from_matrix else task.pairs for task in own}
         if isinstance(function := unwrapped(measure.estimator), Function) and measure.probed:
-            pairs = sum(task.pairs for task in own)
+            pairs = sum(computed.values())
             a_pair, how = function.accelerate(measure.probed.rows, pairs * datasets)
             wait = duration(pairs * a_pair / machine.cores())
             log.info(f"{measure.name} {how}: {a_pair * 1e6:,.2f} µs a pair, about {wait} for {pairs:,.0f} pairs.")
-        seconds |= {task: task.pairs * (a_pair + SECONDS_A_PAIR) + SECONDS_A_STEP * len(task.steps) for task in own}
+        for task in own:
+            seconds[task] = computed[task] * a_pair + task.pairs * SECONDS_A_PAIR + SECONDS_A_STEP * len(task.steps)
     return seconds

@@ -50,21 +50,32 @@ class Task:
         among_training = max(among_training, any(step.transformations for step in training))
         return among_test + (n * m if training else 0) + n * n / 2 * among_training
 
+    @property
+    def only_predicts(self) -> bool:
+        """Whether it needs no more than the neighbours of the test records."""
+        return not self.measure.tuning and all(step.uses_training and not step.transformations for step in self.steps)
+
+    @property
+    def depth(self) -> int:
+        return DEPTH if any(step.transformations for step in self.steps) else 0
+
+    @property
+    def plots(self) -> bool:
+        return any(isinstance(step, Draw) for step in self.steps)
+
     def trial(self) -> Trial:
         """A trial that holds only the records that it needs."""
         parts = vars(self.sample).values()
         rows = np.unique(np.concatenate([*parts]))
         sample = Sample(*(np.searchsorted(rows, part) for part in parts))
-        depth = DEPTH if any(step.transformations for step in self.steps) else 0
-        plots = any(isinstance(step, Draw) for step in self.steps)
         return Trial(
             (self.measure.data or self.data).subset(rows),
             sample,
             self.measure.estimator,
             self.measure.tuning,
             self.steps,
-            depth,
-            plots,
+            self.depth,
+            self.plots,
         )
 
     def packed(self) -> bytes:

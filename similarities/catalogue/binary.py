@@ -12,6 +12,7 @@ from typing import ClassVar, Self, TypeAlias
 import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
+from simlab.lib import InputError
 from simlab.similarities.encoding import Encoded, Encoding, Rescale, one_hot, table_columns
 from simlab.similarities.engine import sparse
 from simlab.similarities.engine.jit import compiled
@@ -25,9 +26,15 @@ class Binary(Compiled):
     """A ratio of the four counts, with 0 / 0 taken as 0. It suits columns of 0 and 1, without gaps, and categories.
 
     Each category is a feature, and so is "missing" among categories. An unseen category is none.
+    With `presence`, it takes any numbers, such as counts, and a record has those that are neither 0 nor missing.
     """
 
     kinds: ClassVar[Collection[str]] = ("tables", "images", "vectors")
+
+    def __init__(self, presence: bool = False) -> None:
+        if not isinstance(presence, bool):
+            raise InputError(f"The option presence is true or false, not {presence!r}.")
+        self.presence = presence
 
     @staticmethod
     @abstractmethod
@@ -35,15 +42,16 @@ class Binary(Compiled):
         """The numerator and the denominator."""
 
     def unsuited(self, records: Records) -> str | None:
-        if reason := super().unsuited(records):
+        if (reason := super().unsuited(records)) or self.presence:
             return reason
+        cure = f"To compare which values are not 0, use {type(self).__name__.lower()}:presence=true."
         if (kind := kind_of(records)).is_sparse:
             odd = np.concatenate([row.values[row.values != 1][:1] for row in kind.entries(records)])
-            return f"It needs values of 0 and 1, and one is {odd[0]:g}." if len(odd) else None
+            return f"It needs values of 0 and 1, and one is {odd[0]:g}. {cure}" if len(odd) else None
         for name, values in table_columns(records).items():
             if values.dtype != object and len(odd := values[(values != 0) & (values != 1)]):
                 found = "a gap" if np.isnan(odd[0]) else f"{odd[0]:g}"
-                return f"It needs columns of 0 and 1, or of categories, and column {name!r} has {found}."
+                return f"It needs columns of 0 and 1, or of categories, and column {name!r} has {found}. {cure}"
         return None
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:

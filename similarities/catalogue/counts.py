@@ -37,7 +37,7 @@ class NonNegative(Geometric):
         return super().fit(records, labels)
 
     def _learns(self, records: Records) -> bool:
-        return self._overrides_fit(NonNegative.fit) or self._scale_to_learn(records) is not None
+        return self._overrides_fit(NonNegative.fit) or self._learns_encoding(records)
 
     def _negatives(self, records: Records) -> str | None:
         kind = kind_of(records)

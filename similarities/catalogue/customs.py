@@ -26,11 +26,11 @@ class Customs:
     """The neighbours that vote, where the field has a custom."""
     keeps_split: bool = False
     """Whether a given split is by default used whole, and once."""
+    when_tuned: tuple[str, ...] = ()
+    """Further rivals in a study that tunes. Untuned, they would only repeat another."""
 
-    def rivals(self, records: Records) -> tuple[str, ...]:
-        """The standard rivals that are quick enough on these records."""
-        slow = self.too_slow(records)
-        return tuple(name for name in self.standard if name not in slow)
+    def rivals(self, tuned: bool) -> tuple[str, ...]:
+        return (*self.standard, *self.when_tuned) if tuned else self.standard
 
     def too_slow(self, records: Records) -> tuple[str, ...]:
         """The standard rivals that are left out for being slow on so much text."""
@@ -43,7 +43,8 @@ class Customs:
 
 CUSTOMS: dict[type[Kind], Customs] = {
     Tables: Customs(
-        standard=("gower", "euclidean", "manhattan", "cosine", "chebyshev", "canberra", "mahalanobis"),
+        standard=("gower", "euclidean", "manhattan", "cosine", "chebyshev", "canberra", "mahalanobis", "hvdm"),
+        when_tuned=("minkowski",),
         defaults=("gower", "euclidean", "target-manhattan", "log-odds"),
     ),
     Images: Customs(

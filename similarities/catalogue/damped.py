@@ -9,14 +9,12 @@ class Canberra(Summed):
     """Σ |a − b| / (|a| + |b|)
 
     Two zeros add 0, and a zero against anything else adds 1. A column's unit cancels and its origin matters, so
-    numbers are taken as they are. A gap takes the training mean.
+    numbers are taken as they are, unless it or the study is given a scale. A gap takes the training mean.
     """
 
     for_auto = False
     citation = "lance1966"
-
-    def __init__(self, scale: str | None = "none") -> None:
-        super().__init__(scale)
+    usual_scale = "none"
 
     @staticmethod
     def term(x: float, y: float) -> float:

@@ -13,7 +13,17 @@ import pandas as pd
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.lib import Skip
-from simlab.similarities.encoding import SCALES, Coder, Encoding, KeepingGaps, one_hot, places_of, table_columns
+from simlab.similarities.encoding import (
+    SCALES,
+    Coder,
+    Encoding,
+    KeepingGaps,
+    has_categories,
+    has_gaps,
+    one_hot,
+    places_of,
+    table_columns,
+)
 from simlab.similarities.engine.resources import in_processes, resources, slices
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.measure import Measure
@@ -77,7 +87,10 @@ class Function(Measure):
         return self
 
     def _learns(self, records: Records) -> bool:
-        return self._overrides_fit(Function.fit) or kind_of(records).has_columns
+        if self._overrides_fit(Function.fit) or not kind_of(records).has_columns:
+            return self._overrides_fit(Function.fit)
+        recodes = not self.named and (self.scale not in (None, "none") or has_categories(records))
+        return recodes or (self.filled and has_gaps(records))
 
     def encode(self, records: Records) -> np.ndarray:
         if self.encoding_ is None:

@@ -33,7 +33,9 @@ def load_plugin(path: Path, name: str) -> Callable[..., object]:
     module = _load(path.resolve())
     variable, _, index = name.removesuffix("]").partition("[")
     try:
-        found: Callable[..., object] = vars(module)[variable][int(index)] if index else vars(module)[variable]
+        value = vars(module)[variable]
+        items = list(value.values()) if isinstance(value, dict) else value
+        found: Callable[..., object] = items[int(index)] if index else value
     except (LookupError, TypeError, ValueError):
         own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
         if not name:

@@ -1,0 +1,34 @@
+"""Comparing measures cell by cell."""
+
+from collections.abc import Sequence
+
+from simlab.experiment.results.answer import Judging
+from simlab.experiment.results.findings import Comparison, Findings
+from simlab.experiment.results.grounds import Grounds
+
+
+def add_verdicts(findings: Findings, dataset: str, grounds: Grounds) -> None:
+    """Add a dataset's answer, and in each cell every measure against the baseline and the user's against the rest.
+
+    In the answer's cell the verdicts are the answer's own, so the two cannot disagree.
+    """
+    judging, cells, facts = Judging(findings, dataset, grounds), findings.cells(dataset), findings.datasets[dataset]
+    finished = {key: {each for each in row if row[each].metrics} for key, row in cells.items()}
+
+    def family(name: str, others: Sequence[str]) -> list[Comparison]:
+        """A measure against the others, in every cell that both finished."""
+        wanted = [(key, other) for other in others for key in cells if {name, other} <= finished[key]]
+        rest = [(key, other) for key, other in wanted if key != judging.procedure.cell]
+        verdicts = grounds.over_repeats.judge([((name, it), cells[key][name], cells[key][it]) for key, it in rest])
+        found = dict(zip(rest, verdicts, strict=True))
+        return [
+            Comparison.of(key, found.get((key, other)) or judging.verdicts[judging.score.name, (name, other)])
+            for key, other in wanted
+        ]
+
+    rivals = [name for name, each in facts.measures.items() if not each.own]
+    for name in facts.measures:
+        findings.comparisons.extend(family(name, [facts.baseline] if name != facts.baseline else []))
+        findings.challenges.extend(family(name, rivals if name not in rivals else []))
+    if judging.shown:
+        findings.answers[dataset], findings.grounds[dataset] = judging.answer(), grounds.packed()

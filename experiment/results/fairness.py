@@ -1,0 +1,39 @@
+"""Where a comparison was not even: rivals that were left out, and measures that were tuned more than others."""
+
+from collections.abc import Sequence
+
+from simlab.experiment.results.findings import Findings
+from simlab.lib import count, joined, listing
+
+
+def left_out(findings: Findings, datasets: Sequence[str]) -> list[str]:
+    """A sentence for each reason for which measures have no score on some of these datasets."""
+    absences: dict[str, dict[str, str]] = {}
+    for dataset in datasets:
+        for name, cell in findings.results[findings.procedures[dataset].cell].items():
+            if cell.reason:
+                absences.setdefault(name, {})[dataset] = cell.reason
+    alike: dict[tuple[str, str], list[str]] = {}
+    for name, reasons in absences.items():
+        where = "" if len(reasons) == len(datasets) else f" on {listing(reasons, 3)}"
+        alike.setdefault((where, next(iter(reasons.values()))), []).append(name)
+    return [f"Left out{where}: {joined(names)}. {reason}" for (where, reason), names in alike.items()]
+
+
+def unequal_tuning(findings: Findings, datasets: Sequence[str], subject: str) -> list[str]:
+    """A caution if the user's measure chose among more settings than any rival did, or among none where they did."""
+    settings: dict[str, int] = {}
+    for procedure in (findings.procedures[name] for name in datasets):
+        for name, measure in procedure.measures.items():
+            settings[name] = max(settings.get(name, 1), measure.search.settings if measure.search else 1)
+    rivals = [n for name, n in settings.items() if name not in findings.own]
+    if subject not in findings.own or not rivals:
+        return []
+    ours, most = settings[subject], max(rivals)
+    if ours > most:
+        theirs = "no rival was tuned" if most == 1 else f"no rival among more than {most}"
+        return [f"The tuning is unequal, which favours {subject}: it chose among {ours} settings, and {theirs}."]
+    if ours == 1 < most:
+        tuned = count(sum(n > 1 for n in rivals), "rival")
+        return [f"The tuning is unequal: {tuned} chose among up to {most} settings, and {subject} had only one."]
+    return []

@@ -1,0 +1,96 @@
+"""All that the tests on one dataset rest on. It is saved, so that two studies' measures can be judged together."""
+
+import hashlib
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from simlab.evaluation.paired import Evidence
+from simlab.evaluation.repeats import MOST_REPEATS, RepeatsTest
+from simlab.evaluation.score import Score, get_score
+from simlab.experiment.planning.plan import Plan
+from simlab.truths.truth import Scored
+
+GUESS = "(guess)"
+"""The name under which guessing stands among the measures."""
+BY_MEASURE = "sums", "halves"
+
+
+@dataclass(frozen=True)
+class Grounds:
+    samples: str
+    """A hash of the rows that trained and were scored."""
+    over_repeats: RepeatsTest
+    evidence: list[Evidence]
+    """By the answer's score and then by any second one. A clustering has none."""
+
+    @classmethod
+    def of(cls, plan: Plan, row: Mapping[str, Scored]) -> "Grounds":
+        """`row` has the measures that finished the answer's cell."""
+        cell = plan.answer_cell
+        rows = [part.tobytes() for fold in plan.answer_resampling.samples for part in (fold.train, fold.test)]
+        overlap = [plan.splitter.overlap(repeats) for repeats in range(1 + max(MOST_REPEATS, plan.sizes.repeats))]
+        scores = [] if cell.score.of_clusters or not row else filter(None, [cell.score, cell.second])
+        return cls(
+            hashlib.sha256(b" ".join(rows)).hexdigest(),
+            RepeatsTest(overlap, plan.sizes.n_test),
+            [_evidence(plan, score, row) for score in scores],
+        )
+
+    def with_measures(self, other: "Grounds", names: Mapping[str, str]) -> "Grounds":
+        """With those of the other's measures that are in `names`, each under its name there."""
+
+        def joined(ours: Mapping[str, np.ndarray], theirs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+            return {**ours, **{names[name]: values for name, values in theirs.items() if name in names}}
+
+        pairs = zip(self.evidence, other.evidence, strict=True)
+        evidence = [replace(a, sums=joined(a.sums, b.sums), halves=joined(a.halves, b.halves)) for a, b in pairs]
+        return replace(self, evidence=evidence)
+
+    def packed(self) -> bytes:
+        """As an .npz file."""
+        arrays = {"samples": self.samples, **vars(self.over_repeats), "scores": [it.score.name for it in self.evidence]}
+        for i, evidence in enumerate(self.evidence):
+            arrays[f"{i}.measures"] = list(evidence.sums)
+            for name, value in vars(evidence).items():
+                if name != "score":
+                    arrays[f"{i}.{name}"] = list(value.values()) if name in BY_MEASURE else value
+        np.savez_compressed(file := io.BytesIO(), **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def unpacked(cls, content: bytes) -> "Grounds":
+        arrays, evidence = np.load(io.BytesIO(content)), []
+        for i, score in enumerate(arrays["scores"].tolist()):
+            names = [each.name for each in fields(Evidence) if f"{i}.{each.name}" in arrays]
+            values = {name: arrays[f"{i}.{name}"][()] for name in names}
+            for name in BY_MEASURE:
+                values[name] = dict(zip(arrays[f"{i}.measures"].tolist(), values[name], strict=False))
+            evidence.append(Evidence(get_score(score), **values))
+        return cls(str(arrays["samples"]), RepeatsTest(arrays["overlap"].tolist(), int(arrays["scored"])), evidence)
+
+
+def _evidence(plan: Plan, score: Score, row: Mapping[str, Scored]) -> Evidence:
+    resampling, units = plan.answer_resampling, plan.truth.units
+    scored, trained = resampling.scored, resampling.trained
+    unit_of = np.unique(units[scored], return_inverse=True)[1]
+    sums = {name: np.bincount(unit_of, each.contributions[score.name]) for name, each in row.items()}
+    halves = {}
+    for name, each in row.items() if resampling.halves else ():
+        by_half = np.array([np.bincount(unit_of, half) for half in each.halves[score.name]])
+        halves[name] = by_half[::2] - by_half[1::2]
+    if (guessed := plan.truth.guess(score, resampling)) is not None:
+        sums[GUESS] = np.bincount(unit_of, guessed)
+        if halves:
+            halves[GUESS] = np.zeros_like(next(iter(halves.values())))
+    return Evidence(
+        score,
+        sums,
+        counts=np.bincount(unit_of),
+        records=len(np.unique(scored)),
+        trained=len(np.unique(units[trained])),
+        both=len(np.intersect1d(units[scored], units[trained])),
+        halves=halves,
+    )

@@ -1,0 +1,88 @@
+"""The findings of two studies on the same samples, as if they had been one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+from typing import TypeVar
+
+from msgspec import structs
+
+from simlab.experiment.results.comparisons import add_verdicts
+from simlab.experiment.results.findings import FORMAT, Findings
+from simlab.experiment.results.grounds import Grounds
+from simlab.experiment.results.overall import overall
+from simlab.lib import InputError, listing
+
+T = TypeVar("T")
+
+
+def merged(a: Findings, b: Findings) -> Findings:
+    """It has the datasets and the cells that both have, and the measures of either."""
+    datasets = [name for name in a.answers if name in b.answers]
+    if not datasets:
+        lists = (listing(each.answers) or "none" for each in (a, b))
+        raise InputError("The studies share no dataset: one has {}, and the other {}.".format(*lists))
+    for dataset in datasets:
+        _require_alike(a, b, dataset)
+    names = _names(a, b, datasets)
+
+    def both(ours: Mapping[str, T], theirs: Mapping[str, T]) -> dict[str, T]:
+        return {**ours, **{names[name]: it for name, it in theirs.items() if name in names}}
+
+    study = replace(a.study, sizes={it: a.study.sizes[it] for it in datasets}, margin=a.study.margin or b.study.margin)
+    study = replace(study, measures=tuple(dict.fromkeys(a.study.measures + b.study.measures)))
+    same_grid = a.study.sizes == b.study.sizes and a.study.components == b.study.components
+    found = Findings(FORMAT, study, a.environment, None, a.partial or b.partial, {}, [], [], {})
+    for dataset in datasets:
+        facts, procedure = a.datasets[dataset], a.procedures[dataset]
+        for key in a.cells(dataset):
+            if key == procedure.cell or (same_grid and key in b.results):
+                found.results[key] = both(a.results[key], b.results[key])
+        found.datasets[dataset] = structs.replace(facts, measures=both(facts.measures, b.datasets[dataset].measures))
+        found.procedures[dataset] = structs.replace(
+            procedure,
+            measures=both(procedure.measures, b.procedures[dataset].measures),
+            cautions=list(dict.fromkeys(procedure.cautions + b.procedures[dataset].cautions)),
+        )
+        if held_out := a.held_out.get(dataset):
+            predicted = both(held_out.predicted, b.held_out[dataset].predicted)
+            found.held_out[dataset] = structs.replace(held_out, predicted=predicted)
+        ours, theirs = (Grounds.unpacked(each.grounds[dataset]) for each in (a, b))
+        add_verdicts(found, dataset, ours.with_measures(theirs, names))
+    return structs.replace(found, overall=overall(found))
+
+
+def _require_alike(a: Findings, b: Findings, dataset: str) -> None:
+    if dataset not in a.grounds or dataset not in b.grounds:
+        raise InputError("Results of an earlier release lack each record's part in the score. Run that study again.")
+
+    def facts(it: Findings) -> dict[str, object]:
+        procedure = it.procedures[dataset]
+        return {
+            "records": it.datasets[dataset].digest,
+            "score": (procedure.score, procedure.cell),
+            "samples": Grounds.unpacked(it.grounds[dataset]).samples,
+            "k or rule for ties": (procedure.ks, procedure.ties),
+        }
+
+    ours, theirs = facts(a), facts(b)
+    if differing := [what for what in ours if ours[what] != theirs[what]]:
+        raise InputError(
+            f"The studies differ in their {differing[0]} on {dataset}. Run both on the same data with the same "
+            "score, seed, repeats, sizes and k, or run one study with all the measures."
+        )
+
+
+def _names(a: Findings, b: Findings, datasets: list[str]) -> dict[str, str]:
+    """What each measure of b is called. One that a has too is left out, and a namesake with other scores is NAME#2."""
+
+    def outcomes(it: Findings, name: str) -> list[object]:
+        cells = [it.results[it.answers[each].cell].get(name) for each in datasets]
+        return [*cells, *(it.held_out[each].predicted.get(name) for each in datasets if each in it.held_out)]
+
+    ours, theirs = ({name for each in datasets for name in it.datasets[each].measures} for it in (a, b))
+    names = {name: name for name in theirs - ours}
+    for name in sorted(ours & theirs):
+        if outcomes(a, name) != outcomes(b, name):
+            names[name] = next(new for i in count(2) if (new := f"{name}#{i}") not in ours | theirs)
+    return names
