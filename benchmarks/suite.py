@@ -1,6 +1,6 @@
 """The uci suite with seven tuned rivals, beside a scikit-learn script that does the same with GridSearchCV.
 
-    python benchmarks/suite.py [--only standard all simulated]
+    python benchmarks/suite.py [--only standard all]
 
 Both score four folds of each table, and choose k and the scale of the columns on the training records. The peer
 chooses on four inner folds, on every core. Its Gower distance is Manhattan on ranges and halved one-hot columns.
@@ -11,7 +11,6 @@ import time
 import warnings
 
 import numpy as np
-import pandas as pd
 from scaling import watch
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.covariance import LedoitWolf
@@ -25,7 +24,6 @@ from simlab import get_measure
 from simlab.data.source import Source
 from simlab.data.suites import members
 from simlab.evaluation.validation import KS
-from simlab.experiment.results import overall
 
 PEERS = "gower", "euclidean", "manhattan", "cosine", "chebyshev", "canberra", "mahalanobis"
 FOLDS = StratifiedKFold(4, shuffle=True, random_state=0)
@@ -81,19 +79,8 @@ def everything(locations):
     print(f"all --tune: {seconds / 60:.1f} min and {memory:.1f} GB")
 
 
-def simulated(locations):
-    """Suites of equal measures, whose scores have a spread that differs by dataset, and ties."""
-    rng = np.random.default_rng(0)
-    for datasets, rivals in (8, 1), (12, 3), (27, 7), (27, 30):
-        pairs, winners = [(0, rival + 1) for rival in range(rivals)], []
-        for _ in range(10_000):
-            table = pd.DataFrame(rng.normal(size=(datasets, rivals + 1)) * rng.exponential(0.02, (datasets, 1)))
-            winners.append(any(it.verdict != "inconclusive" for it in overall.judge(table.round(3), pairs, "accuracy")))
-        print(f"{datasets} datasets, {rivals} rivals: a false winner in {np.mean(winners):.1%} of 10,000 suites")
-
-
 if __name__ == "__main__":
-    parts = {"standard": standard, "all": everything, "simulated": simulated}
+    parts = {"standard": standard, "all": everything}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--dataset", nargs="+", default=["uci"], help="fewer tables, for a quick look")

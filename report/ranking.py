@@ -167,17 +167,20 @@ class Ranking:
         if equals := [gap.measure for gap in self.gaps if gap.equivalent]:
             return f"{subject} is as good as {_some(equals)}, to within {self.answer.margin:g} of {score}."
         undecided = [row.gap for row in self.rows if row.gap and row.contender and row.verdict == "inconclusive"]
+        undecided = [gap for gap in undecided if gap.measure != subject + TWIN]
         if not (undecided and self.subject.contender):
             return ""
         gap = undecided[0]
+        if self.answer.score == "ari" or gap.low is None:
+            return gap.reason or ""
+        if self.rows[0].standing.guessing:
+            return ""
         if gap.records_needed and isinstance(self.answer, Answer) and self.answer.scored:
             return (
                 f"If the gap to {gap.measure} is real, about {gap.records_needed:,} records would show it, "
                 f"in place of {self.answer.scored:,}."
             )
-        if gap.low is not None and not gap.repeats_needed and self.answer.score != "ari":
-            return f"The gap to {gap.measure} is too small for more records to be likely to settle it."
-        return gap.reason or ""
+        return f"The gap to {gap.measure} is so small that more records are unlikely to settle it."
 
     @property
     def sentences(self) -> list[str]:

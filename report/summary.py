@@ -60,6 +60,8 @@ def key(ranking: Ranking) -> list[str]:
     rows, subject = ranking.rows, ranking.answer.subject
     marks = {"* Could be the best.": len(rows) > 1, "+ Learns from the labels.": any(row.uses_labels for row in rows)}
     lines = [" ".join(meaning for meaning, used in marks.items() if used)]
+    if any(row.gap and not row.contender and row.verdict != "worse" for row in rows):
+        lines.append("Each measure with no * is shown to be worse than some other.")
     if ranking.gaps and len(subject) > MOST_IN_HEADING:
         lines.append(f"Each gap and verdict is against {subject}.")
     if any(it.score != ranking.answer.score for row in rows for it in row.decisive):

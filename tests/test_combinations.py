@@ -145,8 +145,8 @@ def watch(monkeypatch):
     before(Trial, "__init__", begin)
     before(Validation, "leaving_out", validated("leave-one"))
     before(Validation, "across", validated("cross-validation"))
-    for model in simlab.KNN, simlab.KNNRegressor:
-        before(model, "predict", lambda knn: setattr(trials[-1].seen, "k", knn.k))
+    for model, method in (simlab.KNN, "shares"), (simlab.KNNRegressor, "predict"):
+        before(model, method, lambda knn: setattr(trials[-1].seen, "k", knn.k))
     return trials
 
 

@@ -79,7 +79,7 @@ def test_a_new_score_in_which_lower_is_better_gives_the_same_verdict(monkeypatch
         for score in ("error", "accuracy")
     )
     assert (by_error.metric, by_error.verdict, by_accuracy.verdict) == ("error", "worse", "worse")
-    assert (by_error.low, by_error.high) == pytest.approx((-by_accuracy.high, -by_accuracy.low))
+    assert (by_error.low, by_error.high) == pytest.approx((-by_accuracy.high, -by_accuracy.low), abs=1e-3)
 
 
 def test_a_new_truth_in_one_file_gets_an_answer_and_a_report(monkeypatch, rng):

@@ -1,5 +1,6 @@
 """Where a comparison was not even: rivals that were left out, and measures that were tuned more than others."""
 
+import re
 from collections.abc import Sequence
 
 from simlab.experiment.results.findings import Findings
@@ -17,7 +18,10 @@ def left_out(findings: Findings, datasets: Sequence[str]) -> list[str]:
     for name, reasons in absences.items():
         where = "" if len(reasons) == len(datasets) else f" on {listing(reasons, 3)}"
         alike.setdefault((where, next(iter(reasons.values()))), []).append(name)
-    return [f"Left out{where}: {joined(names)}. {reason}" for (where, reason), names in alike.items()]
+    return [
+        f"Left out{where}: {joined(names)}. {re.sub('^It ', 'Each ', reason) if len(names) > 1 else reason}"
+        for (where, reason), names in alike.items()
+    ]
 
 
 def unequal_tuning(findings: Findings, datasets: Sequence[str], subject: str) -> list[str]:

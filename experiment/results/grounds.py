@@ -65,7 +65,7 @@ class Grounds:
         arrays, evidence = np.load(io.BytesIO(content)), []
         for i, score in enumerate(arrays["scores"].tolist()):
             names = [each.name for each in fields(Evidence) if f"{i}.{each.name}" in arrays]
-            values = {name: arrays[f"{i}.{name}"][()] for name in names}
+            values = {name: it if (it := arrays[f"{i}.{name}"]).ndim else it.item() for name in names}
             for name in BY_MEASURE:
                 values[name] = dict(zip(arrays[f"{i}.measures"].tolist(), values[name], strict=False))
             evidence.append(Evidence(get_score(score), **values))

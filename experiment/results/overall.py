@@ -154,10 +154,8 @@ def _cautions(
         yield "The study was interrupted, so this rests on the part of it that had finished."
     if absent := [*findings.failures, *(it for it in findings.study.sizes if it not in (*table.index, *repeated))]:
         yield f"{listing(absent)} gave no score, and {'is' if len(absent) == 1 else 'are'} left out."
-
-    def has_own_caution(name: str) -> bool:
-        answer = findings.answers[name]
-        return len(answer.cautions) > len(unequal_tuning(findings, [name], answer.subject))
-
-    if doubted := list(filter(has_own_caution, table.index)):
-        yield f"See the cautions on {listing(doubted)}, which the report gives in full."
+    said = {name: unequal_tuning(findings, [name], findings.answers[name].subject) for name in table.index}
+    others = {name: [it for it in findings.answers[name].cautions if it not in said[name]] for name in table.index}
+    if doubted := [name for name in others if others[name]]:
+        rest = f" The report gives the cautions on {count(len(doubted) - 1, 'more dataset')}." if doubted[1:] else ""
+        yield f"On {doubted[0]}: {' '.join(others[doubted[0]])}{rest}"

@@ -93,7 +93,7 @@ class Procedure(Struct, frozen=True):
 
     def choices(self, measure: str) -> str:
         """What tuning most often chose for a measure, as in "p = 2, k = 5"."""
-        if not (search := self.measures[measure].search):
+        if not (measure in self.measures and (search := self.measures[measure].search)):
             return ""
         chosen = search.usual | ({"k": str(search.k)} if search.k and len(self.ks) != 1 else {})
         return ", ".join(f"{key} = {value}" for key, value in chosen.items())

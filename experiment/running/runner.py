@@ -45,7 +45,8 @@ class Runner:
         if self.datasets and left < scores:
             where = f" on {tasks[0].data.name}" if self.datasets > 1 else ""
             log.info(f"Reused {count(scores - left, 'score')} from the cache, with {left:,} left to compute{where}.")
-        from_matrix = [] if self.study.scheduler else one_matrix.served_by_one_matrix(list(rests))
+        in_workers = self.study.scheduler or (self.study.jobs or 1) > 1
+        from_matrix = [] if in_workers else one_matrix.served_by_one_matrix(list(rests))
         served = set(from_matrix)
         with quietly(self.study.is_suite):
             seconds = _estimate(list(rests), served, max(1, self.datasets))
@@ -75,7 +76,8 @@ def _estimate(tasks: Sequence[Task], from_matrix: set[Task], datasets: int) -> d
             pairs = sum(computed.values())
             a_pair, how = function.accelerate(measure.probed.rows, pairs * datasets)
             wait = duration(pairs * a_pair / machine.cores())
-            log.info(f"{measure.name} {how}: {a_pair * 1e6:,.2f} µs a pair, about {wait} for {pairs:,.0f} pairs.")
+            say = log.info if measure.shown else log.debug
+            say(f"{measure.name} {how}: {a_pair * 1e6:,.2f} µs a pair, about {wait} for {pairs:,.0f} pairs.")
         for task in own:
             seconds[task] = computed[task] * a_pair + task.pairs * SECONDS_A_PAIR + SECONDS_A_STEP * len(task.steps)
     return seconds

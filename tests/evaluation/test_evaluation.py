@@ -19,7 +19,9 @@ def judge(gaps, overlap, scored):
     def cell(values):
         return CellResult("ok", metrics={"accuracy": Summary.of(list(values))})
 
-    return RepeatsTest(overlap, scored).judge([(("a", "b"), cell(gap), cell(np.zeros(len(gap)))) for gap in gaps])
+    return RepeatsTest(list(map(overlap, range(101))), scored).judge(
+        [(("a", "b"), cell(gap), cell(np.zeros(len(gap)))) for gap in gaps]
+    )
 
 
 def disjoint(repeats):

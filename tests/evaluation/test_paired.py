@@ -4,11 +4,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simlab.evaluation.paired import GROUP_ALLOWANCE, Evidence
+from simlab.evaluation import paired
+from simlab.evaluation.family import Family
+from simlab.evaluation.paired import GROUP_ALLOWANCE
 from simlab.evaluation.score import get_score
 
 ACCURACY = get_score("accuracy")
 COUNTLESS = 10**15  # So many training records that they add no variance.
+
+
+class Evidence(paired.Evidence):
+    def judge(self, pairs):
+        return Family([self]).judge(pairs)
 
 
 def evidence(rows, trained=COUNTLESS, score=ACCURACY):
@@ -93,3 +100,30 @@ def test_a_score_of_rankings_allows_for_a_record_being_query_and_target_at_once(
     found = replace(evidence(rng.random((2, 100)), trained=100), both=100)
     votes, ranks = (replace(found, score=get_score(name)).judge([(0, 1)])[0] for name in ("accuracy", "map"))
     assert (ranks.high - ranks.low) / (votes.high - votes.low) == pytest.approx((5 / 2) ** 0.5)
+
+
+def with_t(rng, *ts, n=2000):
+    """Independent rows whose means are so many standard errors above 0, and a row of zeros."""
+    rows = stats.zscore(rng.normal(size=(len(ts), n)), axis=1, ddof=1) / 10
+    return [*(row + t / 10 / n**0.5 for row, t in zip(rows, ts, strict=True)), np.zeros(n)]
+
+
+def test_stepping_down_settles_a_gap_that_one_step_would_not(rng):
+    # Five independent gaps need a t of 2.57, and one needs 1.96.
+    pairs = [(i, 5) for i in range(5)]
+    last, alone = (evidence(with_t(rng, *others, 2.2)).judge(pairs)[-1] for others in ([9] * 4, [0] * 4))
+    assert (last.verdict, last.low > 0, alone.verdict) == ("better", True, "inconclusive")
+
+
+def test_a_second_score_shares_the_five_percent_and_costs_nothing_if_it_is_the_same(rng):
+    first, other = (evidence(with_t(rng, 2.1), score=replace(ACCURACY, name=name)) for name in ("one", "two"))
+    same = replace(first, score=other.score)
+    assert [it.verdict for it in Family([first, same]).judge([(0, 1)])] == ["better"] * 2
+    assert [it.verdict for it in Family([first, other]).judge([(0, 1)])] == ["inconclusive"] * 2  # Two need 2.24.
+
+
+@pytest.mark.parametrize(("t", "out"), [(2.1, False), (2.35, True)])
+def test_hsus_point_is_dunnetts_one_sided_one(rng, t, out):
+    # For five comparisons with one control, Dunnett's table gives 2.23.
+    rows = with_t(rng, t * 2**0.5, 0, 0, 0, 0, 0, n=20_000)
+    assert Family([evidence(rows)]).rules_out(5, range(5), range(5)) == out

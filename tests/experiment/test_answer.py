@@ -143,8 +143,9 @@ def test_the_predictions_give_the_answers_means_and_interval(table, tmp_path):
     right = found[["gower", "chebyshev"]].eq(found["truth"], axis=0).groupby(found["record"]).mean()
     assert means(answer) == pytest.approx(right.mean().to_dict())
     gaps = right["chebyshev"] - right["gower"]
-    expected = stats.t.interval(0.95, 119, gaps.mean(), np.sqrt(2) * max(gaps.sem(), 1 / 120))
-    assert (answer.verdicts[0].low, answer.verdicts[0].high) == pytest.approx(expected)
+    error = np.sqrt(2) * max(gaps.sem(), 1 / 120)
+    # The 5% is shared with the Brier score, so the interval is wider than one test's and narrower than Bonferroni's.
+    assert stats.t.ppf(0.975, 119) < (answer.verdicts[0].high - gaps.mean()) / error < stats.t.ppf(0.9875, 119)
 
 
 @pytest.mark.parametrize("baseline", ["gower", "Signal"])
@@ -173,7 +174,7 @@ def test_hollow_clusters_never_win_and_are_never_starred(rng):
     assert {each.verdict for each in results.comparisons} == {"inconclusive"}
     assert [(it.best, it.flags) for it in result_table(results, "DATA").sections[0].rows["None"]] == [(False, "!")] * 2
     assert "beats" not in results.summary()
-    assert "which is no win" in results.summary()
+    assert "which is no win" in " ".join(results.summary().split())
 
 
 def test_a_list_of_k_records_the_choice_on_each_fold(rng):
@@ -197,8 +198,8 @@ def test_a_study_of_one_table_prints_a_screenful_with_the_answer_last(cli, root)
     assert " ".join(ran.out.split()).endswith(" ".join(load_results(ran.files[0]).summary().split()))
 
 
-def test_equally_good_measures_rarely_get_a_winner_and_a_real_gap_does(root):
-    benchmark = runpy.run_path(str(root / "benchmarks/calibration.py"))
-    verdicts, rows = benchmark["study"], benchmark["ROWS"]
-    assert sum(verdicts(rows["k1"], seed) != ["inconclusive"] for seed in range(12)) <= 2
-    assert sum(verdicts(rows["large-gap"], seed) == ["better"] for seed in range(4)) >= 2
+def test_equally_good_measures_rarely_get_a_winner_and_a_real_gap_does(root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "benchmarks")
+    counted = runpy.run_path(str(root / "benchmarks/calibration.py"))["counted"]
+    assert sum(counted("k1", seed, None)[0] for seed in range(12)) <= 2
+    assert sum(counted("large-gap", seed, None)[0] for seed in range(4)) >= 2

@@ -201,12 +201,12 @@ def test_a_small_budget_changes_only_the_cells_that_say_so():
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
 def test_a_terminal_without_unicode_keeps_the_signs(root, spawn, encoding):
-    study = "--dataset mnist --measure euclidean profiles gradients --transform none --algorithm knn"
+    study = "--dataset mnist --measure euclidean profiles gradients --transform none pcoa --algorithm knn"
     study += " --n-train 300 --repeats 2"
     process = spawn(root / "run.py", *study.split(), env=os.environ | {"PYTHONIOENCODING": encoding}, encoding=encoding)
     text = " ".join(process.communicate()[0].split())
     assert "?" not in text
     assert re.search(r"\dv ", text)
     assert "*^" in text
-    assert re.search(r"gradients \* 0\.\d+ \+0\.\d+ \(", text)
+    assert re.search(r"euclidean 0\.\d+ -0\.\d+ \(", text)
     assert process.returncode == 0

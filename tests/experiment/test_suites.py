@@ -1,3 +1,4 @@
+import itertools
 import re
 from pathlib import Path
 from types import SimpleNamespace
@@ -79,9 +80,61 @@ def test_openml_is_asked_by_id(monkeypatch, patients):
     assert (asked, data.name, data.strata.names.tolist()) == ([61], "OPENML-61", ["readmitted", "recovered"])
 
 
-@given(st.lists(st.integers(-4, 6), min_size=2, max_size=7).filter(any))
-def test_few_datasets_get_scipys_p_value(gaps):
-    assert p_value(np.array(gaps) / 8) == pytest.approx(stats.wilcoxon(np.array(gaps) / 8, zero_method="pratt").pvalue)
+@given(st.lists(st.integers(-4, 6), min_size=2, max_size=14))
+def test_the_p_value_is_that_of_trying_every_choice_of_signs(gaps):
+    ranks = np.sign(gaps) * stats.rankdata(np.abs(gaps))
+    sums = np.array(list(itertools.product([-1, 1], repeat=len(gaps)))) @ ranks
+    assert p_value(np.array(gaps) / 8) == pytest.approx(np.mean(np.abs(sums) >= abs(ranks.sum())))
+
+
+def test_without_ties_it_is_scipys_exact_p_value(rng):
+    gaps = rng.normal(0.3, size=40)
+    assert p_value(gaps) == pytest.approx(stats.wilcoxon(gaps, method="exact").pvalue)
+
+
+def test_four_wins_among_ten_ties_are_no_verdict():
+    (found,) = overall.judge(
+        pd.DataFrame({"a": [0.9] * 14, "b": [0.9] * 10 + [0.5, 0.6, 0.7, 0.8]}), [("a", "b")], "auc"
+    )
+    assert (found.wins, found.ties, found.p, found.verdict) == (4, 10, 0.125, "inconclusive")
+
+
+def test_the_unit_of_one_datasets_label_changes_nothing(rng):
+    rival = rng.uniform(1, 2, 12)
+    table = pd.DataFrame({"mine": rival * np.r_[[0.9] * 11, 1.01], "rival": rival})
+    for each in table, table.mul([1] * 11 + [1000], axis=0):
+        (found,), ranking = overall.judge(each, [("mine", "rival")], "mae"), overall._ranking(each, "mae", set(each))
+        assert (found.verdict, found.p, ranking[0].measure) == ("better", 4 / 2**12, "mine")
+        assert ranking[0].relative == pytest.approx(1.01 ** (1 / 12))
+
+
+def test_many_small_wins_and_one_large_loss_are_a_win_in_the_verdict_the_order_and_the_diagram():
+    table = pd.DataFrame({"rival": [0.8] * 15, "mine": [*(0.8 + np.arange(1, 15) / 1000), 0.3]})
+    (found,), ranking = overall.judge(table, [("mine", "rival")], "auc"), overall._ranking(table, "auc", set(table))
+    assert (found.verdict, found.difference < 0, ranking[0].measure) == ("better", True, "mine")
+    assert overall._alike(ranking, {("mine", "rival"), ("rival", "mine")}) == []
+
+
+@pytest.mark.parametrize(("margin", "equivalent"), [(0.02, True), (0.002, False), (None, False)])
+def test_small_gaps_on_many_datasets_are_within_a_margin(rng, margin, equivalent):
+    table = pd.DataFrame({"a": 0.8 + rng.normal(scale=0.005, size=12), "b": 0.8})
+    assert overall.judge(table, [("a", "b")], "auc", margin)[0].equivalent == equivalent
+
+
+def test_a_table_given_many_times_in_any_order_has_one_vote(patients):
+    copies = {f"t{i}": patients.sample(frac=1, random_state=i) for i in range(8)}
+    results = run_study(copies, "outcome", measures=["gower", "l0"], transforms="none", algorithms="knn", repeats=1)
+    (found,) = results.overall.verdicts
+    assert (found.wins + found.ties + found.losses, found.verdict, results.overall.use) == (1, "inconclusive", None)
+    assert "hold the same records, so they count as one dataset" in " ".join(results.summary().split())
+
+
+def test_the_cells_of_a_list_of_datasets_are_printed_when_asked_for_and_always_exported(cli):
+    names = "uci:iris uci:wine uci:zoo uci:glass uci:thyroid"
+    plain = cli(f"--dataset {names} --measure gower --repeats 1")
+    assert (len(plain.saved["results"]), "k-medoids" in plain.out) == (60, False)
+    assert load_results(plain.files[0]).to_latex().count("k-medoids ARI") == 5
+    assert cli(f"--dataset {names} --measure gower --repeats 1 --transform none").out.count("k-medoids ARI") == 5
 
 
 def test_holm_by_hand():
@@ -93,7 +146,7 @@ def test_equal_measures_rarely_get_a_winner_across_datasets(rng, datasets):
     def any_winner():
         table = pd.DataFrame(rng.normal(size=(datasets, 4)) * rng.exponential(0.02, (datasets, 1))).round(2)
         return any(
-            each.verdict != "inconclusive" for each in overall._judge(table, [(0, 1), (0, 2), (0, 3)], "accuracy")
+            each.verdict != "inconclusive" for each in overall.judge(table, [(0, 1), (0, 2), (0, 3)], "accuracy")
         )
 
     assert np.mean([any_winner() for _ in range(300)]) <= 0.05
@@ -101,7 +154,7 @@ def test_equal_measures_rarely_get_a_winner_across_datasets(rng, datasets):
 
 def test_a_measure_is_not_ranked_first_for_running_only_on_easy_datasets():
     table = pd.DataFrame({"picky": [0.9, 0.9, np.nan], "good": [0.95, 0.95, 0.5], "poor": [0.8, 0.8, 0.4]})
-    assert [each.measure for each in overall._ranking(table, 1)] == ["good", "picky", "poor"]
+    assert [each.measure for each in overall._ranking(table, "accuracy", set(table))] == ["good", "picky", "poor"]
 
 
 def test_datasets_in_memory_are_a_family_as_files_are(rng):

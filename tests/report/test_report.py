@@ -80,7 +80,7 @@ def test_the_analysis_reuses_what_the_run_computed(cli, monkeypatch):
 def test_it_works_with_no_results_and_on_images(cli):
     files = written(cli("--dataset mnist --n-train 100 --n-test 40 --transform none", analysis=True))
     assert {f"plt_mnist_{name}.png" for name in ("pcoa", "isomap", "profiles", "nearest")} < set(files)
-    assert "euclidean ranks" in files["report.html"].read_text("utf-8")
+    assert "gradients ranks first of 4 on MNIST" in files["report.html"].read_text("utf-8")
 
 
 def test_figures_are_chosen_by_constant_or_flag(cli, monkeypatch):

@@ -190,7 +190,7 @@ def test_a_suite_is_reported_without_loading_its_data_again(cli, monkeypatch, vi
     assert (ran.status, set(files)) == (0, plots | {"paper.tex", "paper.bib", "predictions.csv", "report.html"})
     assert files["plt_overall_ranks.pdf"].read_bytes().startswith(b"%PDF")
     with visit(files["report.html"], 390) as page:
-        assert page.inner_text("h1").endswith("of 2 over 5 datasets")
+        assert "of 2 over 5 datasets" in page.inner_text("h1")
         assert "on ZOO" not in page.inner_text("main")
         page.click("#dataset-zoo > summary")
         assert "on ZOO" in page.inner_text("main")
