@@ -40,19 +40,20 @@ class Family:
             critical = self._critical(simulated[unsettled], ALPHA / 2)
         return [gap.verdict(widest, settled_at.get(i)) for i, gap in enumerate(gaps)]
 
-    def rules_out(self, name: str, rivals: Sequence[str], counted: Collection[str]) -> bool:
-        """Whether one of the `counted` beats a measure, by Hsu's one-sided test among its gaps to all the `rivals`.
+    def beater(self, name: str, rivals: Sequence[str], counted: Collection[str]) -> str | None:
+        """Which of the `counted` most clearly beats a measure, by Hsu's one-sided test among all its `rivals`.
 
         A second score counts only where the chosen score points the same way.
         """
         if not counted or self._freedom < 1:
-            return False
+            return None
         gaps = [each.gap((rival, name)) for each in self.evidence for rival in rivals]
         ahead = {gap.pair for gap in gaps[: len(rivals)] if gap.t > 0 and gap.pair[0] in counted}
-        largest = max((gap.t for gap in gaps if gap.pair in ahead), default=0)
-        if not self._quantile(ALPHA) < largest <= self._quantile(ALPHA / len(gaps)):  # The point lies between these.
-            return largest > self._quantile(ALPHA)
-        return largest > self._critical(self._simulated(gaps), ALPHA)
+        clearest = max((gap for gap in gaps if gap.pair in ahead), key=lambda gap: gap.t, default=None)
+        if clearest is None or clearest.t <= self._quantile(ALPHA):
+            return None
+        surely = clearest.t > self._quantile(ALPHA / len(gaps))  # Bonferroni's point is never lower.
+        return clearest.pair[0] if surely or clearest.t > self._critical(self._simulated(gaps), ALPHA) else None
 
     @property
     def _freedom(self) -> int:

@@ -41,6 +41,11 @@ class Verdict(Struct, frozen=True):
     def loser(self) -> str | None:
         return {"better": self.rival, "worse": self.measure}.get(self.verdict)
 
+    @property
+    def winner(self) -> str:
+        """If there is a loser."""
+        return self.rival if self.verdict == "worse" else self.measure
+
     def within(self, margin: float | None) -> "Verdict":
         """The same, marked as equivalent if it is inconclusive and its interval lies within the margin."""
         if margin is None or self.low is None or self.high is None or self.verdict != "inconclusive":

@@ -190,12 +190,17 @@ class Ranking:
 
     @property
     def notes(self) -> list[str]:
-        """What a reader needs to know of the rows: what a twin is, what was chosen, and what is left out."""
+        """What a twin is, who else beat whom, what was chosen, and what is left out."""
         notes = [
             f"{row.name} gets standardised columns, as its rivals do. {row.name.removesuffix(TWIN)} gets the raw ones."
             for row in self.rows
             if row.own and row.name.endswith(TWIN)
         ]
+        beaten_by = self.answer.beaten_by
+        unexplained = [row.name for row in self.rows if row.gap and row.name in beaten_by and row.verdict != "worse"]
+        for winner in dict.fromkeys(map(beaten_by.get, unexplained)):
+            beaten = [name for name in unexplained if beaten_by[name] == winner]
+            notes.append(f"{winner} is shown to beat {joined(beaten)}, which cannot then be the best.")
         cells = self.results.results[self.answer.cell] if isinstance(self.answer, Answer) else {}
         for name, cell in cells.items():
             if times := cell.chosen.get("measure"):

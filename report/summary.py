@@ -60,12 +60,10 @@ def key(ranking: Ranking) -> list[str]:
     rows, subject = ranking.rows, ranking.answer.subject
     marks = {"* Could be the best.": len(rows) > 1, "+ Learns from the labels.": any(row.uses_labels for row in rows)}
     lines = [" ".join(meaning for meaning, used in marks.items() if used)]
-    if any(row.gap and not row.contender and row.verdict != "worse" for row in rows):
-        lines.append("Each measure with no * is shown to be worse than some other.")
     if ranking.gaps and len(subject) > MOST_IN_HEADING:
         lines.append(f"Each gap and verdict is against {subject}.")
     if any(it.score != ranking.answer.score for row in rows for it in row.decisive):
-        lines.append("The Brier score counts how sure each vote was, so it can show smaller gaps.")
+        lines.append("The Brier score also counts how many neighbours were right, so it is sharper.")
     if ranking.gaps and not ranking.dataset:
         lines.append("The order is by mean rank. Verdicts and p are by Wilcoxon's signed-rank test.")
     return [printable(line) for line in (*lines, *ranking.notes) if line]
@@ -75,7 +73,7 @@ def _header(ranking: Ranking) -> list[str]:
     subject = ranking.answer.subject
     to, against = (f" to {subject}", f"against {subject}") if len(subject) <= MOST_IN_HEADING else ("", "verdict")
     if ranking.dataset is None:
-        return ["measure", "score", "mean rank", *(["won-tied-lost", "p", against] if ranking.gaps else [])]
+        return ["measure", "score", "mean rank", *(["it won-tied-lost", "p", against] if ranking.gaps else [])]
     interval = f" ({1 - ALPHA:.0%} interval)" if any(gap.low is not None for gap in ranking.gaps) else ""
     return ["measure", "score", *([f"gap{to}{interval}", against] if ranking.gaps else [])]
 

@@ -18,6 +18,7 @@ from scipy.spatial.distance import cdist
 import simlab
 from simlab.evaluation.trial import Trial
 from simlab.evaluation.validation import Validation
+from simlab.experiment.running.tasks import Task
 
 FACTORS = {
     "kind": ["tables", "series", "text", "images"],
@@ -123,8 +124,8 @@ def settings_of(case):
 
 @pytest.fixture
 def watch(monkeypatch):
-    """The trials of a run, each with the k of its votes and the ways in which it validated candidates."""
-    trials = []
+    """Gives the trials of a run by measure, each with the k of its votes and how it validated candidates."""
+    trials, names, make_task = [], {}, Task.__init__
 
     def before(cls, method, note):
         original = getattr(cls, method)
@@ -133,6 +134,13 @@ def watch(monkeypatch):
     def begin(trial):
         trial.seen = SimpleNamespace(k=None, ways=set(), ks=set(), candidates=0)
         trials.append(trial)
+
+    def made(task, data, measure, sample, steps, *rest, **named):
+        names[id(steps)] = measure.name, steps
+        make_task(task, data, measure, sample, steps, *rest, **named)
+
+    def by_measure():
+        return {name: [it for it in trials if names[id(it.steps)][0] == name] for name, _ in names.values()}
 
     def validated(way):
         def note(validation):
@@ -147,7 +155,8 @@ def watch(monkeypatch):
     before(Validation, "across", validated("cross-validation"))
     for model, method in (simlab.KNN, "shares"), (simlab.KNNRegressor, "predict"):
         before(model, method, lambda knn: setattr(trials[-1].seen, "k", knn.k))
-    return trials
+    monkeypatch.setattr(Task, "__init__", made)
+    return by_measure
 
 
 def items(text):
@@ -159,11 +168,9 @@ class Claims:
 
     def __init__(self, case, results, trials):
         self.case, self.results, self.answer = case, results, results.answers["DATA"]
-        names = list(results.datasets["DATA"].measures)
-        each = len(trials) // len(names)
-        self.trials = {name: trials[i * each : (i + 1) * each] for i, name in enumerate(names)}
-        self.samples = [trial.sample for trial in trials[:each] if len(trial.sample.plotted) or self.folded]
-        self.first = trials[0]
+        self.trials, of_one = trials, next(iter(trials.values()))
+        self.samples = [trial.sample for trial in of_one if len(trial.sample.plotted) or self.folded]
+        self.first = of_one[0]
 
     @property
     def folded(self):
@@ -346,7 +353,7 @@ def check_recipe(claims):
 def test_the_methods_and_the_recipe_are_what_was_run(folder, watch, case):
     data, reading = write_data(case)
     results = simlab.run_study(data, **reading, **settings_of(case))
-    claims = Claims(case, results, list(watch))
+    claims = Claims(case, results, watch())
     made = made_claims(claims)
     assert made & {"folds", "samples_drawn", "given", "part_of_given", "first_records", "whole"}
     assert ("groups" in made) == (case["split"] == "groups")

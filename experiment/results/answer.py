@@ -67,7 +67,7 @@ class Judging:
             scored=self.procedure.scored,
             recipe=recipe(self.procedure, names[0]),
         )
-        return concluded(found, self.own, [name for name in names if self._beaten_aside(name, subject)])
+        return concluded(found, self.own, {name: other for name in names if (other := self._beater(name, subject))})
 
     def _ranking(self, score: str, guessing: Sequence[str] = ()) -> list[Standing]:
         """A clustering that found nothing is never first, whatever its score."""
@@ -83,13 +83,13 @@ class Judging:
             return self.grounds.over_repeats.judge([((a, b), self.cells[a], self.cells[b]) for a, b in pairs])
         return self.family.judge(pairs)
 
-    def _beaten_aside(self, name: str, subject: str) -> bool:
-        """Whether a measure loses to one other than the subject. Against that, the verdict that is shown decides."""
+    def _beater(self, name: str, subject: str) -> str | None:
+        """A measure that beats this one, other than the subject, whose verdicts decide for themselves."""
         rivals = [each for each in self.shown if each != name]
         counted = [] if name == subject else [rival for rival in rivals if rival != subject]
         if self.score.of_clusters:
-            return any(it.loser == name for it in self._judge([(name, rival) for rival in counted]))
-        return self.family.rules_out(name, rivals, counted)
+            return next((it.rival for it in self._judge([(name, each) for each in counted]) if it.loser == name), None)
+        return self.family.beater(name, rivals, counted)
 
     def _guessing(self) -> tuple[float | None, list[str]]:
         """What guessing scores, and the measures that are not shown to do better."""

@@ -1,6 +1,6 @@
 """What follows from the scores, on one dataset or across many. Outputs lay this out, and decide nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
 from msgspec import Struct, structs
@@ -45,6 +45,8 @@ class Conclusion(Struct, frozen=True, kw_only=True):
     """The measure that the answer is about. It has a verdict against each of the others."""
     contenders: list[str] = []
     """The measures that could be the best."""
+    beaten_by: dict[str, str] = {}
+    """For each of the others, a measure that is shown to beat it."""
     use: str | None = None
     """The one that is advised, if only one is."""
     advice: str = ""
@@ -61,10 +63,10 @@ class Conclusion(Struct, frozen=True, kw_only=True):
     def shown(self) -> list[str]:
         return [each.measure for each in self.ranking if each.shown]
 
-    def losers(self) -> set[str]:
-        """The measures that a verdict shows to be worse than another."""
+    def losers(self) -> dict[str, str]:
+        """Each measure that a verdict shows to be worse than another, with that other."""
         shown = set(self.shown)
-        return {each.loser for each in self.verdicts if each.loser and shown.issuperset(each.pair)}
+        return {each.loser: each.winner for each in self.verdicts if each.loser and shown.issuperset(each.pair)}
 
     def standing(self, measure: str) -> Standing:
         return self.ranking[self.measures.index(measure)]
@@ -103,14 +105,14 @@ class Answer(Conclusion, frozen=True, kw_only=True):
     brier: BySecondScore | None = None
     """For classes, by the Brier score of the same votes."""
 
-    def losers(self) -> set[str]:
+    def losers(self) -> dict[str, str]:
         """A loss in the Brier score counts where the chosen score points the same way, outside any margin."""
         losers, place = super().losers(), self.places()
         for chosen, brier in zip(self.verdicts, self.brier.verdicts if self.brier else (), strict=False):
             if not brier.loser or chosen.equivalent or not place.keys() >= set(brier.pair):
                 continue
-            if place[brier.loser] > min(place[name] for name in brier.pair):
-                losers.add(brier.loser)
+            if place[brier.loser] > place[brier.winner]:
+                losers.setdefault(brier.loser, brier.winner)
         return losers
 
 
@@ -137,15 +139,16 @@ def subject_of(names: Sequence[str], own: Collection[str]) -> str:
     return next((name for name in names if name in own and not name.endswith(TWIN)), names[0])
 
 
-def concluded(found: C, own: Collection[str], beaten: Collection[str] = ()) -> C:
-    """With its contenders and advice. A measure is no contender if it is `beaten`, or loses in a verdict."""
-    names, losers = found.shown, {*beaten, *found.losers()}
+def concluded(found: C, own: Collection[str], beaten: Mapping[str, str] | None = None) -> C:
+    """With its contenders and advice. A measure is no contender if it loses in a verdict, or is `beaten` otherwise."""
+    names, losers = found.shown, {**(beaten or {}), **found.losers()}
     contenders = [name for name in names if name not in losers] or names  # They may beat each other in a circle.
     advised = len(names) > 1 and not found.standing(names[0]).guessing
     return structs.replace(
         found,
         own=[name for name in names if name in own],
         contenders=contenders,
+        beaten_by={name: losers[name] for name in names if name not in contenders},
         use=contenders[0] if advised and len(contenders) == 1 else None,
         advice=_advice(found, contenders),
     )
@@ -156,12 +159,12 @@ def _advice(found: Conclusion, contenders: list[str]) -> str:
     if len(names) == 1:
         return ""
     if found.standing(names[0]).guessing:
-        return "No measure is advised, since the first is not shown to beat guessing."
+        return "No measure is advised, since even the best score is not shown to beat guessing."
     if len(contenders) == 1:
         return f"Use {contenders[0]}: it is the best of these, {sure}."
     if contenders == names:
         which = "either" if len(names) == 2 else f"any of the {len(names)}"
-        return f"No measure is advised over another: {which} could be the best."
+        return f"No one measure is advised: {which} could be the best."
     if len(contenders) <= MOST_NAMED:
         return f"Use {joined(contenders, 'or')}: one of them is the best, {sure}."
-    return f"Use any of the {len(contenders)} marked *: one of them is the best, {sure}."
+    return f"No one measure is advised: any of the {len(contenders)} marked * could be the best."

@@ -53,7 +53,7 @@ def overall(findings: Findings) -> Overall | None:
         repeated=repeated,
         tests=len(tested),
     )
-    return concluded(found, own, {each.loser for each in verdict.values() if each.loser})
+    return concluded(found, own, {it.measure: it.rival for it in verdict.values() if it.verdict == "worse"})
 
 
 def usual_baseline(findings: Findings, datasets: Iterable[str]) -> str:

@@ -53,7 +53,7 @@ class Runner:
         others = [task for task in rests if task not in served]
         # Workers that start for this dataset serve the others too.
         work = sum(seconds[task] for task in others) * max(1, self.datasets)
-        batches = chain(one_matrix.execute(from_matrix, self.cache), execute(others, work, self.study, self.cache))
+        batches = chain(execute(others, work, self.study, self.cache), one_matrix.execute(from_matrix, self.cache))
         with progress(printable(tasks[0].data.name) if tasks else "", sum(seconds.values())) as advance:
             for rest, outcomes in batches:
                 for outcome, step in zip(outcomes, rest.steps, strict=True):

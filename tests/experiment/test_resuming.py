@@ -22,7 +22,7 @@ from weights import AGE
 
 class distance(Measure):
     def encode(self, records):
-        while len(records) == 120 and Path({hold!r}).exists():
+        while len(records) >= 120 and any(Path("out").glob("cache/*")) and Path({hold!r}).exists():
             Path({hold!r} + str(os.getpid())).touch()
             time.sleep(0.05)
         return np.c_[np.where(records["age"] > 200, AGE, 1) * records["age"], records["weight"]]

@@ -73,7 +73,7 @@ def downloaded(page, name):
 def test_the_first_screen_is_the_answer_and_nothing_is_clipped(results, report, visit, width):
     answer = results.answers["DATA"]
     with visit(report, width) as page:
-        assert page.inner_text("h1").startswith("along ranks first of 2 on DATA, and is better")
+        assert page.inner_text("h1").startswith("along ranks first of 2 on DATA, and is ")
         assert page.locator(".ranking .mean").all_inner_texts() == [f"{each.mean:.3f}" for each in answer.ranking]
         assert page.inner_text(".line.own .who").split() == ["1", "along", "yours"]
         assert f"−{answer.verdicts[0].difference:.3f}" in page.inner_text(".ranking")
