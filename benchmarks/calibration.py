@@ -20,6 +20,9 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from real_tables import real_tables
+from scipy import stats
+from scipy.signal import lfilter
+from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from simlab import Norm, run_study
@@ -132,6 +135,7 @@ class Row:
     trained: int = 0
     """If set, so many records are a fixed training set, and the rest are a test file."""
     counts: str = "a false winner"
+    as_matrices: bool = False
     best: str = "0"
     own: int | None = None
     """How many of the measures are the user's, if not all."""
@@ -141,11 +145,55 @@ def scored_by(score, **settings):
     return Row(f"`--score {score}`", settings={"score": score} | settings)
 
 
+def runs(rng, rows, memory, columns=1):
+    """Columns of variance 1, in which each row keeps the share `memory` of the last."""
+    values = lfilter([(1 - memory**2) ** 0.5], [1, -memory], rng.normal(size=(rows + 500, columns)), axis=0)
+    return values[500:]
+
+
+def in_time(rng, memory, signal=1.0, gap=0.0, rows=600):
+    """The classes and the noise both run on from row to row."""
+    labels = (stats.rankdata(runs(rng, rows, memory)[:, 0]) > rows / 2).astype(int)
+    return runs(rng, rows, memory, 6) + np.outer(labels, np.repeat([signal, signal * (1 - gap)], 3)), labels
+
+
+def drift(rng):
+    """Sensors that wander off, and labels that mean nothing and change every 30 rows."""
+    return rng.normal(size=(600, 6)).cumsum(axis=0), np.repeat(rng.permutation(20) % 2, 30)
+
+
+def windows(rng):
+    """Each measure reads the last 20 values of a sensor of its own. The labels mean nothing."""
+    seen = np.lib.stride_tricks.sliding_window_view(rng.normal(size=(619, 2)).cumsum(axis=0), 20, axis=0)
+    return seen.reshape(600, -1), in_time(rng, 0.95)[1]
+
+
+def quantity_in_time(rng):
+    target = runs(rng, 600, 0.9)
+    return runs(rng, 600, 0.9, 6) + target, target[:, 0]
+
+
+def panel(rng):
+    """Twenty subjects, each seen at 30 times. Both a subject's and a time's records are alike."""
+    subject, shared = np.tile(np.arange(20), 30), np.repeat(runs(rng, 30, 0.8, 7), 20, axis=0)
+    values = (rng.normal(size=(20, 7))[subject] + shared + rng.normal(size=(600, 7))) / 3**0.5
+    labels = (values[:, 0] > np.median(values[:, 0])).astype(int)
+    return values[:, 1:] + labels[:, None], labels, subject
+
+
+def near_copies(rng, noise=0.02):
+    """Labels that mean nothing. Only the first measure's columns are close within the copies."""
+    records, labels = copies(rng, 40, 5, noise)
+    records[:, 3:] = np.repeat(rng.integers(3, size=(40, 3)), 5, axis=0)
+    return records, np.repeat(rng.permutation(labels[::5]), 5)
+
+
 def a_rival_ahead(rng):
     records, labels = gaussian(rng, blocks=6, gap=0.01)
     return records[:, ::-1], labels
 
 
+TIME, FOUND = {"time": "row"}, {"passes": 5, "counts": "the true winner"}
 BEST = {"passes": 5, "counts": "the best ruled out"}
 WIDE, WIDE_GAP = partial(gaussian, rows=1500, gap=0.25), 0.07
 """The mean gap in accuracy over the row's own studies is printed beside it, and must be above the margin."""
@@ -170,6 +218,22 @@ ROWS = {
     "tuning": Row("k tuned over 1, 5 and 15", settings={"k": (1, 5, 15)}),
     **{score: scored_by(score) for score in ("balanced-accuracy", "auc", "brier", "map", "precision@10")},
     "mae": Row("`--score mae`", quantity, settings={"score": "mae"}),
+    "rmse": Row("`--score rmse`", quantity, settings={"score": "rmse"}),
+    "r2": Row("`--score r2`", quantity, settings={"score": "r2"}),
+    "time-weak": Row("600 rows in time, autocorrelation 0.5", partial(in_time, memory=0.5), TIME, passes=5),
+    "time-strong": Row("the same, 0.95", partial(in_time, memory=0.95), TIME, passes=5),
+    "time-tuned": Row("the same, with k tuned", partial(in_time, memory=0.95), TIME | {"k": (1, 15)}, passes=5),
+    "time-first": Row("the same, `--sampling first`", partial(in_time, memory=0.95), {"sampling": "first"}),
+    "time-rmse": Row("a quantity in time, 0.9", quantity_in_time, TIME | {"score": "rmse"}, passes=5),
+    "time-groups": Row("20 subjects at 30 times", panel, TIME, passes=5),
+    "windows": Row("overlapping windows", windows, TIME, passes=5),
+    "drift": Row("drifting sensors", drift, TIME, passes=5),
+    "time-gap": Row("large gap, 600 rows, 0.5", partial(in_time, memory=0.5, gap=0.5), TIME, **FOUND),
+    "time-gap-strong": Row(
+        "large gap, 3,000 rows, 0.9", partial(in_time, memory=0.9, gap=0.5, rows=3000), TIME, **FOUND
+    ),
+    "near-copies": Row("40 records, each 5 times with noise and no id", near_copies),
+    "matrix-copies": Row("exact copies, seen only in matrices", partial(near_copies, noise=0), as_matrices=True),
     "ari": Row("`--score ari`, k-medoids", settings={"score": "ari", "algorithms": "kmedoids"}, passes=5),
     "mnist": Row("random halves of MNIST's pixels", mnist),
     "passes": Row("two Gaussian classes", passes=None),
@@ -189,7 +253,10 @@ def study(row, seed, passes=None):
     settings = {"measures": dict(measures[: row.own]), "rivals": dict(measures[row.own :]) if row.own else "none"}
     settings |= {"transforms": "none", "algorithms": "knn", "repeats": passes or row.passes, "seed": seed, "jobs": 1}
     settings |= {"log_level": "error", "n_test": "all" if row.trained else None, "baseline": "1", **row.settings}
-    if subjects:
+    if row.as_matrices:
+        settings["measures"] = {name: cdist(*[blocks[:, int(name)]] * 2) for name, _ in measures}
+        results = run_study(None, labels, **settings)
+    elif subjects:
         table = pd.DataFrame(records).add_prefix("x").assign(subject=subjects[0])
         results = run_study(table, labels, group="subject", **settings)
     elif n := row.trained:

@@ -113,7 +113,9 @@ def _by_place(script: Mapping[str, object], constant: str) -> list[object]:
 def _plain(error: UnicodeError) -> tuple[str, int]:
     """Stand-ins for what a terminal cannot show. A question mark in place of these signs would hide who won."""
     assert isinstance(error, UnicodeEncodeError)
-    return {"−": "-", "±": "+-", "×": "x", "▲": "^", "▼": "v"}.get(error.object[error.start], "?"), error.start + 1
+    return {"−": "-", "±": "+-", "×": "x", "²": "2", "▲": "^", "▼": "v"}.get(
+        error.object[error.start], "?"
+    ), error.start + 1
 
 
 @contextmanager

@@ -50,7 +50,9 @@ class Data:
     groups: np.ndarray | None = None
     """For each record, a number from 0 that it shares with those that must stay on its side of a split."""
     grouped_by: str | None = None
-    """The column that the groups come from. Without one, they are exact copies."""
+    """The column that the groups come from. Without one, they are copies."""
+    near_copies: bool = False
+    """Whether the groups also join records that their distances show to be all but the same."""
     label: str | None = None
     """The column that the labels come from."""
     units: dict[str, str] = field(default_factory=dict)
@@ -64,6 +66,14 @@ class Data:
     """The records that were left out, as in "2 records without a label"."""
     given: tuple[int, ...] = ()
     """The number of records in each file, before any were dropped."""
+    times: np.ndarray | None = None
+    """If the records are in time: a number for each that grows with it."""
+    timed_by: str | None = None
+    """The column that the times come from. Without one, they are the rows' order."""
+    time_gap: int = 0
+    """The records that are left out between those that train and those that are scored."""
+    sorted_dates: str | None = None
+    """A column of dates in whose order the rows stand."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -84,6 +94,7 @@ class Data:
         layout, values = self.kind.content(self.records)
         values += self.groups.tobytes() if self.grouped_by and self.groups is not None else b""
         values += self.labels.tobytes() if self.continuous else b""
+        values += b"" if self.times is None else self.times.tobytes() + str(self.time_gap).encode()
         heading = repr((layout, self.test_start, self.strata.by_record.tolist()))
         return hashlib.sha256(heading.encode() + values).hexdigest()
 
@@ -100,7 +111,8 @@ class Data:
 
     def subset(self, rows: np.ndarray) -> "Data":
         """Some of the records, whose strata and groups keep their numbers."""
-        groups, names, lines = (None if each is None else each[rows] for each in (self.groups, self.names, self.lines))
+        by_record = self.groups, self.names, self.lines, self.times
+        groups, names, lines, times = (None if each is None else each[rows] for each in by_record)
         return replace(
             self,
             records=self.kind.select(self.records, rows),
@@ -111,6 +123,7 @@ class Data:
             groups=groups,
             names=names,
             lines=lines,
+            times=times,
         )
 
     def only(self, rows: np.ndarray) -> "Data":

@@ -13,6 +13,8 @@ class ReadOptions:
     label: str | None = None
     group: str | None = None
     test: str | None = None
+    time: str | None = None
+    time_gap: int = 0
     drop: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
@@ -33,6 +35,10 @@ class ReadOptions:
     """False if matrices give all the distances, so that ids and labels suffice."""
     shared: frozenset[str] = frozenset()
     """The column names that were given for several datasets at once, and so may be absent from this one."""
+
+    @property
+    def time_column(self) -> str | None:
+        return None if self.time is None or self.time.lower() in ("row", "none") else self.time
 
 
 def split_dataset(text: str) -> tuple[str, str]:

@@ -74,6 +74,7 @@ class Splitter(ABC):
     seed: int = 0
     groups: np.ndarray | None = None
     """Records that share a number here stay on one side of every split that is drawn."""
+    repeats: int = 1
 
     holds_out: ClassVar[bool] = True
     """Whether the test records are other than the training ones."""
@@ -81,6 +82,8 @@ class Splitter(ABC):
     """Whether another repeat can draw other records."""
     chooses_sides: ClassVar[bool] = False
     """Whether it may put any record on either side, and so can cross-validate and keep groups together."""
+    in_order: ClassVar[bool] = False
+    """Whether it scores consecutive records, which may run alike."""
 
     @classmethod
     def suited_to(cls, data: Data) -> type["Splitter"]:
@@ -88,6 +91,11 @@ class Splitter(ABC):
 
     @abstractmethod
     def draw(self, repeat: int) -> Sample: ...
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The rows, in the order that `in_order` speaks of."""
+        return np.arange(len(self.data))
 
     def describe(self, used: Resampling) -> str:
         """The end of the sentence "We used ..."."""
@@ -101,7 +109,9 @@ class Splitter(ABC):
         """The start of the sentence "... stayed on one side of each split", if any records did."""
         if self.groups is None:
             return ""
-        return f"Records with the same {self.data.grouped_by}" if self.data.grouped_by else "Copies of a record"
+        if self.data.grouped_by:
+            return f"Records with the same {self.data.grouped_by}"
+        return "Copies and near copies of a record" if self.data.near_copies else "Copies of a record"
 
     def cautions(self) -> list[str]:
         return []
@@ -162,6 +172,8 @@ class Whole(Splitter):
 
 class First(Splitter):
     """The top of the file."""
+
+    in_order = True
 
     @classmethod
     def suited_to(cls, data: Data) -> type[Splitter]:

@@ -13,6 +13,8 @@ SCORES = {
     "precision@K": "simlab.evaluation.rankings:precision_at",
     "ari": "simlab.evaluation.clusterings:ARI",
     "mae": "simlab.evaluation.errors:MAE",
+    "rmse": "simlab.evaluation.errors:RMSE",
+    "r2": "simlab.evaluation.errors:R2",
 }
 """A name that ends in @K leads to a function from that number to the score."""
 

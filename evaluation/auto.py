@@ -8,15 +8,19 @@ from typing import Self, TypeVar
 import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
+from simlab.evaluation.errors import MAE
+from simlab.evaluation.score import Score
 from simlab.evaluation.search import Entry, Search, SelfTuning, Tuning, combinations_of
 from simlab.evaluation.validation import KS, Validated, Validation
 from simlab.evaluation.votes import ACCURACY
 from simlab.lib import InputError, Skip
 from simlab.similarities.blend import SPREAD_RECORDS, Sum, blend_name, joined, weight_in
 from simlab.similarities.catalogue.customs import customs_of
+from simlab.similarities.encoding import is_quantity
 from simlab.similarities.engine.space import Space
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.lookup import catalogue, get_measure, suited, with_options
+from simlab.similarities.measure import Measure
 
 T = TypeVar("T")
 
@@ -59,7 +63,7 @@ class Auto(Sum, SelfTuning):
         True
     """
 
-    uses_labels = needs_classes = True
+    uses_labels = True
     in_all = False
 
     def __init__(self, labels: bool = True, measure: str | None = None) -> None:
@@ -77,17 +81,17 @@ class Auto(Sum, SelfTuning):
         if len(labels) != len(records) or (groups is not None and len(groups) != len(records)):
             raise InputError(f"There are {len(records)} records. Give one label, and any group, for each.")
         records, labels = as_records(records), np.asarray(labels)
-        self.choose(Search(records, labels, Validation(labels, customary_tuning(records).ks, groups=groups)))
+        ks, score = customary_tuning(records).ks, MAE if is_quantity(labels) else ACCURACY
+        self.choose(Search(records, labels, Validation(labels, ks, score, groups)))
         return self
 
     def choose(self, search: Search) -> Validated:
         if reason := self.unsuited(search.records):
             raise Skip(reason)
-        if search.validation.score.continuous:
-            raise Skip("It chooses by classes, and this target is a quantity. Use --measure all --tune.")
         kind, validation = kind_of(search.records), search.validation
         records = kind.floats(search.records)
-        if validation.largest_group == 1 and len(np.unique(copies := kind.hashes(records))) >= FEWEST_DISTINCT:
+        ungrouped = validation.largest_group == 1 and not validation.timeline
+        if ungrouped and len(np.unique(copies := kind.hashes(records))) >= FEWEST_DISTINCT:
             validation = validation.among(np.arange(len(records)), copies)
         search = replace(search, records=records, validation=validation)
         if self.measure:
@@ -103,7 +107,7 @@ class Auto(Sum, SelfTuning):
         return replace(winner.validated, criterion="the Brier score") if by_brier else winner.validated
 
     def _from_catalogue(self, search: Search) -> Entry:
-        free, learned = _candidates(search.records, search.validation.width)
+        free, learned = _candidates(search.records, search.validation)
         for size, places in SCREENINGS:
             if len(free) > places:
                 free = [_name(entry) for entry in _Stage(search, size).leaving_out(free)[:places]]
@@ -116,7 +120,7 @@ class Auto(Sum, SelfTuning):
         """The first of the list, unless another clearly beats it."""
         records, measures = search.records, {name: get_measure(name) for name in shortlist}
         allowed = [name for name, it in measures.items() if self.labels or not it.uses_labels]
-        names = [name for name in allowed if not measures[name].unsuited(records)]
+        names = [name for name in allowed if _serves(measures[name], records, search.validation)]
         size = np.clip(SHORTLIST_VALUES // kind_of(records).width(records), MARGIN**2, FINAL_RECORDS)
         final = _Stage(search, int(size))
         [favourite] = final.in_folds(names[:1])
@@ -129,18 +133,26 @@ class Auto(Sum, SelfTuning):
         return favourite
 
 
-def customary_tuning(records: Records) -> Tuning:
+def customary_tuning(records: Records, score: Score = ACCURACY) -> Tuning:
     """How a measure is chosen where no tuning was asked for."""
     k = customs_of(kind_of(records)).k
-    return Tuning(ks=KS if k is None else [k])
+    return Tuning(ks=KS if k is None else [k], score=score if score.continuous else ACCURACY)
 
 
-def _candidates(records: Records, classes: int) -> tuple[list[str], list[str]]:
+def _serves(measure: Measure, records: Records, validation: Validation) -> bool:
+    return not measure.unsuited(records) and not (validation.score.continuous and measure.needs_classes)
+
+
+def _candidates(records: Records, validation: Validation) -> tuple[list[str], list[str]]:
     """The text of each suitable measure at a few points of its grid: the label-free ones, and the others."""
     known, free, learned = catalogue(), list[str](), list[str]()
     for name in suited(records, tuned=True):
         measure = known[name]()
-        if measure.for_auto and measure._affordable(records, classes):
+        if (
+            measure.for_auto
+            and _serves(measure, records, validation)
+            and measure._affordable(records, validation.width)
+        ):
             grid = {key: _thinned(values) for key, values in measure.param_grid.items()}
             names = [with_options(name, params) for params in _thinned(combinations_of(grid))]
             (learned if measure.uses_labels else free).extend(names)

@@ -81,7 +81,9 @@ class Family:
     def _model(self) -> tuple[dict[tuple[str, str], np.ndarray], np.ndarray]:
         """The error of each measure's mean by each score, as its loadings on independent draws; and those draws."""
         residuals = {
-            (it.score.name, name): it.residuals(sums) for it in self.evidence for name, sums in it.sums.items()
+            (it.score.name, name): it.by_item(it.residuals(sums))
+            for it in self.evidence
+            for name, sums in it.sums.items()
         }
         loadings = np.transpose(np.linalg.qr(np.transpose(list(residuals.values())), mode="r"))
         rng = np.random.default_rng(0)

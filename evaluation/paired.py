@@ -5,6 +5,7 @@ Under cross-validation each record is both tested and trained on, so a gap's var
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -70,11 +71,17 @@ class Evidence:
     """The units that were both scored and trained on."""
     halves: Mapping[str, np.ndarray] = field(default_factory=dict)
     """With a small fixed training set: a row for each halving of it, of one half's sums less the other's."""
+    items: np.ndarray | None = None
+    """Where units are not independent: a row for each, of the things that it shares with others, numbered from 0.
+
+    In time, they are its stretch and its group. Units that share none of them are independent.
+    """
 
     @property
     def freedom(self) -> int:
         """The degrees of freedom of a gap's t."""
-        return min(len(self.counts) - 1, 2 * HALVINGS) if self.halves else len(self.counts) - 1
+        units = len(self.counts) if self.items is None else self._effective_items
+        return min(units - 1, 2 * HALVINGS) if self.halves else units - 1
 
     def mean(self, name: str) -> float:
         return float(self.sums[name].sum() / self.counts.sum())
@@ -84,12 +91,13 @@ class Evidence:
         sums = self.sums[a] - self.sums[b]
         # A gap that happens never to vary is still not known more finely than one record's worth.
         least = score.span / self.records if np.isfinite(score.span) else 0
-        variance = max(float(np.square(self.residuals(sums)).sum()), least**2)
+        variance = max(self._variance(self.residuals(sums)), least**2)
         if self.halves:
             variance += self._training_variance(self.halves[a] - self.halves[b])
         else:
             variance *= 1 + (units + (0 if score.uses_votes else RANKING_ALLOWANCE * self.both)) / self.trained
-        variance *= 1 + GROUP_ALLOWANCE * (1 - units / self.records)
+        if self.items is None:
+            variance *= 1 + GROUP_ALLOWANCE * (1 - units / self.records)
         return Gap(pair, score, float(sums.sum() / self.counts.sum()), variance**0.5, self.records)
 
     def residuals(self, sums: np.ndarray) -> np.ndarray:
@@ -98,7 +106,34 @@ class Evidence:
         centred = sums - sums.sum(axis=-1, keepdims=True) / total * self.counts
         return np.asarray(centred / total * np.sqrt(units / max(units - 1, 1)))
 
+    def by_item(self, residuals: np.ndarray) -> np.ndarray:
+        """Each item's part in the error, raised for its share of the units, since the mean is fitted to it too."""
+        if self.items is None:
+            return residuals
+        totals = np.bincount(self.items.ravel(), np.repeat(residuals, self.items.shape[1]))
+        return np.asarray(totals / np.sqrt(np.maximum(1 - self._shares, 0.1)))
+
+    def _variance(self, residuals: np.ndarray) -> float:
+        """A unit is counted with each of its items, and so the extra times are taken off again."""
+        alone = float(residuals @ residuals)
+        if self.items is None:
+            return alone
+        return max(alone, float(np.square(self.by_item(residuals)).sum()) - (self.items.shape[1] - 1) * alone)
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        assert self.items is not None
+        weights = np.repeat(self.counts, self.items.shape[1])
+        return np.asarray(np.bincount(self.items.ravel(), weights) / self.counts.sum())
+
+    @cached_property
+    def _effective_items(self) -> int:
+        """As many items of equal size as would give a variance as steady. It is the fewest in any column."""
+        assert self.items is not None
+        shares = [np.bincount(column, self.counts) / self.counts.sum() for column in self.items.T]
+        return min(round(1 / float(each @ each)) for each in shares)
+
     def _training_variance(self, between: np.ndarray) -> float:
         """From how the gap differs between two halves of the training set, less the test records' noise in that."""
-        noise = (self.residuals(between) ** 2).sum(axis=1)
+        noise = np.array(list(map(self._variance, self.residuals(between))))
         return max(0.0, float(np.mean((between.sum(axis=1) / self.counts.sum()) ** 2 - noise)) / 4)

@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from simlab.data.kinds.kind import Records, kind_of
+from simlab.data.timeline import Timeline
 from simlab.evaluation.score import Score
 from simlab.evaluation.validation import KS, Validated, Validation
 from simlab.evaluation.votes import ACCURACY
@@ -132,6 +133,7 @@ def tune(
     labels: np.ndarray,
     tuning: Tuning,
     groups: np.ndarray | None = None,
+    timeline: Timeline | None = None,
     known: Space | None = None,
 ) -> Choice:
     """The best k and parameters by the score, then by squared error, then the earliest in the grid and smallest k.
@@ -139,7 +141,8 @@ def tune(
     Each record is judged by all outside its group. A measure that uses labels is refitted on inner folds instead.
     Where only k is to be chosen, the space among the records may be `known`.
     """
-    search = Search(records, labels, Validation(labels, tuning.ks, tuning.score, groups, tuning.ties, tuning.seed))
+    validation = Validation(labels, tuning.ks, tuning.score, groups, tuning.ties, tuning.seed, timeline)
+    search = Search(records, labels, validation)
 
     def validate(params: dict[str, object]) -> Entry:
         candidate = with_params(measure, params)
@@ -159,9 +162,11 @@ def tune(
     return Choice(best.params, best.validated, best.spaces[0], search.tried)
 
 
-def tune_k(space: Space, labels: np.ndarray, tuning: Tuning, groups: np.ndarray | None = None) -> int:
+def tune_k(
+    space: Space, labels: np.ndarray, tuning: Tuning, groups: np.ndarray | None = None, timeline: Timeline | None = None
+) -> int:
     """The best k among the rows of a square space."""
-    return Validation(labels, tuning.ks, tuning.score, groups, tuning.ties).leaving_out(space).k
+    return Validation(labels, tuning.ks, tuning.score, groups, tuning.ties, timeline=timeline).leaving_out(space).k
 
 
 def combinations_of(grid: Mapping[str, Sequence[object]]) -> list[dict[str, object]]:

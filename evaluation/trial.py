@@ -11,6 +11,7 @@ from sklearn.base import clone
 from simlab.data.data import Data
 from simlab.data.kinds.kind import Records
 from simlab.data.splits import Sample
+from simlab.data.timeline import Timeline
 from simlab.evaluation.methods import Method
 from simlab.evaluation.search import Choice, Tuning, tune, with_params
 from simlab.lib import Skip
@@ -90,11 +91,20 @@ class Trial:
             return None
         with as_measure_error():
             space = self._space(self.unfitted, self.sample.train) if self.known else None
-            return tune(self.unfitted, *self._labelled(self.sample.train), self.tuning, self.training_groups, space)
+            records, labels = self._labelled(self.sample.train)
+            return tune(
+                self.unfitted, records, labels, self.tuning, self.training_groups, self.training_timeline, space
+            )
 
     @property
     def training_groups(self) -> np.ndarray | None:
         return None if self.data.groups is None else self.data.groups[self.sample.train]
+
+    @property
+    def training_timeline(self) -> Timeline | None:
+        """In time, a sample's training rows are from early to late."""
+        times, train = self.data.times, self.sample.train
+        return None if times is None else Timeline(times[train], np.arange(len(train)), self.data.time_gap)
 
     @cached_property
     def measure(self) -> Measure:

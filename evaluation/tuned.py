@@ -35,7 +35,7 @@ class Tuned(Classifier):
         grid: For each parameter of the measure, the values to choose from. By default, the lists in its name,
             and its `param_grid` for the parameters that were given no value.
         scoring: "accuracy", "balanced-accuracy", "auc", "map", or "precision@10" with any number.
-            With "mae" the label is a quantity, and the model is a regressor.
+            With "mae", "rmse" or "r2" the label is a quantity, and the model is a regressor.
         ties: As for `KNN`.
         random_state: The seed of the inner folds, and of the sample of a large dataset that is scored.
 

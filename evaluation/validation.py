@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from simlab.data.timeline import Fold, Timeline
 from simlab.evaluation.rankings import HIDDEN
 from simlab.evaluation.score import Predictions, Score
 from simlab.evaluation.votes import ACCURACY
-from simlab.lib import InputError
+from simlab.lib import InputError, Skip
 from simlab.model.knn import shares_by_k, votes
 from simlab.model.knn_regressor import means_by_k
 from simlab.similarities.engine.space import Space
@@ -49,22 +51,40 @@ class Validation:
         groups: np.ndarray | None = None,
         ties: str = "share",
         seed: int = 0,
+        timeline: Timeline | None = None,
     ) -> None:
         if not len(ks) or not all(isinstance(k, int | np.integer) and k > 0 for k in ks):
             raise InputError(f"k must be one or more whole numbers above 0, not {ks!r}.")
         n, targets = len(labels), labels if score.continuous else np.unique(labels, return_inverse=True)[1]
         self.targets, self.ks, self.ties, self.seed = targets, sorted(set(map(int, ks))), ties, seed
-        self.score = score
+        self.score, self.timeline = score, timeline
         self.width = 1 if score.continuous else int(targets.max()) + 1
         self.groups = np.arange(n) if groups is None else np.unique(groups, return_inverse=True)[1]
-        self.queries = np.arange(n)
-        if n > MOST_QUERIES:
-            self.queries = np.sort(np.random.default_rng(seed).choice(n, MOST_QUERIES, replace=False))
+
+    @cached_property
+    def queries(self) -> np.ndarray:
+        rows = np.arange(len(self.targets))
+        if self.timeline:
+            rows = np.sort(np.concatenate([rows[:0], *(test for _, test in self._in_time)]))
+        if len(rows) > MOST_QUERIES:
+            return np.sort(np.random.default_rng(self.seed).choice(rows, MOST_QUERIES, replace=False))
+        return rows
+
+    @cached_property
+    def _in_time(self) -> list[Fold]:
+        assert self.timeline
+        starts = self.timeline.starts(FOLDS, len(self.targets) // (FOLDS + 1))
+        groups = self.groups if self.largest_group > 1 else None
+        folds = [fold for start, end in pairwise(starts) for fold in self.timeline.folds(start, end, groups)]
+        if not (folds := [(train, test) for train, test in folds if len(train) > 1]):
+            raise Skip("The past is too short to choose in time order. Use fewer --repeats, or a smaller --time-gap.")
+        return folds
 
     def among(self, rows: np.ndarray, groups: np.ndarray | None = None) -> "Validation":
         """The same for some of the records, perhaps in other groups. It keeps a share for every class."""
         groups = self.groups if groups is None else groups
-        part = Validation(self.targets[rows], self.ks, self.score, groups[rows], self.ties, self.seed)
+        timeline = self.timeline and self.timeline.among(rows)
+        part = Validation(self.targets[rows], self.ks, self.score, groups[rows], self.ties, self.seed, timeline)
         part.targets, part.width = self.targets[rows], self.width
         return part
 
@@ -73,7 +93,9 @@ class Validation:
         return int(np.bincount(self.groups).max())
 
     def leaving_out(self, space: Space) -> Validated:
-        """Each record is judged by all outside its group, given the space among all of them."""
+        """Each record is judged by all outside its group, or in time by its past, given the space among all."""
+        if self.timeline:
+            return self.across(Space(space.measure, space.rows[test], space.rows[train]) for test, train in self.folds)
         if len(self.queries) < len(space):
             space = Space(space.measure, space.rows[self.queries], space.rows)
         if self.largest_group > 1 or not space.square:
@@ -92,6 +114,9 @@ class Validation:
     @cached_property
     def folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """The rows that each inner fold scores, and those that it trains on. A lone group makes no folds."""
+        if self.timeline:
+            folds = [(np.intersect1d(test, self.queries), train) for train, test in self._in_time]
+            return [(test, train) for test, train in folds if len(test)]
         of_queries = self._fold_of[self.queries]
         numbers = np.unique(of_queries) if self.groups.any() else ()
         return [(self.queries[of_queries == each], np.flatnonzero(self._fold_of != each)) for each in numbers]
@@ -102,6 +127,9 @@ class Validation:
             (np.searchsorted(self.queries, held_out), space, self.targets[train])
             for (held_out, train), space in zip(self.folds, spaces, strict=True)
         )
+        if self.timeline:
+            method = "scoring consecutive blocks, each from the records before it"
+            return self._validate(parts, min(len(train) for _, train in self.folds), method)
         method = f"{len(self.folds)}-fold cross-validation"
         method = f"grouped {method}" if self.largest_group > 1 else method
         return self._validate(parts, len(self.targets) - int(np.bincount(self._fold_of).max()), method)

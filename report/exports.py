@@ -24,6 +24,7 @@ LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
     "]": "{]}",
     "±": r"$\pm$",
     "×": r"$\times$",
+    "²": r"$^2$",
     "−": "$-$",
     "▲": r"$\uparrow$",
     "▼": r"$\downarrow$",

@@ -21,7 +21,8 @@ Figures: TypeAlias = Iterator[tuple[str, Figure]]
 
 
 def suited(results: Findings, dataset: str) -> list[str]:
-    kinds = ["embeddings", "clusters", "confusion", "nearest", "medoids", "alignment", "pairs", "weights", "curse"]
+    kinds = ["embeddings", "clusters", "confusion", "estimates", "nearest", "medoids", "alignment", "pairs"]
+    kinds += ["weights", "curse"]
     if any("profiles" in name for name in results.datasets[dataset].measures):
         kinds.append("profiles")
     return [*kinds, "circles"] if results.study.preset == "lecture" else kinds
@@ -62,6 +63,13 @@ class Gallery:
         if counts := {name: cell.counts for name, cell in cells.items() if cell.counts}:
             classes = self.results.datasets[self.dataset].classes
             yield "confusion", measure_plots.confusions(self.dataset, classes, self._labelled(counts))
+
+    def estimates(self) -> Figures:
+        """Each record once, as it was first scored."""
+        if (found := self.results.held_out.get(self.dataset)) and not self.results.datasets[self.dataset].classes:
+            first, names = np.unique(found.record, return_index=True)[1], self.results.answers[self.dataset].shown
+            predicted = self._labelled({name: np.take(found.predicted[name], first) for name in names})
+            yield "estimates", measure_plots.estimates(self.dataset, np.take(found.truth, first), predicted)
 
     def nearest(self) -> Figures:
         if self.material and (nearest := self.material.nearest) and nearest.rankings:

@@ -59,6 +59,7 @@ CAPTIONS = {
     "and a count of one against the other. A good match has one dark square in each row and each column.",
     "confusion": "Rows are the true classes and columns are k-NN’s answers, so the diagonal counts the right ones. "
     "The darker a square, the larger its share of the row.",
+    "estimates": "Each point is a held-out record. The nearer to the diagonal, the better its estimate.",
     "nearest": "One record, and those that each measure puts nearest to it. Orange marks another class than its own.",
     "medoids": "The coloured line is the most central record of its class. Grey lines are other members.",
     "alignment": "A record lies above its nearest, and grey lines join the points that the measure matched. "

@@ -72,3 +72,16 @@ def confusions(dataset: str, classes: Sequence[str], counts: Mapping[str, list[l
         heatmap(ax, np.array(table), classes, classes, named=len(classes))
         ax.set(title=name, xlabel="predicted class", ylabel="true class")
     return figure
+
+
+def estimates(dataset: str, truth: np.ndarray, predicted: Mapping[str, np.ndarray]) -> Figure:
+    figure, axes = panels(
+        f"{short(dataset)}: each held-out record's estimate against its true value", len(predicted), (3.2, 3.1)
+    )
+    ends, shown = [truth.min(), truth.max()], slice(None, None, 1 + len(truth) // 2000)
+    for ax, (name, values) in zip(axes, predicted.items(), strict=True):
+        ax.plot(ends, ends, color=COLOURS[9], linewidth=0.8)
+        ax.plot(truth[shown], values[shown], ".", color=COLOURS[0], markersize=4, alpha=0.5, markeredgewidth=0)
+        ax.set(title=name, xlabel="true value", ylabel="estimate", aspect="equal")
+        ax.locator_params(nbins=4)
+    return figure

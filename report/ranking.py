@@ -124,6 +124,11 @@ class Ranking:
         return self.answer.guess if isinstance(self.answer, Answer) else None
 
     @property
+    def guessing(self) -> str:
+        is_last_known = isinstance(self.answer, Answer) and self.answer.guess_is_last_known
+        return "the last known label" if is_last_known else "guessing"
+
+    @property
     def subject(self) -> Row:
         return next(row for row in self.rows if row.name == self.answer.subject)
 
@@ -168,7 +173,7 @@ class Ranking:
             return f"{subject} is as good as {_some(equals)}, to within {self.answer.margin:g} of {score}."
         undecided = [row.gap for row in self.rows if row.gap and row.contender and row.verdict == "inconclusive"]
         undecided = [gap for gap in undecided if gap.measure != subject + TWIN]
-        if not (undecided and self.subject.contender):
+        if not (undecided and self.subject.contender) or self.answer.withheld:
             return ""
         gap = undecided[0]
         if self.answer.score == "ari" or gap.low is None:

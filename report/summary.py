@@ -51,7 +51,7 @@ def table(ranking: Ranking) -> list[str]:
     heading = f"{ranking.dataset or 'Across ' + count(len(ranking.datasets), 'dataset')}: {ranking.title}"
     heading += "." if ranking.sign > 0 else ". Lower is better."
     if ranking.guess is not None:
-        heading += f" Guessing scores {ranking.numbers.plain(ranking.guess)}."
+        heading += f" {ranking.guessing.capitalize()} scores {ranking.numbers.plain(ranking.guess)}."
     return [printable(heading), *_aligned([_header(ranking), *(_cells(ranking, row) for row in ranking.rows)])]
 
 

@@ -12,6 +12,7 @@ from simlab.similarities.engine.resources import require_memory
 
 Coder: TypeAlias = Callable[[np.ndarray], np.ndarray]
 """Maps a column's n values to n numbers, or to n rows of numbers."""
+MOST_CLASSES, SLICES = 30, 8
 
 
 @dataclass(frozen=True)
@@ -104,10 +105,20 @@ def numbered_bins(edges: np.ndarray) -> Bins:
     return Bins(edges, np.r_[np.arange(len(edges) + 1), np.nan])
 
 
+def is_quantity(labels: np.ndarray | None) -> bool:
+    """Whether they are floats with too many values, or with fractions, to be classes."""
+    if labels is None or (labels := np.asarray(labels)).dtype.kind != "f":
+        return False
+    distinct = np.unique(labels)
+    return len(distinct) > MOST_CLASSES or (len(distinct) > SLICES and bool((distinct % 1 > 0).any()))
+
+
 def class_codes(labels: np.ndarray | None) -> np.ndarray:
-    """Labels as 0, 1, 2… in order of appearance, so that their names cannot matter."""
+    """Labels as 0, 1, 2… in order of appearance, so that their names cannot matter. A quantity is cut into slices."""
     if labels is None:
         raise ValueError("This measure learns from labels. Pass them to fit(records, labels).")
+    if is_quantity(labels):
+        labels = np.searchsorted(np.quantile(labels, np.arange(1, SLICES) / SLICES), labels)
     return pd.factorize(np.asarray(labels), use_na_sentinel=False)[0]
 
 

@@ -1,7 +1,7 @@
 """What classes and a quantity share: models predict each record's label, in a grid of cells."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -62,19 +62,28 @@ class Labels(Truth):
         return Cell(key, score, steps, models.ks if tunes_k else (model.k,), second)
 
     def guess(self, score: Score, resampling: Resampling) -> np.ndarray | None:
-        if (guess := score.guess) is None:
-            return None
-
-        def of_repeat(folds: Sequence[Sample]) -> np.ndarray:
+        def voters(fold: Sample, folds: Sequence[Sample]) -> np.ndarray:
             # A fold's own training records would make a poor guess: they lack most what it holds out.
-            everyone = Resampling([folds]).trained
-            voters = [self.targets[everyone if score.uses_votes else fold.train] for fold in folds]
-            tests, classes = [self.targets[fold.test] for fold in folds], len(self.classes)
-            return self.contributions(score, folds, [guess(*pair, classes) for pair in zip(voters, tests, strict=True)])
+            return Resampling([folds]).trained if score.uses_votes else fold.train
 
-        if (score.name, resampling) not in self._guesses:
-            self._guesses[score.name, resampling] = np.concatenate(list(map(of_repeat, resampling.repeats)))
-        return self._guesses[score.name, resampling]
+        if score.guess and (score.name, resampling) not in self._guesses:
+            self._guesses[score.name, resampling] = self._guessed(score, resampling, voters)
+        return self._guesses.get((score.name, resampling))
+
+    def last_known(self, score: Score, resampling: Resampling) -> np.ndarray | None:
+        if self.data.times is None or not (score.guess and score.uses_votes):
+            return None
+        return self._guessed(score, resampling, lambda fold, _: fold.train[-1:])
+
+    def _guessed(
+        self, score: Score, resampling: Resampling, voters: Callable[[Sample, Sequence[Sample]], np.ndarray]
+    ) -> np.ndarray:
+        assert score.guess
+        targets, classes, found = self.targets, len(self.classes), []
+        for folds in resampling.repeats:
+            observed = [score.guess(targets[voters(fold, folds)], targets[fold.test], classes) for fold in folds]
+            found.append(self.contributions(score, folds, observed))
+        return np.concatenate(found)
 
     @cached_property
     def _guesses(self) -> dict[tuple[str, Resampling], np.ndarray]:
@@ -120,7 +129,7 @@ class Predict(ModelStep[Observed]):
         assert trial.tuning
         if self.transformation is None or trial.measure.uses_labels:
             return trial.choice.validated.k
-        return tune_k(train, voters, trial.tuning, trial.training_groups)
+        return tune_k(train, voters, trial.tuning, trial.training_groups, trial.training_timeline)
 
     def _spaces(self, trial: Trial) -> tuple[Space, Space]:
         if not (transformation := self.transformation):

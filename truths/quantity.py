@@ -5,7 +5,7 @@ from simlab.truths.labels import Labels
 
 class Quantity(Labels):
     name = "quantity"
-    scores = ("mae",)
+    scores = ("mae", "rmse", "r2")
     continuous = True
     estimator = "KNNRegressor"
 

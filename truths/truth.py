@@ -9,12 +9,14 @@ import numpy as np
 from msgspec import Struct
 
 from simlab.data.data import Data
+from simlab.data.in_time import InTime
 from simlab.data.splits import SPLITTERS, Resampling, Sample, Splitter
 from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_name, split_key
 from simlab.evaluation.methods import Models
 from simlab.evaluation.score import Score, get_score
 from simlab.evaluation.steps import Step
 from simlab.evaluation.trial import Trial
+from simlab.lib import InputError
 from simlab.similarities.measure import Measure
 from simlab.truths import TRUTHS
 
@@ -102,6 +104,10 @@ class Truth:
         """The contributions of an answer that ignores the records, for each of `resampling.scored`."""
         return None
 
+    def last_known(self, score: Score, resampling: Resampling) -> np.ndarray | None:
+        """For records in time, the contributions of answering as the latest training record is labelled."""
+        return None
+
     # What a plan asks.
 
     def score(self, asked: Score | None) -> Score:
@@ -109,7 +115,11 @@ class Truth:
         return asked or get_score(self.scores[0])
 
     def splitter(self, sampling: str) -> type[Splitter]:
-        return SPLITTERS[sampling].suited_to(self.data)
+        if self.data.times is None:
+            return SPLITTERS[sampling].suited_to(self.data)
+        if sampling != "random":
+            raise InputError(f"--time makes its own splits. Leave out --sampling {sampling}.")
+        return InTime
 
     def cells(self, models: Models, score: Score) -> list[Cell]:
         return [Cell(f"{self.data.name}_{NO_MODEL}_None", score, [Observe(type(self)) for _ in models.seeds])]

@@ -12,6 +12,7 @@ from simlab.data.kinds.kind import Records, kind_named, kind_of
 from simlab.data.options import ReadOptions
 from simlab.data.tidy.checks import is_symmetric, not_a_dataset
 from simlab.data.tidy.dependence import with_dependence
+from simlab.data.tidy.order import with_times
 from simlab.data.tidy.table import from_tables, matches
 from simlab.lib import InputError, listing
 
@@ -35,7 +36,7 @@ def assemble(sets: Sequence[Contents], options: ReadOptions) -> Data:
     if (index := _of_kept(data, [each.names for each in sets])) is not None and _names_better(index, data, options):
         data = replace(data, names=index)
     given = tuple(len(each.records) for each in sets)
-    return with_dependence(replace(data, family=sets[0].family, notes=notes, given=given))
+    return with_dependence(with_times(replace(data, family=sets[0].family, notes=notes, given=given), options))
 
 
 def _of_kept(data: Data, values: list[np.ndarray | None]) -> np.ndarray | None:
@@ -102,6 +103,8 @@ def _beside_labels(sets: Sequence[Contents], options: ReadOptions) -> Data:
         return replace(from_tables(tables, replace(options, label=LABEL), prune=named and _prunes(options)), label=None)
     if options.group and options.group not in options.shared:
         raise InputError(f"--group names a column of a table, and these records are {kind.name}.")
+    if options.time_column and options.time_column not in options.shared:
+        raise InputError(f"These records are {kind.name}, with no columns. Put them in order, and use --time row.")
     tables = [pd.DataFrame({"row": np.arange(len(y), dtype=float), LABEL: y}) for y in labels]
     data = from_tables(tables, ReadOptions(LABEL, continuous=options.continuous), prune=False)
     kept = np.split(data.ids, [data.test_start or len(data)])

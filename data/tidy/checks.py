@@ -1,7 +1,8 @@
 """Doubts about a dataset: labels that are not classes, and columns that say nothing or too much."""
 
 import re
-from collections.abc import Mapping
+import shlex
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from simlab.lib import InputError, listing
 
 Column = np.ndarray | pd.Series  # Floats, or categories.
 IDENTIFIER = "identifier-like"
+DAILY = "a date for each record"
 MOST_CLASSES = 1000
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|uuid|index)$|^unnamed: \d+$|^column 1$)|[a-z]I[dD]$")
 
@@ -40,10 +42,16 @@ def class_labels(labels: pd.Series, forced: bool, notes: list[str]) -> np.ndarra
     return labels.to_numpy(np.int64) if whole else labels.astype(str).to_numpy(str)
 
 
-def useless_columns(columns: Mapping[str, Column], forced: set[str], notes: list[str]) -> dict[str, str]:
+def useless_columns(
+    columns: Mapping[str, Column], forced: set[str], notes: list[str], dates: Collection[str] = ()
+) -> dict[str, str]:
     """The columns to leave out, each with its fault."""
     faults = {name: fault for name, column in columns.items() if name not in forced and (fault := _fault(name, column))}
-    for fault in dict.fromkeys(faults.values()):
+    for name in (name for name in dates if faults.get(name) == IDENTIFIER):
+        faults[name] = DAILY
+        cure = f"To train on the past and score the future, add --time {shlex.quote(name)}."
+        notes.append(f"Column {name!r} has {DAILY}, and is not measured. {cure}")
+    for fault in dict.fromkeys(fault for fault in faults.values() if fault != DAILY):
         names = [repr(name) for name, own in faults.items() if own == fault]
         notes.append(f"Left out as {fault}: {listing(names)}. To keep one, name it in --numeric or --categorical.")
     return faults

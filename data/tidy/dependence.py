@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from simlab.data.data import Data
 from simlab.data.kinds.tables import is_number
+from simlab.data.tidy import columns
 from simlab.lib import InputError, count, listing
 
 FEWEST_GROUPS = 4
@@ -30,12 +31,10 @@ def with_dependence(data: Data) -> Data:
             "to hold some out. Leave out --group, and read the answer as holding for these groups alone."
         )
     groups, notes = data.groups, list(data.notes)
-    if repeated := len(data) - 1 - copies.max():
-        joined = copies if groups is None else _joined(copies, groups)
-        sizes, verb = np.bincount(joined), "repeats" if repeated == 1 else "repeat"
+    if data.times is None and (repeated := len(data) - 1 - copies.max()):  # In time, a copy is fairly in the past.
+        verb = "repeats" if repeated == 1 else "repeat"
         what = f"{count(repeated, 'record')} of {len(data):,} exactly {verb} another."
-        fewest = max(FEWEST_DISTINCT, 2 * len(data.strata.names)) if groups is None else (groups.max() + 1) / 2
-        if len(sizes) >= fewest and sizes.max() <= len(data) / 4:
+        if (joined := groups_with(data, copies)) is not None:
             groups = joined
             if not data.test_start:
                 (cautions if repeated > len(data) / 10 else notes).append(f"{what} Random splits keep copies together.")
@@ -44,6 +43,28 @@ def with_dependence(data: Data) -> Data:
                 f"{what} Too few differ to keep copies on one side of a split, so the scores count on them."
             )
     return replace(data, groups=groups, notes=tuple(notes), cautions=tuple(cautions))
+
+
+def groups_with(data: Data, copies: np.ndarray) -> np.ndarray | None:
+    """Groups that also keep these copies together, unless too few or too uneven groups would be left."""
+    joined = copies if data.groups is None else _joined(copies, data.groups)
+    sizes, fewest = np.bincount(joined), max(FEWEST_DISTINCT, 2 * len(data.strata.names))
+    if data.grouped_by and data.groups is not None:
+        fewest = (data.groups.max() + 2) // 2
+    return joined if len(sizes) >= fewest and sizes.max() <= len(data) / 4 else None
+
+
+def read_groups(column: pd.Series, notes: list[str]) -> np.ndarray:
+    """Ids that differ only in letter case, punctuation or the way that a number is written are one group."""
+    text = columns.as_text(column).astype(str)
+    if (blank := text.isin(columns.BLANK)).any():
+        raise InputError(f"Record {blank.idxmax()} has no {column.name!r}. Give every record its group.")
+    spellings = pd.Series(text.unique())
+    plain = spellings.str.normalize("NFKC").str.casefold().str.replace(r"(?<=\d)[.,]0+$", "", regex=True)
+    keys = [" ".join(it.lstrip("0") or "0" for it in re.findall(r"\d+|[^\d\s_.,:/#'\"-]+", each)) for each in plain]
+    if merged := [" and ".join(map(repr, same)) for _, same in spellings.groupby(keys) if len(same) > 1]:
+        notes.append(f"Column {column.name!r}: {listing(merged, 3)} are taken as one group.")
+    return np.asarray(pd.factorize(text.map(dict(zip(spellings, keys, strict=True))))[0])
 
 
 def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:

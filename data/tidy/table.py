@@ -10,7 +10,7 @@ import pandas as pd
 from simlab.data.data import Data, Strata
 from simlab.data.kinds.ids import as_ids
 from simlab.data.options import ReadOptions
-from simlab.data.tidy import cells, checks, columns, dependence, types
+from simlab.data.tidy import cells, checks, columns, dependence, order, types
 from simlab.data.tidy.labels import read_labels
 from simlab.lib import InputError, count, listing, unknown
 
@@ -67,14 +67,15 @@ def from_tables(
         values = checks.class_labels(labels[keep], label in categorical, notes)
         strata = Strata.of(values)
 
-    group = _find_group(names, label, options, notes)
+    group = _find_role("group", options.group, names, label, options, notes)
+    time = _find_role("time", options.time_column, names, label, options, notes)
     if marked := [name for name in aside if name in names and name not in {label, group, *numeric, *categorical}]:
         notes.append(
             f"Left out as the file asks: {listing(marked)}. To keep one, name it in --numeric or --categorical."
         )
     table = table[keep]
     key = _id_column(table.drop(columns=label), options.ids)
-    unmeasured = {label, *filter(None, (group, key)), *drop, *marked} if options.features else names
+    unmeasured = {label, *filter(None, (group, time, key)), *drop, *marked} if options.features else names
     features = table.drop(columns=list(unmeasured))
     named = _find_column(list(features.columns), options.column if options.features else None)
     held = (
@@ -91,12 +92,15 @@ def from_tables(
     ]
     if not options.features:  # No column was typed, so only its name can tell.
         quantities = [name for name in names if name != label and not dependence.SUBJECT.search(name)]
-    others = table.drop(columns=list({label, key or label, *quantities}))
+    others = table.drop(columns=list({label, key or label, time or label, *quantities}))
     cautions = {} if group else dependence.repeated_subjects(others, strata.codes)
-    faults = checks.useless_columns(typed, numeric | categorical, notes) if prune else {}
+    dates = {name: np.asarray(typed[name]) for name, unit in units.items() if unit == "date"}
+    if not (options.features or options.time):
+        dates = order.date_columns(table.drop(columns=label), options)
+    faults = checks.useless_columns(typed, numeric | categorical, notes, () if options.time else dates) if prune else {}
     typed = {name: column for name, column in typed.items() if name not in faults}
     cautions = (checks.giveaways(typed, strata.codes) if prune else {}) | cautions
-    identifiers = [name for name, fault in faults.items() if fault == checks.IDENTIFIER]
+    identifiers = [name for name, fault in faults.items() if fault in (checks.IDENTIFIER, checks.DAILY)]
     identifiers += [
         name
         for name in names
@@ -118,6 +122,7 @@ def from_tables(
     test_start = int(keep[: len(tables[0])].sum()) if len(tables) > 1 else None
     if test_start in (0, len(values)):
         raise InputError("The training and the test set each need records with labels.")
+    groups = dependence.read_groups(table[group], notes) if group else None
     return Data(
         records,
         values,
@@ -126,7 +131,7 @@ def from_tables(
         test_start,
         notes=tuple(notes),
         cautions=tuple(cautions.values()),
-        groups=_groups(table[group]) if group else None,
+        groups=groups,
         grouped_by=group,
         label=label,
         units={name: unit for name, unit in units.items() if name in typed},
@@ -134,6 +139,9 @@ def from_tables(
         lines=None if lines is None else lines[keep],
         continuous=options.continuous,
         dropped=tuple(dropped),
+        times=order.read_times(table[[time]], options, separator) if time else None,
+        timed_by=time,
+        sorted_dates=next((name for name, days in dates.items() if order.is_sorted(days)), None),
     )
 
 
@@ -179,18 +187,13 @@ def _find_column(features: list[str], column: str | None) -> list[str]:
     return found
 
 
-def _find_group(names: list[str], label: str, options: ReadOptions, notes: list[str]) -> str | None:
-    found = _select(names, [options.group] if options.group else [], options, notes)
+def _find_role(
+    role: str, wanted: str | None, names: list[str], label: str, options: ReadOptions, notes: list[str]
+) -> str | None:
+    found = _select(names, [wanted] if wanted else [], options, notes)
     if len(found) > 1 or label in found:
-        raise InputError(f"--group takes one column other than the label, not {listing(sorted(found))}.")
+        raise InputError(f"--{role} takes one column other than the label, not {listing(sorted(found))}.")
     return found.pop() if found else None
-
-
-def _groups(column: pd.Series) -> np.ndarray:
-    text = columns.as_text(column).astype(str).str.casefold()
-    if (blank := text.isin(columns.BLANK)).any():
-        raise InputError(f"Record {blank.idxmax()} has no {column.name!r}. Give every record its group.")
-    return pd.factorize(text)[0]
 
 
 def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from simlab.data import DATASETS
 from simlab.data.source import Source
 from simlab.data.splits import Sample
@@ -127,6 +129,8 @@ class _Finder:
 
     def _unchanged(self, source: Source, study: Study) -> Truth:
         truth = truth_of(source, study)
+        if len(groups := self.findings.procedures[source.name].groups) == len(truth.data):
+            truth = type(truth)(replace(truth.data, groups=np.array(groups), near_copies=True))
         if truth.data.digest != self.findings.datasets[source.name].digest:
             raise InputError(f"{source.location} has changed since the study ran. Run it again.")
         return truth

@@ -24,7 +24,9 @@ def truth_of(source: Source, study: Study) -> Truth:
 
 
 def read_options(study: Study, several: bool = False) -> ReadOptions:
-    columns = frozenset(filter(None, (study.label, study.group, *study.drop, *study.numeric, *study.categorical)))
+    columns = frozenset(
+        filter(None, (study.label, study.group, study.time, *study.drop, *study.numeric, *study.categorical))
+    )
     return ReadOptions(
         **{name: getattr(study, name) for name in OPTIONS},
         continuous=truth_for(asked_score(study)).continuous,

@@ -15,6 +15,7 @@ from simlab.evaluation.search import SelfTuning, Tuning
 from simlab.evaluation.validation import KS
 from simlab.experiment.planning.datasets import asked_score
 from simlab.experiment.planning.measures import LeftOut, NamedMeasure, choose_measures
+from simlab.experiment.planning.noticing import Noticed, notice
 from simlab.experiment.planning.sizes import Sizes, choose_sizes, models_of, sized
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError
@@ -44,6 +45,8 @@ class Plan:
     left_out: list[LeftOut]
     baseline: str
     cautions: list[str]
+    withheld: str
+    """Why no measure can be advised, if none can."""
     among_others: bool
     """Whether the study has other datasets too."""
 
@@ -62,11 +65,18 @@ class Plan:
 
 def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = False) -> Plan:
     data, asked, splitter_type = truth.data, asked_score(study), truth.splitter(study.sampling)
+    first = sized(splitter_type, data, choose_sizes(study, data, splitter_type), study.seed).draw(0)
+    measures, left_out, baseline = choose_measures(study, truth, first.fitting, among_others)
+    noticed = Noticed(data, [])
+    if splitter_type.chooses_sides and not (asked and asked.of_clusters):
+        noticed = notice(data, measures, order_matters=source.options.time is None)
+    if noticed.data is not data:
+        data, truth = noticed.data, type(truth)(noticed.data)
+        measures = [replace(it, data=it.data and replace(it.data, groups=data.groups)) for it in measures]
     sizes = choose_sizes(study, data, splitter_type)
     splitter, score = sized(splitter_type, data, sizes, study.seed), truth.score(asked)
     samples = [splitter.draw(repeat) for repeat in range(sizes.repeats)]
     models = models_of(study, sizes, _ks_to_tune(study, data))
-    measures, left_out, baseline = choose_measures(study, truth, samples[0].fitting, among_others)
     tuning = Tuning({}, models.ks or (sizes.k,), score, study.ties, study.seed)
     measures = [replace(each, tuning=_tuning(each, tuning, study, splitter)) for each in measures]
     grid = Resampling([[sample] for sample in samples])
@@ -78,6 +88,7 @@ def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = F
     clustering = answer_cell.score.of_clusters
     cautions = [
         *data.cautions,
+        *([] if clustering else noticed.cautions),
         *([] if clustering else truth.cautions(asked)),
         *dict.fromkeys(caution for each in measures for caution in each.cautions),
         *splitter.cautions(),
@@ -97,6 +108,7 @@ def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = F
         left_out,
         baseline,
         cautions,
+        "" if clustering else noticed.withheld,
         among_others,
     )
 
@@ -136,7 +148,7 @@ def _every_fold(splitter: Splitter, samples: Sequence[Sample], sizes: Sizes, wit
     found = Resampling([[first, *(fold for fold in rest if len(fold.train) >= sizes.k)] for first, *rest in passes])
     train, test, data = found.trained, found.scored, splitter.data
     least = 2 * max(sizes.k, len(data.strata.names))
-    if not (with_halves and least <= len(train) == len(samples[0].train) < len(test)):
+    if not (with_halves and data.times is None and least <= len(train) == len(samples[0].train) < len(test)):
         return found
     halves = replace(splitter, groups=data.groups).halves(train, test, HALVINGS)
     return Resampling(found.repeats, halves) if all(len(half.train) >= sizes.k for half in halves) else found
@@ -152,7 +164,7 @@ def _tuning(measure: NamedMeasure, usual: Tuning, study: Study, splitter: Splitt
     estimator, records = measure.estimator, splitter.data.records
     grid = grid_of(estimator, records) if study.tune else estimator.grid_to_tune
     if not (grid or len(usual.ks) > 1):
-        return customary_tuning(records) if isinstance(estimator, SelfTuning) else None
+        return customary_tuning(records, usual.score) if isinstance(estimator, SelfTuning) else None
     if not splitter.holds_out:
         raise InputError("Tuning needs records that are not scored, and --sampling whole leaves none. Use random.")
     if not usual.score.observe:

@@ -146,6 +146,10 @@ class Study:
 
     label: str | None = setting(None, TABLES, "COLUMN", "the column to predict")
     group: str | None = setting(None, TABLES, "COLUMN", "records that share its value stay on one side of a split")
+    time: str | None = later(
+        None, TABLES, "COLUMN|row|none", "train on the past and score the future; none says that order does not matter"
+    )
+    time_gap: int = later(0, TABLES, "N", "records to leave out between the past and the future", whole(0))
     test: str | None = setting(None, TABLES, "FILE", "a fixed test set")
     drop: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to leave out; * matches any text")
     numeric: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to keep, as numbers")

@@ -9,7 +9,7 @@ from simlab.evaluation.verdict import Pair, Verdict
 from simlab.experiment.results.conclusion import Answer, BySecondScore, Standing, concluded, subject_of
 from simlab.experiment.results.fairness import left_out, unequal_tuning
 from simlab.experiment.results.findings import Findings
-from simlab.experiment.results.grounds import GUESS, Grounds
+from simlab.experiment.results.grounds import GUESS, LAST_KNOWN, Grounds
 from simlab.experiment.results.pairs import pairs_to_judge, pairs_to_keep, tabled_pairs
 from simlab.experiment.results.recipe import recipe
 from simlab.lib import joined, listing
@@ -37,7 +37,7 @@ class Judging:
         return {(each.score, each.pair): each for it in found for each in (it, it.mirrored())}
 
     def answer(self) -> Answer:
-        guess, guessing = self._guessing()
+        guesses, guessing = self._guessing()
         ranking = self._ranking(self.score.name, guessing)
         names = [each.measure for each in ranking if each.shown]
         subject = subject_of(names, self.own)
@@ -57,13 +57,15 @@ class Judging:
                 *self._absences(),
                 *self.procedure.cautions,
                 *unequal_tuning(self.findings, [self.dataset], subject),
-                *self._doubts(guess, [name for name in names if name in guessing]),
+                *self._doubts(guesses, [name for name in names if name in guessing]),
             ],
             left_out=left_out(self.findings, [self.dataset]),
             subject=subject,
             margin=self.findings.study.margin,
             cell=self.procedure.cell,
-            guess=guess,
+            guess=next(iter(guesses.values()), None),
+            guess_is_last_known=LAST_KNOWN in guesses,
+            withheld=self.procedure.withheld,
             scored=self.procedure.scored,
             recipe=recipe(self.procedure, names[0]),
         )
@@ -91,15 +93,14 @@ class Judging:
             return next((it.rival for it in self._judge([(name, each) for each in counted]) if it.loser == name), None)
         return self.family.beater(name, rivals, counted)
 
-    def _guessing(self) -> tuple[float | None, list[str]]:
-        """What guessing scores, and the measures that are not shown to do better."""
+    def _guessing(self) -> tuple[dict[str, float], list[str]]:
+        """What each way of guessing scores, and the measures that are not shown to do better than all of them."""
         if self.score.of_clusters:
-            return 0.0, [name for name, cell in self.cells.items() if cell.uninformative]
+            return {GUESS: 0.0}, [name for name, cell in self.cells.items() if cell.uninformative]
         evidence = self.grounds.evidence[0]
-        if GUESS not in evidence.sums:
-            return None, []
-        alone = Family([evidence])
-        return evidence.mean(GUESS), [it for it in self.cells if alone.judge([(it, GUESS)])[0].verdict != "better"]
+        guesses, alone = [name for name in (LAST_KNOWN, GUESS) if name in evidence.sums], Family([evidence])
+        unproven = [it for it in self.cells if any(alone.judge([(it, way)])[0].verdict != "better" for way in guesses)]
+        return {name: evidence.mean(name) for name in guesses}, unproven
 
     def _absences(self) -> list[str]:
         """A measure that failed, or was cut short by Ctrl-C, might have been the best."""
@@ -108,8 +109,10 @@ class Judging:
         absent += [name for name, cell in row.items() if cell.status == "failed"]
         return [f"This leaves out {listing(absent)}, which gave no score."] if absent else []
 
-    def _doubts(self, guess: float | None, guessing: list[str]) -> Iterator[str]:
-        below = [name for name in guessing if self.cells[name].uninformative]
+    def _doubts(self, guesses: dict[str, float], guessing: list[str]) -> Iterator[str]:
+        sign = self.score.sign
+        guess = max(guesses.values(), key=lambda value: sign * value, default=0)
+        below = [it for it in guessing if self.cells[it].uninformative or sign * self.cells[it].mean <= sign * guess]
         unproven = [name for name in guessing if name not in below]
         for names, one, several, everyone in [
             (below, "does no", "do no", "No measure does"),
@@ -117,7 +120,7 @@ class Judging:
         ]:
             if names:
                 some = f"{joined(names)} {several if len(names) > 1 else one}"
-                level = ", short of degenerate clusters" if self.score.of_clusters else f" ({_number(guess or 0)})"
+                level = ", short of degenerate clusters" if self.score.of_clusters else f" ({_number(guess)})"
                 yield f"{everyone if len(names) == len(self.shown) > 1 else some} better than guessing{level}."
 
 

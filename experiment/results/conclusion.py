@@ -54,6 +54,8 @@ class Conclusion(Struct, frozen=True, kw_only=True):
     """Sentences that name the measures with no score, and say why."""
     margin: float | None = None
     """A gap that is too small to matter."""
+    withheld: str = ""
+    """Why no measure can be advised whatever the scores, as the end of a sentence."""
 
     @property
     def measures(self) -> list[str]:
@@ -98,6 +100,7 @@ class Answer(Conclusion, frozen=True, kw_only=True):
     cell: str
     guess: float | None = None
     """What an answer that ignores the records would score."""
+    guess_is_last_known: bool = False
     scored: int | None = None
     """The distinct records that were scored."""
     recipe: str = ""
@@ -142,7 +145,9 @@ def subject_of(names: Sequence[str], own: Collection[str]) -> str:
 def concluded(found: C, own: Collection[str], beaten: Mapping[str, str] | None = None) -> C:
     """With its contenders and advice. A measure is no contender if it loses in a verdict, or is `beaten` otherwise."""
     names, losers = found.shown, {**(beaten or {}), **found.losers()}
-    contenders = [name for name in names if name not in losers] or names  # They may beat each other in a circle.
+    contenders = [
+        name for name in names if name not in losers or found.withheld
+    ] or names  # They may beat each other in a circle.
     advised = len(names) > 1 and not found.standing(names[0]).guessing
     return structs.replace(
         found,
@@ -158,6 +163,8 @@ def _advice(found: Conclusion, contenders: list[str]) -> str:
     names, sure = found.shown, f"with {1 - ALPHA:.0%} confidence"
     if len(names) == 1:
         return ""
+    if found.withheld:
+        return f"No measure is advised, since {found.withheld}."
     if found.standing(names[0]).guessing:
         return "No measure is advised, since even the best score is not shown to beat guessing."
     if len(contenders) == 1:

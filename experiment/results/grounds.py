@@ -7,14 +7,15 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from simlab.data.timeline import stretches
 from simlab.evaluation.paired import Evidence
 from simlab.evaluation.repeats import MOST_REPEATS, RepeatsTest
 from simlab.evaluation.score import Score, get_score
 from simlab.experiment.planning.plan import Plan
 from simlab.truths.truth import Scored
 
-GUESS = "(guess)"
-"""The name under which guessing stands among the measures."""
+GUESS, LAST_KNOWN = "(guess)", "(last known)"
+"""The names under which answers that ignore the records stand among the measures."""
 BY_MEASURE = "sums", "halves"
 
 
@@ -55,7 +56,7 @@ class Grounds:
         for i, evidence in enumerate(self.evidence):
             arrays[f"{i}.measures"] = list(evidence.sums)
             for name, value in vars(evidence).items():
-                if name != "score":
+                if name != "score" and value is not None:
                     arrays[f"{i}.{name}"] = list(value.values()) if name in BY_MEASURE else value
         np.savez_compressed(file := io.BytesIO(), **arrays)
         return file.getvalue()
@@ -75,22 +76,37 @@ class Grounds:
 def _evidence(plan: Plan, score: Score, row: Mapping[str, Scored]) -> Evidence:
     resampling, units = plan.answer_resampling, plan.truth.units
     scored, trained = resampling.scored, resampling.trained
-    unit_of = np.unique(units[scored], return_inverse=True)[1]
-    sums = {name: np.bincount(unit_of, each.contributions[score.name]) for name, each in row.items()}
+    unit_of, items = _units(plan)
+    # A score is a mean over the repeats, so the records of a short one count for more.
+    sizes = np.array([sum(len(fold.test) for fold in folds) for folds in resampling.repeats])
+    weights = np.repeat(sizes.mean() / sizes, sizes)
+
+    def by_unit(contributions: np.ndarray) -> np.ndarray:
+        return np.bincount(unit_of, weights * contributions)
+
+    guesses = {GUESS: plan.truth.guess(score, resampling), LAST_KNOWN: plan.truth.last_known(score, resampling)}
+    sums = {name: by_unit(each.contributions[score.name]) for name, each in row.items()}
+    sums |= {name: by_unit(each) for name, each in guesses.items() if each is not None}
     halves = {}
-    for name, each in row.items() if resampling.halves else ():
-        by_half = np.array([np.bincount(unit_of, half) for half in each.halves[score.name]])
-        halves[name] = by_half[::2] - by_half[1::2]
-    if (guessed := plan.truth.guess(score, resampling)) is not None:
-        sums[GUESS] = np.bincount(unit_of, guessed)
-        if halves:
-            halves[GUESS] = np.zeros_like(next(iter(halves.values())))
-    return Evidence(
-        score,
-        sums,
-        counts=np.bincount(unit_of),
-        records=len(np.unique(scored)),
-        trained=len(np.unique(units[trained])),
-        both=len(np.intersect1d(units[scored], units[trained])),
-        halves=halves,
-    )
+    for name in sums if resampling.halves else ():
+        parts = row[name].halves[score.name] if name in row else np.zeros((len(resampling.halves), len(scored)))
+        halves[name] = np.array(list(map(by_unit, parts[::2] - parts[1::2])))
+    records, known = len(np.unique(scored)), len(np.unique(units[trained]))
+    both = len(np.intersect1d(units[scored], units[trained]))
+    if items is not None:  # The training records count in units of the same size as the scored ones.
+        known, both = (round(len(items) * n / records) for n in (len(trained), len(np.intersect1d(scored, trained))))
+    return Evidence(score, sums, np.bincount(unit_of, weights), records, max(known, 1), both, halves, items)
+
+
+def _units(plan: Plan) -> tuple[np.ndarray, np.ndarray | None]:
+    """The unit of each scored record and, where consecutive records are scored, each unit's stretch and group."""
+    data, scored = plan.data, plan.answer_resampling.scored
+    unit_of = np.unique(plan.truth.units[scored], return_inverse=True)[1]
+    if not plan.splitter.in_order:
+        return unit_of, None
+    order = plan.splitter.order
+    stretch = stretches(data.labels[order], np.argsort(order)[scored], data.continuous)
+    if data.groups is None:
+        return np.arange(len(scored)), stretch[:, None]
+    items, unit_of = np.unique(np.c_[stretch, stretch.max() + 1 + unit_of], axis=0, return_inverse=True)
+    return unit_of.ravel(), items

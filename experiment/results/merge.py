@@ -42,6 +42,7 @@ def merged(a: Findings, b: Findings) -> Findings:
         found.procedures[dataset] = structs.replace(
             procedure,
             measures=both(procedure.measures, b.procedures[dataset].measures),
+            withheld=procedure.withheld or b.procedures[dataset].withheld,
             cautions=list(dict.fromkeys(procedure.cautions + b.procedures[dataset].cautions)),
         )
         if held_out := a.held_out.get(dataset):

@@ -47,6 +47,7 @@ def overall(findings: Findings) -> Overall | None:
         left_out=left_out(findings, list(table.index)),
         subject=subject,
         margin=margin,
+        withheld=_withheld(findings, list(table.index)),
         means=means,
         alike=_alike(sorted(ranking, key=lambda it: it.mean_rank), {pair for pair, it in verdict.items() if it.loser}),
         baseline=baseline,
@@ -64,6 +65,12 @@ def relative(table: pd.DataFrame, score: str) -> pd.DataFrame:
     """Scores with units, as multiples of each dataset's best. An error of 0 counts as a billionth of the largest."""
     table = table.clip(lower=(1e-9 * table.max(axis=1)).replace(0, 1), axis=0)
     return table.div(table.max(axis=1) if score_sign(score) > 0 else table.min(axis=1), axis=0)
+
+
+def _withheld(findings: Findings, datasets: Sequence[str]) -> str:
+    """A few doubtful datasets cannot decide a test of ranks, and many can."""
+    doubted = [reason for name in datasets if (reason := findings.procedures[name].withheld)]
+    return f"on {count(len(doubted), 'dataset')} {doubted[0]}" if len(doubted) > len(datasets) / 4 else ""
 
 
 def _repeated(findings: Findings, datasets: Iterable[str]) -> dict[str, str]:

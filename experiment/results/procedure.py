@@ -65,6 +65,10 @@ class Procedure(Struct, frozen=True):
     """The distinct records that were scored."""
     cautions: list[str] = []
     """What could make any answer on these records and samples misleading."""
+    withheld: str = ""
+    """Why no measure can be advised on them, if none can."""
+    groups: list[int] = []
+    """Each record's group, where near copies were found from the distances."""
     judged: str = ""
     """What the answer's score is a score of, as in "k-NN"."""
     ks: list[int] = []

@@ -35,6 +35,8 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]]) -> Procedu
         second_score=cell.second.name if cell.second else "",
         scored=len(np.unique(plan.answer_resampling.scored)),
         cautions=plan.cautions,
+        withheld=plan.withheld,
+        groups=data.groups.tolist() if data.near_copies and data.groups is not None else [],
         judged=cell.subject,
         ks=[k for k in cell.ks if k in tried] if len(cell.ks) > 1 else list(cell.ks),
         ties="share" if data.continuous else plan.study.ties,
@@ -56,6 +58,8 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]]) -> Procedu
 def _units(plan: Plan) -> str:
     if plan.answer_cell.score.of_clusters:
         return "samples"
+    if plan.splitter.in_order:
+        return "stretches of consecutive held-out records" + (", and their groups" if plan.data.grouped_by else "")
     return "held-out groups" if plan.data.grouped_by else "held-out records"
 
 

@@ -26,6 +26,8 @@ class Customs:
     """The neighbours that vote, where the field has a custom."""
     keeps_split: bool = False
     """Whether a given split is by default used whole, and once."""
+    plain: tuple[str, ...] = ("manhattan",)
+    """Quick measures by which copies and order are noticed. The first that suits the records is taken."""
     when_tuned: tuple[str, ...] = ()
     """Further rivals in a study that tunes. Untuned, they would only repeat another."""
 
@@ -57,6 +59,7 @@ CUSTOMS: dict[type[Kind], Customs] = {
         shortlist=("whitened-patterns", "patterns", "euclidean", "dtw:window=0.1", "msm:window=0.25"),
         k=1,
         keeps_split=True,
+        plain=("manhattan", "sbd"),
     ),
     Text: Customs(
         standard=(
@@ -64,8 +67,9 @@ CUSTOMS: dict[type[Kind], Customs] = {
             *("ngram-jaccard", "tfidf-words", "tfidf-chars", "compression"),
         ),
         defaults=("levenshtein", "ngram-jaccard", "tfidf-words", "tfidf-chars"),
+        plain=("ngram-jaccard",),
     ),
-    Sets: Customs(standard=("jaccard", "dice", "overlap", "cosine")),
+    Sets: Customs(standard=("jaccard", "dice", "overlap", "cosine"), plain=("jaccard",)),
     Sparse: Customs(standard=("euclidean", "manhattan", "cosine", "jaccard")),
 }
 

@@ -21,10 +21,11 @@ class Discriminant(ByColumn, Norm):
 
     The covariance within classes is shrunk by Ledoit and Wolf's rule. A direction in which the class means have
     variance λ then has the weight √(s + 0.02 max s), where s = λ / (1 + λ). A gap takes the training mean.
+    A quantity is cut into slices, which serve as the classes, as in sliced inverse regression.
     """
 
     p = 2
-    uses_labels = needs_classes = True
+    uses_labels = True
     kinds = ("tables", "vectors")
     citation = "fisher1936"
 

@@ -5,11 +5,12 @@ from collections.abc import Hashable
 from typing import Self
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
+from scipy.stats import zscore
+from sklearn.ensemble import BaseEnsemble, ExtraTreesClassifier, ExtraTreesRegressor
 
 from simlab.data.kinds.kind import Records
 from simlab.lib import InputError
-from simlab.similarities.encoding import SCALES, Encoded, Encoding, class_codes, one_hot
+from simlab.similarities.encoding import SCALES, Encoded, Encoding, class_codes, is_quantity, one_hot
 from simlab.similarities.engine.resources import require_memory
 from simlab.similarities.shapes import ByColumn, Norm
 
@@ -24,7 +25,7 @@ class Forest(ByColumn, Norm):
     """
 
     p = 0
-    uses_labels = needs_classes = True
+    uses_labels = True
     kinds = ("tables", "vectors")
     citation = "breiman2001"
 
@@ -39,7 +40,7 @@ class Forest(ByColumn, Norm):
         require_memory(size, f"A forest on {len(classes):,} records", "use fewer trees, as in forest:trees=30")
         self.encoding_ = Encoding.learn(records, SCALES["standard"], one_hot)
         columns = self.encoding_.columns(records)
-        self.forest_ = _fit_trees(np.column_stack(columns), classes, self.trees, smallest_split=2)
+        self.forest_ = _fit_trees(np.column_stack(columns), labels, self.trees, 5 if is_quantity(labels) else 2)
         self.importances_ = shares_by_column(self.encoding_, columns, self.forest_.feature_importances_)
         return self
 
@@ -50,13 +51,13 @@ class Forest(ByColumn, Norm):
 
 
 class Weighted(ByColumn, Norm):
-    """L1 on ranks and one-hot categories, each weighted by what it tells random trees of the class
+    """L1 on ranks and one-hot categories, each weighted by what it tells random trees of the label
 
     A gap takes the middle rank. After `fit`, `importances_` holds each column's share of the weight.
     """
 
     p = 1
-    uses_labels = needs_classes = True
+    uses_labels = True
     kinds = ("tables", "vectors")
     citation = "geurts2006"
 
@@ -65,7 +66,7 @@ class Weighted(ByColumn, Norm):
         self.encoding_ = Encoding.learn(records, SCALES["rank"], one_hot)
         columns = self.encoding_.columns(records)
         # The last splits of a full tree fit noise, and would give weight to any column.
-        gains = _fit_trees(np.column_stack(columns), classes, 30, max(2, len(classes) // 100)).feature_importances_
+        gains = _fit_trees(np.column_stack(columns), labels, 30, max(2, len(classes) // 100)).feature_importances_
         self.weights_ = gains if gains.sum() > 0 else np.full(len(gains), 1 / len(gains))
         self.importances_ = shares_by_column(self.encoding_, columns, self.weights_)
         return self
@@ -74,12 +75,15 @@ class Weighted(ByColumn, Norm):
         return (super().encode(records) * self.weights_).view(Encoded)  # type: ignore[no-any-return]
 
 
-def _fit_trees(points: np.ndarray, classes: np.ndarray, trees: int, smallest_split: int) -> ExtraTreesClassifier:
+def _fit_trees(points: np.ndarray, labels: np.ndarray | None, trees: int, smallest_split: int) -> BaseEnsemble:
     """A split is the best of more coordinates than scikit-learn's √d, so that useless ones part fewer neighbours."""
     width = points.shape[1]
     tried = math.ceil(min(0.4 * width, 2 * math.sqrt(width)))
+    if labels is not None and is_quantity(labels):
+        forest = ExtraTreesRegressor(trees, max_features=max(tried, width // 2), min_samples_split=smallest_split)
+        return forest.set_params(random_state=0).fit(np.asfortranarray(points), zscore(labels))
     forest = ExtraTreesClassifier(trees, max_features=tried, min_samples_split=smallest_split, random_state=0)
-    return forest.fit(np.asfortranarray(points), classes)
+    return forest.fit(np.asfortranarray(points), class_codes(labels))
 
 
 def shares_by_column(encoding: Encoding, columns: list[np.ndarray], weights: np.ndarray) -> dict[Hashable, float]:

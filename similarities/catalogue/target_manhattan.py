@@ -3,9 +3,10 @@
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from simlab.data.kinds.kind import Records
-from simlab.similarities.encoding import SCALES, Encoding, Lookup, class_codes, class_counts
+from simlab.similarities.encoding import SCALES, Encoding, Lookup, class_codes, class_counts, is_quantity, places_of
 from simlab.similarities.shapes import ByColumn, Norm
 
 
@@ -13,17 +14,22 @@ class TargetManhattan(ByColumn, Norm):
     """L1, with each number scaled by its training range and each category replaced by its class shares.
 
     The encoding follows Cerda, Varoquaux and Kégl (2018). "Missing" is a category of its own, an unseen
-    category gets the overall shares, and a missing number the training mean.
+    category gets the overall shares, and a missing number the training mean. For a quantity, a category is replaced
+    by its mean, scaled by the quantity's range.
     """
 
     p = 1
-    uses_labels = needs_classes = True
+    uses_labels = True
     citation = "cerda2018"
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         classes = class_codes(labels)
 
         def category(values: np.ndarray) -> Lookup:
+            if labels is not None and is_quantity(labels):
+                scaled = pd.Series((labels - np.min(labels)) / np.ptp(labels))
+                places, means = places_of(values), scaled.groupby(values).mean().to_dict()
+                return Lookup(places, np.array([*(means[each] for each in places), scaled.mean()]))
             counts = class_counts(values, classes)
             counts.rows[-1] = np.bincount(classes)
             shares = counts.rows / counts.rows.sum(axis=1, keepdims=True)
