@@ -8,7 +8,7 @@ import numpy as np
 Fold: TypeAlias = tuple[np.ndarray, np.ndarray]
 """The places that train, and those that are scored."""
 GROUP_FOLDS = 4
-MOST_STRETCHES, RUNS_A_STRETCH = 20, 5
+MOST_STRETCHES, RUNS_A_STRETCH = 20, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +44,15 @@ class Timeline:
         return [(past[~np.isin(groups[past], groups[test])], test) for test in tests]
 
 
-def stretches(labels: np.ndarray, scored: np.ndarray, continuous: bool) -> np.ndarray:
-    """For each scored place among labels in their order, the number of its stretch.
+def stretches(labels: np.ndarray, scored: np.ndarray, continuous: bool, blocks: int) -> tuple[np.ndarray, float]:
+    """For each scored place among labels in their order, the number of its stretch; and an allowance for the variance.
 
-    A stretch is several times as long as like labels run, so that stretches are nearly independent.
+    A stretch is several times as long as like labels run, so that stretches are nearly independent. But there are as
+    many as the blocks, up to five, so they may be shorter. The allowance is the run's share of a stretch, up to 1.
     """
-    number = int(np.clip(len(scored) / (RUNS_A_STRETCH * _run_length(labels, continuous)), 2, MOST_STRETCHES))
-    return np.asarray(np.argsort(np.argsort(scored)) * number // len(scored))
+    run = _run_length(labels, continuous)
+    number = int(np.clip(len(scored) / (RUNS_A_STRETCH * run), np.clip(blocks, 2, 5), MOST_STRETCHES))
+    return np.argsort(np.argsort(scored)) * number // len(scored), min(1.0, run * number / len(scored))
 
 
 def _run_length(labels: np.ndarray, continuous: bool) -> float:

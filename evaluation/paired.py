@@ -76,6 +76,8 @@ class Evidence:
 
     In time, they are its stretch and its group. Units that share none of them are independent.
     """
+    allowance: float = 0
+    """The share by which the variance grows since even such units are a little alike."""
 
     @property
     def freedom(self) -> int:
@@ -96,9 +98,8 @@ class Evidence:
             variance += self._training_variance(self.halves[a] - self.halves[b])
         else:
             variance *= 1 + (units + (0 if score.uses_votes else RANKING_ALLOWANCE * self.both)) / self.trained
-        if self.items is None:
-            variance *= 1 + GROUP_ALLOWANCE * (1 - units / self.records)
-        return Gap(pair, score, float(sums.sum() / self.counts.sum()), variance**0.5, self.records)
+        variance *= 1 + (GROUP_ALLOWANCE * (1 - units / self.records) if self.items is None else self.allowance)
+        return Gap(pair, score, float(sums.sum() / self.counts.sum()), float(variance**0.5), self.records)
 
     def residuals(self, sums: np.ndarray) -> np.ndarray:
         """Each unit's part in the error of a mean. A row's squares add up to that mean's variance."""

@@ -18,7 +18,11 @@ from simlab.similarities.user.symmetrised import unwrapped
 
 
 def _specs(study: Study) -> list[Spec]:
-    return [Spec.of(each) for each in (*study.measures, *study.rivals, study.baseline) if each and each != "none"]
+    specs = [Spec.of(each) for each in (*study.measures, *study.rivals) if each != "none"]
+    is_another = study.baseline and not (
+        isinstance(study.baseline, str) and any(it.name == study.baseline for it in specs)
+    )
+    return [*specs, Spec.of(study.baseline)] if study.baseline and is_another else specs
 
 
 def stored_matrices(study: Study) -> list[StoredMatrix]:

@@ -125,4 +125,4 @@ class Judging:
 
 
 def _number(value: float) -> str:
-    return f"{value:.3f}" if 0.1 <= abs(value) < 10 else f"{value:,.4g}"
+    return (f"{value:.3f}" if 0.1 <= abs(value) < 10 else f"{value:,.4g}").replace("-", "−")

@@ -76,7 +76,7 @@ class Grounds:
 def _evidence(plan: Plan, score: Score, row: Mapping[str, Scored]) -> Evidence:
     resampling, units = plan.answer_resampling, plan.truth.units
     scored, trained = resampling.scored, resampling.trained
-    unit_of, items = _units(plan)
+    unit_of, items, allowance = _units(plan)
     # A score is a mean over the repeats, so the records of a short one count for more.
     sizes = np.array([sum(len(fold.test) for fold in folds) for folds in resampling.repeats])
     weights = np.repeat(sizes.mean() / sizes, sizes)
@@ -95,18 +95,18 @@ def _evidence(plan: Plan, score: Score, row: Mapping[str, Scored]) -> Evidence:
     both = len(np.intersect1d(units[scored], units[trained]))
     if items is not None:  # The training records count in units of the same size as the scored ones.
         known, both = (round(len(items) * n / records) for n in (len(trained), len(np.intersect1d(scored, trained))))
-    return Evidence(score, sums, np.bincount(unit_of, weights), records, max(known, 1), both, halves, items)
+    return Evidence(score, sums, np.bincount(unit_of, weights), records, max(known, 1), both, halves, items, allowance)
 
 
-def _units(plan: Plan) -> tuple[np.ndarray, np.ndarray | None]:
-    """The unit of each scored record and, where consecutive records are scored, each unit's stretch and group."""
+def _units(plan: Plan) -> tuple[np.ndarray, np.ndarray | None, float]:
+    """Each scored record's unit. For consecutive records, also each unit's stretch and group, and the allowance."""
     data, scored = plan.data, plan.answer_resampling.scored
     unit_of = np.unique(plan.truth.units[scored], return_inverse=True)[1]
     if not plan.splitter.in_order:
-        return unit_of, None
+        return unit_of, None, 0
     order = plan.splitter.order
-    stretch = stretches(data.labels[order], np.argsort(order)[scored], data.continuous)
+    stretch, allowance = stretches(data.labels[order], np.argsort(order)[scored], data.continuous, plan.sizes.repeats)
     if data.groups is None:
-        return np.arange(len(scored)), stretch[:, None]
+        return np.arange(len(scored)), stretch[:, None], allowance
     items, unit_of = np.unique(np.c_[stretch, stretch.max() + 1 + unit_of], axis=0, return_inverse=True)
-    return unit_of.ravel(), items
+    return unit_of.ravel(), items, allowance

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
+from simlab.data.source import Source
 from simlab.data.tidy.assemble import assemble
 from simlab.experiment.planning.plan import make_plan
 from simlab.experiment.planning.study import make_study
@@ -13,7 +14,7 @@ from simlab.truths.classes import Classes
 
 def passes(table, labels, group=None, **settings):
     data = assemble([Contents(table, np.asarray(labels))], ReadOptions(group=group))
-    plan = make_plan(make_study({"measures": "gower", "repeats": 2} | settings), None, Classes(data))
+    plan = make_plan(make_study({"measures": "gower", "repeats": 2} | settings), Source("penguins"), Classes(data))
     return plan.answer_resampling.repeats
 
 

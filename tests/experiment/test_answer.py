@@ -70,7 +70,7 @@ def test_a_repeated_subject_gets_a_caution_even_if_it_is_dropped(visits, drop):
 
 def test_with_groups_a_measure_cannot_win_by_recognising_subjects(visits):
     settings = {"measures": [Signal, Noise, "gower"], "baseline": "Signal"}
-    leaky, grouped = (study(visits, "y", group=group, **settings)[1] for group in (None, "patient_id"))
+    leaky, grouped = (study(visits, "y", **{how: "patient_id"}, **settings)[1] for how in ("drop", "group"))
     assert means(leaky)["Noise"] > means(leaky)["Signal"]
     assert means(grouped)["Noise"] < 0.65 < means(grouped)["Signal"]
     assert not any("--group" in each for each in grouped.cautions)

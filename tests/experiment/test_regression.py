@@ -39,7 +39,7 @@ def test_a_quantity_is_judged_by_its_error_and_what_needs_classes_is_skipped(tmp
 
 def test_k_is_tuned_for_a_quantity_and_measures_that_need_classes_are_left_out():
     results = run_study(X, y, score="mae", k=[1, 21], transforms="none", algorithms="knn", repeats=1)
-    assert list(results.datasets["DATA"].measures) == ["gower", "euclidean"]
+    assert list(results.datasets["DATA"].measures) == ["gower", "euclidean", "target-manhattan"]
     assert results.results["DATA_KNN_None"]["gower"].chosen == {"k": {"21": 4}}
 
 
