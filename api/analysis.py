@@ -1,7 +1,9 @@
 """A finished study's figures, tables and report, for run_analysis.py and for a notebook alike."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+
+from matplotlib.figure import Figure
 
 from simlab.experiment.figures.compute import material
 from simlab.experiment.figures.material import Material
@@ -10,14 +12,15 @@ from simlab.experiment.planning.parsers import choice
 from simlab.experiment.results.findings import Findings
 from simlab.lib import InputError, log
 from simlab.report import FIGURES, citations, exports, page, paper
-from simlab.report.drawing import Drawing, Drawings
+from simlab.report.drawing import Drawing, Drawings, render
 from simlab.report.gallery import Gallery, suited
 from simlab.report.names import file_stems
-from simlab.report.style import styled
 from simlab.report.suite import Suite
 from simlab.report.suite_plots import PLOTS
 from simlab.report.tables import result_table
 from simlab.report.truths.why import rivalries
+from simlab.similarities.engine import machine
+from simlab.similarities.engine.resources import can_fork, in_processes
 
 MOST_DRAWN = 4
 """With more datasets, only the figures across them are drawn unless others are asked for."""
@@ -38,11 +41,14 @@ class Analysis:
     @cached_property
     def figures(self) -> Drawings:
         """By the stems of their files."""
-        found = Drawings({f"overall_{name}": each for name, each in self._overall().items()})
-        for dataset, stem in file_stems(list(self.results.datasets)).items():
-            found |= {name if name == "circles" else f"{stem}_{name}": it for name, it in self._draw(dataset).items()}
-        if self.names and not found:
-            raise InputError("No figure could be drawn. The warnings above say why.")
+        wanted = dict(self._wanted())
+        jobs = [partial(render, make) for _, _, make in wanted.values()]
+        # Drawing is plain Python, so threads would not help, and a fresh process takes as long to start as to draw.
+        drawn = in_processes(jobs, machine.cores()) if can_fork() and len(jobs) > 2 else (job() for job in jobs)
+        found = Drawings({name: Drawing(*wanted[name], it) for it, name in zip(drawn, wanted, strict=True) if it})
+        if any(each.rendered.lacks_glyphs for each in found.values()):
+            log.warning("No font here has some of the names' characters. Install Noto Sans for their script.")
+        self._require_asked(found)
         return found
 
     @cached_property
@@ -81,23 +87,26 @@ class Analysis:
         log.warning(missing)
         self.missing.append(missing)
 
-    def _overall(self) -> dict[str, Drawing]:
-        drawn, overall = {}, self.results.overall
+    def _wanted(self) -> Iterator[tuple[str, tuple[str, str | None, Callable[[], Figure | None]]]]:
+        """Each figure's name, with its kind, its dataset and the function that makes it."""
         for kind in (kind for kind in self.names or PLOTS if kind in PLOTS):
-            with styled():
-                if figure := overall and PLOTS[kind](Suite(self.results, overall)):
-                    drawn[kind] = Drawing.of(figure, kind)
-                elif self.names:
-                    log.warning(f"The study has nothing for the figure {kind}, which compares across datasets.")
-        return drawn
+            if overall := self.results.overall:
+                yield f"overall_{kind}", (kind, None, partial(PLOTS[kind], Suite(self.results, overall)))
+        for dataset, stem in file_stems(list(self.results.datasets)).items():
+            gallery = Gallery(self.results, dataset, self._material.get(dataset), self.columns)
+            for kind in self._kinds(dataset):
+                for name, make in getattr(gallery, kind)():
+                    yield name if name == "circles" else f"{stem}_{name}", (kind, dataset, make)
 
-    def _draw(self, dataset: str) -> dict[str, Drawing]:
-        gallery = Gallery(self.results, dataset, self._material.get(dataset), self.columns)
-        drawn: dict[str, Drawing] = {}
-        for kind in self._kinds(dataset):
-            with styled():
-                found = {name: Drawing.of(figure, kind, dataset) for name, figure in getattr(gallery, kind)()}
-            if self.names and not found and dataset in self._material:  # Otherwise `reload` has said why.
-                log.warning(f"{dataset} has nothing for the figure {kind}. Its needs are in --help.")
-            drawn |= found
-        return drawn
+    def _require_asked(self, found: Drawings) -> None:
+        drawn = {(each.kind, each.dataset) for each in found.values()}
+        for kind in self.names:
+            if kind in PLOTS and (kind, None) not in drawn:
+                log.warning(f"The study has nothing for the figure {kind}, which compares across datasets.")
+            for dataset in (
+                self._material if kind not in (*PLOTS, "circles") else ()
+            ):  # Of others, `reload` has said why.
+                if (kind, dataset) not in drawn:
+                    log.warning(f"{dataset} has nothing for the figure {kind}. Its needs are in --help.")
+        if self.names and not found:
+            raise InputError("No figure could be drawn. The warnings above say why.")

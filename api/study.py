@@ -59,6 +59,8 @@ def run_study(
     results = Results.of(findings, Origin(None, Path(study.out), study, sources, measures))
     if results.partial:
         raise KeyboardInterrupt
+    if study.report:
+        results.report(Path(study.out) / "report.html")
     return results
 
 
@@ -140,6 +142,8 @@ def _prepared(
     named = {"datasets": str(data)} if isinstance(data, str | PathLike) else {}
     study = make_study({"cache": "out" in settings, "log_level": "warning"} | settings | named)
     start_logging(study.log_level)
+    if study.report and "out" not in settings:
+        raise InputError("report=True needs a folder to write in. Give out=, or call report() on the results.")
     if (test is not None and isinstance(data, str | PathLike | Mapping)) or (study.test and not named):
         raise InputError("Give one dataset and its test set alike: as two files, or both in memory.")
     if named:

@@ -90,7 +90,7 @@ def knn(title, target, measure, train, test, k):
 def kernels(mnist):
     census, profiles = encoded("adult", "target-manhattan"), encoded(mnist, "aligned-profiles")
     knn("exact L1 k-NN, all of ADULT (14 features)", 3, *census, 7)
-    knn("exact L1 k-NN, all of MNIST's profiles (56)", 2, *profiles, 4)
+    knn("exact L1 k-NN, all of MNIST's profiles (56)", 5, *profiles, 4)
     knn("exact L2 k-NN, all of MNIST's pixels (784)", 1.5, *encoded(mnist, "euclidean"), 4)
     for measure, train, test in census, profiles:
         matrix(measure, test[:4000], train[:4000])
@@ -149,22 +149,27 @@ def own_function(mnist):
     slow, expected = timed(lambda: peers.cells(*sets, peers.manhattan, 7, 9, 2), 1)
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder) / "mine.py").write_text("import numpy as np\ndef l1(a, b): return np.abs(a - b).sum()")
-        # The second suits no table, and keeps the standard ones from being added. A scale enters the first only once.
-        measures = [f"{file}:l1", "profiles"]
-        settings = {"preset": "original", "transforms": ["none", "isomap"], "measures": measures, "scale": "none"}
+        measures = [f"{file}:l1"]  # With a scale, it is entered only once.
+        settings = {
+            "preset": "original",
+            "transforms": ["none", "isomap"],
+            "measures": measures,
+            "scale": "none",
+            "rivals": "none",
+        }
         for way, ours, runs in [
             ("run_study", lambda: scores(run_study("adult", **settings)), 1),  # A second would compile sooner.
-            ("whole process", lambda: run_py("--dataset adult --scale none --measure", *measures), 3),
+            ("whole process", lambda: run_py("--dataset adult --scale none --rivals none --measure", *measures), 3),
         ]:
             seconds, answer = timed(ours, runs)
             same_scores(answer, {f"ADULT_{key}": values for key, values in expected.items()})
-            show(f"a user's numpy function, {way}", 20, seconds, {"callables": slow})
+            show(f"a user's numpy function, {way}", 30, seconds, {"callables": slow})
 
 
 ROWS = {
     "kernels": kernels,
     "isomap": isomap,
-    "cdist": lambda mnist: original("cdist", 2, 5),
+    "cdist": lambda mnist: original("cdist", 2.5, 5),
     "callables": lambda mnist: original("callables", 40, 1),
     "function": own_function,
 }

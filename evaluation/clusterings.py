@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-import sklearn
+from scipy.special import entr
+from scipy.stats.contingency import crosstab
 
 from simlab.evaluation.score import Score
 from simlab.similarities.engine.space import Space
@@ -12,11 +13,14 @@ ARI = Score("ari", "ARI", bounds=(-0.5, 1), of_clusters=True)
 
 
 def agreement(classes: np.ndarray, clusters: np.ndarray) -> dict[str, float | None]:
-    """ARI and V-measure against the classes."""
-    return {
-        "ari": float(sklearn.metrics.adjusted_rand_score(classes, clusters)),
-        "v_measure": float(sklearn.metrics.v_measure_score(classes, clusters)),
-    }
+    """ARI and V-measure against the classes. scikit-learn's give the same, but check their input for far longer."""
+    table = crosstab(classes, clusters).count.astype(float)
+    sides, n = (table.sum(axis=1), table.sum(axis=0)), len(classes)
+    both, in_class, in_cluster = (float((each * (each - 1)).sum()) for each in (table, *sides))
+    expected = in_class * in_cluster / max(n * (n - 1), 1)
+    ari = 1.0 if both == in_class == in_cluster else (both - expected) / ((in_class + in_cluster) / 2 - expected)
+    joint, *apart = (float(entr(each / n).sum()) for each in (table, *sides))
+    return {"ari": ari, "v_measure": max(0.0, 2 - 2 * joint / sum(apart)) if sum(apart) else 1.0}
 
 
 def silhouettes(space: Space, clusterings: Sequence[np.ndarray]) -> list[float | None]:

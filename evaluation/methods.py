@@ -25,6 +25,10 @@ class Method(Generic[M]):
 
     def __repr__(self) -> str:
         """All that sets it apart from any other."""
+        return self._identity
+
+    @cached_property
+    def _identity(self) -> str:
         return repr((self.title, self.fingerprint, self.model.get_params()))
 
 

@@ -55,19 +55,20 @@ class RepeatsTest:
             )
         return "One run gives no verdict. Use --repeats 5 or more." if repeats == 1 else None
 
-    def _error(self, gap: np.ndarray, repeats: int) -> float:
+    def _error(self, gap: np.ndarray, repeats: np.ndarray | int) -> np.ndarray:
         # Scores move in steps of about one record. A gap that happens never to vary is not known more finely.
-        return max(float(gap.std(ddof=1)), 1 / self.scored) * math.sqrt(1 / repeats + self.overlap[repeats])
+        spread = max(float(gap.std(ddof=1)), 1 / self.scored)
+        return np.asarray(spread * np.sqrt(1 / repeats + np.take(self.overlap, repeats)))
 
     def _tested(self, verdict: Verdict, gap: np.ndarray, level: float) -> Verdict:
-        def margin(repeats: int) -> float:
-            return float(-stdtrit(repeats - 1, level / 2)) * self._error(gap, repeats)
+        counts = np.arange(len(gap), max(len(gap), MOST_REPEATS) + 1)
+        margins = -stdtrit(counts - 1, level / 2) * self._error(gap, counts)
 
         mean, score = verdict.difference, get_score(verdict.score)
-        low, high = max(mean - margin(len(gap)), -score.span), min(mean + margin(len(gap)), score.span)
+        low, high = max(mean - float(margins[0]), -score.span), min(mean + float(margins[0]), score.span)
         if low > 0 or high < 0:
             return structs.replace(verdict, verdict=finding(mean * score.sign), low=low, high=high)
-        needed = next((more for more in range(len(gap) + 1, MOST_REPEATS + 1) if abs(mean) > margin(more)), None)
+        needed = next(iter(counts[abs(mean) > margins].tolist()), None)
         if not gap.any():
             reason = "The scores are identical, so more repeats would not help."
         elif needed:

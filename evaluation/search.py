@@ -50,6 +50,16 @@ class Tried(Struct, frozen=True):
     """Where candidates are thinned out on small samples first, those of one stage were scored on the same records."""
 
 
+class Chosen(Struct, frozen=True):
+    """What a search chose on one sample, how, and what else it tried."""
+
+    params: dict[str, str]
+    k: int
+    method: str
+    criterion: str
+    tried: list[Tried]
+
+
 @dataclass(frozen=True, eq=False)
 class Entry:
     """A candidate that has been validated."""

@@ -1,6 +1,6 @@
 """What can be done to a trial: one class for each thing, with a result type of its own."""
 
-import time
+import timeit
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,10 +11,13 @@ from msgspec import Struct
 
 from simlab.evaluation.diagnostics import Diagnosis, diagnose
 from simlab.evaluation.methods import Method, Models
-from simlab.evaluation.search import Tried, as_text
+from simlab.evaluation.search import Chosen
 from simlab.evaluation.trial import Trial
 from simlab.lib import Skip
 from simlab.model.model import Transformer
+from simlab.similarities.engine.resources import Resources, resources
+from simlab.similarities.user.function import Function
+from simlab.similarities.user.symmetrised import unwrapped
 
 R = TypeVar("R", covariant=True)
 
@@ -49,24 +52,13 @@ class Step(ABC, Generic[R]):
         return all(each.fingerprint for each in self.transformations)
 
 
-class Chosen(Struct, frozen=True):
-    """What a search chose on one sample, how, and what else it tried."""
-
-    params: dict[str, str]
-    k: int
-    method: str
-    criterion: str
-    tried: list[Tried]
-
-
 @dataclass(frozen=True, eq=False)
 class Choose(Step[Chosen]):
     gives = Chosen
 
     def take(self, trial: Trial) -> Chosen:
-        assert trial.choice
-        best = trial.choice.validated
-        return Chosen(as_text(trial.choice.params), best.k, best.method, best.criterion, trial.choice.tried)
+        assert trial.chosen
+        return trial.chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,16 +117,22 @@ class Draw(Step[Picture]):
 
 @dataclass(frozen=True, eq=False)
 class Clock(Step[float]):
-    """The seconds that one distance takes, on as many pairs as take a moment."""
+    """The seconds that one more distance takes on one core. What a block of any size costs is not counted."""
 
     gives = float
     uses_training = False
 
     def take(self, trial: Trial) -> float:
-        trial.measure.pairwise(trial.test.rows[:8], trial.train.rows[:8])  # A kernel loads on its first use.
-        for size in 8, 32, 128, 256:
-            a, b, start = trial.test.rows[:size], trial.train.rows[:size], time.perf_counter()
-            trial.measure.pairwise(a, b)
-            if (seconds := time.perf_counter() - start) > 0.002:
-                break
-        return float(f"{seconds / len(a) / len(b):.2g}")
+        measure, test, train = trial.measure, trial.test.rows, trial.train.rows
+        if isinstance(function := unwrapped(measure), Function):
+            return float(f"{function.seconds_a_call(train[:32]):.2g}")
+
+        def seconds(size: int) -> float:
+            a, b = test[np.arange(size) % len(test)], train[np.arange(size) % len(train)]
+            return min(timeit.repeat(lambda: measure.pairwise(a, b), number=1, repeat=3))
+
+        with Resources(1, resources().memory).applied():
+            size, least = 2, seconds(1)
+            while (taken := seconds(size)) < max(0.002, 5 * least) and size < 512:
+                size *= 4
+        return float(f"{max(taken - least, taken / 2) / size**2:.2g}")

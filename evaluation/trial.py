@@ -12,11 +12,11 @@ from simlab.data.data import Data
 from simlab.data.kinds.kind import Records
 from simlab.data.splits import Sample
 from simlab.data.timeline import Timeline
+from simlab.evaluation.known import Known, PartOfKnown
 from simlab.evaluation.methods import Method
-from simlab.evaluation.search import Choice, Tuning, tune, with_params
+from simlab.evaluation.search import Choice, Chosen, Tuning, as_text, from_text, tune, with_params
 from simlab.lib import Skip
 from simlab.model.model import Transformer
-from simlab.similarities.engine.neighbours import Neighbours, smallest
 from simlab.similarities.engine.resources import require_memory
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.faults import as_measure_error
@@ -35,29 +35,11 @@ class Embedding:
     approximation: str | None
 
 
-@dataclass(frozen=True)
-class Known:
-    """A measure's rows for a whole dataset and the distances among them, where it learns nothing from a sample."""
-
-    rows: np.ndarray
-    matrix: np.ndarray
-
-
-class _PartOfKnown(Space):
-    def __init__(self, measure: Measure, known: Known, rows: np.ndarray, columns: np.ndarray | None, depth: int):
-        super().__init__(measure, known.rows[rows], None if columns is None else known.rows[columns], depth)
-        self._whole, self._down, self._across = known.matrix, rows, rows if columns is None else columns
-
-    @cached_property
-    def matrix(self) -> np.ndarray:
-        return np.asarray(self._whole.take(self._down, axis=0).take(self._across, axis=1))
-
-    def _search(self, k: int) -> Neighbours:
-        return smallest(self.matrix, k)
-
-
 class Trial:
-    """`depth` is the most neighbours that a step will ask for, and `plots` whether one will draw."""
+    """`depth` is the most neighbours that a step will ask for, and `plots` whether one will draw.
+
+    `chosen` is what tuning chose on this sample, if that is known already. `context` is as for `Keeping`.
+    """
 
     def __init__(
         self,
@@ -69,9 +51,12 @@ class Trial:
         depth: int,
         plots: bool,
         known: Known | None = None,
+        chosen: Chosen | None = None,
+        context: str = "",
     ) -> None:
         self.data, self.sample, self.unfitted, self.steps = data, sample, measure, steps
         self.tuning, self.depth, self.plots, self.known = tuning, depth, plots, known
+        self._chosen, self.context = chosen, context
         self.held_out = not np.array_equal(sample.train, sample.test)
         self._shared: dict[Hashable, object] = {}
         self._embedded: tuple[Embedding, Space] | None = None
@@ -83,18 +68,25 @@ class Trial:
         return cast(T, self._shared[key])
 
     @cached_property
-    def choice(self) -> Choice | None:
-        """What tuning chose on the training records, if there is any."""
+    def _choice(self) -> Choice | None:
         if self.unfitted.uses_labels and not self.held_out:
             raise Skip("It learns from labels, so it is scored on held-out records only. Use --sampling random.")
-        if self.tuning is None:
+        if self.tuning is None or self._chosen:
             return None
         with as_measure_error():
-            space = self._space(self.unfitted, self.sample.train) if self.known else None
+            space = self._space(self.known.measure, self.sample.train) if self.known else None
             records, labels = self._labelled(self.sample.train)
             return tune(
                 self.unfitted, records, labels, self.tuning, self.training_groups, self.training_timeline, space
             )
+
+    @property
+    def chosen(self) -> Chosen | None:
+        """What tuning chose on the training records, if there is any."""
+        if not (choice := self._choice):
+            return self._chosen
+        best = choice.validated
+        return Chosen(as_text(choice.params), best.k, best.method, best.criterion, choice.tried)
 
     @property
     def training_groups(self) -> np.ndarray | None:
@@ -109,19 +101,20 @@ class Trial:
     @cached_property
     def measure(self) -> Measure:
         """Fitted, with any parameters that were chosen."""
-        if self.known:
-            return self.unfitted
-        if self.choice and len(self.sample.fitting) == len(self.sample.train):
-            return self.choice.space.measure
-        measure = with_params(self.unfitted, self.choice.params if self.choice else {})
+        if self.known and self.known.exact:
+            return self.known.measure
+        if self._choice and len(self.sample.fitting) == len(self.sample.train):
+            return self._choice.space.measure
+        params = from_text(self.chosen.params, self.tuning.grid) if self.chosen and self.tuning else {}
+        measure = with_params(self.unfitted, params)
         with as_measure_error():
             measure.fit(*self._labelled(self.sample.fitting))
         return measure
 
     @cached_property
     def train(self) -> Space:
-        if self.choice and self.choice.space.measure is self.measure:
-            return self.choice.space
+        if self._choice and self._choice.space.measure is self.measure:
+            return self._choice.space
         return self._space(self.measure, self.sample.train)
 
     @cached_property
@@ -131,17 +124,15 @@ class Trial:
     @cached_property
     def cross(self) -> Space:
         """From the test records to the training ones."""
-        if self.known:
-            return self._space(self.measure, self.sample.test, self.sample.train)
-        return Space(self.measure, self.test.rows, self.train.rows, self.depth)
+        space = Space(self.measure, self.test.rows, self.train.rows, self.depth)
+        return PartOfKnown(space, self.known, self.sample.test, self.sample.train) if self.known else space
 
-    def _space(self, measure: Measure, rows: np.ndarray, columns: np.ndarray | None = None) -> Space:
-        if self.known:
-            return _PartOfKnown(measure, self.known, rows, columns, self.depth)
-        return Space(measure, self.encode(rows), depth=self.depth)
+    def _space(self, measure: Measure, rows: np.ndarray) -> Space:
+        space = Space(measure, self.encode(rows), depth=self.depth)
+        return PartOfKnown(space, self.known, rows, rows) if self.known else space
 
     def encode(self, rows: np.ndarray) -> np.ndarray:
-        if self.known:
+        if self.known and self.known.exact:
             return self.known.rows.take(rows, axis=0)
         self._require_room(rows)
         if len(rows) > 1000:  # Enough to be worth trying one first.

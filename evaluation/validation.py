@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from simlab.similarities.engine.space import Space
 
 KS = (1, 3, 5, 7, 11, 15, 21, 31)
 FOLDS = 4
-MOST_QUERIES = 4000
+MOST_QUERIES, MOST_SHARES = 4000, 4_000_000
+Part: TypeAlias = tuple[np.ndarray, Space, np.ndarray]
+"""Some places among the queries, the space from those to their voters, and the voters' targets."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,19 +143,33 @@ class Validation:
         exact = truth if self.score.continuous else truth == np.arange(self.width)
         return np.asarray(np.square(estimates - exact).sum(axis=-1))
 
-    def _validate(self, parts: Iterable[tuple[np.ndarray, Space, np.ndarray]], voters: int, method: str) -> Validated:
-        """Each part is some places among the queries, the space from those to their voters, and the voters' targets.
-
-        `voters` is the fewest that any query has.
-        """
+    def _validate(self, parts: Iterable[Part], voters: int, method: str) -> Validated:
+        """`voters` is the fewest that any query has."""
         truth, score = self.targets[self.queries], self.score
         ks = [k for k in self.ks if k <= voters] or [max(voters, 1)]
-        estimates = np.zeros((len(ks), len(truth), self.width))
         if not voters:
             k = min(self.ks[0], len(self.targets))
-            return Validated({k: None}, k, (0, 0), estimates[0] + 1 / self.width, 0, method, score.title)
+            return Validated(
+                {k: None}, k, (0, 0), np.full((len(truth), self.width), 1 / self.width), 0, method, score.title
+            )
+        # With very many classes, the shares at every k are not held at once.
+        at_once = max(1, MOST_SHARES // (len(truth) * self.width))
+        parts, scores, errors, best = parts if at_once >= len(ks) else list(parts), {}, [], None
+        for first in range(0, len(ks), at_once):
+            for k, value, estimates in self._scored(parts, ks[first : first + at_once]):
+                scores[k], error = value, _rounded(self.squared_errors(estimates).mean())
+                errors.append(error)
+                merit = _rounded(score.sign * value), -error
+                if best is None or merit > best[0]:
+                    best = merit, k, estimates.copy()
+        assert best
+        return Validated(dict(scores), best[1], best[0], best[2], min(errors), method, score.title)
+
+    def _scored(self, parts: Iterable[Part], ks: list[int]) -> Iterator[tuple[int, float, np.ndarray]]:
+        """Each k with its score and its estimates."""
+        truth, score, order = self.targets[self.queries], self.score, []
+        estimates = np.zeros((len(ks), len(truth), self.width))
         observed: list[list[np.ndarray]] = [[] for _ in (ks if score.uses_votes else ks[:1])]
-        order = []
         assert score.observe
         for places, space, targets in parts:
             found = self._estimates(space, targets, ks)
@@ -160,15 +177,10 @@ class Validation:
             order.append(places)
             for seen, each in zip(observed, estimates[:, places], strict=False):
                 predicted = each[:, 0] if score.continuous else each.argmax(axis=1)
-                seen.append(score.observe(Predictions(truth[places], predicted, each.copy, space, targets)))
+                seen.append(score.observe(Predictions(truth[places], predicted, each.view, space, targets)))
         in_order = truth[np.concatenate(order)]
         means = [score.contributions(np.concatenate(seen, dtype=float), in_order).mean() for seen in observed]
-        values = np.broadcast_to(means, len(ks)).tolist()
-        errors = [_rounded(self.squared_errors(each).mean()) for each in estimates]
-        merits = [(_rounded(score.sign * value), -error) for value, error in zip(values, errors, strict=True)]
-        best = merits.index(max(merits))
-        scores = dict(zip(ks, values, strict=True))
-        return Validated(scores, ks[best], merits[best], estimates[best].copy(), min(errors), method, score.title)
+        return zip(ks, np.broadcast_to(means, len(ks)).tolist(), estimates, strict=True)
 
     def _estimates(self, space: Space, targets: np.ndarray, ks: list[int]) -> np.ndarray:
         if self.score.continuous:

@@ -2,50 +2,96 @@
 
 import io
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 from markupsafe import Markup
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from simlab.experiment.results.storage import write_file
-from simlab.lib import InputError, log
+from simlab.lib import InputError
 from simlab.report.files import data_url
 from simlab.report.glossary import CAPTIONS
+from simlab.report.style import DPI, lay_out, styled
 
 Box = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)
-class Drawing:
-    figure: Figure = field(repr=False)
-    kind: str
-    dataset: str | None
+class Rendered:
+    title: str
+    footnote: str
     files: dict[str, bytes] = field(repr=False)
     """By suffix."""
+    light: bytes = field(repr=False)
+    """The PNG file in fewer colours, for the page."""
     size: tuple[int, int]
     """In hundredths of an inch, as the pieces are."""
     pieces: list[Box] = field(repr=False)
     """The left, top, width and height of each panel and legend, if a phone can show them one under another."""
+    lacks_glyphs: bool
 
-    @classmethod
-    def of(cls, figure: Figure, kind: str, dataset: str | None = None) -> "Drawing":
-        with warnings.catch_warnings(record=True) as caught, io.BytesIO() as png, io.BytesIO() as pdf:
-            warnings.simplefilter("always")
-            figure.savefig(png, format="png")
-            figure.set_layout_engine("none")  # Laying it out again would take as long as drawing it.
-            figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-            pieces = [] if kind == "pairs" else _pieces(figure)  # Its panels share their labels.
-            width, height = 100 * figure.get_size_inches()
-            if any("Glyph" in str(warning.message) for warning in caught):
-                log.warning("No font here has some of the names' characters. Install Noto Sans for their script.")
-            files = {"png": png.getvalue(), "pdf": pdf.getvalue()}
-        return cls(figure, kind, dataset, files, (round(width), round(height)), pieces)
+
+def render(make: Callable[[], Figure | None]) -> Rendered | None:
+    with styled(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        if (figure := make()) is None:
+            return None
+        figure.set_dpi(DPI)
+        canvas = FigureCanvasAgg(figure)
+        lay_out(figure)
+        canvas.draw()  # type: ignore[no-untyped-call]
+        picture = Image.fromarray(np.asarray(canvas.renderer.buffer_rgba())).convert("RGB")
+        pieces = _pieces(figure)
+        png, light, pdf = io.BytesIO(), io.BytesIO(), io.BytesIO()
+        picture.save(png, "png", dpi=(DPI, DPI), compress_level=3)
+        picture.quantize(96, Image.Quantize.FASTOCTREE).save(light, "png")
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    width, height = 100 * figure.get_size_inches()
+    return Rendered(
+        " ".join(figure.get_suptitle().split()),
+        figure.get_supxlabel(),
+        {"png": png.getvalue(), "pdf": pdf.getvalue()},
+        light.getvalue(),
+        (round(width), round(height)),
+        pieces,
+        any("Glyph" in str(warning.message) for warning in caught),
+    )
+
+
+@dataclass(frozen=True)
+class Drawing:
+    kind: str
+    dataset: str | None
+    make: Callable[[], Figure | None] = field(repr=False)
+    rendered: Rendered
+
+    @cached_property
+    def figure(self) -> Figure:
+        """Made again when it is asked for, since it may have been drawn in another process."""
+        with styled():
+            figure = self.make()
+            assert figure
+            lay_out(figure)
+        return figure
 
     @property
     def title(self) -> str:
-        return " ".join(self.figure.get_suptitle().split())
+        return self.rendered.title
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return self.rendered.files
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.rendered.size
 
     @property
     def caption(self) -> str:
@@ -72,7 +118,9 @@ class Drawings(dict[str, Drawing]):
 def _pieces(figure: Figure) -> list[Box]:
     """None where the panels are too small to stand alone, or too wide for a phone."""
     scale, top = 100 / figure.dpi, figure.bbox.height
-    if not all(190 < ax.bbox.width * scale < 500 for ax in figure.axes):
+    if any(ax.get_gid() == "shares labels" for ax in figure.axes):
+        return []
+    if len(figure.axes) == 1 or not all(190 < ax.bbox.width * scale < 500 for ax in figure.axes):
         return []
     boxes = filter(None, (each.get_tightbbox() for each in (*figure.legends, *figure.axes)))
     found = [(it.x0 - 2, top - it.y1 - 2, it.width + 4, it.height + 4) for it in boxes]

@@ -1,37 +1,17 @@
-"""What the page needs to draw embeddings that can be explored: the points, their records, and BokehJS."""
+"""What the page needs to draw embeddings that can be explored: the points, and their records."""
 
 import json
-from importlib.metadata import distribution
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
 from simlab.experiment.figures.material import Material
 from simlab.report.files import data_url
 from simlab.report.records.display import Display, display
-from simlab.report.style import look, short
+from simlab.report.style import MARKERS, look, short
 
 MOST_FIELDS = 24
-SHAPES = {  # matplotlib's markers, as Bokeh's with a turn in degrees.
-    "o": ("circle", 0),
-    "^": ("triangle", 0),
-    "s": ("square", 0),
-    "D": ("diamond", 0),
-    "v": ("inverted_triangle", 0),
-    "P": ("plus", 0),
-    "X": ("plus", 45),
-    "<": ("triangle", 90),
-    ">": ("triangle", -90),
-    "*": ("star", 0),
-}
-SYMBOLS = dict(zip(SHAPES, "●▲■◆▼✚✖◀▶★", strict=True))
-
-
-def library() -> str:
-    """Read as text, since importing bokeh would take a second."""
-    folder = Path(str(distribution("bokeh").locate_file("bokeh/server/static/js")))
-    return "\n".join((folder / name).read_text("utf-8") for name in ("bokeh.min.js", "bokeh-api.min.js"))
+SYMBOLS = dict(zip(MARKERS, "●▲■◆▼✚✖◀▶★", strict=True))
 
 
 def card(shown: Display, row: int) -> dict[str, object]:
@@ -73,7 +53,7 @@ def scene(material: Material, room: int) -> dict[str, object] | None:
         "training": len(plotted) - held_out,
         "records": [cards[place] for place in places],
         "classes": [
-            {"name": short(name, 40), "colour": colour, "symbol": SYMBOLS[marker], "shape": SHAPES[marker]}
+            {"name": short(name, 40), "colour": colour, "symbol": SYMBOLS[marker], "marker": marker}
             for name, (colour, marker) in zip(material.data.strata.names, looks, strict=True)
         ],
         "views": [

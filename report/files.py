@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-ZIPPED_FROM = 300_000
+ZIPPED_FROM = 100_000
 
 
 def data_url(content: bytes, kind: str = "image/png") -> str:

@@ -1,7 +1,8 @@
 """Which figures suit a study, and what each is drawn from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -17,7 +18,7 @@ from simlab.report.records.display import display
 from simlab.report.style import short
 
 T = TypeVar("T")
-Figures: TypeAlias = Iterator[tuple[str, Figure]]
+Figures: TypeAlias = Iterator[tuple[str, Callable[[], Figure | None]]]
 
 
 def suited(results: Findings, dataset: str) -> list[str]:
@@ -30,7 +31,7 @@ def suited(results: Findings, dataset: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Gallery:
-    """One method for each kind of figure. It yields the figures of that kind, with the names of their files."""
+    """One method for each kind of figure. It yields each figure's name, and the function that makes it, if it can."""
 
     results: Findings
     dataset: str
@@ -56,41 +57,42 @@ class Gallery:
             labels = [f"{clustering.embeddings.title} {i}" for i in (1, 2)]
         found = {name: (points[name], assigned[name]) for name in assigned if name in points}
         title = f"the clusters of {cell_name(clustering.cell)}"
-        yield "clusters", point_plots.clusters(data, rows, title, self._labelled(found), labels)
+        yield (
+            "clusters",
+            partial(point_plots.clusters, data, rows, title, self._labelled(found), labels, bool(self.columns)),
+        )
 
     def confusion(self) -> Figures:
         cells = self.results.results.get(f"{self.dataset}_KNN_None", {})
         if counts := {name: cell.counts for name, cell in cells.items() if cell.counts}:
             classes = self.results.datasets[self.dataset].classes
-            yield "confusion", measure_plots.confusions(self.dataset, classes, self._labelled(counts))
+            yield "confusion", partial(measure_plots.confusions, self.dataset, classes, self._labelled(counts))
 
     def estimates(self) -> Figures:
         """Each record once, as it was first scored."""
         if (found := self.results.held_out.get(self.dataset)) and not self.results.datasets[self.dataset].classes:
             first, names = np.unique(found.record, return_index=True)[1], self.results.answers[self.dataset].shown
             predicted = self._labelled({name: np.take(found.predicted[name], first) for name in names})
-            yield "estimates", measure_plots.estimates(self.dataset, np.take(found.truth, first), predicted)
+            yield "estimates", partial(measure_plots.estimates, self.dataset, np.take(found.truth, first), predicted)
 
     def nearest(self) -> Figures:
         if self.material and (nearest := self.material.nearest) and nearest.rankings:
             data, row = self.material.data, nearest.row
             name = short(display(data).name(row), 40)
             title = f"{short(data.name)}: the nearest to {name}, {display(data).described(row)}"
-            yield "nearest", display(data).nearest(row, self._labelled(nearest.rankings), title)
+            yield "nearest", partial(display(data).nearest, row, self._labelled(nearest.rankings), title)
 
     def medoids(self) -> Figures:
         if self.material and (found := self.material.medoids):
             title = f"{short(self.dataset)}: each class's medoid under {short(found.measure)}"
-            if figure := display(self.material.data).medoids(found.rows, title):
-                yield "medoids", figure
+            yield "medoids", partial(display(self.material.data).medoids, found.rows, title)
 
     def alignment(self) -> Figures:
         if self.material and (found := self.material.alignments):
             data = self.material.data
             name = short(display(data).name(next(iter(found.values())).row), 40)
             title = f"{short(self.dataset)}: {name}, aligned with its nearest"
-            if figure := display(data).alignments(self._labelled(found), title):
-                yield "alignment", figure
+            yield "alignment", partial(display(data).alignments, self._labelled(found), title)
 
     def pairs(self) -> Figures:
         return self._of_kind("pairs")
@@ -100,7 +102,7 @@ class Gallery:
 
     def weights(self) -> Figures:
         if self.material and self.material.importances:
-            yield "weights", measure_plots.weights(self.dataset, self._labelled(self.material.importances))
+            yield "weights", partial(measure_plots.weights, self.dataset, self._labelled(self.material.importances))
 
     def curse(self) -> Figures:
         facts = self.results.datasets[self.dataset].measures
@@ -111,19 +113,22 @@ class Gallery:
         }:
             most = min(5000, max(1000, *(dimensions for dimensions, _ in marks.values())))
             curves = contrast_curves([0.5, 1, 2, np.inf], most, next(iter(found.values())).records)
-            yield "curse", measure_plots.curse(self.dataset, *curves, self._labelled(marks))
+            yield "curse", partial(measure_plots.curse, self.dataset, *curves, self._labelled(marks))
 
     def circles(self) -> Figures:
-        yield "circles", measure_plots.circles()
+        yield "circles", partial(measure_plots.circles)
 
     def _of_kind(self, name: str) -> Figures:
-        if self.material and (figure := display(self.material.data).figure(name)):
-            yield name, figure
+        if self.material:
+            yield name, partial(display(self.material.data).figure, name)
 
     def _embedding(self, found: Embeddings | None) -> Figures:
         if self.material and found and found.pictures:
             data, sample = self.material.data, self.material.sample
-            yield slug(found.title), point_plots.embeddings(data, sample, found.title, self._labelled(found.pictures))
+            yield (
+                slug(found.title),
+                partial(point_plots.embeddings, data, sample, found.title, self._labelled(found.pictures)),
+            )
 
     def _labelled(self, by_measure: Mapping[str, T]) -> dict[str, T]:
         facts = self.results.datasets[self.dataset].measures

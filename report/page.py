@@ -54,17 +54,16 @@ def render(
     }
     frames = {name: why.to_frame() for each in whys.values() for name, why in each.items()}
     lists = {name: csv_text(frame).encode() for name, frame in frames.items() if frame is not None}
-    across = {name: each for name, each in figures.items() if each.dataset is None}
-    wanted = {  # What a paper needs comes first.
+    wanted = {  # The pictures come first, and then what a paper needs.
+        **{f"plt_{name}.png": each.rendered.light for name, each in figures.items()},
         **{name: content for name, content in tables.items() if len(content) < ZIPPED_FROM},
-        **{f"plt_{name}.{kind}": content for name, each in across.items() for kind, content in each.files.items()},
-        **{f"plt_{name}.png": each.files["png"] for name, each in figures.items()},
+        **{f"plt_{name}.pdf": each.files["pdf"] for name, each in figures.items() if each.dataset is None},
         **tables,
         **lists,
         **{f"plt_{name}.pdf": each.files["pdf"] for name, each in figures.items()},
     }
     scenes = {name: explorer.scene(each, SCENE_BYTES // len(material)) for name, each in material.items()}
-    scripts = [*([explorer.library(), _text("explorer.js")] if any(scenes.values()) else []), _text("page.js")]
+    scripts = [_text("page.js"), _text("explorer.js")]
     context = _answers(results) | {
         "stems": stems,
         "whys": whys,

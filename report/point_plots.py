@@ -28,13 +28,18 @@ def embeddings(data: Data, sample: Sample, title: str, pictures: Mapping[str, Pi
             scatter(ax, np.array(picture.training), data.strata.codes[sample.train], faint=True)
         scatter(ax, np.array(picture.points), data.strata.codes[sample.plotted[: len(picture.points)]])
         shares = [f" ({share:.0%} explained)" for share in picture.shares] or ["", ""]
-        ax.set(title=name, xlabel=f"component 1{shares[0]}", ylabel=f"component 2{shares[1]}")
+        ax.set(title=name, xlabel=f"component 1{shares[0]}", ylabel=f"component 2{shares[1]}", xticks=[], yticks=[])
     legend(figure, list(data.strata.names))
     return figure
 
 
 def clusters(
-    data: Data, rows: np.ndarray, title: str, found: Mapping[str, tuple[np.ndarray, np.ndarray]], labels: Sequence[str]
+    data: Data,
+    rows: np.ndarray,
+    title: str,
+    found: Mapping[str, tuple[np.ndarray, np.ndarray]],
+    labels: Sequence[str],
+    has_units: bool,
 ) -> Figure:
     """For each measure, given its points and clusters: the classes, the clusters, and one against the other."""
     figure, axes = panels(f"{short(data.name)}: true classes and {title}", 3 * len(found), (3.7, 3.1), across=3)
@@ -51,7 +56,12 @@ def clusters(
         groups.locator_params(nbins=5)
         groups.tick_params(labelsize=8)
         for ax, what in (truth, "classes"), (groups, "clusters"):
-            ax.set(title=f"{name}\n{what}", xlabel=labels[0], ylabel=labels[1])
+            ax.set(
+                title=f"{name}\n{what}",
+                xlabel=labels[0],
+                ylabel=labels[1],
+                **({} if has_units else {"xticks": [], "yticks": []}),
+            )
         heatmap(table, counts[:, order], list(data.strata.names), range(1, len(order) + 1))
         table.set(title="records by class and cluster", xlabel="cluster")
     legend(figure, list(data.strata.names))
@@ -102,7 +112,15 @@ def pairs(data: Data, table: pd.DataFrame, codes: np.ndarray) -> Figure | None:
         ax.locator_params(axis="x", nbins=3)
         _mark_times(ax.xaxis, data.units.get(names[j]))
         _mark_times(ax.yaxis, data.units.get(names[i]) if i != j else None)
-        ax.set(xlabel=short(names[j], 22) if i == n - 1 else "", ylabel=short(names[i], 22) if j == 0 else "")
+        ax.set(
+            xlabel=short(names[j], 22) if i == n - 1 else "",
+            ylabel=short(names[i], 22) if j == 0 else "",
+            gid="shares labels",
+        )
+        if i < n - 1:
+            ax.set_xticks([])
+        if j > (1 if i == 0 else 0):
+            ax.set_yticks([])
     figure.align_labels()
     legend(figure, list(data.strata.names))
     return figure

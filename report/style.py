@@ -21,7 +21,7 @@ COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#2
 CLUSTER_COLOURS = ["#332288", "#999933", "#44AA99", "#CC6677", "#117733", "#AA4499", "#6699CC", "#661100", "#555555"]
 OWN = "#6A3FA0"  # The user's measures, in figures and on the page.
 MARKERS = "o^sDvPX<>*"
-MOST_IN_LEGEND = 20
+MOST_IN_LEGEND, DPI = 20, 140
 FALLBACK_FONTS = [
     *("Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "Hiragino Sans", "Malgun Gothic"),
     *("Arial Unicode MS", "Noto Sans Devanagari", "Nirmala UI", "Noto Sans Thai"),
@@ -42,10 +42,11 @@ def styled() -> Iterator[None]:
             "axes.spines.right": False,
             "axes.edgecolor": "#888888",
             "axes.titlesize": 11,
+            "axes.titley": 1.0,  # Otherwise each title's place is worked out from all the ticks, at every pass.
             "figure.titlesize": 13,
             "figure.constrained_layout.hspace": 0.06,
             "legend.frameon": False,
-            "savefig.dpi": 140,
+            "savefig.dpi": DPI,
             "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
         },
         after_reset=True,
@@ -66,6 +67,13 @@ def panels(title: str, n: int, size: tuple[float, float] = (4.2, 3.7), across: i
     # matplotlib's own wrapping parses $…$ as mathematics, whatever the settings say.
     figure.suptitle(textwrap.fill(title, int(9.5 * figure.get_figwidth())))
     return figure, [figure.add_subplot(down, across, i + 1) for i in range(n)]
+
+
+def lay_out(figure: Figure) -> None:
+    """Once. Left to itself, matplotlib would do it again, with a draft of the whole figure, for each file."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine("none")
 
 
 def look(code: int) -> tuple[str, str]:

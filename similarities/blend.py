@@ -56,6 +56,10 @@ class Sum(Measure):
         return super()._learns(records) or any(part._learns(records) for part in self.parts_)
 
     @property
+    def _identity(self) -> object:
+        return [part._identity for part in self.parts_], list(self.weights_)
+
+    @property
     def _low_memory(self) -> bool:
         return all(part._low_memory for part in self.parts_)
 

@@ -204,6 +204,12 @@ class Encoding:
         """The coded columns side by side."""
         return np.column_stack(self.columns(records))
 
+    @property
+    def one_hot_places(self) -> np.ndarray:
+        """Which coordinates stand for categories."""
+        widths = [it.rows[0].size if isinstance(it, Lookup | Bins) else 1 for it in self.coders.values()]
+        return np.repeat([name in self.categorical for name in self.coders], widths)
+
     def columns(self, records: Records) -> list[np.ndarray]:
         """The coded columns. They are found by name where they have names, and else by position."""
         columns = table_columns(records)

@@ -58,6 +58,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     for_auto: ClassVar[bool] = True
     """False for a built-in measure that `auto` passes over, because one that it tries is much like it."""
     _may_round_below_zero: ClassVar[bool] = False  # True where the values come from a user's code or file.
+    _slow_to_encode: ClassVar[bool] = False  # True where a built-in measure's rows are worth keeping on disk.
     _arguments: tuple[tuple[object, ...], dict[str, object]] = ((), {})
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
@@ -98,6 +99,11 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     def _affordable(self, records: Records, classes: int) -> bool:
         """Whether `auto` can spare the work of trying it on these training records."""
         return True
+
+    @property
+    def _identity(self) -> object:
+        """What tells it from the other measures that one search may fit on the same records."""
+        return type(self).__qualname__, repr(self.get_params())
 
     @property
     def _low_memory(self) -> bool:

@@ -121,14 +121,16 @@ class Predict(ModelStep[Observed]):
         assert self.score.observe
         observed = np.asarray(self.score.observe(found), dtype=float)
         second = self.second.observe(found).tolist() if self.second and self.second.observe else []
-        return Observed(observed.tolist(), found.predicted.tolist(), self.approximations(trial, model), k, second)
+        return Observed(
+            Observed.packed(observed), found.predicted.tolist(), self.approximations(trial, model), k, second
+        )
 
     def _best_k(self, trial: Trial, train: Space, voters: np.ndarray) -> int:
         """An embedding gets a k of its own, unless the measure has seen the labels that would choose it."""
-        assert trial.choice
+        assert trial.chosen
         assert trial.tuning
         if self.transformation is None or trial.measure.uses_labels:
-            return trial.choice.validated.k
+            return trial.chosen.k
         return tune_k(train, voters, trial.tuning, trial.training_groups, trial.training_timeline)
 
     def _spaces(self, trial: Trial) -> tuple[Space, Space]:

@@ -1,5 +1,6 @@
 """The contract of a truth."""
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -7,6 +8,7 @@ from typing import ClassVar, cast
 
 import numpy as np
 from msgspec import Struct
+from scipy.sparse import csr_array, load_npz, save_npz
 
 from simlab.data.data import Data
 from simlab.data.in_time import InTime
@@ -54,14 +56,26 @@ class Cell:
 class Observed(Struct, frozen=True, omit_defaults=True):
     """What a cell's step gives for one sample, if its score is a mean over the test records."""
 
-    observed: list[float | list[float]]
-    """What the score observes of each test record."""
+    observed: list[float] | bytes
+    """What the score observes of each test record. Rows of numbers, which are mostly 0, are packed as an .npz file."""
     predicted: list[int | float] = []
     approximations: list[str] = []
     k: int | None = None
     """The number of neighbours, if the step chose it."""
     second: list[float] = []
     """Each test record's contribution to the cell's second score."""
+
+    @staticmethod
+    def packed(values: np.ndarray) -> list[float] | bytes:
+        if values.ndim == 1:
+            return cast(list[float], values.tolist())
+        save_npz(file := io.BytesIO(), csr_array(values), compressed=False)
+        return file.getvalue()
+
+    @property
+    def values(self) -> np.ndarray:
+        is_packed = isinstance(self.observed, bytes)
+        return np.asarray(load_npz(io.BytesIO(cast(bytes, self.observed))).toarray() if is_packed else self.observed)
 
 
 @dataclass(frozen=True)
@@ -172,7 +186,7 @@ class Truth:
         scores, in_order = list(filter(None, [score, cell.second])), [found[fold] for fold in resampling.folds]
 
         def pooled(by: Score, folds: Sequence[Sample]) -> np.ndarray:
-            observed = [found[fold].observed if by is score else found[fold].second for fold in folds]
+            observed = [found[fold].values if by is score else found[fold].second for fold in folds]
             return self.contributions(by, folds, observed)
 
         by_repeat = {by.name: [pooled(by, folds) for folds in resampling.repeats] for by in scores}
@@ -205,7 +219,7 @@ class Observe(Step[Observed]):
         return False  # The truth's code may be outside the package.
 
     def take(self, trial: Trial) -> Observed:
-        return Observed(np.asarray(self.truth(trial.data).observe(trial), dtype=float).tolist())
+        return Observed(Observed.packed(np.asarray(self.truth(trial.data).observe(trial), dtype=float)))
 
 
 def truth_for(score: Score | None) -> type[Truth]:

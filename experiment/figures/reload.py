@@ -144,9 +144,10 @@ class _Finder:
         options = Options(done.scale, done.symmetrise, done.similarity)
         for source in dict.fromkeys([facts.source, self._moved(facts.source)]) if facts.source else ():
             try:
-                measure = checked_measure(name, Spec.of(source), options, data, sample.fitting)
-                if measure.fingerprint == facts.fingerprint:
-                    return measure
+                for slow in None, True, False:  # The fingerprint holds the distances that the check computed.
+                    measure = checked_measure(name, Spec.of(source), options, data, sample.fitting, slow)
+                    if measure.fingerprint == facts.fingerprint:
+                        return measure
                 cause = "It has changed since the study ran."
             except InputError as error:
                 cause = str(error).splitlines()[0]

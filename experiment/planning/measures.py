@@ -124,7 +124,9 @@ def choose_measures(
     return chosen, left_out, next(filter(None, [*wanted, *first_rivals, *running]), "")
 
 
-def checked_measure(name: str, spec: Spec, options: Options, data: Data, fitting: np.ndarray) -> NamedMeasure:
+def checked_measure(
+    name: str, spec: Spec, options: Options, data: Data, fitting: np.ndarray, slow: bool | None = None
+) -> NamedMeasure:
     measure = on_scale(_built(spec), options.scale)
     if spec.origin == "builtin":
         fingerprint = f"{spec.text} {options.scale}" if options.scale else spec.text
@@ -133,7 +135,7 @@ def checked_measure(name: str, spec: Spec, options: Options, data: Data, fitting
     if spec.origin == "matrix":
         probed, seen, fingerprint = checked_matrix(name, measure, data, options.symmetrise)
         return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed, seen)
-    probed = probe(name, measure, data, fitting, options.symmetrise)
+    probed = probe(name, measure, data, fitting, options.symmetrise, slow)
     if spec.path is None:
         return NamedMeasure(name, spec, options, probed.measure, None, probed)
     code = source_digest(spec.path, spec.base), spec.base.partition("[")[0], spec.option_text, options.symmetrise

@@ -33,6 +33,10 @@ def plans(study: Study, sources: Sequence[Source]) -> Iterator[tuple[str, Plan |
     return ((each.name, ready.pop(each) if each in ready else _attempt(study, each, True)) for each in sources)
 
 
+def all_fit_at_once(sources: Sequence[Source]) -> bool:
+    return sum(source.size for source in sources) <= CHEAP_BYTES
+
+
 def _attempt(study: Study, source: Source, among_others: bool) -> Plan | InputError:
     try:
         truth = truth_of(source, study)

@@ -6,8 +6,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from simlab.evaluation.search import Tried, from_text
-from simlab.evaluation.steps import Chosen
+from simlab.evaluation.search import Chosen, Tried, from_text
 from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan

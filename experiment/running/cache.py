@@ -1,7 +1,9 @@
 """Finished steps on disk, one small file each, so that no work is ever done twice."""
 
 import hashlib
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -14,6 +16,7 @@ from simlab.evaluation.steps import Outcome
 from simlab.experiment.results.storage import write_file
 
 LIBRARIES = ("simlab", "numpy", "scipy", "scikit-learn", "pandas", "numba", "kmedoids", "fastcluster")
+MOST_BYTES = 2 * 10**9
 ROOT = Path(__file__).parents[2]
 CATALOGUE = ROOT / "similarities" / "catalogue"
 
@@ -47,19 +50,41 @@ def digest(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class Cache:
-    """An entry is a checksum and then JSON. Writes are atomic, so any number of runs can share the folder."""
+    """An entry is a checksum and then its content. Writes are atomic, so any number of runs can share the folder."""
 
     folder: Path
 
-    def get(self, key: str, gives: object) -> Outcome[object] | None:
+    def read(self, key: str) -> bytes | None:
         try:
-            checksum, _, body = (self.folder / key).read_bytes().partition(b"\n")
+            checksum, _, content = (self.folder / key).read_bytes().partition(b"\n")
         except OSError:
             return None
-        intact = checksum == digest(key, body).encode()
-        return msgspec.json.decode(body, type=Outcome[gives]) if intact else None  # type: ignore[valid-type]
+        with suppress(OSError):
+            os.utime(self.folder / key)  # It was used, so it is the last to go.
+        return content if checksum == _checksum(key, content) else None
+
+    def write(self, key: str, content: bytes) -> None:
+        write_file(self.folder / key, _checksum(key, content) + b"\n" + content)
+        if len(content) > MOST_BYTES / 100:
+            self.trim()
+
+    def get(self, key: str, gives: object) -> Outcome[object] | None:
+        content = self.read(key)
+        return msgspec.json.decode(content, type=Outcome[gives]) if content else None  # type: ignore[valid-type]
 
     def put(self, key: str, outcome: Outcome[object]) -> None:
         if outcome.status == "ok":
-            body = msgspec.json.encode(outcome)
-            write_file(self.folder / key, digest(key, body).encode() + b"\n" + body)
+            self.write(key, msgspec.json.encode(outcome))
+
+    def trim(self) -> None:
+        """Delete the entries that have gone unused the longest, until the rest fit in MOST_BYTES."""
+        with suppress(OSError):  # Another run may be trimming too.
+            entries = [(each.stat(), each) for each in self.folder.iterdir() if re.fullmatch("[0-9a-f]{64}", each.name)]
+            room = MOST_BYTES
+            for stat, file in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
+                if (room := room - max(stat.st_size, 4096)) < 0:
+                    file.unlink(missing_ok=True)
+
+
+def _checksum(key: str, content: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + content).hexdigest().encode()

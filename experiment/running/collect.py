@@ -7,9 +7,10 @@ from dataclasses import fields
 from msgspec import structs
 
 from simlab.data.splits import Sample
-from simlab.evaluation.cells import CellResult
+from simlab.evaluation.cells import CellResult, split_key
 from simlab.evaluation.diagnostics import Diagnosis
-from simlab.evaluation.steps import Chosen, Clock, Outcome, Step
+from simlab.evaluation.search import Chosen
+from simlab.evaluation.steps import Clock, Outcome, Step
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.planning.study import Study
@@ -118,6 +119,10 @@ def add_dataset(findings: Findings, collector: Collector) -> None:
     choices = {each.name: collector.chosen(each.name, plan.answer_cell) for each in plan.measures}
     procedure = procedure_of(plan, choices)
     measures = {it.name: _measure_facts(it, procedure.measures[it.name], collector) for it in plan.measures}
+    for key in findings.cells(name):  # From when the answer alone was in.
+        del findings.results[key]
+    for earlier in findings.comparisons, findings.challenges:
+        earlier[:] = [each for each in earlier if split_key(each.cell)[0] != name]
     findings.results.update(cells)
     findings.procedures[name], findings.datasets[name] = procedure, _dataset_facts(plan, measures)
     scored = {each: it for each, it in collector.row(plan.answer_cell).items() if it.result.metrics}

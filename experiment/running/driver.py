@@ -1,6 +1,6 @@
 """The loop over datasets, measures, samples and cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from simlab.data.source import Source
@@ -9,7 +9,7 @@ from simlab.evaluation.steps import Choose, Clock, Diagnose, Draw, Step
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.narration import introduce
 from simlab.experiment.planning.plan import Plan
-from simlab.experiment.planning.preflight import plans
+from simlab.experiment.planning.preflight import all_fit_at_once, plans
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.storage import require_writable
@@ -20,16 +20,26 @@ from simlab.lib import InputError, quietly
 
 
 def run(
-    study: Study, sources: Sequence[Source], saving: bool = False
+    study: Study, sources: Sequence[Source], on_answer: Callable[[Findings], None] | None = None
 ) -> tuple[Findings, dict[str, list[NamedMeasure]]]:
     """Run every cell. Gives the findings, and each dataset's measures as they were run.
 
+    With `on_answer`, which is given the answers as soon as all are in, the other cells come after them.
     After Ctrl-C, the findings hold the cells that had finished, and are marked partial.
     """
     runner, datasets = Runner(study, len(sources)), plans(study, sources)
-    if saving:
+    if on_answer:
         require_writable(Path(study.out))
     findings, measures, interrupted = no_findings(study, runner.memory), {}, False
+    unfinished: list[Collector] = []
+
+    def collect(collector: Collector, tasks: list[Task], later: Sequence[Task] = ()) -> None:
+        try:
+            for task, step, outcome in runner.outcomes(tasks, later):
+                collector.add(task, step, outcome)
+        finally:
+            add_dataset(findings, collector)
+
     try:
         for name, plan in datasets:
             if isinstance(plan, InputError):
@@ -38,26 +48,46 @@ def run(
             with quietly(study.is_suite):
                 introduce(plan)
             collector, measures[name] = Collector(plan), plan.measures
-            try:
-                for task, step, outcome in runner.outcomes(list(_tasks(plan, runner.memory))):
-                    collector.add(task, step, outcome)
-            finally:
-                add_dataset(findings, collector)
+            # Large datasets are held one at a time, so only the last one's grid can wait.
+            if on_answer and (plan.source is sources[-1] or all_fit_at_once(sources)):
+                collect(
+                    collector,
+                    _tasks(collector, runner.memory, grid=False),
+                    _tasks(collector, runner.memory, answer=False),
+                )
+                unfinished.append(collector)
+            else:
+                collect(collector, _tasks(collector, runner.memory))
+        if on_answer:
+            on_answer(finish(findings, interrupted=False))
+        for collector in unfinished:
+            if tasks := _tasks(collector, runner.memory, answer=False):
+                collect(collector, tasks)
     except KeyboardInterrupt:
         interrupted = True
+    if runner.cache:
+        runner.cache.trim()
     return finish(findings, interrupted), measures
 
 
-def _tasks(plan: Plan, memory: float) -> Iterator[Task]:
+def _tasks(collector: Collector, memory: float, answer: bool = True, grid: bool = True) -> list[Task]:
+    """For the answer's cell, for the rest of the grid, or for both."""
+    plan, tasks = collector.plan, []
     # The clusterings come last, and by transformation, since they share their distances.
     cells = sorted(plan.cells, key=lambda cell: (cell.score.of_clusters, split_key(cell.key)[2]))
+    cells = [cell for cell in cells if (answer if cell is plan.answer_cell else grid)]
     for measure in plan.measures:
         for sample, repeat in plan.answer_resampling.samples.items():
-            steps: list[Step[object]] = [Choose()] if measure.tuning else []
+            steps: list[Step[object]] = [Choose()] if measure.tuning and answer else []
             steps += [cell.steps[repeat] for cell in cells if sample in plan.resampling(cell).samples]
-            if sample is plan.first:
+            if sample is plan.first and plan.among_others and answer:
+                steps.append(Clock())
+            if sample is plan.first and (answer if len(plan.cells) == 1 else grid):
                 steps += _once(plan, measure)
-            yield Task(plan.data, measure, sample, steps, memory, measure.cache_key)
+            if steps:
+                chosen = collector.choices[measure.name].get(sample)
+                tasks.append(Task(plan.data, measure, sample, steps, memory, measure.cache_key, chosen))
+    return tasks
 
 
 def _once(plan: Plan, measure: NamedMeasure) -> Iterator[Step[object]]:
@@ -66,8 +96,6 @@ def _once(plan: Plan, measure: NamedMeasure) -> Iterator[Step[object]]:
     transformations = [each for each in models.transformations.values() if each]
     if not study.is_suite:
         yield Diagnose(tuple(map(models.adapted, transformations)), plan.sizes.k, plan.sizes.neighbours)
-    if plan.among_others:
-        yield Clock()
     # run_analysis.py will ask for these, and they cost next to nothing while k-NN's spaces are at hand.
     if study.cache and measure.cache_key and "knn" in study.algorithms and study.components > 1 and not study.is_suite:
         yield from (Draw.of(each, models) for each in transformations if each.model.places_new_records)

@@ -1,49 +1,48 @@
-"""Serving all the samples of a measure that learns nothing from one matrix of the whole dataset."""
+"""Serving all the samples of a measure from one matrix of the whole dataset, where that gives the same distances."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
+from simlab.evaluation.known import Known
 from simlab.evaluation.search import with_params
-from simlab.evaluation.steps import Outcome
-from simlab.evaluation.trial import Known, Trial
 from simlab.experiment.running.cache import Cache
-from simlab.experiment.running.tasks import Task, perform
+from simlab.experiment.running.tasks import Task, keeping
 from simlab.lib import Skip
 from simlab.similarities.engine import machine
 from simlab.similarities.engine.resources import Resources, own_threads_only
 from simlab.similarities.engine.space import MATRIX_SHARE, Space, encoded
 from simlab.similarities.faults import MeasureError, as_measure_error
+from simlab.similarities.user.function import Function
+from simlab.similarities.user.symmetrised import Symmetrised
 
 
-def served_by_one_matrix(tasks: Sequence[Task]) -> list[Task]:
-    """Those for which that saves most of the work. A built-in measure's grid is better spread over processes."""
-    served = []
-    for measure, group in groupby(tasks, lambda task: task.measure):
-        own = [task for task in group if measure.probed or task.only_predicts]
-        if not own or measure.data or (measure.tuning and measure.tuning.grid):
-            continue
-        pairs = len(own[0].data) ** 2
-        fits = 8 * pairs <= MATRIX_SHARE * own[0].memory
-        if fits and sum(task.pairs for task in own) > pairs and not measure.learns(own[0].data):
-            served += own
-    return served
+def pairs_with_one_matrix(tasks: Sequence[Task]) -> float | None:
+    """The distances that one measure's tasks would then compute, if that is under half of what they otherwise do."""
+    measure, data, needed = tasks[0].measure, tasks[0].data, sum(task.pairs for task in tasks)
+    if measure.data or (measure.tuning and measure.tuning.grid) or 8 * len(data) ** 2 > MATRIX_SHARE * tasks[0].memory:
+        return None
+    if not (measure.probed or all(task.only_predicts for task in tasks)):
+        return None  # A built-in measure's grid costs far more than its distances.
+    again = 0.0
+    if measure.learns(data):
+        function = measure.estimator.inner if isinstance(measure.estimator, Symmetrised) else measure.estimator
+        if type(function) is not Function or measure.tuning or function.rescales:
+            return None
+        again = 2 * needed * pd.DataFrame(data.records).select_dtypes("number").isna().any(axis=1).mean()
+    pairs = len(data) ** 2 / 2 + again
+    return pairs if pairs < needed / 2 else None
 
 
-def execute(tasks: Sequence[Task], cache: Cache | None) -> Iterator[tuple[Task, Iterator[Outcome[object]]]]:
-    """In this process, and one measure at a time."""
-    for measure, group in groupby(tasks, lambda task: task.measure):
-        own = list(group)
-        data, resources = own[0].data, Resources(machine.cores(), own[0].memory)
-        try:
-            with resources.applied(), own_threads_only(), as_measure_error():
-                fitted, records = with_params(measure.estimator, {}), data.take(np.arange(len(data)))
-                fitted.fit(records, data.labels)
-                space = Space(fitted, encoded(fitted, records))
-                known = Known(space.rows, space.matrix)
-            trials = (Trial(data, it.sample, fitted, measure.tuning, it.steps, it.depth, it.plots, known) for it in own)
-        except (MeasureError, Skip):  # Each task then meets the fault itself, and reports it.
-            trials = (task.trial() for task in own)
-        for task, trial in zip(own, trials, strict=True):
-            yield task, perform(trial, task.keys, cache, resources)
+def known_for(task: Task, cache: Cache | None) -> Known | None:
+    """None if the measure fails. Each task then meets the fault itself, and reports it."""
+    data, fitted = task.data, with_params(task.measure.estimator, {})
+    records, resources = data.take(np.arange(len(data))), Resources(machine.cores(), task.memory)
+    try:
+        with resources.applied(), own_threads_only(), keeping(cache, task.context()), as_measure_error():
+            fitted.fit(records, data.labels)
+            space = Space(fitted, encoded(fitted, records))
+            return Known(fitted, space.rows, space.matrix, exact=not task.measure.learns(data))
+    except (MeasureError, Skip):
+        return None

@@ -1,7 +1,9 @@
 """A task is the unit that is sent to a worker: some steps of one measure on one sample."""
 
+import hashlib
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -11,11 +13,14 @@ import numpy as np
 
 from simlab.data.data import Data
 from simlab.data.splits import Sample
+from simlab.evaluation.known import Known
+from simlab.evaluation.search import Chosen
 from simlab.evaluation.steps import Draw, Outcome, Step
 from simlab.evaluation.trial import Trial
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.running.cache import Cache, code_digest, digest, versions
 from simlab.lib import InputError, Skip
+from simlab.similarities.engine.kept import Keeping
 from simlab.similarities.engine.resources import Resources, own_threads_only
 from simlab.similarities.faults import MeasureError, describe
 
@@ -31,14 +36,22 @@ class Task:
     memory: float
     cache_key: str | None
     """The measure's. Figures use the key that the study saved, since their measure has its choices fixed."""
+    chosen: Chosen | None = None
+    """What an earlier task chose on this sample."""
+    known: Known | None = None
 
     @cached_property
     def keys(self) -> list[str | None]:
         """Each step's name in the cache: a hash of everything that its outcome depends on."""
-        rows = [rows.tobytes() for rows in vars(self.sample).values()]
-        code = code_digest(type(self.measure.estimator).__module__)
-        trial = digest(self.data.digest, rows, self.cache_key, self.memory, code, versions())
+        trial = digest(self.context(*vars(self.sample).values()), self.cache_key, self.memory)
         return [digest(trial, step) if self.cache_key and step.cacheable else None for step in self.steps]
+
+    def context(self, *rows: np.ndarray) -> str:
+        """A hash of all that the measure's distances depend on, where it is fitted on these rows. It may have none."""
+        measure, code = self.measure, code_digest(type(self.measure.estimator).__module__)
+        places = hashlib.sha256(b" ".join(each.tobytes() for each in rows)).hexdigest()
+        identity = measure.fingerprint, measure.options, self.data.digest, places, code, versions()
+        return digest(*identity) if measure.fingerprint else ""
 
     @property
     def pairs(self) -> float:
@@ -46,7 +59,7 @@ class Task:
         n, m = len(self.sample.train), len(self.sample.test)
         training = [step for step in self.steps if step.uses_training]
         among_test = m * m / 2 if len(training) < len(self.steps) else 0
-        among_training = self.measure.tuning.size if self.measure.tuning else 0
+        among_training = self.measure.tuning.size if self.measure.tuning and not self.chosen else 0
         among_training = max(among_training, any(step.transformations for step in training))
         return among_test + (n * m if training else 0) + n * n / 2 * among_training
 
@@ -66,16 +79,20 @@ class Task:
     def trial(self) -> Trial:
         """A trial that holds only the records that it needs."""
         parts = vars(self.sample).values()
-        rows = np.unique(np.concatenate([*parts]))
-        sample = Sample(*(np.searchsorted(rows, part) for part in parts))
+        rows = np.arange(len(self.data)) if self.known else np.unique(np.concatenate([*parts]))
+        sample, data = Sample(*(np.searchsorted(rows, part) for part in parts)), self.measure.data or self.data
+        worth_keeping = not self.measure.data and (self.measure.probed or self.measure.estimator._slow_to_encode)
         return Trial(
-            (self.measure.data or self.data).subset(rows),
+            data if len(rows) == len(data) else data.subset(rows),
             sample,
             self.measure.estimator,
             self.measure.tuning,
             self.steps,
             self.depth,
             self.plots,
+            self.known,
+            self.chosen,
+            self.context(self.sample.fitting) if worth_keeping else "",
         )
 
     def packed(self) -> bytes:
@@ -88,12 +105,16 @@ class Task:
             ) from error
 
 
+def keeping(cache: Cache | None, context: str) -> AbstractContextManager[None]:
+    return Keeping(cache, context).applied() if cache and context else nullcontext()
+
+
 def perform(
     trial: Trial, keys: list[str | None], cache: Cache | None, resources: Resources
 ) -> Iterator[Outcome[object]]:
     """Take a trial's steps in turn. One that fails does not stop the next, unless the measure itself is at fault."""
     fault: Outcome[object] | None = None
-    with resources.applied(), own_threads_only():
+    with resources.applied(), own_threads_only(), keeping(cache, trial.context):
         for key, step in zip(keys, cast(Sequence[Step[object]], trial.steps), strict=True):
             start = time.perf_counter()
             try:

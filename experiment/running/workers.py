@@ -2,7 +2,7 @@
 
 import pickle
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from itertools import groupby, islice
@@ -11,12 +11,13 @@ from typing import TypeAlias
 from threadpoolctl import threadpool_limits
 
 from simlab.evaluation.steps import Outcome
+from simlab.evaluation.trial import Trial
 from simlab.experiment.planning.study import Study
 from simlab.experiment.running.cache import Cache, code_digest
 from simlab.experiment.running.tasks import Task, perform
 from simlab.lib import GB, InputError, log
 from simlab.similarities.engine import machine
-from simlab.similarities.engine.resources import Resources, in_processes
+from simlab.similarities.engine.resources import Resources, can_fork, in_processes
 from simlab.similarities.engine.space import MATRIX_SHARE
 
 Batches: TypeAlias = Iterator[tuple[Task, Iterable[Outcome[object]]]]
@@ -45,7 +46,7 @@ def execute(tasks: Sequence[Task], seconds: float, study: Study, cache: Cache | 
         return
     # Processes take seconds to start, and all of them together must stay within the budget.
     cores, memory = machine.cores(), tasks[0].memory
-    wanted = min(study.jobs or (cores if seconds > 10 else 1), len(tasks))
+    wanted = min(study.jobs or (cores if seconds > (1.5 if can_fork() else 10) else 1), len(tasks))
     for jobs, group in groupby(tasks, lambda task: max(1, min(wanted, int(memory // _footprint(task))))):
         resources = Resources(max(1, cores // jobs), memory)
         if study.jobs and jobs < wanted:
@@ -65,14 +66,16 @@ def _footprint(task: Task) -> float:
 
 
 def _work(
-    number: int, packed: bytes, keys: list[str | None], cache: Cache | None, resources: Resources
+    number: int, trial: Callable[[], Trial], keys: list[str | None], cache: Cache | None, resources: Resources
 ) -> tuple[int, list[Outcome[object]]]:
-    return number, list(perform(pickle.loads(packed), keys, cache, resources))
+    return number, list(perform(trial(), keys, cache, resources))
 
 
 def _in_processes(tasks: list[Task], jobs: int, cache: Cache | None, resources: Resources) -> Batches:
     waiting = dict(enumerate(tasks))
-    work = (partial(_work, i, task.packed(), task.keys, cache, resources) for i, task in enumerate(tasks))
+    forks = can_fork()
+    trials = (task.trial if forks else partial(pickle.loads, task.packed()) for task in tasks)
+    work = (partial(_work, i, trial, tasks[i].keys, cache, resources) for i, trial in enumerate(trials))
     try:
         for number, outcomes in in_processes(work, jobs, ordered=False):
             yield waiting.pop(number), outcomes
@@ -91,7 +94,7 @@ def _remote_work(packed: bytes, steps: int, memory: float, code: str) -> list[Ou
     if code != code_digest():
         raise InputError("A Dask worker runs other simlab code than this. Install the same version on every worker.")
     threadpool_limits(1)  # For good: a worker's threads would otherwise undo one another's limits.
-    return _work(0, packed, [None] * steps, None, Resources(1, memory))[1]
+    return _work(0, partial(pickle.loads, packed), [None] * steps, None, Resources(1, memory))[1]
 
 
 def _on_dask(tasks: Sequence[Task], address: str, cache: Cache | None) -> Batches:

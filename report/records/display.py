@@ -95,17 +95,15 @@ class Display:
                 ]
                 for i, distance in zip(rows, distances, strict=True)
             ]
-            widths = [2 + max(map(len, column)) for column in zip(header, *lines, strict=True)]
-            grid = ax.table(
-                lines, colLabels=header, colWidths=widths, cellLoc="left", colLoc="left", bbox=ax.viewLim.unit()
-            )
-            grid.auto_set_font_size(False)
-            grid.set_fontsize(min(9, 108 * (2.9 + 0.85 * max(4, len(names))) / sum(widths)))
-            for (i, j), cell in grid.get_celld().items():
-                cell.set(linewidth=0, facecolor="#e8f0f6" if i == 1 else "white")
-                cell.PAD = 0.04
-                odd = i > 0 and j == 2 and self.unlike(rows[i - 1], row)
-                cell.get_text().set_color("#666666" if i == 0 else COLOURS[5] if odd else "black")
+            widths = np.array([2 + max(map(len, column)) for column in zip(header, *lines, strict=True)])
+            size = min(9, 108 * (2.9 + 0.85 * max(4, len(names))) / widths.sum())
+            for j, left in enumerate((widths.cumsum() - widths) / widths.sum()):
+                odd = [j == 2 and self.unlike(each, row) for each in rows]
+                colours = ["#666666", *(COLOURS[5] if it else "black" for it in odd)]
+                for i, (line, colour) in enumerate(zip([header, *lines], colours, strict=True)):
+                    ax.text(left, i, line[j], color=colour, size=size, va="center", in_layout=False)
+            ax.axhspan(0.5, 1.5, color="#e8f0f6")
+            ax.set(xlim=(-0.005, 1), ylim=(6.5, -0.5))
             ax.set_title(name, loc="left")
             ax.axis("off")
         cut = f" The first {len(names)} of {len(fields)} columns are shown." if len(fields) > len(names) else ""

@@ -1,13 +1,20 @@
 "use strict";
-// Bokeh is given numbers and colours alone. Users' text reaches the page only as text nodes.
+// Embeddings that can be explored, drawn from the page's data. Users' text reaches the page only as text nodes.
 
 const REACH = 24; // How many pixels from a point a finger may land.
-
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
+const SIDE = 300; // A panel's width and height, in its own units.
+const MARKERS = { // matplotlib's, as paths around a point.
+  "o": "m-1 0a1 1 0 1 0 2 0a1 1 0 1 0 -2 0z",
+  "^": "m0-1.2l1.1 2h-2.2z",
+  "s": "m-.9-.9h1.8v1.8h-1.8z",
+  "D": "m0-1.2l1.2 1.2l-1.2 1.2l-1.2-1.2z",
+  "v": "m0 1.2l1.1-2h-2.2z",
+  "P": "m-.4-1.2h.8v.8h.8v.8h-.8v.8h-.8v-.8h-.8v-.8h.8z",
+  "X": "m0-.5l.6-.6l.5.5l-.6.6l.6.6l-.5.5l-.6-.6l-.6.6l-.5-.5l.6-.6l-.6-.6l.5-.5z",
+  "<": "m-1.2 0l2 1.1v-2.2z",
+  ">": "m1.2 0l-2 1.1v-2.2z",
+  "*": "m0-1.4l.8 2.5l-2.1-1.5h2.6l-2.1 1.5z",
+};
 
 class Explorer {
   constructor(root) {
@@ -15,8 +22,9 @@ class Explorer {
     [this.view, this.record, this.card] = [".view", ".record", ".card"].map((name) => root.querySelector(name));
     this.record.append(...this.scene.records.map((each, i) => new Option(each.name, i)));
     this.panels = [...root.querySelectorAll(".panel")].map((each) => new Panel(each, this));
-    this.view.onchange = () => this.panels.forEach((panel) => panel.redraw());
+    this.view.onchange = () => this.panels.forEach((panel) => panel.draw());
     this.record.onchange = () => this.choose(this.record.value === "" ? null : Number(this.record.value));
+    this.view.onchange();
     this.choose(null);
   }
 
@@ -39,80 +47,56 @@ class Explorer {
 
 class Panel {
   constructor(root, explorer) {
-    Object.assign(this, { root, explorer, host: root.querySelector(".plot"), drawn: Promise.resolve() });
+    Object.assign(this, { root, explorer, host: root.querySelector(".plot") });
     const button = root.querySelector("button");
     button.onclick = () => {
       const large = root.classList.toggle("large");
       button.textContent = large ? "Shrink" : "Enlarge";
       button.setAttribute("aria-expanded", large);
       root.scrollIntoView({ block: "nearest" });
-      this.redraw();
+      this.draw();
     };
-    // A study may have hundreds of panels, so each waits until it is nearly in sight.
-    const watch = new IntersectionObserver((entries) => {
-      if (!entries.some((entry) => entry.isIntersecting)) return;
-      watch.disconnect();
-      this.seen = true;
-      this.redraw();
-    }, { rootMargin: "300px" });
-    watch.observe(root);
+    this.host.onclick = (event) => explorer.choose(this.nearest(event));
+    this.host.onmousemove = (event) => explorer.show(this.nearest(event));
+    this.host.onmouseleave = () => explorer.show(null);
   }
 
-  redraw() {
-    if (this.seen) this.drawn = this.drawn.then(() => this.draw());
-  }
-
-  async draw() {
-    const { scene, view } = this.explorer, large = this.root.classList.contains("large");
-    this.shown?.remove();
-    this.shown = this.halo = null;
-    this.points = scene.views[view.selectedIndex].panels.find((each) => each.measure === this.root.dataset.measure)?.points;
-    this.host.replaceChildren(this.points ? "" : element("span", "quiet small", "This measure has no such embedding."));
-    if (!this.points) return;
-
-    const kept = [...this.points.keys()].filter((i) => this.points[i]);
-    const [x, y] = [0, 1].map((axis) => kept.map((i) => this.points[i][axis]));
-    const range = (values, end = Math.max(1, ...values)) => new Bokeh.Range1d({ start: -0.06 * end, end: 1.06 * end });
-    const looks = kept.map((i) => scene.classes[scene.records[i].code]);
-    const on = (act) => [{ execute: (event) => act(this.nearest(event)) }];
-    const plot = Bokeh.Plotting.figure({
-      js_event_callbacks: {
-        tap: on((index) => this.explorer.choose(index)),
-        mousemove: on((index) => this.explorer.show(index)),
-        mouseleave: on(() => this.explorer.show(null)),
-      },
-      sizing_mode: "stretch_both", min_border: 0, outline_line_color: null, x_axis_type: null, y_axis_type: null,
-      x_range: range(x), y_range: range(y), tools: large ? "box_zoom,pan,reset" : [], toolbar_location: large ? "above" : null,
+  draw() {
+    const { scene, view } = this.explorer;
+    const points = scene.views[view.selectedIndex].panels.find((each) => each.measure === this.root.dataset.measure)?.points;
+    this.places = this.halo = null;
+    if (!points) return this.host.replaceChildren(element("span", "quiet small", "This measure has no such embedding."));
+    const [wide, high] = [0, 1].map((axis) => Math.max(1, ...points.map((point) => point?.[axis] ?? 0)));
+    this.places = points.map((point) => point && [SIDE * (0.05 + 0.9 * point[0] / wide), SIDE * (0.95 - 0.9 * point[1] / high)]);
+    const size = (points.length > 600 ? 2 : 3) * (this.root.classList.contains("large") ? 0.6 : 1);
+    const paths = scene.classes.map(() => "");
+    this.places.forEach((place, i) => {
+      const code = scene.records[i].code;
+      if (place) paths[code] += `M${place[0] / size} ${place[1] / size}${MARKERS[scene.classes[code].marker]}`;
     });
-    plot.toolbar.logo = null;
-    plot.scatter({
-      x, y, size: (kept.length > 600 ? 4 : 6) * (large ? 1.5 : 1), fill_alpha: 0.75, line_color: null,
-      fill_color: looks.map((look) => look.colour), marker: looks.map((look) => look.shape[0]),
-      angle: looks.map((look) => (look.shape[1] * Math.PI) / 180),
-    });
-    this.halo = plot.scatter({ x: [], y: [], size: 18, fill_color: null, line_color: "#111", line_width: 2.5 }).data_source;
+    this.halo = shape("circle", { r: 3 * size, class: "halo" });
+    const marks = paths.map((d, code) => shape("path", { d, fill: scene.classes[code].colour, transform: `scale(${size})` }));
+    this.svg = shape("svg", { viewBox: `0 0 ${SIDE} ${SIDE}`, "aria-hidden": true }, ...marks, this.halo);
+    this.host.replaceChildren(this.svg);
     this.ring();
-    this.shown = await Bokeh.Plotting.show(plot, this.host);
   }
 
   pixels(index) {
-    const { x_scale, y_scale } = this.shown.frame, [x, y] = this.points[index];
-    return [x_scale.compute(x), y_scale.compute(y)];
+    return new DOMPoint(...this.places[index]).matrixTransform(this.svg.getScreenCTM());
   }
 
-  nearest({ sx, sy }) {
+  nearest({ clientX, clientY }) {
     let [best, least] = [null, REACH];
-    for (const index of this.shown ? this.points.keys() : []) {
-      if (!this.points[index]) continue;
-      const [x, y] = this.pixels(index), distance = Math.hypot(x - sx, y - sy);
+    for (const index of this.places?.keys() ?? []) {
+      const { x, y } = this.places[index] ? this.pixels(index) : {}, distance = Math.hypot(x - clientX, y - clientY);
       if (distance < least) [best, least] = [index, distance];
     }
     return best;
   }
 
   ring() {
-    const point = this.points?.[this.explorer.chosen];
-    if (this.halo) this.halo.data = { x: point ? [point[0]] : [], y: point ? [point[1]] : [] };
+    const place = this.places?.[this.explorer.chosen];
+    if (this.halo) setAll(this.halo, { cx: place?.[0] ?? 0, cy: place?.[1] ?? 0, visibility: place ? "visible" : "hidden" });
   }
 }
 

@@ -1,8 +1,13 @@
 """Sums that damp large differences, so that no one column decides. They take any numbers."""
 
+import numpy as np
+from scipy.sparse import csr_array
+
 from simlab.similarities.engine.kernels import lesser
 from simlab.similarities.engine.terms import log
 from simlab.similarities.shapes import Summed
+
+MANY_CATEGORIES = 300
 
 
 class Canberra(Summed):
@@ -19,6 +24,15 @@ class Canberra(Summed):
     @staticmethod
     def term(x: float, y: float) -> float:
         return abs(x - y) / (abs(x) + abs(y)) if x != y else 0.0
+
+    def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """On one-hot columns the term is |a − b|, so a sparse product sums it over any number of categories."""
+        one_hot = self.encoding_.one_hot_places if self.encoding_ else np.zeros(0, bool)
+        if one_hot.sum() < MANY_CATEGORIES or type(self).term is not Canberra.term:
+            return super()._kernel(a, b)
+        ours, theirs = csr_array(a[:, one_hot]), csr_array(b[:, one_hot])
+        differing = ours.sum(axis=1)[:, None] + theirs.sum(axis=1) - 2 * (ours @ theirs.T).toarray()
+        return np.asarray(differing if one_hot.all() else differing + super()._kernel(a[:, ~one_hot], b[:, ~one_hot]))
 
 
 class Lorentzian(Summed):

@@ -6,8 +6,11 @@ import numpy as np
 from sklearn.covariance import ledoit_wolf_shrinkage
 
 from simlab.data.kinds.kind import Records, as_records
+from simlab.data.kinds.vectors import Vectors
 from simlab.lib import InputError
 from simlab.similarities.shapes import Geometric, Norm
+
+WIDE = 1000
 
 
 class Mahalanobis(Geometric, Norm):
@@ -33,11 +36,15 @@ class Mahalanobis(Geometric, Norm):
         points = self._points(records)
         self.mean_ = points.mean(axis=0)
         points = points - self.mean_
-        _, spreads, self.axes_ = np.linalg.svd(points, full_matrices=False)
+        if points.shape[1] > max(WIDE, len(points)):
+            spreads, self.axes_, chosen = _from_products(points)
+        else:
+            _, spreads, self.axes_ = np.linalg.svd(points, full_matrices=False)
+            chosen = (
+                ledoit_wolf_shrinkage(points, assume_centered=True) if self.shrinkage is None and len(points) > 2 else 1
+            )
         variances = spreads**2 / max(len(points) - 1, 1)
-        shrinkage = self.shrinkage
-        if shrinkage is None:
-            shrinkage = max(ledoit_wolf_shrinkage(points, assume_centered=True), 0) if len(points) > 2 else 1
+        shrinkage = max(chosen, 0) if self.shrinkage is None else self.shrinkage
         # The last entry serves the directions that the axes of a wide table do not span.
         shrunk = (1 - shrinkage) * np.append(variances, 0) + shrinkage * (variances.sum() / points.shape[1] or 1)
         negligible = shrunk.max() * (max(points.shape) * np.finfo(float).eps) ** 2
@@ -49,8 +56,26 @@ class Mahalanobis(Geometric, Norm):
             raise ValueError(f"{self!r} learns the covariance first. Call its fit(records).")
         # A matrix product rounds a row by its place, and copies must stay at exactly 0 from each other.
         centred = points - self.mean_
+        if points.shape[1] > WIDE:  # There the product is worth it, and so copies go through it once.
+            _, firsts, copy_of = np.unique(Vectors().hashes(points), return_index=True, return_inverse=True)
+            distinct, rest = centred[firsts], self.weights_[-1] if len(self.axes_) < points.shape[1] else 0
+            return np.asarray(distinct * rest + (distinct @ self.axes_.T * (self.weights_[:-1] - rest)) @ self.axes_)[
+                copy_of
+            ]
         along = np.einsum("ij,kj->ik", centred, self.axes_)
         if len(self.axes_) == points.shape[1]:
             return np.asarray(along * self.weights_[:-1])
         rest = self.weights_[-1]
         return np.asarray(centred * rest + np.einsum("ik,kj->ij", along * (self.weights_[:-1] - rest), self.axes_))
+
+
+def _from_products(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The singular values, their axes and Ledoit and Wolf's shrinkage, from the products of few wide records."""
+    (n, width), products = points.shape, points @ points.T
+    squares, left = np.linalg.eigh(products)
+    kept = squares > 1e-10 * squares[-1]
+    covariance_squares = np.square(products).sum() / n**2
+    spread = covariance_squares - np.trace(products) ** 2 / n**2 / width
+    noise = (np.square(np.diag(products)).sum() / n - covariance_squares) / n
+    spreads = np.sqrt(squares[kept])
+    return spreads, (left[:, kept] / spreads).T @ points, float(min(noise / spread, 1)) if spread > 0 and n > 2 else 1.0

@@ -24,6 +24,7 @@ class Sentence(OnText):
 
     citation = "reimers2019"
     in_all = False
+    _slow_to_encode = True
 
     def __init__(self, model: str = "Xenova/all-MiniLM-L6-v2") -> None:
         self.model = model

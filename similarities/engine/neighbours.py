@@ -1,9 +1,11 @@
 """Exact nearest neighbours, without ever holding all the distances."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from simlab.similarities.engine import coarse
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.kernels import (
     floats,
@@ -78,7 +80,8 @@ def nearest(a: np.ndarray, b: np.ndarray, p: float, k: int) -> Neighbours:
     if suits_product(a, p):
         _nearest_by_product(a, b, found)
     elif p == 1 and _sums_exactly_in_single(a) and _sums_exactly_in_single(b):
-        _nearest_by_tiles(a.astype(np.float32), b.astype(np.float32), 1.0, found)
+        a, b = a.astype(np.float32), b.astype(np.float32)
+        (_nearest_by_bytes if coarse.suits(b) else partial(_nearest_by_tiles, p=1.0))(a, b, found=found)
     else:
         _nearest_by_tiles(a, b, float(p), found)
     return found
@@ -96,6 +99,57 @@ def _nearest_by_tiles(a: np.ndarray, b: np.ndarray, p: float, found: Neighbours)
         _scan(rows, queries[part], tiles, numbers, lower_bounds, lower_bounds.sum(axis=0).argsort(), p, *found)
 
     in_threads(scan, len(a), QUERIES)
+
+
+def _nearest_by_bytes(a: np.ndarray, b: np.ndarray, found: Neighbours) -> None:
+    """As by tiles in L1, but a pair is first measured on its values rounded to bytes, which is many times as quick."""
+    low, step = coarse.grid(b)
+    (small_a, a_errors), (small_b, b_errors) = (coarse.rounded(rows, low, step) for rows in (a, b))
+    queries, numbers = _grouped(small_a, np.arange(len(a)), QUERIES), _grouped(small_b, np.arange(len(b)), coarse.TILE)
+    small_b, b_errors, starts = small_b[numbers], b_errors[numbers], np.arange(0, len(b), coarse.TILE)
+    bounds = np.minimum.reduceat(small_b, starts), np.maximum.reduceat(small_b, starts)
+    worst = np.maximum.reduceat(b_errors, starts)
+
+    def scan(part: slice) -> None:
+        rows = queries[part]
+        _scan_bytes(a, b, small_a, small_b, a_errors, b_errors, worst, *bounds, rows, numbers, step, *found)
+
+    in_threads(scan, len(a), QUERIES)
+
+
+@compiled
+def _scan_bytes(
+    a: np.ndarray,
+    b: np.ndarray,
+    small_a: np.ndarray,
+    small_b: np.ndarray,
+    a_errors: np.ndarray,
+    b_errors: np.ndarray,
+    worst: np.ndarray,
+    lows: np.ndarray,
+    highs: np.ndarray,
+    queries: np.ndarray,
+    numbers: np.ndarray,
+    step: float,
+    distances: np.ndarray,
+    indices: np.ndarray,
+) -> None:
+    """A distance is at least that between the bytes, less what rounding moved the two rows. All count in steps."""
+    to_tiles = np.empty((len(queries), len(lows)), np.int64)
+    for t in range(len(lows)):
+        extent = coarse.distance(lows, t, highs, t)
+        for i, query in enumerate(queries):
+            ends = coarse.distance(small_a, query, lows, t) + coarse.distance(small_a, query, highs, t)
+            to_tiles[i, t] = (ends - extent) // 2 - worst[t]
+    for t in to_tiles.sum(axis=0).argsort():
+        for i, query in enumerate(queries):
+            limit = int(min(distances[query, -1] / step, 1e9)) + 1 + a_errors[query]
+            for j in range(t * coarse.TILE, min((t + 1) * coarse.TILE, len(b)) if to_tiles[i, t] <= limit else 0):
+                if coarse.distance(small_a, query, small_b, j) - b_errors[j] <= limit:
+                    exact = coarse.manhattan(a[query], b[numbers[j]])
+                    if _before(exact, numbers[j], distances[query, -1], indices[query, -1]):
+                        _insert(exact, numbers[j], distances[query], indices[query])
+                        limit = int(min(distances[query, -1] / step, 1e9)) + 1 + a_errors[query]
 
 
 def _grouped(rows: np.ndarray, chosen: np.ndarray, size: int) -> np.ndarray:
@@ -143,10 +197,13 @@ def _scan(
                 _offer(row, which, distances[query], indices[query])
 
 
+@compiled
 def _sums_exactly_in_single(rows: np.ndarray) -> bool:
     """Small whole numbers, such as pixels, lose nothing in single precision, which is twice as fast."""
-    blocks = (rows[part] for part in slices(len(rows), 1024))
-    return all((block == np.rint(block)).all() and np.abs(block).sum(axis=1).max() < 2**23 for block in blocks)
+    most, odd = 2**23 / rows.shape[1], 0
+    for value in rows.reshape(-1):
+        odd += (value != np.rint(value)) | (abs(value) >= most)
+    return odd == 0
 
 
 def _nearest_by_product(a: np.ndarray, b: np.ndarray, found: Neighbours) -> None:

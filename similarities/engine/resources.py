@@ -1,6 +1,7 @@
 """The threads, processes and memory that work may use."""
 
 import math
+import multiprocessing
 import os
 import signal
 import sys
@@ -8,14 +9,15 @@ import threading
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeVar
+from typing import TypeVar, cast
 
+import cloudpickle
 import psutil
 from threadpoolctl import ThreadpoolController
 
@@ -43,7 +45,10 @@ class Resources:
 
 _resources = ContextVar("resources", default=Resources())  # noqa: B039 (it is frozen)
 resources = _resources.get
-_helpers = ThreadPoolExecutor(Resources.threads)
+_helpers = ThreadPoolExecutor(Resources.threads, "simlab")
+_inherited: list[Callable[[], object]] = []
+"""The jobs of forked processes, which find them in their copy of this one's memory."""
+OWN_THREAD_POOLS = "torch", "tensorflow", "jax", "onnxruntime", "polars", "tokenizers"
 
 
 @contextmanager
@@ -96,8 +101,39 @@ def in_threads(work: Callable[[slice], object], n: int, step: int) -> None:
                 helper.result()
 
 
+def can_fork() -> bool:
+    """A fork starts at once, with all that is imported and compiled. It is safe where no other thread holds a lock."""
+    threads = [each for each in threading.enumerate() if each is not threading.main_thread()]
+    only_ours = all(it.name.startswith("simlab") or type(it).__module__.startswith("rich.") for it in threads)
+    return sys.platform == "linux" and only_ours and not _inherited and sys.modules.keys().isdisjoint(OWN_THREAD_POOLS)
+
+
+def _in_forks(jobs: Sequence[Callable[[], T]], processes: int, ordered: bool) -> Iterator[T]:
+    _inherited[:] = jobs
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _follow_parent)
+    try:
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # It is about any threads.
+            futures = [pool.submit(_inherited_job, number) for number in range(len(jobs))]
+        for future in futures if ordered else as_completed(futures):
+            yield cast(T, cloudpickle.loads(future.result()))
+    finally:
+        _inherited.clear()
+        for process in list(pool._processes.values()):  # After Ctrl-C, nothing is waited for.
+            process.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def _inherited_job(number: int) -> bytes:
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__  # The progress bar's stand-ins may be locked.
+    with Resources(1, resources().memory).applied():
+        return bytes(cloudpickle.dumps(_inherited[number]()))
+
+
 def in_processes(jobs: Iterable[Callable[[], T]], processes: int, ordered: bool = True) -> Iterator[T]:
     """Run jobs in worker processes, and yield what they return."""
+    if can_fork():
+        yield from _in_forks(list(jobs), processes, ordered)
+        return
     import joblib
 
     with joblib.parallel_config("loky", initializer=_follow_parent, inner_max_num_threads=1):

@@ -10,6 +10,7 @@ import numpy as np
 from simlab.data.kinds.kind import Records
 from simlab.lib import Skip
 from simlab.similarities.engine import kernels, neighbours, sparse
+from simlab.similarities.engine.kept import kept
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.resources import require_memory, resources, slices
 from simlab.similarities.faults import ROUNDING, MeasureError, as_measure_error
@@ -85,7 +86,14 @@ class Space:
         """All the distances. Every cell shares this array, so copy it before changing it."""
         n, m = len(self.rows), len(self.columns)
         require_memory(8 * n * m, f"A {n:,} × {m:,} distance matrix", "use fewer records", MATRIX_SHARE)
-        matrix = np.empty((n, m))
+        if self._p is not None:
+            return self._computed()
+        return kept(
+            self._computed, self.measure._identity, np.asarray(self.rows), self.square or np.asarray(self.columns)
+        )
+
+    def _computed(self) -> np.ndarray:
+        n, matrix = len(self.rows), np.empty((len(self.rows), len(self.columns)))
         if not self.square:
             for part in slices(n, self._height):
                 matrix[part] = self._compute(self.rows[part], self.columns)
@@ -197,8 +205,14 @@ def _is_foreign(method: object) -> bool:
 
 def encoded(measure: Measure, records: Records) -> np.ndarray:
     """The measure's rows for some records, checked."""
-    with as_measure_error():
-        rows = np.asanyarray(measure.encode(copy.copy(records) if _is_foreign(measure.encode) else records))
+
+    def encode() -> np.ndarray:
+        with as_measure_error():
+            return np.asanyarray(measure.encode(copy.copy(records) if _is_foreign(measure.encode) else records))
+
+    rows = (
+        kept(encode, measure._identity, records) if _is_foreign(measure.encode) or measure._slow_to_encode else encode()
+    )
     if rows.shape[:1] != (len(records),):
         raise MeasureError(f"encode gave shape {rows.shape} for {len(records)} records. It must give a row each.")
     points = np.concatenate([row.values for row in rows[:100]])[None] if sparse.is_sparse(rows) else rows

@@ -21,8 +21,10 @@ from simlab.similarities.user.similarity import Similarity
 from simlab.similarities.user.sweep import groups, hidden_nan
 from simlab.similarities.user.symmetrised import Symmetrised, unwrapped
 
-RECORDS = 32
-SLOW_SECONDS = 0.003  # A pair. The check itself then takes some seconds.
+RECORDS, FEW_RECORDS = 32, 6
+SLOW_SECONDS = (
+    0.003  # A pair. A slower function is tried on few records, and then on others for as long as time allows.
+)
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,14 @@ class Probed:
     cautions: tuple[str, ...] = ()
 
 
-def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetrise: str | None) -> Probed:
-    """Raise an InputError with the offending records and the cure, unless the measure behaves as a distance."""
-    chosen, declaring = _rows_to_try(data, fitting), f"--similarity {shlex.quote(name)}"
+def probe(
+    name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetrise: str | None, slow: bool | None = None
+) -> Probed:
+    """Raise an InputError with the offending records and the cure, unless the measure behaves as a distance.
+
+    Whether it is `slow` is found by timing it, unless that is given.
+    """
+    declaring = f"--similarity {shlex.quote(name)}"
 
     def refuse(fault: str, cure: str) -> NoReturn:
         raise InputError(f"The measure {name} {fault.rstrip('.')}.\n{cure}")
@@ -59,10 +66,11 @@ def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetri
     except Exception as error:
         refuse(f"cannot be copied: {error}", "Each sample fits its own copy. Keep files and connections out of it.")
     inner, is_similarity = unwrapped(measure), isinstance(measure, Similarity)
-    if isinstance(inner, Function):
-        _announce_if_slow(name, inner, data, fitting)
+    if slow is None:
+        slow = isinstance(inner, Function) and _is_slow(name, inner, data, fitting)
+    chosen = _rows_to_try(data, fitting, FEW_RECORDS if slow else RECORDS)
     if isinstance(inner, Function) and data.kind.has_columns:
-        inner.choose_form(data.records)
+        inner.choose_form(data.records, 2 if slow else 6)
     tried = copy.deepcopy(measure)
     try:
         rows = fitted_rows(tried, data.labels[fitting])
@@ -132,7 +140,7 @@ def probe(name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetri
 
     require_symmetry(chosen, d, d)
     hidden = chosen[list(found)] if (found := hidden_nan(unwrapped(tried), rows)) else None
-    for places, group in groups(tried, data):
+    for places, group in groups(tried, data, 3 if slow else 16):
         with suppress(MeasureError, Skip):  # The run reports it, if it meets these records.
             require_symmetry(places, _distances(tried, group[:1], group), _distances(tried, group, group[:1]))
         if hidden is None and (found := hidden_nan(unwrapped(tried), group)):
@@ -155,7 +163,7 @@ def _nan_caution(name: str, first: str, second: str) -> str:
     )
 
 
-def _announce_if_slow(name: str, function: Function, data: Data, fitting: np.ndarray) -> None:
+def _is_slow(name: str, function: Function, data: Data, fitting: np.ndarray) -> bool:
     """Time a few calls, so that nobody waits through the check to learn that the study would take days."""
     with suppress(MeasureError, Skip):  # The check words it better.
         tried, two = copy.deepcopy(function), data.take(fitting[:2])
@@ -163,10 +171,12 @@ def _announce_if_slow(name: str, function: Function, data: Data, fitting: np.nda
         seconds = tried.accelerate(rows, pairs=0)[0]
         if seconds > SLOW_SECONDS:
             log.info(
-                f"{name} takes {seconds * 1e3:,.0f} ms a pair: about {duration(seconds * RECORDS**2)} to check it, "
-                f"then {duration(seconds * len(fitting) ** 2 / 2)} on one core for each sample of {len(fitting):,} "
+                f"{name} takes {seconds * 1e3:,.0f} ms a pair in plain Python, which is "
+                f"{duration(seconds * len(fitting) ** 2 / 2)} on one core for each sample of {len(fitting):,} "
                 "records. A smaller --n-train is quicker."
             )
+            return True
+    return False
 
 
 def duration(seconds: float) -> str:
@@ -181,10 +191,10 @@ def _same(a: pd.DataFrame | np.ndarray, b: pd.DataFrame | np.ndarray) -> bool:
     return np.array_equal(a, b, equal_nan=a.dtype.kind == "f")
 
 
-def _rows_to_try(data: Data, rows: np.ndarray) -> np.ndarray:
+def _rows_to_try(data: Data, rows: np.ndarray, n: int) -> np.ndarray:
     """A few of the rows: those likeliest to trip a measure, and the rest as they come."""
-    places = list(dict.fromkeys(data.kind.edge_cases(data.kind.select(data.records, rows))))[: RECORDS - 8]
-    return np.sort(rows[list(dict.fromkeys([*places, *range(len(rows))]))[:RECORDS]])
+    places = list(dict.fromkeys(data.kind.edge_cases(data.kind.select(data.records, rows))))[: n * 3 // 4]
+    return np.sort(rows[list(dict.fromkeys([*places, *range(len(rows))]))[:n]])
 
 
 def _missing(data: Data, rows: np.ndarray) -> list[object]:

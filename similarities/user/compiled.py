@@ -1,11 +1,14 @@
 """Compiling a user's function with numba, in such a way that Python keeps the last word."""
 
 import inspect
+import linecache
 import math
+import re
 import threading
 import warnings
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
+from pathlib import Path
 from types import FunctionType, ModuleType
 
 import joblib
@@ -14,6 +17,7 @@ import numpy as np
 from numba.typed import List
 
 from simlab.similarities.engine.resources import resources, slices
+from simlab.similarities.faults import is_users
 from simlab.similarities.user.loops import frozen, on_pairs
 
 CHECKED_PAIRS = 1024  # Of each block, unless it has more rows.
@@ -68,6 +72,22 @@ def alike(actual: np.ndarray, expected: np.ndarray) -> bool:
     """Whether they differ by no more than the order of a sum can explain, at any scale."""
     scale = min(1, np.abs(expected).max(initial=0, where=np.isfinite(expected)))
     return bool(np.allclose(actual, expected, rtol=1e-11, atol=1e-13 * scale))
+
+
+def refusal(error: Exception) -> str:
+    """numba's long message, as the line of the user's code that it rejects and the reason."""
+    text = re.sub(r"\x1b\[\d*m", "", str(error))
+    noise = "Failed in ", "During:", "File ", "<source", "There are ", "- Of which", "Overload "
+    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.strip().startswith(noise)]
+    call = next((f" {line[4:]}" for line in lines if line.startswith(">>> ")), "")
+    name = re.sub(
+        r"Function\(<(?:built-in )?function (\w+).*?>\) found for signature:", r"\1 for", (lines or [repr(error)])[0]
+    )
+    reason = f"{name}{call}"[:300].rstrip(".: ")
+    for file, line in re.findall(r'File "(.+?)", line (\d+)', text):
+        if source := linecache.getline(file, int(line)).strip() if is_users(str(Path(file).absolute())) else "":
+            return f"{reason}. See {Path(file).name}, line {line}: {source}"
+    return reason
 
 
 def _interruptibly(work: Callable[[slice], None], parts: list[slice]) -> None:

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-import time
+import timeit
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
@@ -27,7 +27,7 @@ from simlab.similarities.encoding import (
 from simlab.similarities.engine.resources import in_processes, resources, slices
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.measure import Measure
-from simlab.similarities.user.compiled import CompiledFunction, alike
+from simlab.similarities.user.compiled import CompiledFunction, alike, refusal
 from simlab.similarities.user.loops import interpreted, seconds_a_pair
 
 COMPILE_SECONDS = 3.0  # About what numba takes over a small function.
@@ -89,8 +89,7 @@ class Function(Measure):
     def _learns(self, records: Records) -> bool:
         if self._overrides_fit(Function.fit) or not kind_of(records).has_columns:
             return self._overrides_fit(Function.fit)
-        recodes = not self.named and (self.scale not in (None, "none") or has_categories(records))
-        return recodes or (self.filled and has_gaps(records))
+        return self.rescales or (not self.named and has_categories(records)) or (self.filled and has_gaps(records))
 
     def encode(self, records: Records) -> np.ndarray:
         if self.encoding_ is None:
@@ -115,16 +114,28 @@ class Function(Measure):
         self._seconds_a_pair, self._compiled = seconds_a_pair(self._pair, rows), None
         if pairs * self._seconds_a_pair < COMPILE_SECONDS * resources().threads:
             return self._seconds_a_pair, "runs as plain Python, since the job is too small to repay compiling"
+        some = rows[: max(3, int(self._seconds_a_pair**-0.5))]  # About a second's worth of pairs.
         try:
             compiled = CompiledFunction(self.function, self.options)
-            actual = compiled.block(rows, rows, triangle=False)
-        except Exception:  # numba refuses in many ways.
-            return self._seconds_a_pair, "runs as plain Python in worker processes, since numba cannot compile it"
-        if not alike(actual, interpreted(self._pair, rows, rows, -len(rows))):
-            return self._seconds_a_pair, "runs as plain Python in worker processes, since numba changes its values"
-        many, start = np.concatenate([rows] * 4), time.perf_counter()
-        self._compiled, size = compiled, compiled.block(many[:64], many, triangle=False).size
-        return (time.perf_counter() - start) / size, "is compiled with numba"
+            actual = compiled.block(some, some, triangle=False)
+        except Exception as error:  # numba refuses in many ways.
+            return self._seconds_a_pair, f"runs as plain Python, since numba cannot compile it: {refusal(error)}"
+        if not alike(actual, interpreted(self._pair, some, some, -len(some))):
+            return self._seconds_a_pair, "runs as plain Python, since numba changes its values"
+        self._compiled = compiled
+        return self.seconds_a_call(rows), "is compiled with numba"
+
+    def seconds_a_call(self, rows: np.ndarray) -> float:
+        """On one core, as it now runs: compiled, or as plain Python."""
+        if not (compiled := self._compiled):
+            return seconds_a_pair(self._pair, rows)
+        many = rows[np.arange(int(np.clip(0.5 / self._seconds_a_pair / 64, 8, 2048))) % len(rows)]
+        seconds = min(timeit.repeat(lambda: compiled.block(many[:64], many, triangle=False), number=1, repeat=2))
+        return seconds / len(many[:64]) / len(many)
+
+    @property
+    def rescales(self) -> bool:
+        return not self.named and self.scale not in (None, "none")
 
     def _block(self, a: np.ndarray, b: np.ndarray, triangle: bool) -> np.ndarray:
         def skip(part: slice) -> int:
@@ -141,7 +152,7 @@ class Function(Measure):
         jobs = (partial(interpreted, self._pair, a[part], b, skip(part)) for part in parts)
         return np.vstack(list(in_processes(jobs, resources().threads)))
 
-    def choose_form(self, records: Records) -> None:
+    def choose_form(self, records: Records, first: int = 6) -> None:
         """Try the function on a few records, with every column's missing values among them.
 
         This also fixes the place of each category in a vector, so that it is the same in every sample.
@@ -149,7 +160,7 @@ class Function(Measure):
         records = pd.DataFrame(records)
         columns, gaps = table_columns(records).items(), records.isna().to_numpy()
         self._layouts = {name: places_of(values) for name, values in columns if values.dtype == object}
-        few = records.iloc[np.unique(np.r_[np.arange(min(6, len(records))), gaps.argmax(axis=0)])[:30]]
+        few = records.iloc[np.unique(np.r_[np.arange(min(first, len(records))), gaps.argmax(axis=0)])[:30]]
 
         def attempt(named: bool, filled: bool) -> np.ndarray | ValueError:
             self.named, self.filled = named, filled
@@ -168,7 +179,7 @@ class Function(Measure):
         self.form = "records by name" if named else "vectors in column order"
         if self._layouts and not named:
             self.form += ", categories one-hot"
-        if self.scale not in (None, "none") and not named:
+        if self.rescales:
             self.form += f", numbers on the {self.scale} scale"
         if gaps.any():
             self.form += "; missing numbers " + ("take the training mean" if self.filled else "are NaN")

@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import re
 import sys
+import sysconfig
 from collections.abc import Callable
 from inspect import ismodule
 from pathlib import Path
@@ -16,6 +17,7 @@ from simlab.lib import InputError, unknown
 from simlab.similarities.faults import describe, is_users
 from simlab.similarities.user.fingerprint import source_digest
 
+INSTALLED = tuple(sysconfig.get_paths()[each] for each in ("stdlib", "purelib", "platlib"))
 _loaded: dict[Path, tuple[str, ModuleType]] = {}
 _local_modules: set[str] = set()
 """The names in sys.modules of the files that were loaded beside users' measures."""
@@ -77,4 +79,4 @@ def _load(path: Path) -> ModuleType:
 def _users_modules() -> dict[str, str]:
     """The loaded modules that come from users' files."""
     files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items()) if ismodule(module)}
-    return {name: file for name, file in files.items() if file and "site-packages" not in file and is_users(file)}
+    return {name: file for name, file in files.items() if file and not file.startswith(INSTALLED) and is_users(file)}

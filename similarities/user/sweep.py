@@ -21,19 +21,18 @@ from simlab.similarities.user.loops import on_pairs
 
 SECONDS = 2.0
 RECORDS = 20_000
-GROUP = 16
 
 
-def groups(measure: Measure, data: Data) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def groups(measure: Measure, data: Data, size: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The dataset's records in random groups, as places and as encoded rows, for as long as time allows."""
     order, end = np.random.default_rng(0).permutation(len(data))[:RECORDS], time.perf_counter() + SECONDS
-    for batch in slices(len(order), 16 * GROUP):
+    for batch in slices(len(order), 256):
         places = order[batch]
         try:
             rows = encoded(measure, data.take(places))
         except (MeasureError, Skip):
             return  # The run reports it, if it meets these records.
-        for part in slices(len(places), GROUP):
+        for part in slices(len(places), size):
             if time.perf_counter() > end:
                 return
             yield places[part], rows[part]

@@ -25,13 +25,7 @@ CLIPPED = """() => [...document.querySelectorAll('main *')].filter(each => {
     if (!box.width || each.closest('.picture, .pieces, .plot, select')) return false;
     return box.left < 0 || box.right > innerWidth || (words && parseFloat(getComputedStyle(each).fontSize) < 12);
 }).map(each => each.outerHTML.slice(0, 100))"""
-PLACE = """async ([panel, record]) => {
-    const found = explorers[0].panels[panel];
-    await found.drawn;
-    await found.shown.ready;
-    const box = found.shown.el.getBoundingClientRect(), [x, y] = found.pixels(record);
-    return [box.left + x, box.top + y];
-}"""
+PLACE = "([panel, record]) => { const {x, y} = explorers[0].panels[panel].pixels(record); return [x, y]; }"
 
 
 def along(a, b):
@@ -125,14 +119,13 @@ def test_the_files_download_from_the_page(results, analysis, report, visit):
     assert sorted(listed["record"]) == sorted(differing["record"]) != []
     assert (listed["better"] == "along").sum() == (differing["along"] == differing["truth"]).sum()
     assert rb"\label{tab:scores-data}" in latex
-    assert png == analysis.figures["data_pcoa"].files["png"]
+    assert png == analysis.figures["data_pcoa"].rendered.light
 
 
 @pytest.mark.parametrize("width", [1200, 390])
 def test_a_point_shows_its_record_and_lights_up_under_every_measure(table, report, visit, width):
     with visit(report, width) as page:
         page.locator(".panels").evaluate("panels => panels.scrollIntoView({block: 'center'})")
-        page.wait_for_selector(".panel:last-child canvas")
         scene = json.loads(page.text_content("#data-scene"))
         points = [each["points"] for each in scene["views"][0]["panels"]]
         record = int(np.argmax(np.array(points[0])[:, 0]))  # At the end of the line, it stands clear of the rest.
@@ -143,12 +136,12 @@ def test_a_point_shows_its_record_and_lights_up_under_every_measure(table, repor
         if width > 500:
             page.mouse.click(*place)
         page.wait_for_selector(f".record option[value='{record}']:checked", state="attached")
-        rings = page.evaluate("explorers[0].panels.map(({halo}) => [halo.data.x[0], halo.data.y[0]])")
-        assert rings == [each[record] for each in points]
+        for panel, ring in enumerate(each.bounding_box() for each in page.locator(".halo").all()):
+            centre = ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2
+            assert centre == pytest.approx(page.evaluate(PLACE, [panel, record]), abs=1)
         small = page.locator(".plot").first.bounding_box()["width"]
         page.get_by_text("Enlarge").first.click()
-        page.evaluate(PLACE, [0, record])
-        assert page.locator(".plot canvas").first.bounding_box()["width"] > 1.9 * small
+        assert page.locator(".plot svg").first.bounding_box()["width"] > 1.9 * small
 
 
 def test_printing_keeps_every_section(report, visit, tmp_path):
@@ -164,18 +157,14 @@ def test_firefox_draws_the_embeddings_and_fits_a_phone(report, firefox, tmp_path
     """The page is framed at 390 pixels by one that looks into it, and posts what it saw."""
     frame = f"""<iframe src="/report" style="width: 390px; height: 600px; border: 0"></iframe>
     <script>onload = async () => {{
-        const page = frames[0], pause = () => new Promise(done => setTimeout(done, 100));
+        const page = frames[0];
         page.{OPEN_ALL};
         const host = page.document.querySelector('.plot'), choice = page.document.querySelector('.record');
         host.scrollIntoView();
-        const canvases = at => [...at.children].flatMap(it => it.getContext ? [it] : canvases(it.shadowRoot ?? it));
-        const pixels = it => it.getContext('2d').getImageData(0, 0, it.width, it.height).data;
-        const inked = it => it.width && new Set(pixels(it)).size > 20;
-        for (let i = 0; i < 300 && !canvases(host).some(inked); i++) await pause();
         choice.value = 0;
         choice.dispatchEvent(new Event('change'));
         const [document, innerWidth] = [page.document, 390], card = document.querySelector('.card').innerText;
-        fetch('/', {{method: 'POST', body: JSON.stringify([canvases(host).some(inked), ({CLIPPED})(), card])}});
+        fetch('/', {{method: 'POST', body: JSON.stringify([host.querySelector('path').getBBox().width > 0, ({CLIPPED})(), card])}});
     }}</script>"""
     offline = {
         "dns.disabled": "true",
@@ -240,7 +229,7 @@ def test_a_report_without_its_data_says_what_is_missing(results, tmp_path):
     again = pickle.loads(pickle.dumps(results))
     assert again == results == simlab.load_results(results.save(tmp_path))
     html = again.report(tmp_path / "report.html").read_text("utf-8")
-    assert ("given in memory" in html, "It gains on" in html, "Bokeh" in html) == (True, True, False)
+    assert ("given in memory" in html, "It gains on" in html, 'class="explorer"' in html) == (True, True, False)
 
 
 def test_a_quantity_is_explained_by_its_errors(table):
