@@ -2,8 +2,9 @@
 
     python benchmarks/first_minute.py [--before FOLDER]
 
-The unit is the time of importing scikit-learn, pandas and matplotlib, in the same run. Each time is a whole process, and
-the best of three. `--before` names a folder that holds another checkout as simlab/, to set its default report beside ours.
+The unit is the time of importing scikit-learn, pandas and matplotlib, in the same run. Each time is a whole process,
+and the best of three. `--before` names a folder that holds another checkout as simlab/, whose default report is
+then timed too.
 """
 
 import argparse

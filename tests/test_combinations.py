@@ -289,8 +289,9 @@ class Claims:
 
     def intervals(self, units):
         r"On a dataset, gaps between measures have simultaneous 95\\% intervals, from paired differences over the (.*)"
-        assert units == {"ari": "samples"}.get(
-            self.case["score"], "held-out groups" if self.case["split"] == "groups" else "held-out records"
+        by_split = {"groups": "held-out groups", "first": "stretches of consecutive held-out records"}
+        assert units == (
+            "samples" if self.case["score"] == "ari" else by_split.get(self.case["split"], "held-out records")
         )
         assert all(each.low is not None for each in self.answer.verdicts)
 

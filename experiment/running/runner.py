@@ -72,7 +72,7 @@ class Runner:
 
     def _uncached(self, task: Task) -> Task | None:
         keys = zip(task.steps, task.keys, strict=True)
-        steps = [step for step, key in keys if not (self.cache and key and (self.cache.folder / key).exists())]
+        steps = [step for step, key in keys if not (self.cache and key and self.cache.read(key))]
         return replace(task, steps=steps) if steps else None
 
     def _prepare(self, measure: NamedMeasure, tasks: Sequence[Task]) -> None:

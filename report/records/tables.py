@@ -1,10 +1,12 @@
 """Showing rows of a table."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from pandas.api.extensions import ExtensionArray
 
 from simlab.data.kinds.tables import is_number, time_text
 from simlab.lib import unknown
@@ -20,7 +22,11 @@ class TableDisplay(Display):
         return pd.DataFrame(self.data.records)
 
     def fields(self, row: int) -> dict[str, str]:
-        return {str(name): _cell_text(value) for name, value in pd.DataFrame(self.data.shown).iloc[row].items()}
+        return {name: _cell_text(column[row]) for name, column in self._columns.items()}
+
+    @cached_property
+    def _columns(self) -> dict[str, ExtensionArray]:
+        return {str(name): column.array for name, column in pd.DataFrame(self.data.shown).items()}
 
     def figure(self, name: str) -> Figure | None:
         rows = np.random.default_rng(0).permutation(len(self.data))[:MOST_POINTS]

@@ -12,6 +12,8 @@ import joblib
 import numpy as np
 
 SLOW_SECONDS, MOST_BYTES = 0.1, 150_000_000
+USUAL_BYTES = 2_000_000
+"""A larger array must have taken longer, or writing and reading it would cost as much as computing it."""
 
 
 class Store(Protocol):
@@ -51,7 +53,8 @@ def kept(compute: Callable[[], np.ndarray], *inputs: object) -> np.ndarray:
     if content := keeping.store.read(key):
         return np.asarray(np.load(io.BytesIO(content)))
     start, array = time.perf_counter(), compute()
-    if time.perf_counter() - start > SLOW_SECONDS and array.nbytes <= MOST_BYTES and _is_plain(array):
+    was_slow = time.perf_counter() - start > SLOW_SECONDS * max(1, array.nbytes / USUAL_BYTES)
+    if was_slow and array.nbytes <= MOST_BYTES and _is_plain(array):
         np.save(file := io.BytesIO(), array)
         keeping.store.write(key, file.getvalue())
     return array

@@ -80,9 +80,7 @@ def refusal(error: Exception) -> str:
     noise = "Failed in ", "During:", "File ", "<source", "There are ", "- Of which", "Overload "
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.strip().startswith(noise)]
     call = next((f" {line[4:]}" for line in lines if line.startswith(">>> ")), "")
-    name = re.sub(
-        r"Function\(<(?:built-in )?function (\w+).*?>\) found for signature:", r"\1 for", (lines or [repr(error)])[0]
-    )
+    name = re.sub(r"of function Function\(.*\) found for signature:", "of", (lines or [repr(error)])[0])
     reason = f"{name}{call}"[:300].rstrip(".: ")
     for file, line in re.findall(r'File "(.+?)", line (\d+)', text):
         if source := linecache.getline(file, int(line)).strip() if is_users(str(Path(file).absolute())) else "":

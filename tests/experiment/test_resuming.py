@@ -14,15 +14,17 @@ STUDY = "--dataset patients.csv --label outcome --repeats 3 --measure gower mine
 SCORES = 3 * (12 + 3)  # A measure's repeats, each of 12 cells and of the answer's other 3 folds.
 # On training samples it stalls while the folder "hold" exists. A file that it named would be part of its fingerprint.
 HOLDING = """
-import os, time
+import inspect, os, time
 from pathlib import Path
 import numpy as np
 from simlab import Measure
 from weights import AGE
 
+IN_RUN = lambda: not any("check.py" in each.filename for each in inspect.stack(0))
+
 class distance(Measure):
     def encode(self, records):
-        while len(records) >= 120 and any(Path("out").glob("cache/*")) and Path({hold!r}).exists():
+        while len(records) in (120, 160) and IN_RUN() and Path({hold!r}).exists():
             Path({hold!r} + str(os.getpid())).touch()
             time.sleep(0.05)
         return np.c_[np.where(records["age"] > 200, AGE, 1) * records["age"], records["weight"]]
@@ -67,7 +69,7 @@ def test_a_stopped_run_resumes_with_the_same_numbers(cli, spawn, root, stop):
         assert list(partial["results"]["PATIENTS_KNN_None"]) == ["gower"]
     Path("hold").rmdir()
     resumed = cli(STUDY)
-    assert left(resumed) == SCORES
+    assert left(resumed) == 2 * SCORES - 3 * 4  # Only gower's part of the answer was done.
     assert resumed.saved["results"] == cli(STUDY, "--no-cache").saved["results"]
 
 

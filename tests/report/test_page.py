@@ -69,7 +69,7 @@ def test_the_first_screen_is_the_answer_and_nothing_is_clipped(results, report, 
     with visit(report, width) as page:
         assert page.inner_text("h1").startswith("along ranks first of 2 on DATA, and is ")
         assert page.locator(".ranking .mean").all_inner_texts() == [f"{each.mean:.3f}" for each in answer.ranking]
-        assert page.inner_text(".line.own .who").split() == ["1", "along", "yours"]
+        assert page.inner_text(".line.own .who").split() == ["1", "along", "*", "yours"]
         assert f"−{answer.verdicts[0].difference:.3f}" in page.inner_text(".ranking")
         bars = page.eval_on_selector_all(".bar", "bars => bars.map(bar => bar.getBBox().width)")
         assert bars[1] / bars[0] == pytest.approx(answer.ranking[1].mean / answer.ranking[0].mean, abs=0.01)
@@ -164,7 +164,8 @@ def test_firefox_draws_the_embeddings_and_fits_a_phone(report, firefox, tmp_path
         choice.value = 0;
         choice.dispatchEvent(new Event('change'));
         const [document, innerWidth] = [page.document, 390], card = document.querySelector('.card').innerText;
-        fetch('/', {{method: 'POST', body: JSON.stringify([host.querySelector('path').getBBox().width > 0, ({CLIPPED})(), card])}});
+        const inked = host.querySelector('path').getBBox().width > 0;
+        fetch('/', {{method: 'POST', body: JSON.stringify([inked, ({CLIPPED})(), card])}});
     }}</script>"""
     offline = {
         "dns.disabled": "true",

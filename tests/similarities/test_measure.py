@@ -106,9 +106,10 @@ def test_a_function_and_a_wrapper_follow_what_was_assigned_or_set():
     assert (wrapper.uses_labels, wrapper.needs_classes, wrapper.citation) == (True, True, "mine")
 
 
-def test_a_function_learns_and_takes_a_scale_only_on_tables():
+def test_a_function_takes_a_scale_only_on_tables_and_then_learns_it():
     function, table = get_measure(power), load_wine(as_frame=True).data
-    assert (function._learns(table), takes_scale(function, table)) == (True, True)
+    assert (function._learns(table), takes_scale(function, table)) == (False, True)
+    assert get_measure(power, scale="rank")._learns(table)
     assert (function._learns(X), takes_scale(function, X)) == (False, False)
     assert get_measure(power, similarity=True)._learns(X)
 
@@ -123,7 +124,7 @@ def test_a_regressor_gives_its_measure_the_numbers_unless_that_needs_classes():
 
     assert KNNRegressor(1, Learner()).fit([[0], [1]], [0.5, 7]).measure_.seen_ == [0.5, 7]
     with pytest.raises(Skip, match="needs classes"):
-        KNNRegressor(1, "forest").fit([[0], [1]], [0.5, 7])
+        KNNRegressor(1, "log-odds").fit([[0], [1]], [0.5, 7])
 
 
 def test_variants_are_named_by_the_parameters_in_which_they_differ():

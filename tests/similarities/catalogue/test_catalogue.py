@@ -155,7 +155,8 @@ def test_each_parameter_in_a_grid_changes_the_distances(name):
 @pytest.mark.parametrize(
     "name", [*sorted(catalogue().keys() - {"auto"}), "patterns:labels=true", "blend:of=gower+cosine"]
 )
-def test_a_built_in_measure_that_uses_labels_needs_classes(name):
+def test_a_built_in_measure_that_uses_labels_needs_classes_unless_it_can_learn_a_quantity(name):
     for measure in get_measure(name), get_measure(name, symmetrise="min"), get_measure(name, similarity=True):
-        assert measure.needs_classes == measure.uses_labels
+        for_quantities = name in ("forest", "weighted", "discriminant", "target-manhattan", "blend")
+        assert measure.needs_classes == (measure.uses_labels and not for_quantities)
         assert measure.citation == get_measure(name).citation

@@ -75,8 +75,7 @@ def test_a_function_gets_two_strings_and_meets_every_standard_rival(texts):
 def test_slow_rivals_are_left_out_on_much_text(texts):
     customs, many = customs_of(Text()), np.array(texts * 20, object)
     assert customs.too_slow(many) == ("damerau", "compression")
-    assert set(customs.standard) - set(customs.rivals(many)) == {"damerau", "compression"}
-    assert customs.rivals(many[:10]) == customs.standard
+    assert customs.too_slow(many[:10]) == ()
 
 
 def test_an_estimator_takes_strings():

@@ -152,7 +152,7 @@ def test_a_slow_function_is_timed_before_it_is_checked(cli, monkeypatch):
     Path("mine.py").write_text("def f(a, b): return a['age'] - b['age']")
     run = cli(STUDY, "mine.py:f")
     assert run.status == 2
-    assert "ms a pair: about 1 s to check it" in run.out
+    assert "ms a pair in plain Python" in run.out
 
 
 def test_asymmetry_on_one_ordinary_record_is_refused():
