@@ -10,7 +10,7 @@ run: $(VENV)/.has-run
 plots: $(VENV)/.has-run
 	$(BIN)/python run_analysis.py $(ARGS)
 
-test: $(VENV)/.has-test
+test: $(VENV)/.has-aeon
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
 
 lint: $(VENV)/.has-lint
@@ -35,6 +35,11 @@ $(BIN)/pip:
 
 $(VENV)/.has-run: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -r requirements.txt
+	touch $@
+
+# aeon is an oracle for the tests. Its upper bounds would hold back numpy and numba, so it comes without them.
+$(VENV)/.has-aeon: $(VENV)/.has-test
+	$(BIN)/pip install -q --no-deps 'aeon==1.6.*'
 	touch $@
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/pip

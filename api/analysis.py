@@ -15,6 +15,7 @@ from simlab.report import FIGURES, citations, exports, page, paper
 from simlab.report.drawing import Drawing, Drawings, render
 from simlab.report.gallery import Gallery, suited
 from simlab.report.names import file_stems
+from simlab.report.sensitivity import sensitivity
 from simlab.report.suite import Suite
 from simlab.report.suite_plots import PLOTS
 from simlab.report.tables import result_table
@@ -60,8 +61,8 @@ class Analysis:
             "tables.csv": exports.to_csv(results),
             "tables.md": exports.to_markdown(tables),
             "tables.tex": exports.to_latex(tables),
-            "paper.tex": paper.to_latex(results),
-            "paper.bib": citations.to_bibtex(results),
+            "paper.tex": (text := paper.to_latex(results)),
+            "paper.bib": citations.to_bibtex(results, text),
             "predictions.csv": exports.csv_text(exports.predictions(results)) if results.held_out else "",
         }
         return {name: text.encode() for name, text in texts.items() if text}
@@ -76,7 +77,7 @@ class Analysis:
     @cached_property
     def _material(self) -> dict[str, Material]:
         found = {}
-        if any(map(self._kinds, self.results.datasets)):
+        if any(set(self._kinds(name)) - {"sensitivity"} for name in self.results.datasets):
             for each in reload(self.results, self.origin, self._note):
                 name = each.truth.data.name
                 pairs = [] if self.names else rivalries(self.results, name)
@@ -92,6 +93,11 @@ class Analysis:
         for kind in (kind for kind in self.names or PLOTS if kind in PLOTS):
             if overall := self.results.overall:
                 yield f"overall_{kind}", (kind, None, partial(PLOTS[kind], Suite(self.results, overall)))
+        if (overall := self.results.overall) and "sensitivity" in (self.names or ["sensitivity"]):
+            yield (
+                "overall_sensitivity",
+                ("sensitivity", None, partial(sensitivity, self.results, overall.datasets, overall.shown)),
+            )
         for dataset, stem in file_stems(list(self.results.datasets)).items():
             gallery = Gallery(self.results, dataset, self._material.get(dataset), self.columns)
             for kind in self._kinds(dataset):

@@ -17,7 +17,7 @@ from simlab.experiment.results.merge import merged
 from simlab.experiment.results.storage import stamps, write_file
 from simlab.experiment.results.upgrade import upgraded
 from simlab.lib import InputError
-from simlab.report import exports
+from simlab.report import exports, latex
 from simlab.report.summary import summary
 from simlab.report.tables import result_table
 
@@ -75,11 +75,11 @@ class Results(Findings, frozen=True, dict=True):
         return exports.to_frame(self)
 
     def to_latex(self) -> str:
-        """A paragraph on the method, and the tables, each with a label."""
+        """The methods, the results and the tables, each with a label."""
         from simlab.report import paper
 
         tables = [result_table(self, dataset) for dataset in self.datasets]
-        return f"{paper.to_latex(self)}\n{exports.to_latex(tables).removeprefix(exports.PREAMBLE)}"
+        return f"{paper.to_latex(self)}\n{exports.to_latex(tables).removeprefix(latex.PREAMBLE)}"
 
     def figures(self, *names: str, columns: Sequence[str] = (), record: int | None = None) -> "Drawings":
         """The figures, by name. A notebook shows them, and each has `save(path)` and its matplotlib `figure`.

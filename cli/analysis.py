@@ -10,6 +10,7 @@ from simlab.cli.request import Request
 from simlab.cli.study import compute
 from simlab.experiment.figures.reload import Origin
 from simlab.experiment.planning.study import RUNNING, SETTINGS, Study, make_study
+from simlab.experiment.results.published import with_published
 from simlab.experiment.results.storage import require_writable
 from simlab.lib import InputError, log, start_logging
 
@@ -20,6 +21,8 @@ def analyse(request: Request) -> None:
     study = make_study({"repeats": 1, **({"out": Path(path).parent} if path else {}), **settings})
     start_logging(study.log_level)
     results, origin = _find_results(path, study, any(SETTINGS[name].group != RUNNING for name in settings))
+    if study.published:
+        results = Results.of(with_published(results, study.published))
     origin = replace(origin, cache=(origin.cache or Path(study.out)) if study.cache else None)
     write_outputs(
         Analysis(results, origin, request.figures, request.columns, request.record), Path(study.out), origin.file

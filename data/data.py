@@ -66,6 +66,8 @@ class Data:
     """The records that were left out, as in "2 records without a label"."""
     given: tuple[int, ...] = ()
     """The number of records in each file, before any were dropped."""
+    unused: tuple[str, ...] = ()
+    """The columns of its file that are not measured, other than the label, the groups and the times."""
     times: np.ndarray | None = None
     """If the records are in time: a number for each that grows with it."""
     timed_by: str | None = None

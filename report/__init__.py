@@ -11,6 +11,7 @@ FIGURES = {
     "alignment": "the points that a measure matched; needs an elastic one",
     "pairs": "the most telling numeric columns, two by two; needs a table",
     "weights": "how much each column counts; needs a table, and a measure that uses labels",
+    "sensitivity": "the score against each tuned parameter and k; needs tuning",
     "curse": "contrast against dimensions, with the study's measures marked",
     "profiles": "the profile method at work; needs images",
     "circles": "the unit circles of L^p",

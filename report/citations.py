@@ -1,4 +1,4 @@
-"""The BibTeX entries of a study's measures and datasets."""
+"""The BibTeX entries of a study's measures, datasets and tests."""
 
 import re
 from functools import cache
@@ -7,9 +7,12 @@ from importlib.resources import files
 from simlab.experiment.results.findings import Findings
 
 
-def to_bibtex(results: Findings) -> str:
-    entries = {key_of(it): it for it in (*measure_sources(results).values(), *data_sources(results).values())}
-    return "".join(f"{entry}\n\n" for entry in entries.values())
+def to_bibtex(results: Findings, latex: str) -> str:
+    """The entries that the text cites."""
+    own = {key_of(it): it for it in (*measure_sources(results).values(), *data_sources(results).values())}
+    entries = own | _entries("simlab.report", "references.bib")
+    cited = dict.fromkeys(key for keys in re.findall(r"\\cite\{(.+?)\}", latex) for key in keys.split(","))
+    return "".join(f"{entries[key]}\n\n" for key in cited if key in entries)
 
 
 def measure_sources(results: Findings) -> dict[str, str]:
@@ -33,4 +36,4 @@ def _entries(package: str, path: str) -> dict[str, str]:
 
 def key_of(entry: str) -> str:
     found = re.match(r"@\w+\s*\{\s*([\w:.+/-]+)\s*,", entry)
-    return found[1] if found else ""
+    return found[1] if found and entry.count("{") == entry.count("}") else ""

@@ -120,7 +120,7 @@ def _pieces(figure: Figure) -> list[Box]:
     scale, top = 100 / figure.dpi, figure.bbox.height
     if any(ax.get_gid() == "shares labels" for ax in figure.axes):
         return []
-    if len(figure.axes) == 1 or not all(190 < ax.bbox.width * scale < 500 for ax in figure.axes):
+    if len(figure.axes) == 1 or not all(120 < ax.bbox.width * scale < 500 for ax in figure.axes):
         return []
     boxes = filter(None, (each.get_tightbbox() for each in (*figure.legends, *figure.axes)))
     found = [(it.x0 - 2, top - it.y1 - 2, it.width + 4, it.height + 4) for it in boxes]

@@ -9,26 +9,12 @@ import pandas as pd
 from simlab.evaluation.cells import Summary, split_key
 from simlab.experiment.results.findings import Findings
 from simlab.lib import printable
+from simlab.report import latex
 from simlab.report.names import file_stems
 from simlab.report.tables import Entry, Table
 
-PREAMBLE = r"% Needs \usepackage{booktabs,adjustbox}, and XeLaTeX or LuaLaTeX for names in other scripts."
-LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "²": r"$^2$",
-    "−": "$-$",
-    "▲": r"$\uparrow$",
-    "▼": r"$\downarrow$",
-}
+MOST_NOTED, MOST_WAITING = 400, 12
+"""The characters of a note in a caption, and the tables that LaTeX is left to place at once."""
 
 
 def to_frame(results: Findings) -> pd.DataFrame:
@@ -91,21 +77,36 @@ def to_markdown(tables: Sequence[Table]) -> str:
     return "\n".join(lines)
 
 
-def latex_text(words: str) -> str:
-    return printable(words).translate(str.maketrans(LATEX))
-
-
 def to_latex(tables: Sequence[Table]) -> str:
-    lines, text = [PREAMBLE], latex_text
-    stems = file_stems([table.dataset for table in tables])
-    for table in tables:
-        header, *rows = (" & ".join(row) + r" \\" for row in _rows(table, text, r"\textbf{{{}}}".format))
-        lines += [r"\begin{table}", r"\centering", rf"\caption{{{text(f'{table.dataset}. {_caption(table)}')}}}"]
-        lines += [rf"\label{{tab:scores-{stems[table.dataset]}}}"]
-        lines += [rf"\begin{{adjustbox}}{{max width=\linewidth}}\begin{{tabular}}{{l{'l' * len(table.measures)}}}"]
-        lines += [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
-        lines += [r"\end{tabular}\end{adjustbox}", r"\end{table}", ""]
-    return "\n".join(lines)
+    """Measures run down a table, so that any number of them fits."""
+    parts, stems = [latex.PREAMBLE], file_stems([table.dataset for table in tables])
+    for i, table in enumerate((table for table in tables if table.sections), 1):
+        rows, columns = [], list(dict.fromkeys(name for section in table.sections for name in section.rows))
+        for section in table.sections:
+            rows.append([latex.text(section.title)])
+            for place, name in enumerate(table.measures):
+                entries = [section.rows[it][place] if it in section.rows else Entry("unfinished") for it in columns]
+                rows.append([latex.text(name), *(_cell(each, latex.text, latex.bold) for each in entries)])
+        notes = [latex.without_advice(note) for note in table.notes if len(note) <= MOST_NOTED]
+        spread = (
+            " Each is a mean ± the standard deviation over the repeats."
+            if any("pm$" in "".join(it) for it in rows)
+            else ""
+        )
+        caption = f"{table.dataset}: {table.caption}.{spread} Under each heading, the best of a column is bold."
+        label, header = (
+            f"tab:scores-{stems[table.dataset]}",
+            ["measure", *("no embedding" if name == "None" else latex.text(name) for name in columns)],
+        )
+        parts.append(latex.table(label, " ".join([caption, *notes]), header, rows))
+        if i % MOST_WAITING == 0:
+            parts.append(r"\clearpage")
+    return "\n\n".join(parts) + "\n"
+
+
+def _cell(entry: Entry, text: Callable[[str], str], bold: Callable[[str], str]) -> str:
+    mean = bold(text(entry.mean)) if entry.best else text(entry.mean)
+    return mean + text(f"{f' ± {entry.sd}' if entry.sd else ''} {entry.arrow}{entry.flags}".rstrip())
 
 
 def _caption(table: Table) -> str:
@@ -113,11 +114,9 @@ def _caption(table: Table) -> str:
 
 
 def _rows(table: Table, text: Callable[[str], str], bold: Callable[[str], str]) -> Iterator[list[str]]:
-    def cell(entry: Entry) -> str:
-        mean = bold(text(entry.mean)) if entry.best else text(entry.mean)
-        return mean + text(f"{f' ± {entry.sd}' if entry.sd else ''} {entry.arrow}{entry.flags}".rstrip())
-
     yield ["", *map(text, table.measures)]
     for section in table.sections:
         yield [bold(text(section.title)), *[""] * len(table.measures)]
-        yield from ([text(name), *map(cell, entries)] for name, entries in section.rows.items())
+        yield from (
+            [text(name), *(_cell(each, text, bold) for each in entries)] for name, entries in section.rows.items()
+        )

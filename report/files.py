@@ -33,6 +33,11 @@ class Attachment:
         return data_url(self.content, "image/png" if self.name.endswith(".png") else "application/octet-stream")
 
     @property
+    def length(self) -> int:
+        """Its characters in the page, with the markup around it."""
+        return len(self.content) * 4 // 3 + 5000
+
+    @property
     def size(self) -> str:
         return f"{max(1, round(len(self.content) / 1000)):,} kB"
 
@@ -42,6 +47,6 @@ def packed(files: Mapping[str, bytes], room: int) -> dict[str, Attachment]:
     kept = {}
     for name, content in files.items():
         attachment = Attachment.of(name, content)
-        if (length := len(attachment.content) * 4 // 3 + 5000) <= room:  # With the markup around it.
-            kept[name], room = attachment, room - length
+        if attachment.length <= room:
+            kept[name], room = attachment, room - attachment.length
     return kept

@@ -1,5 +1,6 @@
 """Which figures suit a study, and what each is drawn from."""
 
+import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ from simlab.experiment.results.findings import Findings
 from simlab.report import measure_plots, point_plots
 from simlab.report.names import slug
 from simlab.report.records.display import display
+from simlab.report.sensitivity import sensitivity
 from simlab.report.style import short
 
 T = TypeVar("T")
@@ -23,7 +25,7 @@ Figures: TypeAlias = Iterator[tuple[str, Callable[[], Figure | None]]]
 
 def suited(results: Findings, dataset: str) -> list[str]:
     kinds = ["embeddings", "clusters", "confusion", "estimates", "nearest", "medoids", "alignment", "pairs"]
-    kinds += ["weights", "curse"]
+    kinds += ["weights", "sensitivity", "curse"]
     if any("profiles" in name for name in results.datasets[dataset].measures):
         kinds.append("profiles")
     return [*kinds, "circles"] if results.study.preset == "lecture" else kinds
@@ -100,6 +102,10 @@ class Gallery:
     def profiles(self) -> Figures:
         return self._of_kind("profiles")
 
+    def sensitivity(self) -> Figures:
+        if answer := self.results.answers.get(self.dataset):
+            yield "sensitivity", partial(sensitivity, self.results, [self.dataset], answer.shown)
+
     def weights(self) -> Figures:
         if self.material and self.material.importances:
             yield "weights", partial(measure_plots.weights, self.dataset, self._labelled(self.material.importances))
@@ -135,6 +141,7 @@ class Gallery:
         labels = []
         for name in by_measure:
             tags = {"(yours)": facts[name].own, "(uses labels)": facts[name].uses_labels}
-            labels.append(" ".join([short(name, 40), *(tag for tag, holds in tags.items() if holds)]))
+            label = " ".join([short(name, 40), *(tag for tag, holds in tags.items() if holds)])
+            labels.append(textwrap.fill(label, 30))
         labels = [f"{label} #{i + 1}" if labels.count(label) > 1 else label for i, label in enumerate(labels)]
         return dict(zip(labels, by_measure.values(), strict=True))

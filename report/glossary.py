@@ -68,6 +68,8 @@ CAPTIONS = {
     "spreads over one column. No measure is involved.",
     "weights": "The longer its bar, the more a column counts in that measure. It is the measure’s own weight "
     "or, if it has none, how far a training record moves when that column takes another record’s value.",
+    "sensitivity": "Each point is the score at one value, with the other parameters at their best. A flat line means "
+    "that the choice hardly matters. These scores chose the values, so they are a little too good.",
     "curse": "Contrast is how much farther the farthest record is than the nearest. Grey lines show it fading for "
     "random points as dimensions are added. Where a measure’s mark is above them, its neighbours stand out more.",
     "profiles": "A profile sums an image’s ink by column or by row. The grey area between two profiles is their "
@@ -79,7 +81,8 @@ CAPTIONS = {
     "they tie. ▲ is a dataset that the measure wins, and ▼ one that it loses. The widest gaps are named.",
     "gaps": "Each square is the measure’s score less one rival’s, on one dataset. Blue is in its favour, red is "
     "against it, and grey means that one of the two did not run.",
-    "cost": "Each point is a measure, with one distance’s time across and its mean score upwards. Yours are purple.",
+    "cost": "Each point is a measure, with one distance’s time across and its mean score upwards. Yours are purple. "
+    "A measure is worth its cost if none to its left is as good.",
 }
 
 

@@ -13,7 +13,9 @@ MOST_WEIGHTS = 20
 
 
 def circles() -> Figure:
-    figure, axes = panels("Unit circles: the points at Lᵖ distance 1 from the origin", len(POWERS), (2, 2.2), across=5)
+    figure, axes = panels(
+        "Unit circles: the points at Lᵖ distance 1 from the origin", len(POWERS), (1.3, 1.6), across=5
+    )
     angles = np.linspace(0, 2 * np.pi, 1441)
     rays = np.array([np.cos(angles), np.sin(angles)])
     names = {0.5: "not a metric", 1: "manhattan", 2: "euclidean", 4: "minkowski:p=4", np.inf: "chebyshev"}
@@ -30,7 +32,7 @@ def curse(
     dataset: str, dimensions: np.ndarray, curves: Mapping[float, list[float]], marks: Mapping[str, tuple[int, float]]
 ) -> Figure:
     figure, (ax,) = panels(
-        f"{short(dataset)} and the curse of dimensionality: the nearest stands out less", 1, (8.5, 4.5)
+        f"{short(dataset)} and the curse of dimensionality: the nearest stands out less", 1, (6.5, 4)
     )
     shades = zip(["0.75", "0.6", "0.4", "0.25", "0.1"], [":", "-.", "-", (0, (6, 1)), "--"], strict=True)
     handles = [
@@ -51,8 +53,7 @@ def curse(
 
 def weights(dataset: str, importances: Mapping[str, Mapping[object, float]]) -> Figure:
     bars = min(MOST_WEIGHTS, max(map(len, importances.values())))
-    figure, axes = panels(f"{short(dataset)}: how much each column counts", len(importances), (4.4, 1.2 + 0.25 * bars))
-    figure.set_figwidth(5.2 * min(3, len(importances)))  # Narrow enough for a phone.
+    figure, axes = panels(f"{short(dataset)}: how much each column counts", len(importances), (3.2, 1 + 0.2 * bars), 2)
     for ax, (name, shares) in zip(axes, importances.items(), strict=True):
         top, total = sorted(shares, key=lambda column: -shares[column])[:bars], sum(shares.values()) or 1
         drawn = ax.barh(range(len(top)), [shares[column] / total for column in top], color=COLOURS[0])
@@ -65,9 +66,11 @@ def weights(dataset: str, importances: Mapping[str, Mapping[object, float]]) -> 
 
 
 def confusions(dataset: str, classes: Sequence[str], counts: Mapping[str, list[list[int]]]) -> Figure:
-    side = max(3.5, 1 + 0.14 * len(classes))  # Room to name every class.
-    size = (side + 0.4, side) if len(classes) > 4 else (3.2, 2.3)
-    figure, axes = panels(f"{short(dataset)}: k-NN's answers over all repeats", len(counts), size)
+    side = max(3.2, 1 + 0.14 * len(classes))  # Room to name every class.
+    size = (side, side - 0.3) if len(classes) > 4 else (2.1, 1.7)
+    figure, axes = panels(
+        f"{short(dataset)}: k-NN's answers over all repeats", len(counts), size, 2 if len(classes) > 4 else 0
+    )
     for ax, (name, table) in zip(axes, counts.items(), strict=True):
         heatmap(ax, np.array(table), classes, classes, named=len(classes))
         ax.set(title=name, xlabel="predicted class", ylabel="true class")
@@ -76,7 +79,7 @@ def confusions(dataset: str, classes: Sequence[str], counts: Mapping[str, list[l
 
 def estimates(dataset: str, truth: np.ndarray, predicted: Mapping[str, np.ndarray]) -> Figure:
     figure, axes = panels(
-        f"{short(dataset)}: each held-out record's estimate against its true value", len(predicted), (3.2, 3.1)
+        f"{short(dataset)}: each held-out record's estimate against its true value", len(predicted), (2.1, 2.2)
     )
     ends, shown = [truth.min(), truth.max()], slice(None, None, 1 + len(truth) // 2000)
     for ax, (name, values) in zip(axes, predicted.items(), strict=True):

@@ -1,19 +1,23 @@
-"""A paper's paragraph on its method. Every sentence is read from the procedures and the conclusions."""
+"""A paper's section on its methods. Every sentence is read from the procedures and the conclusions."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec import structs
 
-from simlab.evaluation.score import score_has_units, score_title
+from simlab.evaluation.score import score_title
 from simlab.evaluation.verdict import ALPHA
+from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.results.conclusion import Answer
 from simlab.experiment.results.findings import Findings
-from simlab.experiment.results.procedure import MeasureProcedure, Procedure
+from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
 from simlab.lib import count
+from simlab.report import latex
 from simlab.report.citations import data_sources, key_of, measure_sources
-from simlab.report.exports import latex_text
 
 Procedures = Mapping[str, Procedure]
+MOST_DESCRIBED = 4
+WAYS = {"mean": "mean", "min": "smaller", "max": "larger"}
+LIBRARIES = {"python": "Python", "scikit-learn": "scikit-learn", "numpy": "NumPy", "scipy": "SciPy"}
 
 
 def method(results: Findings) -> str:
@@ -23,23 +27,76 @@ def method(results: Findings) -> str:
     done = {name: _of_shown(results.procedures[name], answer) for name, answer in results.answers.items()}
     measures = list(dict.fromkeys(name for answer in results.answers.values() for name in answer.shown))
     opening = (
-        f"We compared {count(len(measures), 'distance measure')} ({_cited(measures, measure_sources(results))}) "
-        f"on {count(len(done), 'dataset')} ({_cited(done, data_sources(results))})."
+        f"We compared {count(len(measures), 'distance measure')} on "
+        f"{count(len(done), 'dataset')} ({_cited(done, data_sources(results))})."
     )
-    rest = [*_design(results, done), *_neighbours(done), *_tuning(done), *_fitting(done), *_tests(results, done)]
-    return "\n".join([opening, *map(latex_text, rest)])
+    return latex.paragraphs(
+        [
+            *(r"\paragraph{Data.}", opening, *map(latex.text, _data(results, done))),
+            *(r"\paragraph{Measures.}", *_definitions(results, done, measures), *map(latex.text, _fitting(done))),
+            *(
+                r"\paragraph{Evaluation.}",
+                *map(latex.text, [*_design(results, done), *_neighbours(done), *_tuning(done)]),
+            ),
+            *(r"\paragraph{Statistics.}", *_tests(results, done), *map(latex.text, _provenance(results))),
+        ]
+    )
 
 
 def _of_shown(procedure: Procedure, answer: Answer) -> Procedure:
     return structs.replace(procedure, measures={name: procedure.measures[name] for name in answer.shown})
 
 
+def _data(results: Findings, done: Procedures) -> Iterator[str]:
+    facts = {name: results.datasets[name] for name in done}
+    if len(facts) > MOST_DESCRIBED:
+        sizes = [each.records for each in facts.values()]
+        yield f"They have from {min(sizes):,} to {max(sizes):,} records."
+    for name, each in facts.items() if len(facts) <= MOST_DESCRIBED else ():
+        label = f", given by its column “{each.label}”" if each.label else ""
+        classes = (
+            f" in {count(len(each.classes), 'class')}" if each.classes else " with a value to estimate" if label else ""
+        )
+        form = f" of {each.description}" if each.description else ""
+        yield f"{name} has {count(each.records, 'record')}{form}{classes}{label}."
+    for name, procedure in done.items():
+        unused = procedure.unused
+        columns = f"the column{'s' if len(unused) > 1 else ''} {_all(f'“{it}”' for it in unused)}"
+        if absent := [
+            *procedure.dropped,
+            *([columns if len(unused) <= 12 else f"{len(unused)} columns"] if unused else []),
+        ]:
+            yield f"From {name} we left out {_all(absent)}."
+    if repeated := results.overall and results.overall.repeated:
+        yield f"{_all(repeated)} repeated another dataset, and had no part in the comparison across datasets."
+
+
+def _definitions(results: Findings, done: Procedures, names: list[str]) -> Iterator[str]:
+    """LaTeX. A user's measure is defined by its docstring."""
+    sources = measure_sources(results)
+    yield "In the definitions, a and b are two records, and a sum runs over their coordinates."
+    for name in sorted(names, key=lambda name: name not in results.own):
+        dataset = next(each for each in done if name in done[each].measures)
+        facts, measure = results.datasets[dataset].measures[name], done[dataset].measures[name]
+        cited = rf"~\cite{{{key_of(sources[name])}}}" if name in sources else ""
+        origin = cited or (latex.text(f" ({measure.citation})") if facts.own and measure.citation else "")
+        if measure.defined_here:
+            origin = f" (first defined in simlab{f', building on{cited}' if cited else ''})"
+        said = [facts.description.rstrip(".") or "defined by its code"]
+        if name.endswith(TWIN):
+            said = [f"{name.removesuffix(TWIN)} on standardised columns"]
+        elif measure.params:
+            said.append(f"Here {_all(f'{key} = {value}' for key, value in measure.params.items())}")
+        if measure.similarity:
+            said.append("It is a similarity, which we subtracted from its largest value")
+        if measure.symmetrise:
+            said.append(f"We took the {WAYS[measure.symmetrise]} of d(a, b) and d(b, a)")
+        yield rf"\emph{{{latex.text(name)}}}{origin}: {latex.text('. '.join(said))}."
+
+
 def _design(results: Findings, done: Procedures) -> Iterator[str]:
-    for name, each in done.items():
-        if each.dropped:
-            yield f"From {name} we left out {_all(each.dropped)}."
     judged = {name: f"the {score_title(results.answers[name].score)} of {it.judged}" for name, it in done.items()}
-    yield f"Each was judged by {_by_case(judged, 'on')}."
+    yield f"Each measure was judged by {_by_case(judged, 'on').replace('k-NN', 'k nearest neighbours (k-NN)', 1)}."
     yield f"We used {_by_case({name: each.split for name, each in done.items()}, 'on')}."
     for records, names in _cases({name: each.kept_together for name, each in done.items()}).items():
         yield f"{records} stayed on one side of each split{_where(names, done)}."
@@ -55,6 +112,8 @@ def _neighbours(done: Procedures) -> Iterator[str]:
 
     if ks := {name: text for name, each in done.items() if (text := said(each))}:
         yield f"The number of neighbours, k, was {_by_case(ks, 'on', always=len(ks) < len(done))}."
+        if all(each.ties == "share" for each in done.values()):
+            yield "Records that tied for the last of the k places shared their weight."
 
 
 def _tuning(done: Procedures) -> Iterator[str]:
@@ -69,12 +128,16 @@ def _tuning(done: Procedures) -> Iterator[str]:
     yield from (f"{_all(names)} chose among the built-in measures{where}." for names, _, where in choosers)
     if not (choices or choosers):
         yield "No measure's parameters were tuned."
-    ways = list(_by_measure(done, lambda it, _: it.search.method if it.search else ""))
+    ways = list(_by_measure(done, lambda it, _: _way(it.search) if it.search else ""))
     if len(ways) == 1:
         yield f"Choices were made within each training set, by {ways[0][1]}."
     elif ways:
         cases = _all((f"{way} for {_all(names)}{where}" for names, way, where in ways), "; ")
         yield f"Choices were made within each training set, by {cases}."
+
+
+def _way(search: SearchRecord) -> str:
+    return search.method and f"{search.method} of {search.criterion}"
 
 
 def _fitting(done: Procedures) -> Iterator[str]:
@@ -86,7 +149,7 @@ def _fitting(done: Procedures) -> Iterator[str]:
     if names := _those(done, "labels"):
         yield f"{_all(names)} learned from the labels of those records."
     if names := _those(done, "elsewhere"):
-        unchecked = "from records and labels that simlab cannot check"
+        unchecked = "from records and labels that we could not check"
         yield f"The distances of {_all(names)} were computed elsewhere, {unchecked}."
     for names, form, where in _by_measure(done, lambda it, _: it.given):
         yield f"{_all(names)} {_was(names)} given {form}{where}."
@@ -95,32 +158,55 @@ def _fitting(done: Procedures) -> Iterator[str]:
 
 
 def _tests(results: Findings, done: Procedures) -> Iterator[str]:
+    """LaTeX. A file from an earlier release names no cell, and its tests were simpler."""
+    level, sure = rf"{100 * ALPHA:g}\%", rf"{100 * (1 - ALPHA):g}\%"
     tested = [name for name, answer in results.answers.items() if any(it.low is not None for it in answer.verdicts)]
+    by_record = [name for name in tested if done[name].cell and done[name].units != "samples"]
     if tested:
-        units = _by_case({name: f"the {done[name].units}" for name in tested}, "on")
+        units = latex.text(_by_case({name: f"the {done[name].units}" for name in tested}, "on"))
         yield (
-            f"On a dataset, gaps between measures have simultaneous {1 - ALPHA:.0%} intervals, "
+            f"On a dataset, gaps between measures have simultaneous {sure} intervals, "
             f"from paired differences over {units}."
         )
-    for score, names in _cases({name: done[name].second_score for name in tested}).items():
-        where = _where(names, done)
-        yield f"The {score_title(score)} of the same votes was tested too{where}, within the same {ALPHA:.0%}."
-    for times, names in _cases({name: str(done[name].halvings or "") for name in tested}).items():
-        where = _where(names, done)
-        yield f"To find how much a gap owes to the fixed training set, we also halved that set {times} times{where}."
-    if (overall := results.overall) and overall.verdicts:
-        what = "the logarithm of the " if score_has_units(overall.score) and overall.ranking[0].relative else ""
+    if any(done[name].units == "samples" for name in tested):
+        yield r"Those are t tests, corrected for overlap~\cite{nadeau2003} and by Holm's method~\cite{holm1979}."
+    if any(done[name].trained and not done[name].halvings for name in by_record):
         yield (
-            f"Across datasets, we compared {what}mean {score_title(overall.score)} by two-sided Wilcoxon signed-rank "
-            f"tests at the {ALPHA:.0%} level, with Pratt's handling of ties and Holm's correction over "
-            f"{count(overall.tests, 'comparison')}, each on the datasets where both measures ran."
+            "The training records add to the uncertainty too, so we took the variance of a gap as s$^2$(1/m + 1/n) "
+            "or more, where s is the deviation of the differences, m were scored and n were trained on."
         )
+    for times, names in _cases({name: str(done[name].halvings or "") for name in tested}).items():
+        where = latex.text(_where(names, done))
+        yield f"To find how much a gap owes to the fixed training set, we also halved that set {times} times{where}."
+    if by_record:
+        yield (
+            rf"The chance of any false finding on a dataset was held to {level} by stepping down on the largest "
+            r"t statistic~\cite{romano2005}, "
+            r"and the measures that could be the best were found by Hsu's method~\cite{hsu1984}."
+        )
+    if names := [name for name in tested if done[name].second_score == "brier"]:
+        where = latex.text(_where(names, done))
+        yield rf"The Brier score~\cite{{brier1950}} of the same votes was tested too{where}, within the same {level}."
+    if (overall := results.overall) and overall.verdicts:
+        what = f"{'the logarithm of the ' if overall.ranking[0].relative else ''}mean {score_title(overall.score)}"
+        yield (
+            rf"Across datasets, we compared {latex.text(what)} by two-sided Wilcoxon signed-rank "
+            rf"tests~\cite{{wilcoxon1945}} at the {level} level, with Pratt's handling of ties~\cite{{pratt1959}} "
+            rf"and Holm's correction~\cite{{holm1979}} "
+            f"over {count(overall.tests, 'comparison')}, each on the datasets where both measures ran."
+        )
+
+
+def _provenance(results: Findings) -> Iterator[str]:
     if results.failures:
         yield f"{_all(results.failures)} could not be run."
     if results.partial:
         yield "The run was interrupted, and only what had finished is reported."
-    version = results.environment.get("simlab", "")
-    yield f"The study was run with {f'simlab {version}'.strip()} and seed {results.study.seed}."
+    known = results.environment
+    versions = _all(f"{title} {known[name]}" for name, title in LIBRARIES.items() if name in known)
+    simlab = f"simlab {known.get('simlab', '')}".strip()
+    software = f"{simlab} ({versions})" if versions else simlab
+    yield f"The study was run with {software} and the random seed {results.study.seed}."
 
 
 def _by_measure(
@@ -172,4 +258,4 @@ def _by_case(values: Mapping[str, str], word: str, always: bool = False) -> str:
 
 
 def _cited(names: Iterable[str], sources: dict[str, str]) -> str:
-    return _all(latex_text(name) + (rf"~\cite{{{key_of(sources[name])}}}" if name in sources else "") for name in names)
+    return _all(latex.text(name) + (rf"~\cite{{{key_of(sources[name])}}}" if name in sources else "") for name in names)

@@ -52,3 +52,11 @@ def p_value(p: float) -> str:
 
 def p_equals(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def cost(seconds: float | None) -> str:
+    """'4.2 ns', '6 µs'."""
+    if not seconds:
+        return ""
+    unit, size = next((it for it in [("s", 1), ("ms", 1e-3), ("µs", 1e-6)] if seconds >= it[1]), ("ns", 1e-9))
+    return f"{float(f'{seconds / size:.2g}'):g} {unit}"

@@ -20,15 +20,19 @@ from simlab.report.exports import csv_text
 from simlab.report.files import ZIPPED_FROM, packed
 from simlab.report.glossary import Glossary, about_dataset
 from simlab.report.names import file_stems
-from simlab.report.numbers import Numbers, p_equals
+from simlab.report.numbers import Numbers, cost, p_equals
 from simlab.report.ranking import Ranking
 from simlab.report.ruler import Ruler
+from simlab.report.suite import Suite
+from simlab.report.summary import MOST_IN_DETAIL
 from simlab.report.tables import result_table
 from simlab.report.truths.why import explained
 
-MOST_BYTES = 9_500_000
+MOST_BYTES, LIGHT_BYTES = 9_500_000, 2_950_000
+"""Lists of disagreements, and the PDF files of figures of records, are in the page only while it stays light."""
+MOST_RIVALRIES = 120
 SCENE_BYTES = 2_500_000
-LISTED = 1000
+LISTED = 600
 """The disagreements that the page lists, over all its pairs of measures. Their files hold every one."""
 
 
@@ -45,10 +49,11 @@ def render(
 ) -> str:
     """`figures` are by the stems of their files, and `missing` says what could not be had again."""
     stems = file_stems(list(results.datasets))
+    rivals = max(1, MOST_RIVALRIES // max(1, len(stems))) if len(stems) <= MOST_IN_DETAIL else 1
     whys = {
         dataset: {
             f"disagreements_{stem}{f'_{i + 1}' if i else ''}.csv": why
-            for i, why in enumerate(explained(results, dataset, material.get(dataset)))
+            for i, why in enumerate(explained(results, dataset, material.get(dataset))[:rivals])
         }
         for dataset, stem in stems.items()
     }
@@ -59,13 +64,13 @@ def render(
         **{name: content for name, content in tables.items() if len(content) < ZIPPED_FROM},
         **{f"plt_{name}.pdf": each.files["pdf"] for name, each in figures.items() if each.dataset is None},
         **tables,
-        **lists,
-        **{f"plt_{name}.pdf": each.files["pdf"] for name, each in figures.items()},
     }
+    extras = lists | {f"plt_{name}.pdf": each.files["pdf"] for name, each in figures.items() if each.dataset}
     scenes = {name: explorer.scene(each, SCENE_BYTES // len(material)) for name, each in material.items()}
     scripts = [_text("page.js"), _text("explorer.js")]
     context = _answers(results) | {
         "stems": stems,
+        "suite": results.overall and Suite(results, results.overall),
         "whys": whys,
         "listed": min(200, LISTED // max(1, len(lists))),
         "material": material,
@@ -78,7 +83,9 @@ def render(
     }
     template = _pages().get_template("report.html.jinja")
     bare = template.render(context, attached={})
-    return template.render(context, attached=packed(wanted, MOST_BYTES - len(bare.encode())))
+    attached = packed(wanted, MOST_BYTES - len(bare.encode()))
+    room = LIGHT_BYTES - len(bare.encode()) - sum(each.length for each in attached.values())
+    return template.render(context, attached=attached | packed(extras, room))
 
 
 def _answers(results: Findings) -> dict[str, object]:
@@ -98,7 +105,7 @@ def _pages() -> Environment:
         undefined=StrictUndefined,
         lstrip_blocks=True,
     )
-    sentences = cell_name, count, joined, Numbers, p_equals, printable
+    sentences = cell_name, cost, count, joined, Numbers, p_equals, printable
     others = about_dataset, explorer.card, findings, Glossary, in_a_line, meaning, result_table, Ruler, score_title
     pages.globals |= {helper.__name__: helper for helper in (*sentences, *others)}
     return pages

@@ -1,58 +1,130 @@
-"""paper.tex: the method as it was run, and the table across datasets."""
+"""paper.tex: the methods as they were run, the results, and the tables that a paper needs."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from simlab.evaluation.score import score_title
+from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.results.findings import Findings
-from simlab.report.exports import PREAMBLE, latex_text
+from simlab.report import latex
 from simlab.report.methods import method
-from simlab.report.numbers import Numbers, p_value
+from simlab.report.names import file_stems, short
+from simlab.report.numbers import Numbers, cost, p_value
+from simlab.report.outcome import MOST_DESCRIBED, outcome
+from simlab.report.ranking import Ranking, Row
 from simlab.report.suite import Suite
 
-MOST_COLUMNS = 8
+MOST_COLUMNS, MOST_PUBLISHED = 8, 3
 
 
 def to_latex(results: Findings) -> str:
-    table = [across_datasets(Suite(results, results.overall))] if results.overall else []
-    return "\n\n".join([PREAMBLE, method(results), *table]) + "\n"
+    stems, tables = file_stems(list(results.answers)), []
+    rankings = {f"-{stems[it]}": Ranking.on(results, it) for it in stems} if len(stems) <= MOST_DESCRIBED else {}
+    if results.overall:
+        rankings[""] = Ranking(results, results.overall)
+    for suffix, ranking in rankings.items():
+        tables += [answer_table(ranking, f"tab:answer{suffix}"), ablation(ranking, f"tab:ablation{suffix}")]
+    if results.overall:
+        tables.append(across_datasets(Suite(results, results.overall)))
+    return "\n\n".join(filter(None, [latex.PREAMBLE, method(results), outcome(results), *tables])) + "\n"
+
+
+def answer_table(ranking: Ranking, label: str) -> str:
+    """Each measure's score and cost, and its gap to the subject."""
+    costs, subject = ranking.seconds_a_pair, ranking.answer.subject
+    header = ["measure", *_header(ranking), *(["time a pair"] if costs else [])]
+    rows = []
+    for row in ranking.rows:
+        name = latex.text(short(row.name, 40) + ("†" if row.uses_labels else ""))
+        timed = [latex.text(cost(costs.get(row.name)))] if costs else []
+        rows.append([latex.bold(name) if row.contender and ranking.gaps else name, *_cells(ranking, row), *timed])
+    notes = [f"The measures {ranking.where}, by {ranking.title}{'' if ranking.sign > 0 else ' (lower is better)'}."]
+    if ranking.gaps:
+        notes += [_key(ranking, subject), "The measures in bold could be the best."]
+    if any(row.uses_labels for row in ranking.rows):
+        notes.append("† Learns from the training labels.")
+    if costs:
+        median = "" if ranking.dataset else ", as the median over the datasets"
+        notes.append(f"The time is that of one distance on one core, after fitting and encoding{median}.")
+    return latex.table(label, " ".join(notes), header, rows)
+
+
+def ablation(ranking: Ranking, label: str) -> str:
+    """The user's measures against the first that they named, if there are several."""
+    given = [name for name in ranking.given if name in ranking.answer.own and not name.endswith(TWIN)]
+    if len(given) < 2:
+        return ""
+    full = ranking.about(given[0])
+    rows = sorted((row for row in full.rows if row.name in given), key=lambda row: given.index(row.name))
+    caption = f"Ablation {ranking.where}: each variant against {given[0]}, by {ranking.title}. {_key(full, given[0])}"
+    cells = [[latex.text(short(row.name, 40)), *_cells(full, row)] for row in rows]
+    return latex.table(label, caption, ["variant", *_header(full)], cells)
+
+
+def _header(ranking: Ranking) -> list[str]:
+    across, on_one = ["mean rank", "wins/ties/losses", "p", "verdict"], [r"gap (95\% interval)", "verdict"]
+    return ["score", *((on_one if ranking.dataset else across) if ranking.gaps else [])]
+
+
+def _cells(ranking: Ranking, row: Row) -> list[str]:
+    cells, gap = [ranking.numbers.plain(row.score)], row.gap
+    if ranking.gaps and ranking.dataset:
+        cells += [ranking.numbers.gap(gap), row.words] if gap else ["", ""]
+    elif ranking.gaps:
+        cells.append(f"{row.standing.rank:.2f}")
+        cells += [f"{gap.wins}/{gap.ties}/{gap.losses}", p_value(gap.p or 0), row.words] if gap else [""] * 3
+    return list(map(latex.text, cells))
+
+
+def _key(ranking: Ranking, subject: str) -> str:
+    if ranking.dataset:
+        return f"A gap is the row's score less that of {subject}, and the verdict is on the row's measure."
+    return (
+        f"Wins, ties and losses count the datasets on which the row's measure meets {subject}, and the verdict is on "
+        "the row's measure. p is Wilcoxon's, after Holm's correction. Ranks are among all the measures."
+    )
 
 
 def across_datasets(suite: Suite) -> str:
-    """A booktabs table of datasets by measures."""
-    names, total = suite.foremost(MOST_COLUMNS), len(suite.ranking)
-    ranks = [each for each in suite.overall.ranking if each.measure in names]
+    """Datasets by measures, with any published scores beside them."""
+    published = dict(list(suite.results.published.scores.items())[:MOST_PUBLISHED]) if suite.results.published else {}
+    names, total = suite.foremost(MOST_COLUMNS - len(published)), len(suite.ranking)
+    ranks = [each for each in suite.ranking if each.measure in names]
     score, subject = suite.overall.score, suite.overall.subject
 
-    def line(title: str, cells: Iterable[str]) -> str:
-        return " & ".join([latex_text(title), *cells]) + r" \\"
+    def line(title: str, cells: Iterable[str]) -> list[str]:
+        return [latex.text(title), *cells, *[""] * len(published)]
 
     def numbers(values: list[float]) -> list[str]:
         form = Numbers.of(score, values)
-        return ["--" if np.isnan(each) else latex_text(form.plain(each)) for each in values]
+        return ["--" if np.isnan(each) else latex.text(form.plain(each)) for each in values]
 
     body = []
     for dataset, row in suite.scores[names].iterrows():
-        best = (suite.sign * row).max() - 1e-12
-        cells = zip(suite.sign * row >= best, numbers(list(row)), strict=True)
-        body.append(line(str(dataset), (rf"\textbf{{{text}}}" if bold else text for bold, text in cells)))
+        texts = numbers([*row, *(each.get(str(dataset), np.nan) for each in published.values())])
+        best = texts[int(np.nanargmax(suite.sign * row.to_numpy()))] if row.notna().any() else None
+        cells = [latex.bold(text) if text == best and i < len(row) else text for i, text in enumerate(texts)]
+        body.append([latex.text(short(dataset, 28)), *cells])
     foot = [line("Mean", numbers([it.mean for it in ranks])), line("Mean rank", (f"{it.rank:.2f}" for it in ranks))]
     if ranks[0].relative:
         foot[0] = line("Ratio to the best", (f"{it.relative:.3f}" for it in ranks))
-    notes = [f"Mean {score_title(suite.overall.score)} on each dataset. The best shown in a row is bold."]
+    notes = [f"Mean {score_title(score)} on each dataset. The best of those shown in a row is bold."]
     if len(names) < total:
-        kept = "ours, the baseline" if suite.overall.own else "the baseline"
-        notes.append(f"Of {total} measures, {len(names)} are shown: {kept} and the strongest. Ranks are among all.")
+        notes.append(f"Of {total} measures, {len(names)} are shown. Ranks are among all.")
     if any(each.datasets != len(suite.means) for each in ranks):
         foot.append(line("Datasets", (str(each.datasets) for each in ranks)))
         notes.append("A dash marks a measure that did not run, and its mean is over the other datasets.")
     if any(verdicts := [suite.verdicts.get(name) for name in names]):
         foot.append(line("Wins/ties/losses", (f"{it.wins}/{it.ties}/{it.losses}" if it else "" for it in verdicts)))
-        foot.append(line("Corrected p", (latex_text(p_value(it.p or 0)) if it else "" for it in verdicts)))
+        foot.append(line("Corrected p", (latex.text(p_value(it.p or 0)) if it else "" for it in verdicts)))
         notes.append(f"The last two rows set {subject} against each column, by Wilcoxon's test with Holm's correction.")
-    lines = [r"\begin{table}", r"\centering", rf"\caption{{{latex_text(' '.join(notes))}}}", r"\label{tab:measures}"]
-    lines += [r"\begin{adjustbox}{max width=\linewidth,max totalheight=0.85\textheight}"]
-    lines += [rf"\begin{{tabular}}{{l{'r' * len(names)}}}", r"\toprule", line("Dataset", map(latex_text, names))]
-    lines += [r"\midrule", *body, r"\midrule", *foot, r"\bottomrule", r"\end{tabular}", r"\end{adjustbox}"]
-    return "\n".join([*lines, r"\end{table}"])
+    if published:
+        notes.append("‡ Published elsewhere, perhaps on other splits. These scores are never bold, ranked or tested.")
+    header = [
+        latex.text(name)
+        for name in ("Dataset", *(short(it, 28) for it in names), *(f"{short(it)}‡" for it in published))
+    ]
+    if sum(map(len, header)) > 90:
+        header[1:] = [rf"\rotatebox{{90}}{{{name}}}" for name in header[1:]]
+    return latex.table("tab:measures", " ".join(notes), header, body, foot)

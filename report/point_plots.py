@@ -28,7 +28,7 @@ def embeddings(data: Data, sample: Sample, title: str, pictures: Mapping[str, Pi
             scatter(ax, np.array(picture.training), data.strata.codes[sample.train], faint=True)
         scatter(ax, np.array(picture.points), data.strata.codes[sample.plotted[: len(picture.points)]])
         shares = [f" ({share:.0%} explained)" for share in picture.shares] or ["", ""]
-        ax.set(title=name, xlabel=f"component 1{shares[0]}", ylabel=f"component 2{shares[1]}", xticks=[], yticks=[])
+        ax.set(title=name, xlabel=f"axis 1{shares[0]}", ylabel=f"axis 2{shares[1]}", xticks=[], yticks=[])
     legend(figure, list(data.strata.names))
     return figure
 
@@ -42,7 +42,7 @@ def clusters(
     has_units: bool,
 ) -> Figure:
     """For each measure, given its points and clusters: the classes, the clusters, and one against the other."""
-    figure, axes = panels(f"{short(data.name)}: true classes and {title}", 3 * len(found), (3.7, 3.1), across=3)
+    figure, axes = panels(f"{short(data.name)}: true classes and {title}", 3 * len(found), (2.2, 1.9), across=3)
     classes, rings = data.strata.codes[rows], dict[int, Line2D]()
     for i, (name, (points, assigned)) in enumerate(found.items()):
         counts = count_table(classes, assigned, (len(data.strata.names), assigned.max() + 1))
@@ -51,7 +51,7 @@ def clusters(
         truth, groups, table = axes[3 * i : 3 * i + 3]
         scatter(truth, points, classes[: len(points)])
         for number, cluster in enumerate(order):
-            [rings[number + 1]] = groups.plot(*points[assigned[: len(points)] == cluster].T, markersize=3.5)
+            [rings[number + 1]] = groups.plot(*points[assigned[: len(points)] == cluster].T, markersize=2.8)
             rings[number + 1].set(**ring(number))
         groups.locator_params(nbins=5)
         groups.tick_params(labelsize=8)
@@ -63,7 +63,7 @@ def clusters(
                 **({} if has_units else {"xticks": [], "yticks": []}),
             )
         heatmap(table, counts[:, order], list(data.strata.names), range(1, len(order) + 1))
-        table.set(title="records by class and cluster", xlabel="cluster")
+        table.set(title="records in each", xlabel="cluster")
     legend(figure, list(data.strata.names))
     keyed = list(rings)[:MOST_IN_LEGEND]
     figure.legend([rings[n] for n in keyed], map(str, keyed), title="cluster", loc="outside lower center", ncols=10)
@@ -84,7 +84,7 @@ def _mark_times(axis: Axis, unit: str | None) -> None:
         step = 86_400 if unit == "date" and high - low > 4 else 3600 if high - low > 0.2 else 1
         seconds = [round((low + share * (high - low)) * 86_400 / step) * step for share in (0.25, 0.75)]
         moments = pd.Series(np.array(seconds, "datetime64[s]" if unit == "date" else "timedelta64[s]"))
-        axis.set_ticks(np.divide(seconds, 86_400), [time_text(each).replace(" ", "\n") for each in moments], size=7)
+        axis.set_ticks(np.divide(seconds, 86_400), [time_text(each).replace(" ", "\n") for each in moments], size=7.5)
 
 
 def pairs(data: Data, table: pd.DataFrame, codes: np.ndarray) -> Figure | None:
@@ -94,7 +94,7 @@ def pairs(data: Data, table: pd.DataFrame, codes: np.ndarray) -> Figure | None:
         return None
     which = f"the {len(names)} most telling of {len(telling)}" if len(telling) > len(names) else "the"
     title, n = f"{short(data.name)}: {which} numeric columns, {len(table):,} records", len(names)
-    figure, axes = panels(title, n * n, (2.2, 2.1), across=n)
+    figure, axes = panels(title, n * n, (1.65, 1.6), across=n)
     for (i, j), ax in zip(np.ndindex(n, n), axes, strict=True):
         if i == j:
             values = table[names[i]].to_numpy()

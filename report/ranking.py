@@ -1,7 +1,11 @@
 """A conclusion as rows and sentences, which the terminal and the page both show."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import median
+
+from msgspec import structs
 
 from simlab.evaluation.score import score_sign, score_title
 from simlab.evaluation.verdict import Finding, Verdict
@@ -73,6 +77,22 @@ class Ranking:
     def across(cls, results: Findings) -> "Ranking | None":
         overall = results.overall
         return cls(results, overall) if overall and len(overall.means) >= FEWEST_ACROSS else None
+
+    def about(self, name: str) -> "Ranking":
+        """The same, with the gaps to another of the user's measures."""
+        return replace(self, answer=structs.replace(self.answer, subject=name))
+
+    @property
+    def given(self) -> list[str]:
+        """The measures, in the order in which the study named them."""
+        return list(dict.fromkeys(name for each in self.datasets for name in self.results.datasets[each].measures))
+
+    @property
+    def seconds_a_pair(self) -> dict[str, float]:
+        """For each measure that was timed. Across datasets it is the median."""
+        facts = [self.results.datasets[name].measures for name in self.datasets]
+        times = {name: [it[name].seconds_a_pair or 0 for it in facts if name in it] for name in self.answer.shown}
+        return {name: median(filter(None, each)) for name, each in times.items() if any(each)}
 
     @cached_property
     def datasets(self) -> list[str]:
@@ -213,7 +233,21 @@ class Ranking:
                 notes.append(f"In {count(sum(times.values()), 'fit')}, {name} chose {choices}.")
             elif name == self.answer.subject and (usual := self.results.procedures[str(self.dataset)].choices(name)):
                 notes.append(f"For {name}, tuning most often chose {usual}.")
-        return [*notes, *self.answer.left_out]
+        return [*notes, *self.answer.left_out, *self._published()]
+
+    def _published(self) -> Iterator[str]:
+        """Each method from elsewhere beside the subject, on the datasets that both have."""
+        found, subject, results = self.results.published, self.answer.subject, self.results
+        if not found or (self.dataset and results.overall):
+            return
+        for method, theirs in found.scores.items():
+            cells = {name: results.results[results.answers[name].cell].get(subject) for name in self.datasets}
+            ours = {name: it.metrics[self.answer.score].mean or 0 for name, it in cells.items() if it and it.metrics}
+            if both := [name for name in ours if name in theirs]:
+                means = [self.numbers.plain(sum(it[name] for name in both) / len(both)) for it in (theirs, ours)]
+                where = "" if self.dataset else f" over {count(len(both), 'dataset')}"
+                yield f"From elsewhere, not tested: {method} scores {means[0]}{where}, where {subject} has {means[1]}."
+        yield " ".join(found.cautions)
 
 
 def _some(names: list[str]) -> str:

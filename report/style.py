@@ -14,14 +14,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from simlab.lib import printable
+from simlab.report.names import short as short
 
 # Okabe and Ito's colours, then three of Paul Tol's. Each also has a marker, so colour is never the only cue.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#222222", "#DDCC77", "#882255", "#999999"]
 CLUSTER_COLOURS = ["#332288", "#999933", "#44AA99", "#CC6677", "#117733", "#AA4499", "#6699CC", "#661100", "#555555"]
 OWN = "#6A3FA0"  # The user's measures, in figures and on the page.
 MARKERS = "o^sDvPX<>*"
-MOST_IN_LEGEND, DPI = 20, 140
+MOST_IN_LEGEND, DPI = 20, 160
+PAGE = 7
+"""The inches across a printed page. Figures are about this wide, so that their text prints at its own size."""
 FALLBACK_FONTS = [
     *("Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "Hiragino Sans", "Malgun Gothic"),
     *("Arial Unicode MS", "Noto Sans Devanagari", "Nirmala UI", "Noto Sans Thai"),
@@ -35,15 +37,15 @@ def styled() -> Iterator[None]:
     with mpl.style.context(  # A user's own matplotlibrc does not apply.
         {
             "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)],
-            "font.size": 10,
+            "font.size": 9,
             "text.parse_math": False,  # A class called $x_1$ is just that.
             "text.usetex": False,
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.edgecolor": "#888888",
-            "axes.titlesize": 11,
+            "axes.titlesize": 9,
             "axes.titley": 1.0,  # Otherwise each title's place is worked out from all the ticks, at every pass.
-            "figure.titlesize": 13,
+            "figure.titlesize": 11,
             "figure.constrained_layout.hspace": 0.06,
             "legend.frameon": False,
             "savefig.dpi": DPI,
@@ -54,18 +56,12 @@ def styled() -> Iterator[None]:
         yield
 
 
-def short(name: object, most: int = 24) -> str:
-    """A user's name for something, fit for a label."""
-    text = printable(name)
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def panels(title: str, n: int, size: tuple[float, float] = (4.2, 3.7), across: int = 0) -> tuple[Figure, list[Axes]]:
+def panels(title: str, n: int, size: tuple[float, float] = (2.15, 2.2), across: int = 0) -> tuple[Figure, list[Axes]]:
     across = min(n, across or (2 if n == 4 else 3))
     down = -(-n // across)
-    figure = Figure((max(across * size[0] + 1, 7), down * size[1] + 0.5), layout="constrained")
+    figure = Figure((max(across * size[0] + 1, PAGE), down * size[1] + 0.5), layout="constrained")
     # matplotlib's own wrapping parses $…$ as mathematics, whatever the settings say.
-    figure.suptitle(textwrap.fill(title, int(9.5 * figure.get_figwidth())))
+    figure.suptitle(textwrap.fill(title, int(11 * figure.get_figwidth())))
     return figure, [figure.add_subplot(down, across, i + 1) for i in range(n)]
 
 
@@ -83,7 +79,7 @@ def look(code: int) -> tuple[str, str]:
 
 def scatter(axes: Axes, points: np.ndarray, codes: np.ndarray, faint: bool = False) -> None:
     """Points by class, drawn in turns so that no class buries another."""
-    size, alpha = (16, 0.85) if len(points) <= 600 else (7, 0.6)
+    size, alpha = (8, 0.85) if len(points) <= 600 else (4, 0.6)
     turns = np.arange(len(points)) % (6 if len(points) > 600 else 1 + len(points) // 140)
     for turn, code in itertools.product(np.unique(turns), np.unique(codes)):
         colour, marker = look(code)
@@ -103,7 +99,7 @@ def legend(figure: Figure, names: Sequence[object], title: str = "class") -> Non
     shown = [short(name, 18) for name in names[:MOST_IN_LEGEND]]
     handles = [Line2D([], [], color=look(i)[0], marker=look(i)[1], linestyle="") for i in range(len(shown))]
     title += f"\n({len(shown)} of {len(names)})" if len(shown) < len(names) else ""
-    figure.legend(handles, shown, title=title, loc="outside right center", fontsize=9 if len(shown) <= 12 else 7)
+    figure.legend(handles, shown, title=title, loc="outside right center", fontsize=8)
 
 
 def heatmap(axes: Axes, counts: np.ndarray, rows: Sequence[object], columns: Sequence[object], named: int = 16) -> None:
@@ -119,5 +115,5 @@ def heatmap(axes: Axes, counts: np.ndarray, rows: Sequence[object], columns: Seq
     axes.spines[:].set_visible(False)
     if max(counts.shape) <= 12:
         for i, j in np.argwhere(counts):
-            colour, size = "white" if shares[i, j] > 0.6 else "black", 7.5 if max(counts.shape) > 6 else 10
+            colour, size = "white" if shares[i, j] > 0.6 else "black", 7.5 if max(counts.shape) > 6 else 9
             axes.text(j, i, str(counts[i, j]), ha="center", va="center", color=colour, fontsize=size)

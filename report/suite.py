@@ -10,6 +10,7 @@ from simlab.evaluation.verdict import Verdict
 from simlab.experiment.results.conclusion import Overall, Standing
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.overall import relative
+from simlab.report.numbers import Numbers
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,20 @@ class Suite:
     @property
     def sign(self) -> int:
         return score_sign(self.overall.score)
+
+    def cells(self, dataset: str, rivals: list[str]) -> list[list[tuple[float | None, str]]]:
+        """For each rival, its score on a dataset and the subject's gap to it, each as a number and as text."""
+        means, subject = self.overall.means[dataset], self.overall.subject
+        numbers, absent = Numbers.of(self.overall.score, means.values()), (None, "–")
+        return [
+            [
+                (means[name], numbers.plain(means[name])) if name in means else absent,
+                (gap := means[subject] - means[name], numbers.signed(gap))
+                if {name, subject} <= means.keys()
+                else absent,
+            ]
+            for name in rivals
+        ]
 
     def foremost(self, n: int) -> list[str]:
         """The subject, the baseline, the user's other measures and the strongest, to n in all, from best to worst."""

@@ -18,7 +18,7 @@ from simlab.report.style import COLOURS, OWN, panels, short
 from simlab.report.suite import Suite
 
 BLUE, ORANGE, INK, GREY = COLOURS[0], COLOURS[5], COLOURS[6], COLOURS[9]
-MOST_RIVALS, MOST_NUMBERED = 6, 32
+MOST_RIVALS, MOST_ACROSS = 6, 11
 
 
 def ranks(suite: Suite) -> Figure | None:
@@ -32,7 +32,7 @@ def ranks(suite: Suite) -> Figure | None:
         return None
     half, first = -(-len(ranking) // 2), 1.2 + 0.4 * len(bars)
     title = f"Mean rank by {score_title(suite.overall.score)} over {count(total, 'dataset')}"
-    figure, [axes] = panels(title, 1, (9, 0.9 + 0.22 * (first + half)))
+    figure, [axes] = panels(title, 1, (6, 0.9 + 0.2 * (first + half)))
     low, high = (
         np.floor(ranking[0].mean_rank - 1e-9).clip(1),
         np.ceil(ranking[-1].mean_rank + 1e-9).clip(max=len(ranking)),
@@ -52,7 +52,7 @@ def ranks(suite: Suite) -> Figure | None:
         ends = [min(places[name] for name in bar), max(places[name] for name in bar)]
         axes.plot(ends, [0.6 + 0.4 * i] * 2, color=INK, linewidth=3, marker="s", markersize=2, gid="alike")
     axes.set(xlim=(low - margin, high + margin), ylim=(first + half - 0.4, 0), yticks=[])
-    axes.set_xlabel("1 is best. A bar joins measures that Wilcoxon's test, with Holm's correction, cannot tell apart.")
+    axes.set_xlabel("1 is best. A bar joins measures that Wilcoxon's corrected test cannot tell apart.")
     axes.xaxis.label.set_fontsize(8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.xaxis.tick_top()
@@ -68,7 +68,7 @@ def rivals(suite: Suite) -> Figure | None:
     if not shown:
         return None
     title = f"{short(subject, 40)} against its main rivals: {suite.title} on each dataset"
-    figure, grid = panels(title, len(shown), (3.5, 3.7))
+    figure, grid = panels(title, len(shown), (2.1, 2.45))
     low, high = np.nanmin(means[[subject, *shown]]), np.nanmax(means[[subject, *shown]])
     limits = np.array([low, high]) + np.array([-1, 1]) * (0.06 * (high - low) or 0.01)
     named = []
@@ -78,11 +78,11 @@ def rivals(suite: Suite) -> Figure | None:
         axes.plot(limits, limits, color=GREY, linewidth=0.8, zorder=0)
         for side, colour, marker in (1, BLUE, "^"), (0, GREY, "o"), (-1, ORANGE, "v"):
             x, y = pairs[np.sign(leads) == side].to_numpy().T
-            axes.scatter(x, y, s=26, color=colour, marker=marker, linewidths=0)
+            axes.scatter(x, y, s=16, color=colour, marker=marker, linewidths=0)
         it = suite.verdicts[rival]
-        axes.set_title(f"▲ wins {it.wins}, ● ties {it.ties}, ▼ loses {it.losses}; {p_equals(it.p or 0)}", size=9)
-        axes.set(xlim=limits, ylim=limits, xlabel=short(rival, 32), ylabel=short(subject, 32), aspect="equal")
-        axes.locator_params(nbins=5)
+        axes.set_title(f"▲ wins {it.wins}, ● ties {it.ties}, ▼ loses {it.losses}\n{p_equals(it.p or 0)}", size=8)
+        axes.set(xlim=limits, ylim=limits, xlabel=short(rival, 28), ylabel=short(subject, 28), aspect="equal")
+        axes.locator_params(nbins=4)
         named.append((pairs, list(leads[leads != 0].abs().nlargest(2).index if len(leads) > 6 else leads.index)))
     figure.draw_without_rendering()
     for axes, (pairs, widest) in zip(grid, named, strict=True):
@@ -91,27 +91,28 @@ def rivals(suite: Suite) -> Figure | None:
 
 
 def gaps(suite: Suite) -> Figure | None:
-    """The heat map of the subject's score less each other measure's."""
-    table = suite.means.drop(columns=suite.overall.subject).rsub(suite.means[suite.overall.subject], axis=0).T
+    """The subject's score less each main rival's. Each square has its signed number, so it reads in grey too."""
+    subject = suite.overall.subject
+    rivals = [name for name in suite.foremost(MOST_ACROSS + 1) if name != subject]
+    table = suite.means[rivals].rsub(suite.means[subject], axis=0)
     if not table.notna().to_numpy().any():
         return None
     (down, across), values = table.shape, table.to_numpy()
-    numbered = across <= MOST_NUMBERED
-    title = f"The {suite.title} of {short(suite.overall.subject, 40)}, less each rival's"
-    figure, [axes] = panels(title, 1, (2 + across * (0.38 if numbered else 0.14), 1.5 + 0.22 * max(down, 4)))
+    which = "each rival's" if across + 1 == len(suite.ranking) else f"that of each of {across} rivals"
+    figure, [axes] = panels(
+        f"The {suite.title} of {short(subject, 40)}, less {which}", 1, (6, 1.3 + 0.17 * max(down, 4))
+    )
     most = float(np.nanquantile(np.abs(values), 0.95)) or 0.01  # A few wide gaps must not wash out the rest.
     shades = mpl.colormaps["RdBu" if suite.sign > 0 else "RdBu_r"].with_extremes(bad="#bbbbbb")
-    image = axes.imshow(values, cmap=shades, vmin=-most, vmax=most, aspect="auto", interpolation="none")
-    axes.set_yticks(range(down), [short(name, 32) for name in table.index])
-    axes.set_xticks(range(across), [short(name, 18) for name in table], rotation=60, ha="right", rotation_mode="anchor")
-    axes.set_title("Blue where it does better, red where worse, and grey where one of the two did not run", size=8)
+    axes.imshow(values, cmap=shades, vmin=-most, vmax=most, aspect="auto", interpolation="none")
+    axes.set_yticks(range(down), [short(name, 22) for name in table.index])
+    axes.set_xticks(range(across), [short(name, 22) for name in table], rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_title("Blue where it does better, red where worse, and empty where one of the two did not run", size=8)
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_visible(False)
-    figure.colorbar(image, extend="both", shrink=min(1, 15 / down), aspect=min(20, 3 + down), pad=0.015)
-    for i, j in np.argwhere(~np.isnan(values)) if numbered else ():
-        text = f"{values[i, j]:+z.3f}".replace("+0.", "+.").replace("-0.", "-.").replace("-", "−")
-        colour = "white" if abs(values[i, j]) > 0.6 * most else "black"
-        axes.text(j, i, text, ha="center", va="center", size=6.5, color=colour, in_layout=False)
+    for i, j in np.argwhere(~np.isnan(values)):
+        text, colour = f"{values[i, j]:+z.3f}".replace("-", "−"), "white" if abs(values[i, j]) > 0.6 * most else "black"
+        axes.text(j, i, text, ha="center", va="center", size=8, color=colour, in_layout=False)
     return figure
 
 
@@ -126,7 +127,7 @@ def cost(suite: Suite) -> Figure | None:
         return None
     score = suite.title
     title = f"Mean {score} against cost, over {count(len(means), 'dataset')}"
-    figure, [axes] = panels(title, 1, (6, 4) if len(points) <= 15 else (10, 7.5))
+    figure, [axes] = panels(title, 1, (6, 4) if len(points) <= 15 else (6.5, 8))
     colours = {name: OWN if name in suite.overall.own else INK for name in points.index}
     axes.scatter(points["cost"], points["score"], s=24, c=list(colours.values()), linewidths=0, zorder=3)
     axes.set(xscale="log", xlabel="nanoseconds a pair, encoding aside (median over the datasets)", ylabel=score)

@@ -115,7 +115,7 @@ def _notes(results: Findings, dataset: str) -> list[str]:
     ]
     notes = []
     if any(each.verdict != "inconclusive" and split_key(each.cell)[0] == dataset for each in results.comparisons):
-        notes.append(f"▲ Better and ▼ worse than {results.datasets[dataset].baseline}.")
+        notes.append(f"▲ Better and ▼ worse than {results.datasets[dataset].baseline}, at the 5% level.")
     if any(cell.uninformative for _, cell in cells):
         notes.append("! No better than guessing, or in some repeat one giant cluster or too few.")
     procedure = results.procedures[dataset]
@@ -128,5 +128,5 @@ def _notes(results: Findings, dataset: str) -> list[str]:
         if cell.reason:
             unfinished[cell.status, cell.reason].append(name)
     for (status, reason), names in unfinished.items():
-        notes.append(f"{count(len(names), 'cell')} of {', '.join(dict.fromkeys(names))} {status}: {reason}")
+        notes.append(f"{count(len(names), 'score')} of {', '.join(dict.fromkeys(names))} {status}: {reason}")
     return notes

@@ -84,3 +84,8 @@ MEASURES = {
     "lcss": "simlab.similarities.catalogue.edits:CommonSubsequence",
     "sbd": "simlab.similarities.catalogue.shifts:ShapeBased",
 }
+# No one else has published these as they are here. Each one's citation is of the work that it builds on.
+DEFINED_HERE = (
+    *("profiles", "aligned-profiles", "target-manhattan", "gradients", "patterns", "whitened-patterns"),
+    *("log-odds", "forest", "weighted", "discriminant", "blend", "auto"),
+)

@@ -69,7 +69,7 @@ class Spec:
     def options(self) -> dict[str, list[object]]:
         """Each key's distinct values, as numbers, booleans or words."""
         texts = parse_options(self.option_text)
-        return {key: list(map(_parse_value, dict.fromkeys(values))) for key, values in texts.items()}
+        return {key: list(map(parse_value, dict.fromkeys(values))) for key, values in texts.items()}
 
     @cached_property
     def name(self) -> str:
@@ -127,7 +127,11 @@ def _name_of(metric: Callable[..., object]) -> str:
 
 def _build(metric: Callable[..., object], options: dict[str, object]) -> Measure:
     if isinstance(metric, partial) and not metric.args:
-        options, metric = metric.keywords | options, metric.func
+        cited, options, metric = vars(metric).get("citation"), metric.keywords | options, metric.func
+        if cited and not isinstance(metric, Measure):
+            built = _build(metric, options)
+            built.citation = cited
+            return built
     if isinstance(metric, type) and issubclass(metric, Measure):
         return _construct(metric, options)
     if isinstance(metric, type) or not callable(metric):
@@ -139,7 +143,7 @@ def _build(metric: Callable[..., object], options: dict[str, object]) -> Measure
     return Function(metric, **options)
 
 
-def _parse_value(text: str) -> object:
+def parse_value(text: str) -> object:
     for number in int, float:
         try:
             return number(text)

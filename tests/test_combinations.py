@@ -184,14 +184,41 @@ class Claims:
         assert (int(train), int(test)) in found
         assert len(found) == 1 or self.case["split"] == "groups"
 
-    def opening(self, n, names):
-        r"We compared (\d+) distance measures \((.*)\) on 1 dataset \(DATA\)"
-        assert (int(n), set(items(names))) == (len(self.trials), set(self.trials))
+    def opening(self, n):
+        r"We compared (\d+) distance measures on 1 dataset \(DATA\)"
+        assert int(n) == len(self.trials)
+
+    def size(self, n, classes):
+        r"DATA has (\d+) records of .*?( in 2 classes)?(?: with a value to estimate)?(?:, given by its column “label”)?"
+        assert (int(n), bool(classes)) == (N, self.case["score"] != "mae")
+
+    def notation(self):
+        r"In the definitions, a and b are two records, and a sum runs over their coordinates"
+
+    def definition(self, name, ours):
+        r"\\emph\{(.+?)\}( \(first defined in simlab\))?: .*"
+        assert (name in self.trials, bool(ours)) == (True, name == "auto")
+
+    def shared_ties(self):
+        r"Records that tied for the last of the k places shared their weight"
+        assert self.results.study.ties == "share"
+
+    def variance(self):
+        r"The training records add to the uncertainty too, .*"
+        assert len(next(iter(self.trials.values()))) == len(self.samples)
+
+    def stepping_down(self):
+        r"The chance of any false finding on a dataset was held to 5\\% by stepping down .*"
+        assert self.case["score"] != "ari"
+
+    def over_samples(self):
+        r"Those are t tests, corrected for overlap and by Holm's method"
+        assert self.case["score"] == "ari"
 
     def judged(self, score, how):
-        r"Each was judged by the (\w+) of (k-NN|k-medoids|its ranking of the training records)"
+        r"Each measure was judged by the (\w+) of (k nearest neighbours \(k-NN\)|k-medoids|its ranking of the training records)"
         assert score.lower() == self.case["score"]
-        assert how.split()[0] == {"ari": "k-medoids", "map": "its"}.get(self.case["score"], "k-NN")
+        assert how.split()[0] == {"ari": "k-medoids", "map": "its"}.get(self.case["score"], "k")
 
     def folds(self, repeats, folds):
         r"We used (\d+) repeats of stratified (\d+)-fold cross-validation"
@@ -277,7 +304,7 @@ class Claims:
         assert set(items(names)) == {"auto", "learner"} & set(self.trials)
 
     def elsewhere(self, names):
-        r"The distances of (.*) were computed elsewhere, from records and labels that simlab cannot check"
+        r"The distances of (.*) were computed elsewhere, from records and labels that we could not check"
         assert names == "matrix"
 
     def input(self, names, form):
@@ -304,7 +331,7 @@ class Claims:
         assert len(next(iter(self.trials.values()))) - len(self.samples) == 2 * int(times)
 
     def version(self):
-        r"The study was run with simlab [\d.]+ and seed 0"
+        r"The study was run with simlab [\d.]+ \(Python .*\) and the random seed 0"
 
 
 def value_of(text):
@@ -321,7 +348,8 @@ def made_claims(claims):
     text = re.sub(r"~\\cite\{.*?\}", "", claims.results.to_latex().split("\n\n")[1])
     checks = {name: each for name, each in vars(Claims).items() if each.__doc__ and hasattr(each, "__code__")}
     made = set()
-    for sentence in text.splitlines():
+    assert "--" not in text
+    for sentence in (line for line in text.splitlines() if not re.match(r"\\(begin|end|paragraph)", line)):
         found = [(name, it) for name, each in checks.items() if (it := re.fullmatch(each.__doc__ + r"\.", sentence))]
         assert found, f"Nothing checks this sentence: {sentence}"
         name, match = found[0]

@@ -141,6 +141,9 @@ def from_tables(
         dropped=tuple(dropped),
         times=order.read_times(table[[time]], options, separator) if time else None,
         timed_by=time,
+        unused=tuple(
+            it for it in names if options.features and it not in {*typed, label, group, time, held and held[0]}
+        ),
         sorted_dates=next((name for name, days in dates.items() if order.is_sorted(days)), None),
     )
 

@@ -41,7 +41,7 @@ from simlab.truths.labels import Labels
 from simlab.truths.model_steps import Cluster
 
 R = TypeVar("R")
-EXAMPLES, NEAREST, MOST_SWAPPED = 2, 8, 100
+EXAMPLES, NEAREST, MOST_SWAPPED, MOST_ALIGNED = 2, 8, 100, 5
 
 
 def material(
@@ -74,6 +74,8 @@ class _FirstSample:
         self.findings, self.data = findings, found.truth.data
         self.procedure = findings.procedures[self.data.name]
         self.models = models_of(found.study, findings.study.sizes[self.data.name])
+        self._training_rows: dict[str, np.ndarray] = {}
+        self._found: dict[tuple[str, int], np.ndarray] = {}
 
     def embeddings(self, transformation: Method[Transformer]) -> Embeddings:
         return Embeddings(transformation.title, self._results(Draw.of(transformation, self.models)))
@@ -109,13 +111,27 @@ class _FirstSample:
     def _vote(self, name: str, row: int, answer: float) -> Vote:
         train, k = self.sample.train, self.procedure.first_k(name)
         assert k
-        distances = self._distances(name, row, train)
+        distances = self._to_training(name, int(row))
         order = np.argsort(distances, kind="stable")
         edge = distances[order[k - 1]]
         voters = order[: np.sum(distances <= edge) if self.procedure.ties == "share" else k]
         last = distances[voters] == edge
         weights = np.where(last, (k - np.sum(~last)) / np.sum(last), 1.0)
-        return Vote(Neighbours(distances[voters], train[voters]), weights, answer)
+        measure, alignments = self._fitted[name], []
+        with suppress(Skip):
+            for voter in train[voters[:MOST_ALIGNED]] if hasattr(measure, "alignment") else ():
+                alignments.append(measure.alignment(*self.data.take(np.array([row, voter]))))
+        return Vote(Neighbours(distances[voters], train[voters]), weights, answer, alignments)
+
+    def _to_training(self, name: str, row: int) -> np.ndarray:
+        """The subject meets every rival, so what has been worked out for a measure is kept."""
+        if name not in self._training_rows:
+            self._training_rows = dict(list(self._training_rows.items())[:1])
+            self._training_rows[name] = self._encoded(name, self.sample.train)
+        if (name, row) not in self._found:
+            chosen = self._encoded(name, np.array([row]))
+            self._found[name, row] = Space(self._fitted[name], chosen, self._training_rows[name]).matrix[0]
+        return self._found[name, row]
 
     def _distances(self, name: str, row: int, others: np.ndarray) -> np.ndarray:
         measure = self._fitted[name]

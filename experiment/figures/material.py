@@ -61,6 +61,8 @@ class Vote:
     """Each one's vote: 1, or less where several that are equally far share the last places."""
     answer: float
     """A class's code, or an estimate of the quantity."""
+    alignments: list[list[tuple[int, int]]] = field(default_factory=list)
+    """For the nearest few voters, the points that the measure matched, if it matches any."""
 
 
 @dataclass(frozen=True)

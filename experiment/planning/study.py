@@ -179,6 +179,7 @@ class Study:
     components: int = setting(10, MODELS, "N", "dimensions of an embedding", whole(1, 1000))
     neighbours: int | None = setting(None, MODELS, "N", "neighbours in Isomap's graph", whole(1))
 
+    published: str | None = later(None, RUNNING, "FILE", "scores from elsewhere: a row a dataset, a column a method")
     report: bool = later(False, RUNNING, "", "go on to make the figures and out/report.html", switch)
     jobs: int | None = setting(None, RUNNING, "N", "processes that share the cores", whole(1, 1024))
     memory: float | None = setting(

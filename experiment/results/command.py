@@ -19,7 +19,7 @@ def command(study: Study) -> str:
         is_default = value == getattr(Study if name == "preset" else base, name)
         if name == "repeats" and name in study.given and name not in base.given:
             is_default = False  # Left unsaid, it may be raised.
-        if is_default or (setting.group == RUNNING and name != "memory"):
+        if is_default or (setting.group == RUNNING and name not in ("memory", "published")):
             continue
         if isinstance(value, bool):
             words.append(flag(name) if value else flag(name).replace("--", "--no-", 1))

@@ -54,6 +54,8 @@ class Conclusion(Struct, frozen=True, kw_only=True):
     """Sentences that name the measures with no score, and say why."""
     margin: float | None = None
     """A gap that is too small to matter."""
+    recipe: str = ""
+    """Python that rebuilds the first measure of the ranking."""
     withheld: str = ""
     """Why no measure can be advised whatever the scores, as the end of a sentence."""
 
@@ -103,8 +105,6 @@ class Answer(Conclusion, frozen=True, kw_only=True):
     guess_is_last_known: bool = False
     scored: int | None = None
     """The distinct records that were scored."""
-    recipe: str = ""
-    """Python that rebuilds the first measure of the ranking."""
     brier: BySecondScore | None = None
     """For classes, by the Brier score of the same votes."""
 

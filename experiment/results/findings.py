@@ -102,6 +102,15 @@ class ResolvedStudy(Study):
     sizes: dict[str, Sizes] = field(default_factory=dict)
 
 
+class Published(Struct, frozen=True):
+    """Scores from elsewhere."""
+
+    file: str
+    scores: dict[str, dict[str, float]]
+    """By method, and then by the study's name for the dataset."""
+    cautions: list[str]
+
+
 class Findings(Struct, frozen=True):
     """All that a study found. The fields are those of the JSON file."""
 
@@ -123,6 +132,7 @@ class Findings(Struct, frozen=True):
     procedures: dict[str, Procedure] = {}
     grounds: dict[str, bytes] = {}
     """For each dataset, its `Grounds`, packed."""
+    published: Published | None = None
 
     @property
     def own(self) -> set[str]:

@@ -14,6 +14,7 @@ from simlab.experiment.results.conclusion import Overall, Standing, concluded, s
 from simlab.experiment.results.fairness import left_out, unequal_tuning
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.pairs import pairs_to_judge, pairs_to_keep
+from simlab.experiment.results.recipe import recipe_across
 from simlab.lib import count, listing
 
 
@@ -47,6 +48,7 @@ def overall(findings: Findings) -> Overall | None:
         left_out=left_out(findings, list(table.index)),
         subject=subject,
         margin=margin,
+        recipe=recipe_across(findings.procedures[str(table[names[0]].first_valid_index())], names[0]),
         withheld=_withheld(findings, list(table.index)),
         means=means,
         alike=_alike(sorted(ranking, key=lambda it: it.mean_rank), {pair for pair, it in verdict.items() if it.loser}),

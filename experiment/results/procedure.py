@@ -47,6 +47,12 @@ class MeasureProcedure(Struct, frozen=True):
     search: SearchRecord | None = None
     citation: str = ""
     cache_key: str | None = None
+    defined_here: bool = False
+    """Whether simlab first defined it. Its citation is then of the work that it builds on."""
+    params: dict[str, str] = {}
+    """Those of a user's measure that were fixed."""
+    untuned: str = ""
+    """An expression that gives it before any choice is made."""
 
 
 class Procedure(Struct, frozen=True):
@@ -79,9 +85,13 @@ class Procedure(Struct, frozen=True):
     fitted_on: str = ""
     units: str = ""
     """What the test's paired differences were over."""
+    trained: bool = True
+    """Whether any records trained, and so add to the uncertainty."""
     halvings: int = 0
     """The times that a small fixed training set was halved, to find how much a gap owes to it."""
     dropped: list[str] = []
+    unused: list[str] = []
+    """The records, and the columns, that were left out."""
     left_out: dict[str, str] = {}
     """Why each measure that could not run was left out."""
     bundled: str = ""

@@ -1,6 +1,7 @@
 """The lines of Python that rebuild a study's measure outside it."""
 
 from simlab.experiment.results.procedure import Procedure
+from simlab.similarities.spec import parse_value
 
 
 def recipe(procedure: Procedure, name: str) -> str:
@@ -39,3 +40,22 @@ def _model(procedure: Procedure, name: str, metric: str, records: str) -> list[s
 def call(function: str, /, *arguments: str, **keywords: str) -> str:
     """Each argument is Python already."""
     return f"{function}({', '.join([*arguments, *(f'{key}={value}' for key, value in keywords.items())])})"
+
+
+def recipe_across(procedure: Procedure, name: str) -> str:
+    """For a measure that is to serve other data: whatever the study tuned on each dataset is tuned again."""
+    measure = procedure.measures[name]
+    if measure.learned == "elsewhere" or not measure.untuned or not procedure.estimator:
+        return recipe(procedure, name)
+    model = _model(procedure, name, "measure", "X")
+    if measure.search:
+        grid = {key: list(map(parse_value, values)) for key, values in measure.search.grid.items() if values}
+        score = "accuracy" if procedure.score == "ari" else procedure.score
+        tuned = call("simlab.Tuned", "measure", k=repr(procedure.ks or None), grid=repr(grid), scoring=repr(score))
+        model = [f"model = {tuned}.fit(X, y)"]
+    lines = [
+        "import functools, simlab" if "functools." in measure.untuned else "import simlab",
+        f"X, y = {call('simlab.load_data', procedure.data, **procedure.reading)}  # Or your own data.",
+        f"measure = {measure.untuned}",
+    ]
+    return "\n".join([*lines, *model])

@@ -11,7 +11,7 @@ from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.planning.study import Study
-from simlab.experiment.results.descriptions import given
+from simlab.experiment.results.descriptions import defined_here, given
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
 from simlab.experiment.results.recipe import call
 from simlab.similarities.user.function import Function
@@ -44,6 +44,7 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]]) -> Procedu
         units=_units(plan),
         halvings=len(plan.answer_resampling.halves) // 2,
         dropped=list(data.dropped),
+        unused=list(data.unused),
         left_out={each.name: each.reason for each in plan.left_out},
         bundled=source.bundled,
         data=in_memory if source.contents else repr(source.location),
@@ -86,7 +87,16 @@ def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen]) -> Me
         search,
         str(estimator.citation),
         measure.cache_key,
+        defined_here(measure.spec.text),
+        _fixed(measure),
+        _python(measure, {}),
     )
+
+
+def _fixed(measure: NamedMeasure) -> dict[str, str]:
+    tuned, params = measure.tuning.grid if measure.tuning else {}, measure.estimator.get_params()
+    plain = {key: str(value) for key, value in params.items() if isinstance(value, str | int | float)}
+    return {key: value for key, value in plain.items() if key not in tuned} if measure.probed else {}
 
 
 def _is_similarity(measure: object) -> bool:

@@ -6,6 +6,7 @@ from simlab.data import DATASETS
 from simlab.evaluation.cells import CellResult, cell_name, split_key
 from simlab.evaluation.score import score_sign, score_title
 from simlab.experiment.results.conclusion import Answer, C, Standing, concluded, subject_of
+from simlab.experiment.results.descriptions import defined_here
 from simlab.experiment.results.findings import Findings, MeasureFacts
 from simlab.experiment.results.overall import usual_baseline
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
@@ -104,4 +105,5 @@ def _measure(old: Findings, name: str, facts: MeasureFacts, cell: CellResult | N
         learned="labels" if facts.uses_labels else "",
         search=search if chosen else None,
         citation=facts.citation,
+        defined_here=defined_here(facts.source),
     )

@@ -21,6 +21,7 @@ from simlab.experiment.results.findings import FORMAT, DatasetFacts, Findings, H
 from simlab.experiment.results.grounds import Grounds
 from simlab.experiment.results.overall import overall
 from simlab.experiment.results.procedure import MeasureProcedure
+from simlab.experiment.results.published import with_published
 from simlab.experiment.results.recording import procedure_of
 from simlab.experiment.running.cache import versions
 from simlab.experiment.running.tasks import Task
@@ -136,7 +137,8 @@ def add_dataset(findings: Findings, collector: Collector) -> None:
 
 def finish(findings: Findings, interrupted: bool) -> Findings:
     findings = structs.replace(findings, partial=interrupted)
-    return structs.replace(findings, overall=overall(findings))
+    findings, published = structs.replace(findings, overall=overall(findings)), findings.study.published
+    return with_published(findings, published) if published and findings.answers else findings
 
 
 def _measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, collector: Collector) -> MeasureFacts:

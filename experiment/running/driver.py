@@ -12,6 +12,7 @@ from simlab.experiment.planning.plan import Plan
 from simlab.experiment.planning.preflight import all_fit_at_once, plans
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.published import read_published
 from simlab.experiment.results.storage import require_writable
 from simlab.experiment.running.collect import Collector, add_dataset, finish, no_findings
 from simlab.experiment.running.runner import Runner
@@ -27,6 +28,8 @@ def run(
     With `on_answer`, which is given the answers as soon as all are in, the other cells come after them.
     After Ctrl-C, the findings hold the cells that had finished, and are marked partial.
     """
+    if study.published:
+        read_published(study.published, study.encoding)  # A fault in it is found before the work.
     runner, datasets = Runner(study, len(sources)), plans(study, sources)
     if on_answer:
         require_writable(Path(study.out))
@@ -80,8 +83,6 @@ def _tasks(collector: Collector, memory: float, answer: bool = True, grid: bool 
         for sample, repeat in plan.answer_resampling.samples.items():
             steps: list[Step[object]] = [Choose()] if measure.tuning and answer else []
             steps += [cell.steps[repeat] for cell in cells if sample in plan.resampling(cell).samples]
-            if sample is plan.first and plan.among_others and answer:
-                steps.append(Clock())
             if sample is plan.first and (answer if len(plan.cells) == 1 else grid):
                 steps += _once(plan, measure)
             if steps:
@@ -94,6 +95,7 @@ def _once(plan: Plan, measure: NamedMeasure) -> Iterator[Step[object]]:
     """What is found out about a measure on the first sample alone."""
     study, models = plan.study, plan.models
     transformations = [each for each in models.transformations.values() if each]
+    yield Clock()
     if not study.is_suite:
         yield Diagnose(tuple(map(models.adapted, transformations)), plan.sizes.k, plan.sizes.neighbours)
     # run_analysis.py will ask for these, and they cost next to nothing while k-NN's spaces are at hand.

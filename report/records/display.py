@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 import numpy as np
+from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from simlab.data.data import Data
@@ -61,6 +62,10 @@ class Display:
         """A record as a small PNG picture, if it makes one."""
         return None
 
+    def beside(self, row: int, other: int, matched: Sequence[tuple[int, int]] = ()) -> Markup | None:
+        """A record as a neighbour of another, as HTML, if there is a better way than its fields."""
+        return None
+
     def figure(self, name: str) -> Figure | None:
         """A figure that only this kind has, by its name in --figure."""
         return None
@@ -80,23 +85,23 @@ class Display:
         """A record beside those nearest to it under each measure."""
         fields = list(self.fields(row))
         names = fields[:MOST_COLUMNS]
-        figure, axes = panels(title, len(rankings), (2.6 + 0.85 * max(4, len(names)), 2.3), across=2)
+        figure, axes = panels(title, len(rankings), (6.6, 1.35), across=1)
         for ax, (name, found) in zip(axes, rankings.items(), strict=True):
             rows, distances = (
                 [row, *found.indices[:5]],
                 ["chosen", *(f"{distance:,.5g}" for distance in found.distances[:5])],
             )
-            header = ["record", "distance", self.noun, *(short(name, 26) for name in names)]
+            header = ["record", "distance", self.noun, *(short(name, 14) for name in names)]
             lines = [
                 [
-                    short(self.name(i), 22),
+                    short(self.name(i), 18),
                     distance,
-                    *(short(v, 14 if len(names) > 1 else 60) for v in (self.truth(i), *map(self.fields(i).get, names))),
+                    *(short(v, 11 if len(names) > 1 else 60) for v in (self.truth(i), *map(self.fields(i).get, names))),
                 ]
                 for i, distance in zip(rows, distances, strict=True)
             ]
             widths = np.array([2 + max(map(len, column)) for column in zip(header, *lines, strict=True)])
-            size = min(9, 108 * (2.9 + 0.85 * max(4, len(names))) / widths.sum())
+            size = min(8.5, 880 / widths.sum())
             for j, left in enumerate((widths.cumsum() - widths) / widths.sum()):
                 odd = [j == 2 and self.unlike(each, row) for each in rows]
                 colours = ["#666666", *(COLOURS[5] if it else "black" for it in odd)]
@@ -104,7 +109,7 @@ class Display:
                     ax.text(left, i, line[j], color=colour, size=size, va="center", in_layout=False)
             ax.axhspan(0.5, 1.5, color="#e8f0f6")
             ax.set(xlim=(-0.005, 1), ylim=(6.5, -0.5))
-            ax.set_title(name, loc="left")
+            ax.set_title(name.replace("\n", " "), loc="left")
             ax.axis("off")
         cut = f" The first {len(names)} of {len(fields)} columns are shown." if len(fields) > len(names) else ""
         figure.supxlabel(self.orange_key + cut, fontsize=9)

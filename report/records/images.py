@@ -35,11 +35,11 @@ class ImageDisplay(Display):
     def nearest(self, row: int, rankings: Mapping[str, Neighbours], title: str) -> Figure:
         data = self.data
         across = 1 + max(len(found.indices) for found in rankings.values())
-        figure, axes = panels(title, across * len(rankings), (1.05, 1.75), across)
+        figure, axes = panels(title, across * len(rankings), (0.75, 1.4), across)
         for i, (name, found) in enumerate(rankings.items()):
             own, *others = axes[i * across : (i + 1) * across]
             _thumbnail(own, np.asarray(data.records[row]))
-            own.set_title(name, loc="left").set_in_layout(False)
+            own.set_title(name.replace("\n", " "), loc="left").set_in_layout(False)
             own.set_xlabel("chosen", fontsize=8)
             for ax, distance, other in zip(others, *found, strict=True):
                 _thumbnail(ax, np.asarray(data.records[other]))
@@ -71,7 +71,7 @@ def _profile_method(data: Data) -> Figure:
     title = (
         f"{short(data.name)}: two images are {totals[0]:,.6g} apart by their profiles, {totals[1]:,.6g} once aligned"
     )
-    figure, axes = panels(title, 6, (3.3, 2.8))
+    figure, axes = panels(title, 6, (2.3, 2.1))
     for i, (profile, what) in enumerate(zip(profiles(images), ["column", "row"], strict=True)):
         picture, before, after = axes[3 * i : 3 * i + 3]
         _thumbnail(picture, images[i])
@@ -84,5 +84,5 @@ def _profile_method(data: Data) -> Figure:
                 ax.plot(curve, color=colour)
                 ax.axvline(edge, color=colour, linestyle=":")
             area = np.abs(curves[0] - curves[1]).sum()
-            ax.set(title=f"{what} {state}", xlabel=f"{what}; the grey gap totals {area:,.6g}", ylabel="ink")
+            ax.set(title=f"{what} {state}", xlabel=f"{what}; grey area {area:,.6g}", ylabel="ink")
     return figure

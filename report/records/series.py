@@ -1,9 +1,10 @@
 """Showing time series. Of several channels, the first is drawn."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from markupsafe import Markup
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
@@ -28,8 +29,27 @@ class SeriesDisplay(Display):
             image.save(file, "png")
             return file.getvalue()
 
+    def beside(self, row: int, other: int, matched: Sequence[tuple[int, int]] = ()) -> Markup | None:
+        """Over the other in grey, with lines between some of the points that were matched."""
+        both = self._values(other), self._values(row)
+        low, high, length = min(map(np.min, both)), max(map(np.max, both)), max(map(len, both))
+        points = [
+            np.c_[300 * np.arange(len(it)) / max(length - 1, 1), 78 - 76 * (it - low) / (high - low or 1)]
+            for it in both
+        ]
+
+        def path(places: np.ndarray) -> str:
+            return "M" + " ".join(f"{x:.0f},{y:.0f}" for x, y in places)
+
+        links = "".join(path(np.array([points[0][i], points[1][j]])) for i, j in matched[:: 1 + len(matched) // 30])
+        lines = [path(each[:: 1 + len(each) // 150]) for each in points]
+        html = '<svg class="overlay" viewBox="0 0 300 80" role="img" aria-label="The two series, overlaid">'
+        return Markup(html + '<path class="links" d="{}"/><path d="{}"/><path class="voter" d="{}"/></svg>').format(
+            links, *lines
+        )
+
     def nearest(self, row: int, rankings: Mapping[str, Neighbours], title: str) -> Figure:
-        figure, axes = panels(title, NEIGHBOURS * len(rankings), (3.2, 1.9), NEIGHBOURS)
+        figure, axes = panels(title, NEIGHBOURS * len(rankings), (2.2, 1.5), NEIGHBOURS)
         for i, (name, found) in enumerate(rankings.items()):
             for ax, distance, other in zip(axes[NEIGHBOURS * i :][:NEIGHBOURS], *found, strict=False):
                 ax.plot(self._values(row), color="#999999")
@@ -39,7 +59,7 @@ class SeriesDisplay(Display):
         return figure
 
     def medoids(self, rows: Mapping[int, int], title: str) -> Figure | None:
-        figure, axes = panels(title, len(rows), (3.2, 2.1))
+        figure, axes = panels(title, len(rows), (2.2, 1.6))
         for ax, (code, row) in zip(axes, rows.items(), strict=True):
             for member in np.flatnonzero(self.data.strata.codes == code)[:15]:
                 ax.plot(self._values(member), color="#dddddd", linewidth=0.7)
@@ -51,7 +71,7 @@ class SeriesDisplay(Display):
         return figure
 
     def alignments(self, found: Mapping[str, Alignment], title: str) -> Figure | None:
-        figure, axes = panels(title, len(found), (4.6, 2.6), across=2)
+        figure, axes = panels(title, len(found), (3.3, 2), across=2)
         for ax, (name, each) in zip(axes, found.items(), strict=True):
             upper, lower = self._values(each.row), self._values(each.other)
             upper = upper - upper.min() + lower.max() + 0.2 * np.ptp(lower)

@@ -12,8 +12,6 @@ from simlab.experiment.figures.material import Material
 from simlab.experiment.results.findings import Findings
 from simlab.report.truths import TWINS
 
-MOST_PAIRS = 2
-
 
 @dataclass(frozen=True)
 class Why(ABC):
@@ -34,12 +32,9 @@ class Why(ABC):
 
 
 def rivalries(results: Findings, dataset: str) -> list[Pair]:
-    """The user's best measures, each with its strongest rival. With none, the subject with its strongest."""
-    if (answer := results.answers.get(dataset)) is None:
-        return []
-    names = answer.own[:MOST_PAIRS] or [answer.subject]
-    pairs = [(name, next(iter(rivals))) for name in names if (rivals := answer.against(name))]
-    return [pair for i, pair in enumerate(pairs) if pair[::-1] not in pairs[:i]]
+    """The subject with each of the others, from the strongest to the weakest."""
+    answer = results.answers.get(dataset)
+    return [(answer.subject, rival) for rival in answer.against(answer.subject)] if answer else []
 
 
 def explained(results: Findings, dataset: str, material: Material | None) -> list[Why]:

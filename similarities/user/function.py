@@ -48,6 +48,7 @@ class Function(Measure):
 
     def __init__(self, function: Callable[..., object], /, **options: object) -> None:
         self.function, self.options = function, options
+        self.citation = getattr(function, "citation", "")
         self.named: bool | None = None
         self.filled = False
         self.scale: str | None = None

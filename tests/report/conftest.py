@@ -1,5 +1,7 @@
 import os
+import re
 import shutil
+import subprocess
 from contextlib import contextmanager
 
 import pytest
@@ -39,3 +41,22 @@ def visit():
             assert problems == []
 
         yield opened
+
+
+@pytest.fixture
+def typeset(tmp_path):
+    """Compiles LaTeX with its BibTeX, and gives the PDF's text. An error or an overfull box fails the test."""
+
+    def run(body, bibliography, columns="onecolumn"):
+        head = rf"\documentclass[{columns}]{{article}}\usepackage{{booktabs,adjustbox}}\begin{{document}}"
+        tail = r"\bibliographystyle{plain}\bibliography{main}\end{document}"
+        (tmp_path / "main.tex").write_text(f"{head}\n{body}\n{tail}", "utf-8")
+        (tmp_path / "main.bib").write_text(bibliography, "utf-8")
+        latex = [program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "main"]
+        for command in latex, ["bibtex", "main"], latex, latex:
+            ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+            assert ran.returncode == 0, ran.stdout[-2000:]
+        assert re.findall(r"(?:Overfull|Float too large|.*undefined).*", ran.stdout) == []
+        return subprocess.run(["pdftotext", "main.pdf", "-"], cwd=tmp_path, capture_output=True).stdout.decode()
+
+    return run

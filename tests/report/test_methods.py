@@ -21,7 +21,8 @@ def l1(a, b):
 def test_a_fixed_split_of_series_is_told_as_such_and_tuning_leaves_k_and_the_scale_alone():
     results = run_study("gunpoint", measures="euclidean", tune=True, **SMALL)
     assert "We used the given split of 50 training and 150 test records." in method(results)
-    assert "k, was 1.\nNo measure's parameters were tuned." in method(results)
+    assert "k, was 1." in method(results)
+    assert "No measure's parameters were tuned." in method(results)
     assert results.answers["GUNPOINT"].ranking[0].mean == pytest.approx(1 - 0.087, abs=5e-4)  # The UCR archive's.
 
 

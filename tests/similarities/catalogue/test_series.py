@@ -1,5 +1,6 @@
-"""The measures on series, against their definitions written out by recursion, and against aeon if installed."""
+"""The measures on series, against their definitions written out by recursion, and against aeon."""
 
+import importlib
 from functools import cache
 from math import ceil, exp, inf
 
@@ -123,7 +124,7 @@ def test_an_alignment_lists_the_points_that_are_matched(name, a, b, expected):
 @pytest.mark.parametrize("channels", [1, 3])
 @pytest.mark.parametrize("name", ["dtw", "ddtw", "wdtw", "adtw", "msm", "twe", "erp", "lcss", "sbd"])
 def test_a_measure_agrees_with_aeon(name, channels):
-    theirs = getattr(pytest.importorskip("aeon.distances"), f"{name}_distance")
+    theirs = getattr(importlib.import_module("aeon.distances"), f"{name}_distance")
     power, records = 0.5 if name.endswith("dtw") else 1, series(channels, [12, 30, 17, 22, 17, 13, 28])
     assert_agrees(name, lambda x, y: theirs(x.T.copy(), y.T.copy()) ** power, records)
 

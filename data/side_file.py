@@ -1,0 +1,22 @@
+"""A small table that goes with a dataset, such as scores or labels, read as cells of text."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from simlab.data.options import ReadOptions
+from simlab.data.source import Source
+from simlab.data.tidy import columns
+from simlab.lib import InputError
+
+
+def read_cells(location: str, options: ReadOptions) -> pd.DataFrame:
+    """Every row of the table, a header too, as tidy text under numbered columns. Each is indexed by its line."""
+    found = Source(location, replace(ReadOptions(), header=False, encoding=options.encoding)).read()[0]
+    if not isinstance(table := found.records, pd.DataFrame):
+        raise InputError(f"{location} holds no table. Save it as CSV, TSV, Excel or Parquet.")
+    cells = pd.DataFrame({i: columns.as_text(column).astype(object) for i, (_, column) in enumerate(table.items())})
+    cells.index = pd.RangeIndex(2, len(table) + 2) if found.lines is None else pd.Index(found.lines)
+    if list(table.columns) == [str(i + 1) for i in range(table.shape[1])]:
+        return cells
+    return pd.concat([pd.DataFrame([list(map(str, table.columns))], index=[1], dtype=object), cells])

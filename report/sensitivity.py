@@ -1,0 +1,63 @@
+"""How the score depends on each tuned parameter and on k, from the search's own scores."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from simlab.evaluation.score import score_has_units, score_sign
+from simlab.experiment.results.findings import Findings
+from simlab.lib import count
+from simlab.report.style import COLOURS, OWN, panels, short
+
+MOST_PANELS = 9
+
+
+def curves(results: Findings, datasets: Sequence[str], name: str) -> dict[str, pd.Series]:
+    """For each parameter, the score at each of its values with the others at their best. Datasets are averaged."""
+    rows = [
+        {**tried.params, "k": str(k), " dataset": dataset, " score": score}
+        for dataset in datasets
+        if (measure := results.procedures[dataset].measures.get(name)) and measure.search
+        for tried in measure.search.candidates
+        for k, score in zip(tried.ks, tried.scores, strict=True)
+        if "measure" not in tried.params
+    ]
+    if not rows:
+        return {}
+    table, score, found = pd.DataFrame(rows), results.procedures[datasets[0]].score, {}
+    for key in (key for key in table if not str(key).startswith(" ") and table[key].nunique() > 1):
+        best = table.pivot_table(" score", " dataset", key, "max" if score_sign(score) > 0 else "min", sort=False)
+        best = best.dropna(axis=1)  # A value that some dataset could not try would be a mean over easier ones.
+        if score_has_units(score) and len(datasets) > 1:
+            best = best.div(best.min(axis=1), axis=0)
+        numbers = pd.to_numeric(best.columns.to_series(), errors="coerce")
+        found[str(key)] = best.mean()[numbers.sort_values().index] if numbers.notna().all() else best.mean()
+    return {key: curve for key, curve in found.items() if len(curve) > 1}
+
+
+def sensitivity(results: Findings, datasets: Sequence[str], names: Sequence[str]) -> Figure | None:
+    """The user's measures come first."""
+    ordered = sorted(names, key=lambda name: name not in results.own)
+    drawn = [(name, *each) for name in ordered for each in curves(results, datasets, name).items()][:MOST_PANELS]
+    if not drawn:
+        return None
+    where = datasets[0] if len(datasets) == 1 else count(len(datasets), "dataset")
+    searches = [it.search for name in datasets for it in results.procedures[name].measures.values() if it.search]
+    score = " or ".join(sorted({it.criterion for it in searches if "measure" not in it.grid}))
+    figure, axes = panels(
+        f"{short(where)}: {score} within the training records, by each tuned value", len(drawn), (2, 1.8)
+    )
+    for ax, (name, key, curve) in zip(axes, drawn, strict=True):
+        ax.plot(
+            range(len(curve)), curve.to_numpy(), "o-", color=OWN if name in results.own else COLOURS[0], markersize=4
+        )
+        step = 1 + len(curve) // 9
+        labels = [short(each, 9) for each in curve.index[::step]]
+        ax.set_xticks(range(0, len(curve), step), labels, rotation=90 if sum(map(len, labels)) > 20 else 0)
+        ax.set(title=short(name), xlabel=short(key))
+        ax.tick_params(labelsize=8)
+    low, high = min(curve.min() for *_, curve in drawn), max(curve.max() for *_, curve in drawn)
+    for ax in axes if high > low else ():
+        ax.set_ylim(low - 0.08 * (high - low), high + 0.08 * (high - low))
+    return figure
