@@ -5,6 +5,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.stats import rankdata
 
+from simlab.evaluation.verdict import ALPHA
+
 
 def signed_ranks(gaps: np.ndarray) -> np.ndarray:
     """Ties at 0 take their ranks and count for neither side, as Pratt (1959) has it."""
@@ -33,3 +35,8 @@ def holm(p_values: list[float]) -> list[float]:
     order = np.argsort(p_values, kind="stable")
     adjusted = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
     return list(map(float, np.minimum(adjusted, 1)[np.argsort(order)]))
+
+
+def fewest_datasets(tests: int) -> int:
+    """With fewer, even a win on every dataset is no verdict once it is corrected for that many tests."""
+    return int(np.floor(np.log2(2 * tests / ALPHA))) + 1 if tests else 0

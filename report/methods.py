@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec import structs
 
+from simlab.evaluation.across import fewest_datasets
 from simlab.evaluation.score import score_title
 from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.planning.measures import TWIN
@@ -51,7 +52,7 @@ def _data(results: Findings, done: Procedures) -> Iterator[str]:
     facts = {name: results.datasets[name] for name in done}
     if len(facts) > MOST_DESCRIBED:
         sizes = [each.records for each in facts.values()]
-        yield f"They have from {min(sizes):,} to {max(sizes):,} records."
+        yield f"In that order, they have {_all(f'{size:,}' for size in sizes)} records."
     for name, each in facts.items() if len(facts) <= MOST_DESCRIBED else ():
         label = f", given by its column “{each.label}”" if each.label else ""
         classes = (
@@ -161,6 +162,8 @@ def _tests(results: Findings, done: Procedures) -> Iterator[str]:
     """LaTeX. A file from an earlier release names no cell, and its tests were simpler."""
     level, sure = rf"{100 * ALPHA:g}\%", rf"{100 * (1 - ALPHA):g}\%"
     tested = [name for name, answer in results.answers.items() if any(it.low is not None for it in answer.verdicts)]
+    if len(done) > MOST_DESCRIBED:  # The paper then gives no one dataset's verdicts.
+        tested = []
     by_record = [name for name in tested if done[name].cell and done[name].units != "samples"]
     if tested:
         units = latex.text(_by_case({name: f"the {done[name].units}" for name in tested}, "on"))
@@ -195,6 +198,14 @@ def _tests(results: Findings, done: Procedures) -> Iterator[str]:
             rf"and Holm's correction~\cite{{holm1979}} "
             f"over {count(overall.tests, 'comparison')}, each on the datasets where both measures ran."
         )
+        if overall.subject in results.own:
+            own = latex.text(_all(name for name in overall.shown if name in results.own))
+            yield (
+                f"Those set {own} against every other measure. "
+                "Pairs of the rest had the same test, corrected over all pairs."
+            )
+        if len(overall.datasets) <= (fewest := fewest_datasets(overall.tests)):
+            yield f"The test has little power here, since it takes a win on each of {fewest} datasets to find a gap."
 
 
 def _provenance(results: Findings) -> Iterator[str]:

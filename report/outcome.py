@@ -64,7 +64,9 @@ def _listed(ranking: Ranking, gaps: list[Verdict]) -> str:
         if gap.p is not None:
             record = f"{gap.wins}/{gap.ties}/{gap.losses}"
             evidence = (
-                f"{record}, {p_equals(gap.p)}" if i else f"wins/ties/losses {record}, corrected {p_equals(gap.p)}"
+                f"{record}, {p_equals(gap.p)}"
+                if i
+                else f"{gap.measure} won/tied/lost on {record} datasets, corrected {p_equals(gap.p)}"
             )
         else:
             difference, _, interval = numbers.gap(gap).rstrip(")").partition(" (")

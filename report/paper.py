@@ -39,9 +39,11 @@ def answer_table(ranking: Ranking, label: str) -> str:
         name = latex.text(short(row.name, 40) + ("†" if row.uses_labels else ""))
         timed = [latex.text(cost(costs.get(row.name)))] if costs else []
         rows.append([latex.bold(name) if row.contender and ranking.gaps else name, *_cells(ranking, row), *timed])
-    notes = [f"The measures {ranking.where}, by {ranking.title}{'' if ranking.sign > 0 else ' (lower is better)'}."]
+    lower = "" if ranking.sign > 0 else " (lower is better)"
+    notes = [f"The measures {ranking.where}. The score is {ranking.title}{lower}."]
     if ranking.gaps:
-        notes += [_key(ranking, subject), "The measures in bold could be the best."]
+        why = "" if ranking.dataset else ", since no test shows another to be better"
+        notes += [_key(ranking, subject), f"The measures in bold could be the best{why}."]
     if any(row.uses_labels for row in ranking.rows):
         notes.append("† Learns from the training labels.")
     if costs:
@@ -57,7 +59,8 @@ def ablation(ranking: Ranking, label: str) -> str:
         return ""
     full = ranking.about(given[0])
     rows = sorted((row for row in full.rows if row.name in given), key=lambda row: given.index(row.name))
-    caption = f"Ablation {ranking.where}: each variant against {given[0]}, by {ranking.title}. {_key(full, given[0])}"
+    caption = f"Ablation {ranking.where}: each variant against {given[0]}. The score is {ranking.title}."
+    caption += f" {_key(full, given[0])}"
     cells = [[latex.text(short(row.name, 40)), *_cells(full, row)] for row in rows]
     return latex.table(label, caption, ["variant", *_header(full)], cells)
 
@@ -81,8 +84,8 @@ def _key(ranking: Ranking, subject: str) -> str:
     if ranking.dataset:
         return f"A gap is the row's score less that of {subject}, and the verdict is on the row's measure."
     return (
-        f"Wins, ties and losses count the datasets on which the row's measure meets {subject}, and the verdict is on "
-        "the row's measure. p is Wilcoxon's, after Holm's correction. Ranks are among all the measures."
+        f"Wins, ties, losses and the verdict are those of the row's measure against {subject}. "
+        "p is Wilcoxon's, after Holm's correction. Ranks are among all the measures."
     )
 
 
@@ -116,9 +119,9 @@ def across_datasets(suite: Suite) -> str:
         foot.append(line("Datasets", (str(each.datasets) for each in ranks)))
         notes.append("A dash marks a measure that did not run, and its mean is over the other datasets.")
     if any(verdicts := [suite.verdicts.get(name) for name in names]):
-        foot.append(line("Wins/ties/losses", (f"{it.wins}/{it.ties}/{it.losses}" if it else "" for it in verdicts)))
+        foot.append(line("Wins/ties/losses", (f"{it.losses}/{it.ties}/{it.wins}" if it else "" for it in verdicts)))
         foot.append(line("Corrected p", (latex.text(p_value(it.p or 0)) if it else "" for it in verdicts)))
-        notes.append(f"The last two rows set {subject} against each column, by Wilcoxon's test with Holm's correction.")
+        notes.append(f"The last two rows set each column against {subject}, by Wilcoxon's test with Holm's correction.")
     if published:
         notes.append("‡ Published elsewhere, perhaps on other splits. These scores are never bold, ranked or tested.")
     header = [

@@ -78,11 +78,11 @@ def telling_columns(table: pd.DataFrame, codes: np.ndarray) -> list[str]:
 
 
 def _mark_times(axis: Axis, unit: str | None) -> None:
-    """Label an axis of days with dates or times, a quarter of the way in from each end so that they fit."""
+    """Label an axis of days with dates or times, a fifth of the way in from each end so that they fit."""
     if unit:
         low, high = axis.get_view_interval()
         step = 86_400 if unit == "date" and high - low > 4 else 3600 if high - low > 0.2 else 1
-        seconds = [round((low + share * (high - low)) * 86_400 / step) * step for share in (0.25, 0.75)]
+        seconds = [round((low + share * (high - low)) * 86_400 / step) * step for share in (0.2, 0.8)]
         moments = pd.Series(np.array(seconds, "datetime64[s]" if unit == "date" else "timedelta64[s]"))
         axis.set_ticks(np.divide(seconds, 86_400), [time_text(each).replace(" ", "\n") for each in moments], size=7.5)
 

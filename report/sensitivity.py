@@ -39,15 +39,15 @@ def curves(results: Findings, datasets: Sequence[str], name: str) -> dict[str, p
 def sensitivity(results: Findings, datasets: Sequence[str], names: Sequence[str]) -> Figure | None:
     """The user's measures come first."""
     ordered = sorted(names, key=lambda name: name not in results.own)
-    drawn = [(name, *each) for name in ordered for each in curves(results, datasets, name).items()][:MOST_PANELS]
-    if not drawn:
+    every = [(name, *each) for name in ordered for each in curves(results, datasets, name).items()]
+    if not (drawn := every[:MOST_PANELS]):
         return None
     where = datasets[0] if len(datasets) == 1 else count(len(datasets), "dataset")
     searches = [it.search for name in datasets for it in results.procedures[name].measures.values() if it.search]
     score = " or ".join(sorted({it.criterion for it in searches if "measure" not in it.grid}))
-    figure, axes = panels(
-        f"{short(where)}: {score} within the training records, by each tuned value", len(drawn), (2, 1.8)
-    )
+    title = f"{short(where)}: {score} within the training records, with the other values at each dataset's best"
+    more = f" ({len(drawn)} of {len(every)} curves)" if len(every) > len(drawn) else ""
+    figure, axes = panels(title + more, len(drawn), (2, 1.9))
     for ax, (name, key, curve) in zip(axes, drawn, strict=True):
         ax.plot(
             range(len(curve)), curve.to_numpy(), "o-", color=OWN if name in results.own else COLOURS[0], markersize=4
@@ -55,7 +55,8 @@ def sensitivity(results: Findings, datasets: Sequence[str], names: Sequence[str]
         step = 1 + len(curve) // 9
         labels = [short(each, 9) for each in curve.index[::step]]
         ax.set_xticks(range(0, len(curve), step), labels, rotation=90 if sum(map(len, labels)) > 20 else 0)
-        ax.set(title=short(name), xlabel=short(key))
+        ax.set_title(short(name), pad=3)
+        ax.set_xlabel(short(key), labelpad=1)
         ax.tick_params(labelsize=8)
     low, high = min(curve.min() for *_, curve in drawn), max(curve.max() for *_, curve in drawn)
     for ax in axes if high > low else ():

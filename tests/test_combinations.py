@@ -189,7 +189,7 @@ class Claims:
         assert int(n) == len(self.trials)
 
     def size(self, n, classes):
-        r"DATA has (\d+) records of .*?( in 2 classes)?(?: with a value to estimate)?(?:, given by its column “label”)?"
+        r"DATA has (\d+) records of .*?( in 2 classes)?(?:, given by its column “label”)?"
         assert (int(n), bool(classes)) == (N, self.case["score"] != "mae")
 
     def notation(self):
@@ -216,7 +216,7 @@ class Claims:
         assert self.case["score"] == "ari"
 
     def judged(self, score, how):
-        r"Each measure was judged by the (\w+) of (k nearest neighbours \(k-NN\)|k-medoids|its ranking of the training records)"
+        r"Each measure was judged by the (\w+) of (k nearest neighbours \(k-NN\)|k-medoids|its ranking of the .*)"
         assert score.lower() == self.case["score"]
         assert how.split()[0] == {"ari": "k-medoids", "map": "its"}.get(self.case["score"], "k")
 

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from simlab.evaluation.across import holm, p_value, signed_ranks
+from simlab.evaluation.across import fewest_datasets, holm, p_value, signed_ranks
 from simlab.evaluation.score import score_has_units, score_sign, score_title
 from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
 from simlab.experiment.results.conclusion import Overall, Standing, concluded, subject_of
@@ -153,8 +153,7 @@ def _cautions(
     for first in dict.fromkeys(repeated.values()):
         same = [first, *(name for name in repeated if repeated[name] == first)]
         yield f"{listing(same, 4)} hold the same records, so they count as one dataset."
-    fewest = int(np.floor(np.log2(2 * tests / ALPHA))) + 1 if tests else 0
-    if len(table) < fewest:
+    if len(table) < (fewest := fewest_datasets(tests)):
         yield f"A verdict on {count(tests, 'comparison')} takes at least {fewest} datasets, and this has {len(table)}."
     if any(answer.score != score for answer in findings.answers.values()):
         yield f"The datasets' own answers differ in their scores. This one uses {score_title(score)}."

@@ -136,7 +136,7 @@ class HEOM(Heterogeneous):
 
 
 class HVDM(Heterogeneous):
-    """√Σ d², where d is |a − b| / 4σ for numbers, L2 between class shares for categories, and 1 for a gap
+    """√Σ d², where d is |a − b| / 4σ for numbers, L2 between class shares for categories, and 1 if missing
 
     An unseen category has a share of 0 in every class.
     """

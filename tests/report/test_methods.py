@@ -48,4 +48,4 @@ def test_an_older_file_claims_nothing_that_it_does_not_show(root):
     text = method(load_results(path))
     sizes = load_results(path).study.sizes["GUNPOINT"]
     assert f"{sizes.n_train} training and {sizes.n_test} test records" in text
-    assert [word for word in ("random", "fitted", "leave-one-out") if word in text] == []
+    assert [word for word in ("random sample", "fitted", "leave-one-out") if word in text] == []

@@ -127,7 +127,7 @@ def test_the_table_has_the_numbers(few):
         "Mean & 0.770 & 0.720 & 0.550",
         "Mean rank & 1.40 & 1.60 & 3.00",
         "Datasets & 3 & 3 & 2",
-        "Wins/ties/losses &  & 1/1/1 & 2/0/0",
+        "Wins/ties/losses &  & 1/1/1 & 0/0/2",
         r"Corrected p &  & 0.750 & \textless{}0.001",
     ]
 
@@ -192,7 +192,7 @@ def test_the_page_of_27_datasets_and_50_measures_stays_under_10_mb(iris, many, r
     results = replace(
         many.results,
         study=dataclasses.replace(iris.study, sizes=dict.fromkeys(datasets, iris.study.sizes["IRIS"])),
-        overall=None,
+        overall=replace(many.overall, means=dict.fromkeys(datasets, many.overall.means["D0"])),
         datasets=dict.fromkeys(datasets, replace(facts, measures=many.results.datasets["D0"].measures)),
         results={f"{it}_KNN_None": dict.fromkeys(names, iris.results[answer.cell]["gower"]) for it in datasets},
         answers={
@@ -203,4 +203,4 @@ def test_the_page_of_27_datasets_and_50_measures_stays_under_10_mb(iris, many, r
     )
     html = page.render(results, {}, {}, {"tables.csv": b"1,2", "predictions.csv": rng.bytes(7_000_000)}, [])
     assert len(html.encode()) < 10**7
-    assert (html.count('<details class="dataset"'), html.count("no room on this page")) == (27, 1)
+    assert (html.count('<details class="dataset"'), html.count("too large for this page")) == (27, 1)
