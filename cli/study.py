@@ -1,5 +1,6 @@
 """What run.py does once its settings are read."""
 
+import faulthandler
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,12 +11,14 @@ from simlab.experiment.planning.datasets import sources_of
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.running import driver
+from simlab.experiment.running.workers import DIED
 from simlab.lib import console, log, printable, start_logging
 from simlab.report.terminal import print_answers, print_failures, print_grid
 
 
 def run(study: Study) -> None:
     start_logging(study.log_level)
+    faulthandler.enable(2)  # A crash in this process then names the function and its line.
     answered = []
 
     def on_answer(findings: Findings) -> None:
@@ -42,8 +45,9 @@ def run(study: Study) -> None:
         write_report(results, origin, path)
     else:
         log.info("For figures and a report, add --report or run run_analysis.py.")
-    if results.failures or any(cell.status == "failed" for row in results.results.values() for cell in row.values()):
-        sys.exit(1)
+    faults = [cell.reason for row in results.results.values() for cell in row.values() if cell.status == "failed"]
+    if results.failures or faults:
+        sys.exit(2 if any(it == DIED.reason or "SystemExit" in str(it) for it in faults) else 1)
 
 
 def compute(study: Study, on_answer: Callable[[Findings], None] | None = None) -> tuple[Results, Origin]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from simlab.data.kinds.kind import Records
 
@@ -25,3 +26,5 @@ class Contents:
     """The column that holds the records, where the file says that just one does."""
     names: np.ndarray | None = None
     """Each record's own id."""
+    roles: pd.DataFrame | None = None
+    """Beside an array of labels: the columns that --group and --time may name."""

@@ -11,6 +11,8 @@ class ReadOptions:
     """How to read one dataset. The settings of these names describe each."""
 
     label: str | None = None
+    label_file: str | None = None
+    transpose: bool = False
     group: str | None = None
     test: str | None = None
     time: str | None = None
@@ -31,10 +33,17 @@ class ReadOptions:
     """Whether the label is a quantity, as the study's score decides."""
     ids: frozenset[str] = frozenset()
     """The ids of the study's matrices. The column that holds them names the records."""
+    row_numbers: frozenset[str] = frozenset()
+    """The ids of matrices that may only count their rows, as R and pandas write when they have no others."""
     features: bool = True
     """False if matrices give all the distances, so that ids and labels suffice."""
     shared: frozenset[str] = frozenset()
     """The column names that were given for several datasets at once, and so may be absent from this one."""
+
+    @property
+    def labels_elsewhere(self) -> bool:
+        """Whether the file's header does not name the label."""
+        return bool(self.label_file or self.transpose)
 
     @property
     def time_column(self) -> str | None:

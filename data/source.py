@@ -7,16 +7,19 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from pkgutil import resolve_name
 
+import pandas as pd
+
 from simlab.data import DATASETS
 from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.options import ReadOptions
 from simlab.data.read import NAMED_READERS, READERS
-from simlab.data.read.files import unpacked
+from simlab.data.read.files import refuse_unread, unpacked
 from simlab.data.read.matrix import holds_matrix
 from simlab.data.suites import bundled_file, folder_reader
 from simlab.data.tidy.assemble import assemble
 from simlab.data.tidy.checks import not_a_dataset
+from simlab.data.tidy.label_file import transposed, with_labels
 from simlab.lib import InputError, unknown
 
 MOST_DOUBTED = 10**8
@@ -70,9 +73,15 @@ class Source:
 
     def read(self) -> list[Contents]:
         """Its records as they are stored, before any column is typed."""
-        if self._paths:
-            return [each for path in self._paths for each in resolve_name(_reader(path))(path, self.options)]
-        return list(self.contents or resolve_name(DATASETS[self._named])(*self.location.split(":")[1:], self.options))
+        options = self.options
+        sets = [each for path in self._paths for each in resolve_name(_reader(path))(path, options)]
+        if not self._paths:
+            sets = list(self.contents or resolve_name(DATASETS[self._named])(*self.location.split(":")[1:], options))
+        sets = list(map(transposed, sets)) if options.transpose else sets
+        if options.label_file:
+            side = Source(options.label_file, ReadOptions(options.label, encoding=options.encoding)).read()[0]
+            sets = [with_labels(each, pd.DataFrame(side.records), options) for each in sets]
+        return sets
 
     @property
     def _named(self) -> str:
@@ -88,10 +97,12 @@ class Source:
 
 def _reader(path: Path) -> str:
     if not path.is_dir():
+        refuse_unread(path)
         named = (reader for pattern, reader in NAMED_READERS.items() if fnmatchcase(unpacked(path).name, pattern))
         return next(named, None) or READERS.get(unpacked(path).suffix.lower(), READERS[""])
     if reader := folder_reader(path):
         return reader
     raise InputError(
-        f"The folder {path} holds no dataset. It needs tables, series, four IDX files, or adult.data and adult.test."
+        f"The folder {path} holds no dataset. It needs tables, series, a subfolder of images or texts for each class, "
+        "four IDX files, or adult.data and adult.test."
     )

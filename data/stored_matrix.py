@@ -22,6 +22,8 @@ class StoredMatrix:
     name: str
     values: np.ndarray
     ids: tuple[str, ...] | None = None
+    has_diagonal: bool = True
+    """False where its file gave none, and 0 stands in for it."""
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2 or len(self.values) != self.values.shape[1] or not self.values.size:
@@ -54,6 +56,15 @@ class StoredMatrix:
         """Whether its ids, if it has any, only count its rows, as R and pandas write when they have no others."""
         numbers = [re.sub(r"^[VX]", "", each) for each in self.ids or ()]
         return any(all(each == str(i) for i, each in enumerate(numbers, first)) for first in (0, 1))
+
+    def as_similarity(self) -> "StoredMatrix":
+        """Without a diagonal, each record is taken to be as like itself as the most alike pair."""
+        if self.has_diagonal:
+            return self
+        values = self.values.copy()
+        np.fill_diagonal(values, -np.inf)
+        np.fill_diagonal(values, values.max())
+        return StoredMatrix(self.name, values, self.ids)
 
     def joins_by_id(self, data: Data) -> bool:
         if self.ids is None:

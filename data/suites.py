@@ -9,6 +9,7 @@ from simlab.lib import InputError, unknown
 BUNDLED = Path(__file__).parent / "bundled"
 UCI = {file.name.removesuffix(".csv.gz"): file for file in sorted((BUNDLED / "uci").glob("*.csv.gz"))}
 TEXT = ".csv", ".tsv"
+TEXT_FOLDERS = "simlab.data.read.texts:read"
 
 
 def members(location: str) -> list[str]:
@@ -27,7 +28,14 @@ def members(location: str) -> list[str]:
 
 def folder_reader(folder: Path) -> str | None:
     """The reader of a folder that is one dataset."""
-    return next((reader for pattern, reader in FOLDER_READERS.items() if any(folder.glob(pattern))), None)
+    reader = next((reader for pattern, reader in FOLDER_READERS.items() if any(folder.glob(pattern))), None)
+    return reader or (TEXT_FOLDERS if _holds_texts(folder) else None)
+
+
+def _holds_texts(folder: Path) -> bool:
+    """Whether it has subfolders of .txt files, and is no suite of tables or of datasets in folders."""
+    parts = {file.parent for file in folder.glob("[!.]*/*.txt")}
+    return len(parts) > 1 and not any(map(_is_table, folder.glob("*.*"))) and not any(map(folder_reader, parts))
 
 
 def bundled_file(location: str) -> Path | None:

@@ -33,7 +33,7 @@ from simlab.model.records import as_labels, as_targets, checked_records
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.lookup import Metric, get_measure
-from simlab.similarities.measure import Measure
+from simlab.similarities.measure import Measure, picklable
 
 Input: TypeAlias = Records | Space
 
@@ -63,6 +63,11 @@ class Model(BaseEstimator, ABC):  # type: ignore[misc]
     @property
     def _precomputed(self) -> bool:
         return getattr(self, "metric", None) == "precomputed"
+
+    def __getstate__(self) -> dict[str, object]:
+        """A user's function is stored by value, since another process may not be able to import it."""
+        state = dict(super().__getstate__())
+        return state | {name: picklable(state[name]) for name in ("metric", "measure") if name in state}
 
     def __sklearn_tags__(self) -> Tags:
         """Cross-validation cuts a pairwise X along both axes."""

@@ -37,6 +37,8 @@ MEASURES = {
     "tfidf-words": "simlab.similarities.catalogue.grams:TfidfWords",
     "tfidf-chars": "simlab.similarities.catalogue.grams:TfidfChars",
     "sentence": "simlab.similarities.catalogue.sentence:Sentence",
+    "morgan": "simlab.similarities.catalogue.fingerprints:Morgan",
+    "maccs": "simlab.similarities.catalogue.fingerprints:MACCS",
     "eskin": "simlab.similarities.catalogue.categories:Eskin",
     "iof": "simlab.similarities.catalogue.categories:InverseOccurrenceFrequency",
     "of": "simlab.similarities.catalogue.categories:OccurrenceFrequency",

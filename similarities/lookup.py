@@ -14,6 +14,7 @@ from simlab.similarities.spec import Metric as Metric
 from simlab.similarities.spec import Spec
 from simlab.similarities.spec import with_options as with_options
 from simlab.similarities.user.function import Function
+from simlab.similarities.user.matrix import Matrix
 from simlab.similarities.user.similarity import Similarity
 from simlab.similarities.user.symmetrised import WAYS, Symmetrised, unwrapped
 
@@ -42,6 +43,8 @@ def get_measure(
 
 
 def as_distance(similarity: Measure) -> Measure:
+    if isinstance(similarity, Matrix):
+        return Similarity(Matrix(similarity.stored.as_similarity()))
     return similarity if isinstance(similarity, Similarity) else Similarity(similarity)
 
 

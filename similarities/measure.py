@@ -209,14 +209,14 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         """Classes and functions from a user's file travel by value, since another process cannot import them."""
-        return _uninitialised, (_picklable(type(self)),), self.__getstate__()
+        return _uninitialised, (picklable(type(self)),), self.__getstate__()
 
     def __getstate__(self) -> dict[str, object]:
         arguments = (
-            tuple(map(_picklable, self._arguments[0])),
-            {k: _picklable(v) for k, v in self._arguments[1].items()},
+            tuple(map(picklable, self._arguments[0])),
+            {k: picklable(v) for k, v in self._arguments[1].items()},
         )
-        return {name: _picklable(value) for name, value in vars(self).items()} | {"_arguments": arguments}
+        return {name: picklable(value) for name, value in vars(self).items()} | {"_arguments": arguments}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         self.__dict__.update(state)
@@ -251,7 +251,7 @@ class _ByValue:
         return copy.deepcopy(self.thing, memo)
 
 
-def _picklable(value: object) -> object:
+def picklable(value: object) -> object:
     """What plain pickle would store by a name that another process may not know is stored by value."""
     by_name = callable(value) or type(value).__module__.startswith("_simlab_")
     return _ByValue(value) if by_name and not (inspect.ismethod(value) or isinstance(value, Measure)) else value

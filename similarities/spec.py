@@ -95,6 +95,11 @@ class Spec:
             source = load_plugin(self.path, self.base)
         elif self.base in MEASURES:
             source = resolve_name(MEASURES[self.base])
+        elif self.base == "tanimoto":
+            raise InputError(
+                "For Tanimoto's distance, use jaccard on bits and sets, morgan or maccs with --kind molecules, "
+                "or kumar-hassebrook on amounts."
+            )
         else:
             raise unknown("measure", self.given.partition(":")[0], [*MEASURES, "FILE.py:NAME", "a matrix's file"])
         first = {key: values[0] for key, values in self.options.items()}

@@ -6,6 +6,7 @@ KINDS = {
     "ids": "simlab.data.kinds.ids:Ids",
     "series": "simlab.data.kinds.series:Series",
     "text": "simlab.data.kinds.text:Text",
+    "molecules": "simlab.data.kinds.molecules:Molecules",
     "sets": "simlab.data.kinds.sets:Sets",
     "sparse": "simlab.data.kinds.sparse:Sparse",
     "vectors": "simlab.data.kinds.vectors:Vectors",

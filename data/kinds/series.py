@@ -28,6 +28,7 @@ class Series(Kind):
         """Trailing NaN is the padding of a shorter series."""
         try:
             given = np.asarray(records, dtype=float) if records.ndim > 1 else np.asarray(records)
+            given = given[..., 0] if given.shape[2:] == (1,) else given  # One channel, which comes last.
             series = [np.atleast_2d(np.asarray(each, dtype=float)) for each in given]
         except (TypeError, ValueError) as error:
             raise InputError(f"Series are made of numbers: {error}. Leave other columns out with --drop.") from error
@@ -37,8 +38,16 @@ class Series(Kind):
         return np.fromiter(series, object, len(series))
 
     def notices(self, records: Records, declared: bool) -> list[str]:
-        gappy = sum(bool(np.isnan(each).any()) for each in np.asarray(self.adopted(records)))
-        return [f"Gaps in {gappy:,} series are filled by straight lines between their ends."] if gappy else []
+        series = np.asarray(self.adopted(records))
+        gappy = sum(bool(np.isnan(each).any()) for each in series)
+        notices = [f"Gaps in {gappy:,} series are filled by straight lines between their ends."] if gappy else []
+        if len(series) and all(each.ndim == 2 and len(each) > each.shape[1] for each in series):
+            channels, points = series[0].shape
+            notices.append(
+                f"A series is read as {channels:,} channels of {count(points, 'point')}. If it is {channels:,} points "
+                f"in {count(points, 'channel')}, swap the axes first: X.transpose(0, 2, 1)."
+            )
+        return notices
 
     def validated(self, records: Records) -> Records:
         series = np.asarray(self.adopted(records))

@@ -12,6 +12,7 @@ from simlab.data.kinds.sparse import Entries, entry_hashes
 from simlab.lib import InputError
 
 SEPARATORS = ";|,"
+BITS = re.compile("[01]{16,}")
 BRACKETS = re.compile(r"^(?:\[(.*)\]|\{(.*)\}|set\(\)|frozenset\((?:\{(.*)\})?\))$", re.DOTALL)
 
 
@@ -34,9 +35,11 @@ class Sets(Kind):
         return self.from_cells(pd.Series(np.fromiter(given, object)))
 
     def fills(self, column: pd.Series) -> bool:
-        return self.holds(column.dropna().to_numpy())
+        return self.holds(column.dropna().to_numpy()) or _are_bits(column)
 
     def from_cells(self, column: pd.Series) -> Records:
+        if _are_bits(column):
+            return np.fromiter((frozenset(it.start() for it in re.finditer("1", cell)) for cell in column), object)
         texts = [cell for cell in column if isinstance(cell, str)]
         cells_with = {mark: sum(mark in text for text in texts) for mark in SEPARATORS}
         separator = max(cells_with, key=cells_with.__getitem__) if any(cells_with.values()) else None
@@ -92,6 +95,12 @@ class Sets(Kind):
 
     def describe_input(self, records: Records, to_function: bool) -> str:
         return "two frozensets" if to_function else "a flat array of frozensets"
+
+
+def _are_bits(column: pd.Series) -> bool:
+    """Whether each cell is a fingerprint such as 0110…, which stands for the places of its ones."""
+    bits = len(column) > 0 and all(isinstance(cell, str) and BITS.fullmatch(cell) for cell in column)
+    return bits and len(set(map(len, column))) == 1
 
 
 def _items(cell: object, separator: str | None) -> Iterable[object]:

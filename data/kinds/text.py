@@ -14,6 +14,7 @@ MOST_CHARACTERS = 100_000
 class Text(Kind):
     name = "text"
     in_one_column = True
+    could_be = (("molecules", "If the texts are SMILES, add --kind molecules."),)
 
     def holds(self, records: Records) -> bool:
         if records.ndim != 1 or not len(records):

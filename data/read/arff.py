@@ -1,6 +1,7 @@
 """Weka's ARFF, whose header declares each column's type."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -9,9 +10,11 @@ from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.read.files import check_size, read_text
 from simlab.data.tidy.table import USUAL_LABELS
-from simlab.lib import InputError
+from simlab.lib import InputError, count
 
 ATTRIBUTE = r"""(?im)^(@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
+JAVA = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
+JAVA |= {"HH": "%H", "H": "%H", "mm": "%M", "ss": "%S", "SSS": "%f"}
 
 
 def read(path: Path, options: ReadOptions) -> list[Contents]:
@@ -20,7 +23,12 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
 
     text = "\n".join(line.strip() for line in re.split(r"\r\n?|\n", read_text(path, options.encoding)))
     check_size(path, cells=text.count("\n") * text.lower().count("@attribute"))
-    # The library knows no dates, and cuts integers short. Dates are read from their text, as in any table.
+    if re.search(ATTRIBUTE + r"relational\b", text):
+        raise InputError(f"{path} has a relational attribute. Give the archive's .ts file of the same series instead.")
+    text, weighted = re.subn(r"(?m)^([^@%].*?), *\{[\d.eE+-]+\}$", r"\1", text)
+    notes = (f"The weights of {count(weighted, 'record')} are not used: each counts once.",) if weighted else ()
+    formats = dict(re.findall(r"""(?im)^@attribute\s+['"]?(.+?)['"]?\s+date[ \t]+"?(.+?)"?$""", text))
+    # The library knows no dates, and cuts integers short.
     text = re.sub(ATTRIBUTE + r"integer\b.*", r"\1numeric", re.sub(ATTRIBUTE + r"date\b.*", r"\1string", text))
     try:
         content = arff.loads(re.sub(r"(?m)^(@\w+)[ \t]+", r"\1 ", text))
@@ -35,5 +43,13 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     if not types:
         raise InputError(f"{path} declares no columns. Give each an @attribute line.")
     table = pd.DataFrame(content["data"], columns=list(types), dtype=object).astype(types)
+    for name in formats.keys() & types.keys():
+        with suppress(ValueError):  # Dates in a rarer format are read from their text, as in any table.
+            table[name] = pd.to_datetime(table[name], format=_strptime(formats[name]))
     usual = [name for name in types if name.casefold() in USUAL_LABELS and types[name] == "category"]
-    return [Contents(table, usual[-1] if usual else list(types)[-1])]
+    return [Contents(table, usual[-1] if usual else list(types)[-1], notes)]
+
+
+def _strptime(pattern: str) -> str:
+    """From the pattern of Java's SimpleDateFormat."""
+    return re.sub(r"'([^']*)'|([A-Za-z])\2*", lambda it: it[1] or JAVA.get(it[0], it[0]), pattern.strip("'"))

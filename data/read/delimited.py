@@ -7,9 +7,11 @@ from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from pkgutil import resolve_name
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
+from simlab.data.read import READERS_BY_START
 from simlab.data.read.files import check_size, read_text
 from simlab.data.read.grid import HEAD, Rows, find_header, tabulate
 from simlab.lib import InputError
@@ -19,7 +21,11 @@ SEPARATORS = "\t;|,"  # On a tie the earlier wins: a comma may be a decimal mark
 
 def read(path: Path, options: ReadOptions) -> list[Contents]:
     text = read_text(path, options.encoding)
+    for start, reader in READERS_BY_START.items():
+        if re.match(start, text[: 10**6].lstrip() + "\n"):
+            return list(resolve_name(reader)(path, options))
     separator = _separator(path, text[: 10**6], options)
+    text = _with_plain_quotes(text) if separator == "\t" and '"' in text else text
     cells = text.count(separator) if separator != " " else sum(len(line.split()) for line in text.splitlines())
     check_size(path, cells=cells, memory=16 * cells + 12 * len(text))
     edge = rf"{re.escape(separator)}\r\n"
@@ -34,6 +40,22 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         _check_quotes(path, rows, separator)
     row_names = quotes_words or separator == "\t"
     return [replace(tabulate(path, rows, lines, options, row_names), separator=separator)]
+
+
+def _with_plain_quotes(text: str) -> str:
+    """Most writers of tabs quote nothing. So in a whole row before another, a quote that ends no cell is text."""
+    lines = [*io.StringIO(text, newline="")]
+    filled = [i for i, line in enumerate(lines) if line.strip()]
+    tabs = [lines[i].count("\t") for i in filled]
+    usual = Counter(tabs).most_common(1)[0][0]
+
+    def escaped(cell: re.Match[str]) -> str:
+        return cell[0] if re.fullmatch(r' *"([^"]|"")*" *', cell[0]) else '"' + cell[0].replace('"', '""') + '"'
+
+    for i, here, below in zip(filled, tabs, [*tabs[1:], usual], strict=True):
+        if here == below == usual:
+            lines[i] = re.sub(r'(?<![^\t]) *"[^\t\r\n]*', escaped, lines[i])
+    return "".join(lines)
 
 
 def split(path: Path, text: str, separator: str, most: int | None = None) -> tuple[Rows, list[int]]:
@@ -55,7 +77,8 @@ def _separator(path: Path, head: str, options: ReadOptions) -> str:
     def fit(separator: str) -> tuple[bool, float]:
         """Whether the separator reveals the header, and how many rows it cuts to one width."""
         try:
-            rows = split(path, head, separator, HEAD)[0] if separator in head else []
+            plain = _with_plain_quotes(head) if separator == "\t" and '"' in head else head
+            rows = split(path, plain, separator, HEAD)[0] if separator in head else []
         except InputError:
             rows = []
         header = find_header(rows, options) if options.header else None

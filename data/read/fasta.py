@@ -11,7 +11,7 @@ from simlab.data.options import ReadOptions
 from simlab.data.read.files import read_text
 from simlab.lib import InputError
 
-FIELD = re.compile(r"\[(\w+)=([^\]]*)\]|(\w+)=(.*?)(?=\s+\[?\w+=|$)")
+FIELD = re.compile(r"\[([^\[\]=]+)=([^\]]*)\]|([\w-]+)=(.*?)(?=\s+\[?[\w-]+=|$)")
 SEQUENCE = "(sequence)"
 
 
@@ -33,8 +33,10 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         if not sequence:
             raise InputError(f"{path}, line {number}: {header[:40]!r} has no sequence. Add it, or remove the line.")
     table = pd.DataFrame(map(_fields, headers.values()), dtype=object)
-    if table.shape[1] < 2:
-        raise InputError(f"{path} names no classes. Start each record with a line such as >id class.")
+    if table.shape[1] < 2 and not options.labels_elsewhere:
+        raise InputError(
+            f"{path} names no classes. Start each record with a line such as >id class, or add --label-file."
+        )
     table[SEQUENCE] = np.array([each.upper() for each in sequences], object)
     notes = ("Sequences are read in capitals.",) if any(each != each.upper() for each in sequences) else ()
     return [Contents(table, notes=notes, lines=np.array(list(headers)), column=SEQUENCE)]

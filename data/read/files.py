@@ -12,6 +12,7 @@ from typing import IO
 
 import psutil
 
+from simlab.data.read import UNREAD
 from simlab.lib import GB, InputError
 
 MOST_BYTES = 10**9
@@ -42,6 +43,11 @@ def unpacked(path: Path) -> Path:
 def require_file(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check its spelling and where you run from.")
+
+
+def refuse_unread(path: Path) -> None:
+    if known := UNREAD.get(unpacked(path).suffix.lower()):
+        raise InputError(f"{path} is {known[0]}, which simlab does not read. {known[1]}")
 
 
 def read_bytes(path: Path) -> bytes:

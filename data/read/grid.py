@@ -1,6 +1,8 @@
 """Finding the table in a grid of cells, among titles, blank rows and footnotes."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +28,8 @@ def _labels(options: ReadOptions) -> set[str]:
 
 def find_header(rows: Rows, options: ReadOptions) -> int | None:
     """The header is the first row that names the label, unless that is a title with far fewer cells, or a record."""
+    if options.labels_elsewhere:
+        return None
     labels = _labels(options)
     named = [i for i, row in enumerate(rows[:HEAD]) if not labels.isdisjoint(map(str.casefold, map(str.strip, row)))]
     start = first_full(rows, named)
@@ -66,8 +70,16 @@ def _is_record(rows: Rows, at: int, labels: set[str]) -> bool:
 def _header_row(path: Path, rows: Rows, options: ReadOptions) -> int:
     if (start := find_header(rows, options)) is not None:
         return start
+    widths = Counter(map(_width, filter(_filled, rows[:HEAD])))
+    if len(widths) > 2 and 2 * max(widths.values()) < widths.total():
+        raise InputError(
+            f"The rows of {path} differ in length, and none names the label. If each is a label and then items, "
+            "add --kind sets --no-header --label 1. Otherwise give every row all its cells, under a header."
+        )
     if (likely := first_full(rows, range(min(HEAD, len(rows))))) is None:
         raise _no_table(path)
+    if options.labels_elsewhere:
+        return likely
     cells = [cell.strip() for cell in rows[likely] if cell.strip()]
     if _is_record(rows, likely, _labels(options)):
         raise InputError(
@@ -75,7 +87,10 @@ def _header_row(path: Path, rows: Rows, options: ReadOptions) -> int:
             f"--no-header and give --label a column's number, from 1 to {len(rows[likely])}. If that is the header, "
             "call the column of classes by a word, and give that to --label."
         )
-    raise missing_label(options.label, cells)
+    raise InputError(
+        f"{missing_label(options.label, cells)} If the labels are in another file, give it to --label-file, "
+        "and add --transpose if the records are this file's columns."
+    )
 
 
 def _no_table(path: Path) -> InputError:
@@ -104,21 +119,36 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
         top = start = next((i for i, row in enumerate(rows) if _starts_table(row)), -1)
         if top < 0:
             raise _no_table(path)
-    end, notes = len(rows), []
+    end, notes, first = len(rows), [], start
+    remarks = list(takewhile(lambda row: not _filled(row) or row[0].startswith("#"), rows[start:]))
+    if options.header and not any(row[0].startswith("#") for row in rows[start + len(remarks) :] if row):
+        start += len(remarks) if start + len(remarks) < end else 0
     while end > start and (_filled(rows[end - 1]) == 0 or (_filled(rows[end - 1]) == 1 and _width(header) > 2)):
         end -= 1
     for where, others in (
         (f"above the {'header' if options.header else 'table'}", rows[:top]),
+        ("under the header", rows[first:start]),
         ("below the table", rows[end:]),
     ):
         if skipped := [" ".join(row).strip() for row in others if _filled(row)]:
             notes.append(f"Skipped {count(len(skipped), 'row')} {where}, starting {skipped[0][:40]!r}.")
     body = rows[start:end]
+    if options.kind == "sets" and not options.header and len({_width(row) for row in body if _filled(row)}) > 1:
+        return _baskets(body, lines[start:end], options, notes)
     if row_names and any(_width(row) > len(header) for row in body[:HEAD]):
         firsts = [row[0] if len(row) == len(header) + 1 else "" for row in body if _filled(row)]
         header = ["", *header] if all(firsts) and len(set(firsts)) == len(firsts) else header
     table, kept = records_of(path, header, body, lines[start:end], options.header)
     return Contents(table, notes=tuple(notes), lines=kept)
+
+
+def _baskets(rows: Rows, lines: Sequence[int], options: ReadOptions, notes: list[str]) -> Contents:
+    """Rows of any length: a label and then items."""
+    if options.label != "1":
+        raise InputError("Where rows of items differ in length, each starts with its label. Add --label 1.")
+    kept = {line: row for line, row in zip(lines, rows, strict=True) if _filled(row)}
+    baskets = [(label, frozenset(filter(None, map(str.strip, items)))) for label, *items in kept.values()]
+    return Contents(pd.DataFrame(baskets, columns=["1", "items"]), notes=tuple(notes), lines=np.array(list(kept)))
 
 
 def records_of(
@@ -134,6 +164,7 @@ def records_of(
                 f"{path}, row {line}: {count(len(row), 'cell')} {'under a header' if repeats else 'in a table'} of "
                 f"{width}. Give every column a name and every row all its cells, "
                 "and quote cells that hold the separator."
+                + ("" if repeats else " If a row is a label and then items, add --kind sets.")
             )
         body.append(row[:width])
         kept.append(line)

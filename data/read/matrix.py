@@ -1,17 +1,19 @@
-"""Matrices of distances as R, QIIME, PHYLIP, pandas and numpy write them: square, or one triangle."""
+"""Matrices of distances as R, QIIME, PHYLIP, pandas and numpy write them: square, one triangle, or pairs."""
 
 import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from simlab.data.read.files import check_size, damaged, read_bytes, read_text, require_file, unpacked
+from simlab.data.read.files import check_size, damaged, read_bytes, read_text, refuse_unread, require_file, unpacked
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix, with_ids
 from simlab.data.tidy.checks import is_symmetric
 from simlab.data.tidy.columns import MISSING, as_text
@@ -24,6 +26,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".dist", *PHYLIP)
 def read_matrix(path: Path, encoding: str = "utf-8-sig") -> StoredMatrix:
     """It is read just once, for as long as the file stays as it is."""
     require_file(path)
+    refuse_unread(path)
     status = path.stat()
     return _read(path, encoding, (path.resolve(), status.st_ctime_ns, status.st_mtime_ns, status.st_size))
 
@@ -50,6 +53,11 @@ def _read(path: Path, encoding: str, version: object) -> StoredMatrix:
         raise InputError(f"{path} holds no matrix. Give it a row and a column for each record.")
     if lines[0].strip().isdecimal() and (suffix in PHYLIP or _is_word(re.split(r"[\s,;|]", lines[1].strip())[0])):
         return _phylip(path, name, lines)
+    if lines[0].strip() == str(len(lines) - 1):  # PHYLIP, with ids that are numbers.
+        with suppress(InputError):
+            return _phylip(path, name, lines)
+    if _lists_pairs(list(islice(_cells(path, lines), 1000))):
+        return _pairs(path, name, list(_cells(path, lines)))
     check_size(path, cells=len(lines) ** 2, memory=24 * len(lines) ** 2)
     return _delimited(path, name, lines)
 
@@ -60,6 +68,10 @@ def _is_word(cell: str) -> bool:
     except ValueError:
         return cell.strip().casefold() not in MISSING
     return False
+
+
+def _is_number(cell: str) -> bool:
+    return not _is_word(cell)
 
 
 def _numbers(path: Path, row: str, cells: list[str]) -> np.ndarray:
@@ -81,6 +93,8 @@ def _numbers(path: Path, row: str, cells: list[str]) -> np.ndarray:
 def _cells(path: Path, lines: list[str]) -> Iterator[list[str]]:
     """Each line's cells, without empty ones at its end. Comments and titles above the matrix are left out."""
     separator = next((each for each in "\t;|," if each in lines[-1]), " ")
+    if separator == "|" and _is_word(lines[-1].split("|")[-1]):  # The bar is within an id.
+        separator = "," if "," in lines[-1] else " "
     start = next((i for i, line in enumerate(lines) if not line.startswith("#")), 0)
     if start and len(lines[start - 1].split(separator)) >= len(lines) - start:  # QIIME's and numpy's headers.
         start -= 1
@@ -120,6 +134,7 @@ def _delimited(path: Path, name: str, lines: list[str]) -> StoredMatrix:
         header = top[1:] if len(top) > n or not top[0] else top
     whole = all(map(str.isdecimal, firsts)) and len(set(firsts)) == n
     named = any(map(_is_word, firsts)) or (whole and (widest == n or set(header or ()) == set(firsts)))
+    named = named or (header is not None and not top[0] and set(header) == set(firsts))
     values = [rest if named else np.r_[_numbers(path, first, [first]), rest] for first, rest in rows]
     ids = firsts if named else None
     # A triangle without its diagonal may lack its empty first row too, as when R prints it.
@@ -130,7 +145,41 @@ def _delimited(path: Path, name: str, lines: list[str]) -> StoredMatrix:
         values = [np.empty(0), *values]
     if header and len(header) != len(values):
         raise _not_square(path, len(values), len(header))
-    return with_ids(name, _filled(path, values), ids, header)
+    return _stored(path, name, values, ids, header)
+
+
+def _lists_pairs(rows: list[list[str]]) -> bool:
+    """Whether rows are two ids and a value. A matrix has about as many columns as rows, and no id twice."""
+    widths = {len(row) for row in rows[1:]}
+    if len(widths) != 1 or not 3 <= min(widths) < len(rows) - 1:
+        return False
+    firsts, seconds = ({row[i] for row in rows} for i in (0, 1))
+    are_ids = all(map(_is_word, seconds)) or all(it.isdecimal() or _is_word(it) for it in firsts | seconds)
+    return (are_ids or len(firsts & seconds) > 2) and min(len(firsts), len(seconds)) < 0.7 * len(rows)
+
+
+def _pairs(path: Path, name: str, rows: list[list[str]]) -> StoredMatrix:
+    """The value is the third cell. A pair that is given one way round holds for both."""
+    rows = rows[1:] if len(rows[0]) < 3 or _is_word(rows[0][2]) else rows
+    if short := next((row for row in rows if len(row) < 3), None):
+        raise InputError(f"{path} has no value for {' and '.join(short)[:80]}. Give two ids and a number on each line.")
+    places, ids = pd.factorize(np.array(_as_ids([cell for row in rows for cell in row[:2]]), object))
+    check_size(path, cells=len(ids) ** 2, memory=24 * len(ids) ** 2)
+    given, values = _numbers(path, rows[0][0], [row[2] for row in rows]), np.full((len(ids), len(ids)), np.nan)
+    values[places[::2], places[1::2]] = given
+    if (twice := (values[places[::2], places[1::2]] != given) & ~np.isnan(given)).any():
+        raise InputError(f"{path} has two values for {' and '.join(rows[twice.argmax()][:2])}. Keep one.")
+    return _stored(path, name, list(np.where(np.isnan(values), values.T, values)), ids.tolist())
+
+
+def _stored(
+    path: Path, name: str, rows: list[np.ndarray], ids: list[str] | None, header: list[str] | None = None
+) -> StoredMatrix:
+    """A diagonal that is wholly missing is 0."""
+    values = _filled(path, rows)
+    if lacks_diagonal := bool(np.isnan(values.diagonal()).all()):
+        np.fill_diagonal(values, 0)
+    return replace(with_ids(name, values, ids, header), has_diagonal=not lacks_diagonal)
 
 
 def _as_ids(cells: list[str]) -> list[str]:
@@ -145,7 +194,7 @@ def _not_square(path: Path, rows: int, columns: int) -> InputError:
 
 
 def _filled(path: Path, rows: list[np.ndarray]) -> np.ndarray:
-    """A triangle that is wholly missing mirrors the other, and a diagonal that is wholly missing is 0."""
+    """A triangle that is wholly missing mirrors the other."""
     n, widest = len(rows), max(map(len, rows), default=0)
     if widest > n or (widest < n and all(len(row) == widest for row in rows)):
         raise _not_square(path, n, widest)
@@ -156,8 +205,6 @@ def _filled(path: Path, rows: list[np.ndarray]) -> np.ndarray:
         if all(np.isnan(half[i, i + 1 :]).all() for i in range(n)):
             for i in range(n):
                 half[i, i + 1 :] = half[i + 1 :, i]
-    if np.isnan(values.diagonal()).all():
-        np.fill_diagonal(values, 0)
     return values
 
 
@@ -170,17 +217,19 @@ def _phylip(path: Path, name: str, lines: list[str]) -> StoredMatrix:
     check_size(path, cells=n * n, memory=80 * n * n)
     relaxed = (line.strip().split("\t") if "\t" in line else line.split() for line in body)
     strict = (line.split() if line[0].isspace() else [line[:10], *line[10:].split()] for line in body)
+    upper = sum(map(_is_number, body[0].split()[1:])) > max(1, len(body[-1].split()) - 1)
     fault = InputError(
         f"{path} does not hold the {n:,} rows that its first line promises. "
-        "Give each an id, and then its distances to all records, or to all earlier ones."
+        "Give each an id, and then its distances to all records, or to all earlier or all later ones."
     )
     for cells in (list(chain.from_iterable(each)) for each in (relaxed, strict)):
-        for widths in [n] * n, range(n), range(1, n + 1):
+        for widths in [n] * n, *(each[::-1] if upper else each for each in (range(n), range(1, n + 1))):
             if n and n + sum(widths) == len(cells):
                 rows = [cells[i:j] for i, j in pairwise(accumulate((width + 1 for width in widths), initial=0))]
                 try:
-                    values = _filled(path, [_numbers(path, row[0], row[1:]) for row in rows])
-                    return StoredMatrix(name, values, tuple(_as_ids([row[0] for row in rows])))
+                    values = [_numbers(path, row[0], row[1:]) for row in rows]
+                    values = [np.r_[np.full(n - len(row), np.nan), row] for row in values] if upper else values
+                    return _stored(path, name, values, _as_ids([row[0] for row in rows]))
                 except InputError as error:
                     fault = error
     raise fault

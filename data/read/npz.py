@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,9 @@ from simlab.data.options import ReadOptions
 from simlab.data.read.files import check_size, damaged, locked
 from simlab.lib import InputError, listing
 
+TEST = "x_test", "y_test"
+LAYOUTS = [("x_train", "y_train"), TEST], [("x", "y"), TEST], [("x", "y")]
+
 
 def read(path: Path, options: ReadOptions) -> list[Contents]:
     """The one or two labelled sets of an .npz file."""
@@ -19,9 +23,12 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
             check_size(path, sum(member.file_size for member in archive.infolist()))
         with np.load(path) as file:
             names = {name.lower(): name for name in file.files}
-            for layout in [("x_train", "y_train"), ("x_test", "y_test")], [("x", "y")]:
-                if all(x in names and y in names for x, y in layout):
-                    return [Contents(file[names[x]], file[names[y]]) for x, y in layout]
+            for layout in LAYOUTS[-1:] if options.test and "x" in names else LAYOUTS:
+                if (used := {name for pair in layout for name in pair}) <= names.keys():
+                    unused = [name for name in file.files if name.lower() not in used]
+                    notes = (f"Left out the arrays that are neither records nor labels: {listing(unused)}.",)
+                    sets = [Contents(file[names[x]], file[names[y]]) for x, y in layout]
+                    return [replace(sets[0], notes=notes if unused else ()), *sets[1:]]
     except InputError:
         raise
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:

@@ -26,6 +26,9 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
             sheet = book.get_sheet_by_name(name)
             check_size(path, cells=sheet.total_height * sheet.total_width)
             sheets[name] = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for row in sheets[name][top + 1 : bottom + 1]:  # A cell that spans rows holds for each of them.
+                    row[left : left + 1] = sheets[name][top][left : left + 1]
     except CalamineError as error:
         raise damaged(path, error) from error
     if not any(sheets.values()):

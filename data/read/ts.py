@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
@@ -28,8 +29,14 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         if len(set(map(len, channels))) > 1:
             raise InputError(f"{path}, line {n}: its channels differ in length. Mark each missing value with ?.")
         series.append(np.array(channels))
+    open_ended = (
+        [each for each in series if np.isnan(each[:, -1]).all()] if tags.get("@equallength") == ["true"] else []
+    )
+    for each in open_ended:  # A final gap would be taken for the padding of a shorter series.
+        each[:, -1] = pd.DataFrame(each).ffill(axis=1).iloc[:, -1]
+    notes = (f"Gaps at the end of {len(open_ended):,} series take the last known value.",) if open_ended else ()
     labels = np.array([row[-1].strip() for row in rows.values()])
-    return [Contents(np.fromiter(series, object, len(series)), labels, lines=np.array(list(rows)))]
+    return [Contents(np.fromiter(series, object, len(series)), labels, notes, lines=np.array(list(rows)))]
 
 
 def numbers(cells: list[str], path: Path, line: int) -> np.ndarray:

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
-from simlab.data.read import delimited, ts
+from simlab.data.read import arff, delimited, ts
 from simlab.data.read.files import read_text, unpacked
 from simlab.lib import InputError, listing
 
@@ -24,7 +25,7 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
 
 def read_folder(folder: Path, options: ReadOptions) -> list[Contents]:
     """The archive's own split."""
-    for suffix, reader in (".tsv", read), (".ts", ts.read):
+    for suffix, reader in (".tsv", read), (".ts", ts.read), (".txt", read), (".arff", _read_arff):
         found = sorted(file for file in folder.glob("[!.]*_TRAIN.*") if unpacked(file).suffix == suffix)
         if len(found) > 1:
             raise InputError(
@@ -35,7 +36,17 @@ def read_folder(folder: Path, options: ReadOptions) -> list[Contents]:
             if not test.exists():
                 raise InputError(f"{folder} has no {test.name}. To split {found[0].name} itself, name that file.")
             return [*reader(found[0], options), *reader(test, options)]
-    raise InputError(f"{folder} needs NAME_TRAIN.tsv and NAME_TEST.tsv, or the same in .ts.")
+    raise InputError(f"{folder} needs NAME_TRAIN.tsv and NAME_TEST.tsv, or the same in .ts, .txt or .arff.")
+
+
+def _read_arff(path: Path, options: ReadOptions) -> list[Contents]:
+    """Numbered attributes and then a label are series. Any others are a table."""
+    (found,) = arff.read(path, options)
+    table = pd.DataFrame(found.records)
+    points = table.iloc[:, :-1]
+    if options.kind == "tables" or points.columns.str.rstrip("0123456789").nunique() > 1 or any(points.dtypes != "f8"):
+        return [found]
+    return [Contents(np.fromiter(points.to_numpy(), object), table.iloc[:, -1].to_numpy(object), found.notes)]
 
 
 def _is_number(cell: str) -> bool:

@@ -9,14 +9,16 @@ import pandas as pd
 from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.kinds.kind import Records, kind_named, kind_of
+from simlab.data.kinds.molecules import molecule, scaffolds
 from simlab.data.options import ReadOptions
 from simlab.data.tidy.checks import is_symmetric, not_a_dataset
 from simlab.data.tidy.dependence import with_dependence
 from simlab.data.tidy.order import with_times
+from simlab.data.tidy.series_table import as_series_table
 from simlab.data.tidy.table import from_tables, matches
-from simlab.lib import InputError, listing
+from simlab.lib import InputError, count, listing
 
-LABEL = "(label)"
+LABEL, SCAFFOLD = "(label)", "scaffold"
 
 
 def assemble(sets: Sequence[Contents], options: ReadOptions) -> Data:
@@ -25,18 +27,46 @@ def assemble(sets: Sequence[Contents], options: ReadOptions) -> Data:
         raise InputError(f"Expected one training and one test set, not {len(sets)} sets. Leave out --test.")
     if len({isinstance(each.labels, np.ndarray) for each in sets}) > 1:
         raise InputError("Give the training and the test set their labels alike: both in a column, or both beside it.")
+    if options.kind == "series" and all(map(_is_table_with_label, sets)) and options.features:
+        sets = [as_series_table(each, options) for each in sets]
+    if by_scaffold := options.kind == "molecules" and options.group == SCAFFOLD and _lacks(sets[0], SCAFFOLD):
+        options = replace(options, group=None)
     data = _beside_labels(sets, options) if isinstance(sets[0].labels, np.ndarray) else _with_labels(sets, options)
+    data = _parsed(data, by_scaffold) if data.kind.name == "molecules" else data
     data = _as_images(data, options.shape) if options.shape else data
     if options.kind and data.kind.name not in (options.kind, "ids"):
         records, notices = _of_kind(data.records, options)
         data = replace(data, records=records, notes=(*data.notes, *notices), units={})
-    notes = *(note for each in sets for note in each.notes), *data.notes
+    notes = *dict.fromkeys(note for each in sets for note in each.notes), *data.notes
     if not options.kind and _holds_distances(data):
         raise not_a_dataset("The dataset")
     if (index := _of_kept(data, [each.names for each in sets])) is not None and _names_better(index, data, options):
         data = replace(data, names=index)
     given = tuple(len(each.records) for each in sets)
     return with_dependence(with_times(replace(data, family=sets[0].family, notes=notes, given=given), options))
+
+
+def _is_table_with_label(found: Contents) -> bool:
+    return isinstance(found.records, pd.DataFrame) and not isinstance(found.labels, np.ndarray)
+
+
+def _lacks(found: Contents, column: str) -> bool:
+    return not (isinstance(found.records, pd.DataFrame) and matches(list(map(str, found.records.columns)), column))
+
+
+def _parsed(data: Data, by_scaffold: bool) -> Data:
+    """Without the SMILES that are no molecules."""
+    if len(odd := np.flatnonzero([molecule(each) is None for each in np.asarray(data.records)])):
+        named = listing([f"{data.record_name(int(row))} {np.asarray(data.records)[row][:30]!r}" for row in odd], 12)
+        if 2 * len(odd) > len(data):
+            raise InputError(f"Most records are no SMILES, such as {named[:80]}. Name the right one in --column.")
+        lost = f"{count(len(odd), 'record')} whose SMILES RDKit cannot parse"
+        data = data.only(np.delete(np.arange(len(data)), odd))
+        data = replace(data, dropped=(*data.dropped, lost), notes=(*data.notes, f"Dropped {lost}: {named}."))
+    if by_scaffold:
+        return replace(data, groups=pd.factorize(scaffolds(data.records))[0], grouped_by=SCAFFOLD)
+    hint = f"To score on scaffolds that training has not seen, add --group {SCAFFOLD}."
+    return data if data.grouped_by else replace(data, notes=(*data.notes, hint))
 
 
 def _of_kept(data: Data, values: list[np.ndarray | None]) -> np.ndarray | None:
@@ -65,7 +95,7 @@ def _with_labels(sets: Sequence[Contents], options: ReadOptions) -> Data:
         raise InputError("An array of records needs labels, and cannot be mixed with a table that holds its own.")
     label, own = options.label, sets[0].labels
     if isinstance(own, str) and (
-        not label or (label in options.shared and not matches(list(tables[0].columns), label))
+        not label or options.label_file or (label in options.shared and not matches(list(tables[0].columns), label))
     ):
         label = own
     options = replace(options, column=options.column or sets[0].column)
@@ -101,12 +131,15 @@ def _beside_labels(sets: Sequence[Contents], options: ReadOptions) -> Data:
         tables = [pd.DataFrame(x) if named else pd.DataFrame(x).add_prefix("x") for x in records]
         tables = [table.assign(**{LABEL: y}) for table, y in zip(tables, labels, strict=True)]
         return replace(from_tables(tables, replace(options, label=LABEL), prune=named and _prunes(options)), label=None)
-    if options.group and options.group not in options.shared:
+    roles = [pd.DataFrame() if each.roles is None else each.roles.reset_index(drop=True) for each in sets]
+    group, time = (it if it and matches(list(roles[0].columns), it) else None for it in (options.group, options.time))
+    if options.group and not group and options.group not in options.shared:
         raise InputError(f"--group names a column of a table, and these records are {kind.name}.")
-    if options.time_column and options.time_column not in options.shared:
+    if options.time_column and not time and options.time_column not in options.shared:
         raise InputError(f"These records are {kind.name}, with no columns. Put them in order, and use --time row.")
     tables = [pd.DataFrame({"row": np.arange(len(y), dtype=float), LABEL: y}) for y in labels]
-    data = from_tables(tables, ReadOptions(LABEL, continuous=options.continuous), prune=False)
+    tables = [table.join(more) for table, more in zip(tables, roles, strict=True)]
+    data = from_tables(tables, ReadOptions(LABEL, group=group, time=time, continuous=options.continuous), prune=False)
     kept = np.split(data.ids, [data.test_start or len(data)])
     joined = np.concatenate([kind.select(*pair) for pair in zip(records, kept, strict=False)])
     return replace(

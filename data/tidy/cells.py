@@ -23,7 +23,12 @@ def record_column(
     names = [name for name in features.columns if not checks.ID_NAME.search(name)] or list(features.columns)
     if declared and len(names) == 1:
         return names[0], declared
-    kinds = [declared] if declared else [kind for kind in map(kind_named, KINDS) if kind.in_one_column]
+    molecules = kind_named("molecules")  # They need an extra, so they are taken only when asked for.
+    if not declared and (smiles := next((name for name in names if molecules.fills(features[name])), None)):
+        notes.append(f"Column {smiles!r} looks like molecules. To measure it as such, add --kind molecules.")
+    kinds = (
+        [declared] if declared else [it for it in map(kind_named, KINDS) if it.in_one_column and it is not molecules]
+    )
     searched = [name for name in names if name not in forced] if len(names) <= MOST_SEARCHED else []
     found = [(name, kind) for name in searched for kind in kinds if kind.fills(features[name])]
     if options.column and names:

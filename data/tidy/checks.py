@@ -28,9 +28,12 @@ def class_labels(labels: pd.Series, forced: bool, notes: list[str]) -> np.ndarra
         )
     scattered = (is_number(labels) and not whole) or (sizes == 1).mean() > (0.25 if whole and len(sizes) > 20 else 0.5)
     if len(sizes) > MOST_CLASSES or (len(sizes) > 10 and scattered and not forced):
+        looks, cure = (
+            ("continuous", "Use --score mae") if is_number(labels) else ("like an identifier", "Check --label")
+        )
         raise InputError(
-            f"The label {name!r} looks {'continuous' if is_number(labels) else 'like an identifier'}: "
-            f"{len(sizes):,} distinct values in {len(labels):,} records. Use --score mae, group it or, if it "
+            f"The label {name!r} looks {looks}: "
+            f"{len(sizes):,} distinct values in {len(labels):,} records. {cure}, group it or, if it "
             f"really holds classes (at most {MOST_CLASSES:,}), name it in --categorical."
         )
     if whole and len(sizes) > 20 and sizes.max() > 5 * sizes.min() and not forced:

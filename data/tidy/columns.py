@@ -122,9 +122,9 @@ def to_numbers(text: pd.Series, mark: str | None, forced: bool = False) -> pd.Se
 
 
 def _is_word(value: str) -> bool:
-    """In codes as short as Aa, or with capitals as odd as hId's, the case may well be the meaning."""
+    """In codes such as Aa, hId and C1CC1, the case may well be the meaning."""
     usual = value.lower(), value.upper(), value.title(), value.capitalize()
-    return value in usual and (len(value) > 2 or value.lower() == "no")
+    return value in usual and not re.search(r"\d[^\W\d]", value) and (len(value) > 2 or value.lower() == "no")
 
 
 def in_order(column: pd.Series, declared: pd.CategoricalDtype) -> pd.Series:

@@ -16,11 +16,14 @@ CLEAR = re.compile(
     re.IGNORECASE,
 )
 TIME = re.compile(r"(-?)(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?([ap])\.?m\.?)?", re.IGNORECASE)
+DOTTED = re.compile(r"([01]\d|2[0-3])\.[0-5]\d\.[0-5]\d")
 
 
 def clock_to_days(text: pd.Series) -> pd.Series | None:
     """A column such as 08:30, 8:30 pm or 26:00:05 as days, or None if it is not made of times."""
     values = present(text)
+    if _are_dotted_times(values):
+        return convert(text, {it: pd.Timedelta(it.replace(".", ":")) / pd.Timedelta(days=1) for it in values})
     times = [found for value in values if (found := TIME.fullmatch(value))]
     if 2 * len(times) <= len(values):
         return None
@@ -33,12 +36,18 @@ def clock_to_days(text: pd.Series) -> pd.Series | None:
     return _converted(text, days, "times")
 
 
+def _are_dotted_times(values: list[str]) -> bool:
+    """As in 08.00.00, where some could be no date."""
+    return all(map(DOTTED.fullmatch, values)) and any(not 0 < int(value[3:5]) <= 31 for value in values)
+
+
 def to_days(text: pd.Series, order: str | None) -> pd.Series | None:
     """A column of text as days, or None if it is not made of dates."""
     first = present(text.head(1000)) or present(text)
     if 2 * sum(bool(NUMBERED.fullmatch(value) or CLEAR.fullmatch(value)) for value in first) <= len(first):
         return None
-    values = present(text)
+    if _are_dotted_times(values := present(text)):
+        return None
     numbered = [found for value in values if (found := NUMBERED.fullmatch(value))]
     day_first = order != "year-first" and _day_comes_first(text.name, numbered, order)
     days: dict[str, float] = {}

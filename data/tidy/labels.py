@@ -19,6 +19,7 @@ def read_labels(column: pd.Series, forced: bool, notes: list[str]) -> pd.Series:
     values = columns.present(text)
     worded = set(text.unique()) - set(values) - columns.BLANK
     in_words = any(value.casefold() in ("true", "false", "none") for value in text.unique())
+    forced = forced or bool(worded and isinstance(column.dtype, pd.CategoricalDtype))  # They were declared.
     if in_words or (forced and worded) or len(values) < 2:  # Beside just one number, NA must be the other class.
         return columns.to_categories(text, notes, forced)
     if all(INTEGER.fullmatch(value) and abs(int(value)) < 2**63 for value in values):

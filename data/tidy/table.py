@@ -1,5 +1,6 @@
 """From raw tables to a dataset: find the label, type each column, and leave out what cannot help."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -39,7 +40,7 @@ def from_tables(
     table = stacked(tables)
     table = types.without_words(table, options.missing) if options.missing else table
     names = list(table.columns)
-    label = _find_label(names, options.label)
+    label = find_label(names, options.label)
     notes: list[str] = []
     drop, numeric, categorical = (
         _select(names, patterns, options, notes) for patterns in (options.drop, options.numeric, options.categorical)
@@ -70,9 +71,8 @@ def from_tables(
     group = _find_role("group", options.group, names, label, options, notes)
     time = _find_role("time", options.time_column, names, label, options, notes)
     if marked := [name for name in aside if name in names and name not in {label, group, *numeric, *categorical}]:
-        notes.append(
-            f"Left out as the file asks: {listing(marked)}. To keep one, name it in --numeric or --categorical."
-        )
+        cure = "To keep one, name it in --numeric or --categorical."
+        notes += [] if options.kind == "series" else [f"Left out as the file asks: {listing(marked)}. {cure}"]
     table = table[keep]
     key = _id_column(table.drop(columns=label), options.ids)
     unmeasured = {label, *filter(None, (group, time, key)), *drop, *marked} if options.features else names
@@ -109,6 +109,8 @@ def from_tables(
     if held:
         identifiers += [name for name in table.columns if checks.ID_NAME.search(name) and name not in identifiers]
     own = columns.as_text(table[key]).to_numpy(str) if key else _record_names(table[identifiers])
+    if options.row_numbers:
+        _require_one_join(table.drop(columns=list({label, *drop})), own, options.row_numbers)
     if held:
         records = held[1].from_cells(column)
         notes += held[1].notices(records, declared=bool(options.kind))
@@ -118,7 +120,8 @@ def from_tables(
         records = pd.DataFrame({name: it if isinstance(it, np.ndarray) else it.array for name, it in typed.items()})
     else:
         cure = "Keep some with --numeric or --categorical, or name one of text in --column."
-        raise InputError(" ".join([*notes, "No column is left to measure.", cure]))
+        cures = [note for note in notes if " looks like " in note] or [cure]
+        raise InputError(" ".join(["No column is left to measure.", *cures, *(it for it in notes if it not in cures)]))
     test_start = int(keep[: len(tables[0])].sum()) if len(tables) > 1 else None
     if test_start in (0, len(values)):
         raise InputError("The training and the test set each need records with labels.")
@@ -174,6 +177,22 @@ def _id_column(table: pd.DataFrame, ids: frozenset[str]) -> str | None:
     return best if best and shared[best] > min(len(table), len(ids)) / 2 else None
 
 
+def _require_one_join(table: pd.DataFrame, names: np.ndarray | None, numbers: frozenset[str]) -> None:
+    """A matrix whose ids count its rows could stand in the records' order, or in that of a column of such numbers."""
+    if len(table) != len(numbers) or (names is not None and _shuffled(names, numbers)):
+        return
+    for name, column in table.items():
+        if _shuffled(column.astype(str).str.strip().to_numpy(str), numbers):
+            raise InputError(
+                f"The matrix's ids are numbers, which could count the dataset's rows or be its column {name!r}. "
+                f"For the first, add --drop {shlex.quote(str(name))}. For the second, rename that column to id."
+            )
+
+
+def _shuffled(ids: np.ndarray, numbers: frozenset[str]) -> bool:
+    return set(ids) == numbers and list(ids) != sorted(ids, key=lambda it: (len(it), it))
+
+
 def _record_names(table: pd.DataFrame) -> np.ndarray | None:
     """The first column that tells all records apart. One that merely counts them comes last."""
     texts = [columns.as_text(column).to_numpy(str) for _, column in table.items()]
@@ -226,7 +245,7 @@ def matches(names: list[str], pattern: str) -> list[str]:
     )
 
 
-def _find_label(names: list[str], label: str | None) -> str:
+def find_label(names: list[str], label: str | None) -> str:
     found = [name for wanted in ([label] if label else USUAL_LABELS) for name in matches(names, wanted)]
     if len(found) != 1:
         raise missing_label(label, names)

@@ -31,6 +31,7 @@ def read_options(study: Study, several: bool = False) -> ReadOptions:
         **{name: getattr(study, name) for name in OPTIONS},
         continuous=truth_for(asked_score(study)).continuous,
         ids=frozenset(id for each in stored_matrices(study) if not each.numbered for id in each.ids or ()),
+        row_numbers=frozenset(id for each in stored_matrices(study) if each.numbered for id in each.ids or ()),
         features=not only_matrices(study),
         shared=columns if several else frozenset(),
     )

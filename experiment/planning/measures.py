@@ -21,7 +21,7 @@ from simlab.similarities.faults import MeasureError, as_measure_error
 from simlab.similarities.lookup import as_distance, on_scale, rescales, suited, takes_scale
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import SETS, Spec, with_options
-from simlab.similarities.user.check import Probed, probe
+from simlab.similarities.user.check import EndsProcess, Probed, probe
 from simlab.similarities.user.fingerprint import option_digests, source_digest
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
@@ -109,7 +109,7 @@ def choose_measures(
         try:
             chosen.append(replace(checked_measure(name, spec, options, data, fitting), own=own))
         except InputError as error:
-            lacking = _lacking(measure, data)
+            lacking = None if isinstance(error, EndsProcess) else _lacking(measure, data)
             left_out.append(LeftOut(name, "skipped" if lacking else "failed", lacking or str(error), str(error)))
             continue
         if own and not study.scale and _needs_twin(chosen[-1], data, among_others):

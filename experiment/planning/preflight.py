@@ -60,7 +60,7 @@ def _require_work(attempts: list[Plan | InputError]) -> None:
     if absent and not running:
         truth = made[0].truth
         others = [name for name in suited(truth.data.records) if not truth.unsuited(get_measure(name))]
-        hint = f" Try: {listing(others, 12)}." if others else ""
+        hint = f" Try: {listing(others, 12)}." if others else " Give a function of two records: measures=[f]."
         raise InputError(f"{absent[0].name} cannot run on {truth.data.name}. {absent[0].reason}{hint}")
     if not running:
         raise InputError(

@@ -145,6 +145,8 @@ class Study:
     )
 
     label: str | None = setting(None, TABLES, "COLUMN", "the column to predict")
+    label_file: str | None = later(None, TABLES, "FILE", "a table that holds the labels and groups, joined by id")
+    transpose: bool = later(False, TABLES, "", "the records are the file's columns", switch)
     group: str | None = setting(None, TABLES, "COLUMN", "records that share its value stay on one side of a split")
     time: str | None = later(
         None, TABLES, "COLUMN|row|none", "train on the past and score the future; none says that order does not matter"
@@ -157,7 +159,7 @@ class Study:
     complete: bool = setting(False, TABLES, "", "use only the rows with no missing cell", switch)
     header: bool = setting(True, TABLES, "", "a row names the columns; without one, they are numbered from 1", switch)
     missing: tuple[str, ...] = setting((), TABLES, "WORD", "cells to read as missing, such as NA or -999")
-    kind: str | None = setting(None, TABLES, "NAME", "table, images, series, text or sets, if in doubt", kind)
+    kind: str | None = setting(None, TABLES, "NAME", "table, images, series, text, sets or molecules", kind)
     column: str | None = setting(None, TABLES, "COLUMN", "the one column to measure, as text or as sets")
     shape: str | None = setting(None, TABLES, "HxW", "read the columns as an image's pixels, row by row", shape)
     encoding: str = setting("utf-8-sig", TABLES, "NAME", "the text encoding")

@@ -3,6 +3,7 @@
 DISPLAYS = {
     "ids": "simlab.report.records.text:IdDisplay",
     "images": "simlab.report.records.images:ImageDisplay",
+    "molecules": "simlab.report.records.molecules:MoleculeDisplay",
     "series": "simlab.report.records.series:SeriesDisplay",
     **dict.fromkeys(["text", "sets", "sparse"], "simlab.report.records.text:LineDisplay"),
     "tables": "simlab.report.records.tables:TableDisplay",

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 
 from simlab.data.kinds.images import Images
 from simlab.data.kinds.kind import Kind, Records, kind_of, lengths
+from simlab.data.kinds.molecules import Molecules
 from simlab.data.kinds.series import Series
 from simlab.data.kinds.sets import Sets
 from simlab.data.kinds.sparse import Sparse
@@ -69,6 +70,7 @@ CUSTOMS: dict[type[Kind], Customs] = {
         defaults=("levenshtein", "ngram-jaccard", "tfidf-words", "tfidf-chars"),
         plain=("ngram-jaccard",),
     ),
+    Molecules: Customs(standard=("morgan", "maccs"), plain=("morgan",)),
     Sets: Customs(standard=("jaccard", "dice", "overlap", "cosine"), plain=("jaccard",)),
     Sparse: Customs(standard=("euclidean", "manhattan", "cosine", "jaccard")),
 }

@@ -1,6 +1,9 @@
 """Measures on the words or the n-grams of a text. An n-gram is a run of n characters."""
 
+import unicodedata
 from abc import abstractmethod
+from collections.abc import Callable
+from functools import cache
 from typing import ClassVar, Self
 
 import numpy as np
@@ -43,12 +46,17 @@ class NgramJaccard(OnText):
 
 
 class Tfidf(OnText):
-    """The cosine distance between scikit-learn's TF-IDF vectors, in lower case.
+    """The cosine distance between scikit-learn's TF-IDF vectors, in lower case unless `keep_case`.
 
     Terms and weights come from the training texts. A text with no known term is at 1 from all but another such.
     """
 
     citation = "salton1988"
+    keep_case = False
+
+    @property
+    def _prepared(self) -> Callable[[str], str]:
+        return composed if self.keep_case else folded
 
     @abstractmethod
     def _vectorizer(self) -> TfidfVectorizer: ...
@@ -74,13 +82,13 @@ class Tfidf(OnText):
 class TfidfWords(Tfidf):
     """cosine between TF-IDF vectors of words, and of runs of up to n words
 
-    A word is two or more letters or digits.
+    A word is two or more letters, marks or digits, or one character of an Indic or East Asian script.
     """
 
     param_grid: ClassVar = {"n": (1, 2)}
 
-    def __init__(self, n: int = 1) -> None:
-        self.n = _checked(n)
+    def __init__(self, n: int = 1, keep_case: bool = False) -> None:
+        self.n, self.keep_case = _checked(n), keep_case
 
     def unsuited(self, records: Records) -> str | None:
         if reason := super().unsuited(records):
@@ -89,7 +97,7 @@ class TfidfWords(Tfidf):
         return None if 2 * worded >= len(records) else "Most of the texts are one word each. Use tfidf-chars."
 
     def _vectorizer(self) -> TfidfVectorizer:
-        return TfidfVectorizer(ngram_range=(1, self.n))
+        return TfidfVectorizer(ngram_range=(1, self.n), preprocessor=self._prepared, token_pattern=word_pattern())
 
 
 class TfidfChars(Tfidf):
@@ -97,11 +105,27 @@ class TfidfChars(Tfidf):
 
     param_grid: ClassVar = {"n": (4, 2, 3, 6)}
 
-    def __init__(self, n: int = 4) -> None:
-        self.n = _checked(n)
+    def __init__(self, n: int = 4, keep_case: bool = False) -> None:
+        self.n, self.keep_case = _checked(n), keep_case
 
     def _vectorizer(self) -> TfidfVectorizer:
-        return TfidfVectorizer(analyzer="char", ngram_range=(min(2, self.n), self.n))
+        return TfidfVectorizer(analyzer="char", ngram_range=(min(2, self.n), self.n), preprocessor=self._prepared)
+
+
+def composed(text: str) -> str:
+    """An accented letter may be stored as one character or as two."""
+    return unicodedata.normalize("NFC", text)
+
+
+def folded(text: str) -> str:
+    return composed(text).lower()
+
+
+@cache
+def word_pattern() -> str:
+    r"""Python's \w lacks the marks and joiners that the words of many scripts hold."""
+    marks = "".join(it for it in map(chr, range(0x300, 0x1F000)) if unicodedata.category(it)[0] == "M")
+    return rf"\w[\w{marks}\u200c\u200d]+|(?=\w)[\u0900-\u1cff\u3040-\ud7ff]"
 
 
 def _checked(n: int) -> int:

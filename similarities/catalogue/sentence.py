@@ -13,21 +13,24 @@ from simlab.similarities.catalogue.strings import OnText
 from simlab.similarities.engine.resources import in_threads
 
 MOST_TOKENS = 512  # Where a model states no limit of its own.
+DEFAULT, DEFAULT_TOKENS = "Xenova/all-MiniLM-L6-v2", 256  # This copy lacks the original's files of settings.
+SETTINGS = "1_Pooling/config", "sentence_bert_config", "config_sentence_transformers", "tokenizer_config", "config"
 
 
 class Sentence(OnText):
     """cosine between a pretrained model's embeddings of the two texts
 
     `model` is a name on Hugging Face, or a folder, with tokenizer.json and the model in ONNX form.
-    The default is all-MiniLM-L6-v2, which reads a text's first 128 tokens.
+    The default is all-MiniLM-L6-v2, which reads a text's first 256 tokens.
+    `prompt` goes before each text, in place of the model's default one.
     """
 
     citation = "reimers2019"
     in_all = False
     _slow_to_encode = True
 
-    def __init__(self, model: str = "Xenova/all-MiniLM-L6-v2") -> None:
-        self.model = model
+    def __init__(self, model: str = DEFAULT, prompt: str | None = None) -> None:
+        self.model, self.prompt = model, prompt
 
     def unsuited(self, records: Records) -> str | None:
         if reason := super().unsuited(records):
@@ -39,7 +42,11 @@ class Sentence(OnText):
         return None
 
     def encode(self, records: Records) -> np.ndarray:
-        return Cosine().encode(_embedder(str(self.model)).vectors(super().encode(records)))
+        embedder = _embedder(str(self.model))
+        prompt = embedder.prompt if self.prompt is None else f"{self.prompt} ".replace("  ", " ").lstrip()
+        if prompt and not embedder.pools_prompt:
+            raise Skip(f"The model {self.model} leaves its prompt out of the mean. Choose another.")
+        return Cosine().encode(embedder.vectors(prompt + super().encode(records)))
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return Cosine()._kernel(a, b)
@@ -56,17 +63,20 @@ class Embedder:
         network = (_file(model, "onnx/model.onnx") or _file(model, "model.onnx")) if tokens else None
         if not network:
             raise InputError("its tokenizer.json and onnx/model.onnx were not found. Check the name and the network")
-        pooling, settings, modules = (
-            json.loads(path.read_text("utf-8") if (path := _file(model, name)) else "{}")
-            for name in ("1_Pooling/config.json", "sentence_bert_config.json", "modules.json")
+        pooling, settings, general, tokenizing, network_settings, modules = (
+            json.loads(path.read_text("utf-8") if model != DEFAULT and (path := _file(model, f"{name}.json")) else "{}")
+            for name in (*SETTINGS, "modules")
         )
+        self.lower_case, self.pools_prompt = settings.get("do_lower_case"), pooling.get("include_prompt", True)
+        self.prompt = (general.get("prompts") or {}).get(general.get("default_prompt_name"), "")
         modes = [key for key, value in pooling.items() if key.startswith("pooling_mode_") and value]
         self.mode = pooling.get("pooling_mode") or " ".join(key.split("_")[2] for key in modes) or "mean"
         steps = {each["type"].rpartition(".")[2] for each in modules}
         if self.mode not in ("mean", "cls") or steps - {"Transformer", "Pooling", "Normalize"}:
             raise InputError("it does more than take its tokens' mean or the first token. Choose another")
         tokenizer = Tokenizer.from_file(str(tokens))
-        own = tokenizer.truncation.max_length if tokenizer.truncation else MOST_TOKENS
+        limits = tokenizing.get("model_max_length"), network_settings.get("max_position_embeddings")
+        own = DEFAULT_TOKENS if model == DEFAULT else min([it for it in limits if it and it < 10**6] or [MOST_TOKENS])
         tokenizer.padding, tokenizer.truncation = None, Truncation(settings.get("max_seq_length") or own)
         self.tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
@@ -81,7 +91,7 @@ class Embedder:
         return np.array([self.known[text] for text in texts])
 
     def _embedded(self, text: str) -> np.ndarray:
-        found = self.tokenizer.encode(text)
+        found = self.tokenizer.encode(text.lower() if self.lower_case else text)
         offered = {"input_ids": found.ids, "attention_mask": found.attention_mask, "token_type_ids": found.type_ids}
         inputs = {each.name: np.array([offered[each.name]], np.int64) for each in self.session.get_inputs()}
         tokens = np.atleast_2d(self.session.run(None, inputs)[0][0])
@@ -105,5 +115,7 @@ def _file(model: str, name: str) -> Path | None:
         return folder / name if (folder / name).exists() else None
     try:
         return Path(hf_hub_download(model, name))
+    except errors.LocalEntryNotFoundError:  # The network failed, so the file may well exist.
+        raise
     except errors.EntryNotFoundError:
         return None

@@ -18,7 +18,7 @@ from simlab.similarities.shapes import Compiled
 class OnText(Compiled):
     """A measure on strings."""
 
-    kinds = ("text",)
+    kinds = ("text", "molecules")
     longest: ClassVar[int] = MOST_CHARACTERS
 
     def unsuited(self, records: Records) -> str | None:

@@ -2,7 +2,9 @@
 
 import copy
 import itertools
+import multiprocessing
 import shlex
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NoReturn
@@ -13,6 +15,7 @@ import pandas as pd
 from simlab.data.data import Data
 from simlab.data.kinds.kind import kind_of
 from simlab.lib import InputError, Skip, listing, log
+from simlab.similarities.engine.resources import can_fork
 from simlab.similarities.engine.space import encoded
 from simlab.similarities.faults import ROUNDING, MeasureError, as_measure_error
 from simlab.similarities.measure import Measure
@@ -22,9 +25,14 @@ from simlab.similarities.user.sweep import groups, hidden_nan
 from simlab.similarities.user.symmetrised import Symmetrised, unwrapped
 
 RECORDS, FEW_RECORDS = 32, 6
+TRIAL_SECONDS = 2
 SLOW_SECONDS = (
     0.003  # A pair. A slower function is tried on few records, and then on others for as long as time allows.
 )
+
+
+class EndsProcess(InputError):
+    """The measure must not be called again."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,10 @@ def probe(
     except Exception as error:
         refuse(f"cannot be copied: {error}", "Each sample fits its own copy. Keep files and connections out of it.")
     inner, is_similarity = unwrapped(measure), isinstance(measure, Similarity)
+    if slow is None and _ends_process(measure, data, fitting[:3]):
+        raise EndsProcess(
+            f"The measure {name} ends the Python process. Look for os._exit, or a crash in compiled code."
+        )
     if slow is None:
         slow = isinstance(inner, Function) and _is_slow(name, inner, data, fitting)
     chosen = _rows_to_try(data, fitting, FEW_RECORDS if slow else RECORDS)
@@ -149,6 +161,28 @@ def probe(
     if is_similarity and _distinct(d) < _distinct(_distances(unwrapped(tried), rows, rows)) / 2:
         cautions += (f"Many of {name}'s values are so far below its largest that they tie. Give their logarithms.",)
     return Probed(Symmetrised(measure, symmetrise) if symmetrise else measure, rows, d, cautions)
+
+
+def _ends_process(measure: Measure, data: Data, rows: np.ndarray) -> bool:
+    """The first calls are made in a copy of this process, where that is quick, so that a crash can be reported."""
+
+    def attempt() -> None:
+        with suppress(Exception, SystemExit):  # The check words it better.
+            found = measure.fit(data.take(rows), data.labels[rows]).encode(data.take(rows))
+            measure.pairwise(found[:1], found[1:])
+        finished.send(True)
+
+    if not can_fork():
+        return False
+    heard, finished = multiprocessing.Pipe()
+    process = multiprocessing.get_context("fork").Process(target=attempt)
+    with heard, finished, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        process.start()
+        process.join(TRIAL_SECONDS)
+        ended = process.exitcode is not None and not heard.poll()
+        process.kill()
+        process.join()
+    return ended
 
 
 def _distinct(values: np.ndarray) -> int:

@@ -13,6 +13,15 @@ from simlab.similarities.faults import is_users
 
 def source_digest(path: Path, name: str = "") -> str:
     """A hash of a file's code, of every local file that it imports at any depth, and of the files that they name."""
+    return _walked(path, name)[1]
+
+
+def source_files(path: Path) -> list[Path]:
+    """The file, and every local file that it imports."""
+    return _walked(path, "")[0]
+
+
+def _walked(path: Path, name: str) -> tuple[list[Path], str]:
     files, parts = [path.resolve()], []
     for file in files:
         try:
@@ -24,9 +33,11 @@ def source_digest(path: Path, name: str = "") -> str:
         nodes = list(ast.walk(tree))
         files += [found for found in _imported_files(nodes, file, files[0].parent) if found not in files]
         texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-        named = [place / text for text in texts for place in (Path(), file.parent) if os.path.isfile(place / text)]  # noqa: PTH113 (it takes any text)
+        places = [Path(), file.parent]  # A path may be joined from a folder's name and a file's.
+        places += filter(os.path.isdir, [place / text for text in texts for place in places if text.strip("./")])
+        named = [place / text for text in texts for place in places if os.path.isfile(place / text)]  # noqa: PTH113 (it takes any text)
         parts += [ast.dump(tree), *(hashlib.sha256(each.read_bytes()).hexdigest() for each in named)]
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+    return files, hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def option_digests(path: Path, options: str) -> list[str]:

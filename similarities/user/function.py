@@ -188,7 +188,7 @@ class Function(Measure):
     def fields_read(self, records: Records) -> list[str]:
         """The fields that the function asks for by name on the first record, up to any that the record lacks."""
         record = _FieldRecorder({str(name): values[0] for name, values in table_columns(records).items()})
-        with suppress(Exception), np.errstate(all="ignore"):
+        with suppress(Exception, SystemExit), np.errstate(all="ignore"):
             self._pair(record, record)
         return record.asked
 

@@ -6,19 +6,22 @@ import re
 import sys
 import sysconfig
 from collections.abc import Callable
+from contextlib import suppress
 from inspect import ismodule
 from pathlib import Path
 from types import ModuleType
 
 import cloudpickle
+import psutil
 
 from simlab.data.read.files import require_file
 from simlab.lib import InputError, unknown
 from simlab.similarities.faults import describe, is_users
-from simlab.similarities.user.fingerprint import source_digest
+from simlab.similarities.user.fingerprint import source_digest, source_files
 
 INSTALLED = tuple(sysconfig.get_paths()[each] for each in ("stdlib", "purelib", "platlib"))
 _loaded: dict[Path, tuple[str, ModuleType]] = {}
+_imported_at: dict[Path, float] = {}
 _local_modules: set[str] = set()
 """The names in sys.modules of the files that were loaded beside users' measures."""
 
@@ -53,6 +56,7 @@ def _load(path: Path) -> ModuleType:
     for name in _local_modules:
         sys.modules.pop(name, None)
     _local_modules.clear()
+    _forget_edited(source_files(path)[1:])
     sys.path[:] = [str(path.parent), *(folder for folder in sys.path if folder != str(path.parent))]
     importlib.invalidate_caches()
     module = ModuleType(f"_simlab_{hashlib.sha256(bytes(path)).hexdigest()[:8]}")
@@ -74,6 +78,19 @@ def _load(path: Path) -> ModuleType:
             cloudpickle.register_pickle_by_value(sys.modules[name])
     _loaded[path] = source_digest(path), module
     return module
+
+
+def _forget_edited(files: list[Path]) -> None:
+    """Have Python import these files again if they have changed, whoever imported them and whenever."""
+    began = psutil.Process().create_time()
+    edited = {file for file in files if file.stat().st_mtime > _imported_at.get(file, began)}
+    for name, file in _users_modules().items():
+        if Path(file).resolve() in edited and name != "__main__":
+            del sys.modules[name]
+    for each in edited:
+        _imported_at[each] = each.stat().st_mtime
+        with suppress(OSError):
+            Path(importlib.util.cache_from_source(str(each))).unlink()
 
 
 def _users_modules() -> dict[str, str]:

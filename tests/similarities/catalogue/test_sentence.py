@@ -65,3 +65,12 @@ def test_a_study_tells_topics_apart_that_share_no_word():
     results = run_study(animals + countries, labels, measures=["sentence", "levenshtein"], transforms="none")
     assert results.answers["DATA"].ranking[0].measure == "sentence"
     assert results.answers["DATA"].ranking[0].mean > 0.9
+
+
+def test_a_models_files_decide_its_length_and_its_prompt(model):
+    (model / "tokenizer_config.json").write_text(json.dumps({"model_max_length": 6}))
+    (model / "config_sentence_transformers.json").write_text(
+        json.dumps({"prompts": {"q": "query: "}, "default_prompt_name": "q"})
+    )
+    expected = distances(["query: The weather", "query: He drove"], measure="sentence")
+    np.testing.assert_allclose(distances(TEXTS[::2], measure=Sentence(model)), expected, atol=1e-6)

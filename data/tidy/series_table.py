@@ -1,0 +1,91 @@
+"""Series in a table: a row for each series, or a row for each point."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from simlab.data.contents import Contents
+from simlab.data.options import ReadOptions
+from simlab.data.tidy import checks, types
+from simlab.data.tidy.columns import as_text
+from simlab.data.tidy.dependence import SUBJECT
+from simlab.data.tidy.table import find_label, matches, stacked
+from simlab.lib import InputError, listing
+
+TIME = re.compile(r"(?i)t|ds|time.*|date.*|step|frame|cycle|second|minute|hour|day|week|month|year")
+MOST_CHANNELS = 100
+
+
+def as_series_table(found: Contents, options: ReadOptions) -> Contents:
+    """With just the columns that are points, and a note that names them."""
+    table = stacked([pd.DataFrame(found.records)])
+    names = list(table.columns)
+    label = find_label(names, options.label or (found.labels if isinstance(found.labels, str) else None))
+    roles = [name for it in (options.group, options.time_column) if it for name in matches(names, it)]
+    dropped = {label, options.time_column, *(name for it in options.drop for name in matches(names, it))}
+    free = [name for name in names if name not in dropped]
+    times = [name for name in free if TIME.fullmatch(name)] if len(free) < MOST_CHANNELS else []
+    for time in times:
+        if key := _key(table[free].drop(columns=time), table[label], table[time]):
+            rest = [name for name in free if name not in (key, time, *roles)]
+            return _long(found, table, (key, time, label), rest, roles, options)
+    points = _points([name for name in free if name not in roles])
+    if len(points) < 4 and (key := _key(table[free], table[label], pd.Series(table.index))) and SUBJECT.search(key):
+        raise InputError(
+            f"A row could be a series, or one point of the series that {key!r} names. For the first, add "
+            f"--drop {key!r}. For the second, call the column of times 'time'."
+        )
+    others = [name for name in free if name not in (*points, *roles)]
+    note = f"Each row is a series of the columns {listing(points[:1])} to {listing(points[-1:])}."
+    note += f" Left out: {listing(others)}. To keep one, name it in --numeric." if others else ""
+    return replace(found, records=table, aside=(*found.aside, *others), notes=(*found.notes, note))
+
+
+def _points(names: list[str]) -> list[str]:
+    """Columns that are numbered alike, where most are. Otherwise all but ids."""
+    stems = {name: re.sub(r"[-+]?\d+([.,]\d+)?", "#", name) for name in names}
+    sizes = Counter(stems.values())
+    numbered = [name for name in names if sizes[stems[name]] > 2]
+    return numbered if 2 * len(numbered) > len(names) else [it for it in names if not checks.ID_NAME.search(it)]
+
+
+def _key(table: pd.DataFrame, labels: pd.Series, times: pd.Series) -> str | None:
+    """The first column that gathers rows into series, each with one label and no time twice."""
+    for name, column in table.items():
+        keys = as_text(column).cat.codes
+        gathers = 4 <= keys.nunique() <= len(keys) / 3 and as_text(labels).groupby(keys).nunique().max() == 1
+        if gathers and not pd.DataFrame({"key": keys, "time": times}).duplicated().any():
+            return str(name)
+    return None
+
+
+def _long(
+    found: Contents,
+    table: pd.DataFrame,
+    named: tuple[str, str, str],
+    rest: list[str],
+    roles: list[str],
+    options: ReadOptions,
+) -> Contents:
+    """The channels are the columns of numbers that change within a series."""
+    key, time, label = named
+    codes, ids = pd.factorize(as_text(table[key]).astype(object))
+    measured = types.without_words(table[[time, *rest]], options.missing)
+    typed = types.type_columns(measured, set(), set(), options, found.separator, [])[0]
+    numbers = pd.DataFrame({name: it for name, it in typed.items() if isinstance(it, np.ndarray)})
+    channels = [name for name in rest if name in numbers and numbers[name].groupby(codes).nunique().max() > 1]
+    if time not in numbers or numbers[time].isna().any() or not channels:
+        raise InputError(f"Each row of a series needs a number or a date in {time!r}, and a value. Fill them in.")
+    order = np.lexsort((numbers[time], codes))
+    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    series = np.fromiter((each.T for each in np.split(numbers[channels].to_numpy()[order], starts[1:])), object)
+    note = f"Each {key!r} is a series of {listing(channels)}, in the order of {time!r}."
+    note += f" Left out: {listing(others)}." if (others := [it for it in rest if it not in channels]) else ""
+    steps = np.delete(np.diff(numbers[time].to_numpy()[order]), starts[1:] - 1)
+    note += " The steps in time differ, and are taken as equal." if steps.max() > 1.5 * steps.min() else ""
+    first, lines = table.iloc[order[starts]], None if found.lines is None else found.lines[order[starts]]
+    labels, notes = first[label].to_numpy(object), (*found.notes, note)
+    return Contents(series, labels, notes, lines=lines, names=np.array(ids, str), roles=first[roles])
