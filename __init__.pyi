@@ -1,6 +1,8 @@
 from .api.results import Results as Results
 from .api.results import compare as compare
 from .api.results import load_results as load_results
+from .api.search import link as link
+from .api.search import nearest as nearest
 from .api.study import load_data as load_data
 from .api.study import load_new as load_new
 from .api.study import run_study as run_study

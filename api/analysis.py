@@ -13,7 +13,7 @@ from simlab.experiment.results.findings import Findings
 from simlab.lib import InputError, log
 from simlab.report import FIGURES, citations, exports, page, paper
 from simlab.report.drawing import Drawing, Drawings, render
-from simlab.report.gallery import Gallery, suited
+from simlab.report.gallery import Gallery, has_labels, suited
 from simlab.report.names import file_stems
 from simlab.report.sensitivity import sensitivity
 from simlab.report.suite import Suite
@@ -77,7 +77,8 @@ class Analysis:
     @cached_property
     def _material(self) -> dict[str, Material]:
         found = {}
-        if any(set(self._kinds(name)) - {"sensitivity"} for name in self.results.datasets):
+        labelled = [name for name in self.results.datasets if has_labels(self.results, name)]
+        if any(set(self._kinds(name)) - {"sensitivity"} for name in labelled):
             for each in reload(self.results, self.origin, self._note):
                 name = each.truth.data.name
                 pairs = [] if self.names else rivalries(self.results, name)

@@ -17,8 +17,10 @@ from simlab.data.new import typed_like
 from simlab.data.options import ReadOptions
 from simlab.data.source import Source
 from simlab.data.stored_matrix import as_stored_matrix, index_ids
+from simlab.data.tidy.columns import as_text
+from simlab.data.unlabelled import in_memory
 from simlab.experiment.figures.reload import Origin
-from simlab.experiment.planning.datasets import read_options, sources_of, truth_of
+from simlab.experiment.planning.datasets import one_truth_each, read_options, sources_of, truth_of
 from simlab.experiment.planning.matrices import only_matrices, stored_matrices
 from simlab.experiment.planning.measures import choose_measures
 from simlab.experiment.planning.parsers import with_name
@@ -28,21 +30,23 @@ from simlab.lib import InputError, log, start_logging
 from simlab.similarities.distances import distances
 from simlab.similarities.user.matrix import Matrix
 
+SIDES = "ratings", "triplets", "reference", "relevance", "matches", "against"
 Given: TypeAlias = str | PathLike[str] | pd.DataFrame | ArrayLike
 
 
 def run_study(
-    data: Given | Mapping[str, object] | None, labels: ArrayLike | None = None, **settings: object
+    data: Given | Mapping[str, object] | None = None, labels: ArrayLike | None = None, **settings: object
 ) -> Results:
     """Compare measures on a dataset.
 
     Parameters:
         data: A dataset's name, a file or a folder, or the records themselves. A dict holds several datasets by
             name, each as a path, a DataFrame or a tuple of records and labels.
-            None will do if matrices give the distances.
+            None will do if matrices give the distances, or if ratings or triplets hold the records.
         labels: The classes, or the name of their column.
         **settings: Those of run.py, in lower case: `measures=[my_function, "gower"]`, `repeats=10`, and so on.
             A measure may be a matrix, as an array or a DataFrame, and `measures={"name": measure}` names each.
+            `ratings`, `triplets`, `reference`, `relevance`, `matches` and `against` may be given in memory.
             `test` may be a DataFrame or such a tuple, and `baseline` a function.
             Nothing is written unless `out` is given, which turns the cache on, or the results are saved.
 
@@ -139,6 +143,8 @@ def _prepared(
             "A file, or each of several datasets, holds its own labels. Name their column with label='...'."
         )
     test = settings.pop("test") if not isinstance(settings.get("test"), str | PathLike | None) else None
+    tables = {f"({name})": settings[name] for name in SIDES if not _names_files(name, settings.get(name))}
+    settings = settings | {name[1:-1]: name for name in tables}
     named = {"datasets": str(data)} if isinstance(data, str | PathLike) else {}
     study = make_study({"cache": "out" in settings, "log_level": "warning"} | settings | named)
     start_logging(study.log_level)
@@ -146,15 +152,24 @@ def _prepared(
         raise InputError("report=True needs a folder to write in. Give out=, or call report() on the results.")
     if (test is not None and isinstance(data, str | PathLike | Mapping)) or (study.test and not named):
         raise InputError("Give one dataset and its test set alike: as two files, or both in memory.")
-    if named:
-        return study, sources_of(study)
-    study = replace(study, datasets=())
+    if named or (data is None and study.inline and not tables):
+        return study, [replace(each, tables=tables) for each in sources_of(study)]
+    study, options = replace(study, datasets=()), read_options(study)
+    if options.form and not isinstance(data, Mapping):
+        given = in_memory(() if data is None else kind_named(study.kind).gathered(data) if study.kind else data)
+        given = replace(given, names=None if given.names is None else as_text(pd.Series(given.names)).to_numpy(str))
+        return study, one_truth_each(Source("data", replace(options, inline=data is None), [given], tables=tables))
     if not isinstance(data, Mapping):
         sets = [_contents(data, labels, study), *([] if test is None else [_contents(*_pair(test), study)])]
         return study, [Source("data", read_options(study), sets)]
     if len({str(name).upper() for name in data}) < max(1, len(data)):
         raise InputError("Give at least one dataset, and each a name of its own.")
     return study, [_source(str(name), each, read_options(study, len(data) > 1), study) for name, each in data.items()]
+
+
+def _names_files(setting: str, value: object) -> bool:
+    several = isinstance(value, list | tuple) and setting in ("ratings", "triplets")
+    return all(isinstance(it, str | PathLike | None) for it in (cast(list[object], value) if several else [value]))
 
 
 def _source(name: str, given: object, options: ReadOptions, study: Study) -> Source:

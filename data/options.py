@@ -5,6 +5,8 @@ from pathlib import Path
 
 from simlab.lib import InputError
 
+FORMS = "ratings", "triplets", "reference", "relevance", "matches", "unlabelled"
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -13,6 +15,13 @@ class ReadOptions:
     label: str | None = None
     label_file: str | None = None
     transpose: bool = False
+    ratings: tuple[str, ...] = ()
+    triplets: tuple[str, ...] = ()
+    reference: str | None = None
+    against: str | None = None
+    relevance: str | None = None
+    matches: str | None = None
+    unlabelled: bool = False
     group: str | None = None
     test: str | None = None
     time: str | None = None
@@ -35,15 +44,27 @@ class ReadOptions:
     """The ids of the study's matrices. The column that holds them names the records."""
     row_numbers: frozenset[str] = frozenset()
     """The ids of matrices that may only count their rows, as R and pandas write when they have no others."""
+    inline: bool = False
+    """Whether the file of ratings or triplets holds the records themselves."""
     features: bool = True
     """False if matrices give all the distances, so that ids and labels suffice."""
     shared: frozenset[str] = frozenset()
     """The column names that were given for several datasets at once, and so may be absent from this one."""
 
     @property
+    def form(self) -> str | None:
+        """The option that gives the truth, if that is not labels."""
+        given = [name for name in FORMS if getattr(self, name)]
+        if len(given) > 1:
+            raise InputError(f"--{given[0]} and --{given[1]} are two truths. Give one, and run again for the other.")
+        if self.against and given not in (["relevance"], ["matches"]):
+            raise InputError("--against names a collection to search. Add --relevance or --matches.")
+        return given[0] if given else None
+
+    @property
     def labels_elsewhere(self) -> bool:
         """Whether the file's header does not name the label."""
-        return bool(self.label_file or self.transpose)
+        return bool(self.label_file or self.transpose or self.form)
 
     @property
     def time_column(self) -> str | None:

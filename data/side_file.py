@@ -2,17 +2,26 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.source import Source
 from simlab.data.tidy import columns
 from simlab.lib import InputError
 
 
-def read_cells(location: str, options: ReadOptions) -> pd.DataFrame:
-    """Every row of the table, a header too, as tidy text under numbered columns. Each is indexed by its line."""
-    found = Source(location, replace(ReadOptions(), header=False, encoding=options.encoding)).read()[0]
+def read_cells(location: str, options: ReadOptions, given: object = None) -> pd.DataFrame:
+    """Every row of the table, a header too, as tidy text under numbered columns. Each is indexed by its line.
+
+    If its rows are `given` in memory, no file is read.
+    """
+    if given is None:
+        found = Source(location, replace(ReadOptions(), header=False, encoding=options.encoding)).read()[0]
+    else:
+        rows = given if isinstance(given, pd.DataFrame) else pd.DataFrame(np.array(given, object))
+        found = Contents(rows.rename(columns=lambda name: str(name + 1) if isinstance(name, int) else name))
     if not isinstance(table := found.records, pd.DataFrame):
         raise InputError(f"{location} holds no table. Save it as CSV, TSV, Excel or Parquet.")
     cells = pd.DataFrame({i: columns.as_text(column).astype(object) for i, (_, column) in enumerate(table.items())})

@@ -1,7 +1,7 @@
 """One dataset with its own options, which is loaded when its turn comes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,7 +16,7 @@ from simlab.data.options import ReadOptions
 from simlab.data.read import NAMED_READERS, READERS
 from simlab.data.read.files import refuse_unread, unpacked
 from simlab.data.read.matrix import holds_matrix
-from simlab.data.suites import bundled_file, folder_reader
+from simlab.data.suites import TEXT_FOLDERS, bundled_file, folder_reader
 from simlab.data.tidy.assemble import assemble
 from simlab.data.tidy.checks import not_a_dataset
 from simlab.data.tidy.label_file import transposed, with_labels
@@ -35,6 +35,8 @@ class Source:
     contents: Sequence[Contents] = ()
     title: str | None = None
     """Its name, if not that of its file."""
+    tables: Mapping[str, object] = field(default_factory=dict)
+    """What was given in memory in place of a file, by the text that stands for it in the options."""
 
     def __post_init__(self) -> None:
         """What can be checked without reading."""
@@ -74,7 +76,7 @@ class Source:
     def read(self) -> list[Contents]:
         """Its records as they are stored, before any column is typed."""
         options = self.options
-        sets = [each for path in self._paths for each in resolve_name(_reader(path))(path, options)]
+        sets = [each for path in self._paths for each in resolve_name(_reader(path, options))(path, options)]
         if not self._paths:
             sets = list(self.contents or resolve_name(DATASETS[self._named])(*self.location.split(":")[1:], options))
         sets = list(map(transposed, sets)) if options.transpose else sets
@@ -95,7 +97,10 @@ class Source:
         return [bundled_file(name) or Path(name).expanduser() for name in (self.location, self.options.test) if name]
 
 
-def _reader(path: Path) -> str:
+def _reader(path: Path, options: ReadOptions) -> str:
+    if options.form and path.is_dir() and not folder_reader(path):  # Without classes, files need no subfolders.
+        has_pictures = any(file.suffix.lower() in (".png", ".jpg", ".jpeg") for file in path.iterdir())
+        return "simlab.data.read.pictures:read" if has_pictures else TEXT_FOLDERS
     if not path.is_dir():
         refuse_unread(path)
         named = (reader for pattern, reader in NAMED_READERS.items() if fnmatchcase(unpacked(path).name, pattern))

@@ -17,13 +17,17 @@ def members(location: str) -> list[str]:
     if location.lower() == "uci":
         return [f"uci:{name}" for name in UCI]
     folder = Path(location).expanduser()
-    if location.lower() in DATASETS or not folder.is_dir() or folder_reader(folder):
+    if location.lower() in DATASETS or not folder.is_dir() or _is_dataset(folder):
         return []
     try:
         visible = [path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "~$"))]
     except OSError as error:
         raise InputError(f"Cannot read {folder}: {error.strerror}. Check its permissions.") from error
-    return [str(path) for path in visible if (folder_reader(path) if path.is_dir() else _is_table(path))]
+    return [str(path) for path in visible if (_is_dataset(path) if path.is_dir() else _is_table(path))]
+
+
+def _is_dataset(folder: Path) -> bool:
+    return bool(folder_reader(folder)) or any(folder.glob("corpus.jsonl*"))
 
 
 def folder_reader(folder: Path) -> str | None:

@@ -15,6 +15,13 @@ SCORES = {
     "mae": "simlab.evaluation.errors:MAE",
     "rmse": "simlab.evaluation.errors:RMSE",
     "r2": "simlab.evaluation.errors:R2",
+    "spearman": "simlab.evaluation.judged:SPEARMAN",
+    "ap": "simlab.evaluation.judged:AP",
+    "agreement": "simlab.evaluation.judged:AGREEMENT",
+    "ndcg@K": "simlab.evaluation.judged:ndcg_at",
+    "mrr": "simlab.evaluation.judged:MRR",
+    "recall@K": "simlab.evaluation.judged:recall_at",
+    "f1": "simlab.evaluation.judged:F1",
 }
 """A name that ends in @K leads to a function from that number to the score."""
 

@@ -52,7 +52,7 @@ MAP = Score(
     "mAP",
     _average_precisions,
     guess=_random_average_precisions,
-    meaning="mAP is 1 when every training record of a query's class is nearer to it than any record of another class.",
+    meaning="mAP is 1 when all the records that are relevant to a query, such as those of its class, come first.",
     uses_votes=False,
 )
 
@@ -70,5 +70,5 @@ def _class_shares(voters: np.ndarray, truth: np.ndarray, classes: int) -> np.nda
 def precision_at(k: int) -> Score:
     """Records tied for the last places share them."""
     name = f"precision@{k}"
-    meaning = f"Precision@{k} is the share of a query's {k} nearest training records that are of its class."
+    meaning = f"Precision@{k} is the share of a query's {k} nearest records that are relevant, or of its class."
     return Score(name, name, partial(_precisions, k), guess=_class_shares, meaning=meaning, uses_votes=False)

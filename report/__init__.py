@@ -6,6 +6,7 @@ FIGURES = {
     "clusters": "true classes beside clusters, and their counts; needs a clustering algorithm",
     "confusion": "k-NN's confusion matrices; needs k-NN with no transformation",
     "estimates": "estimated against true values; needs a quantity",
+    "judgements": "each measure against ratings, triplets, relevance or matches; with no truth, its embedding",
     "nearest": "the records nearest to --record under each measure",
     "medoids": "each class's most central record; needs series",
     "alignment": "the points that a measure matched; needs an elastic one",

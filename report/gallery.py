@@ -13,7 +13,7 @@ from simlab.evaluation.cells import cell_name
 from simlab.evaluation.diagnostics import contrast_curves
 from simlab.experiment.figures.material import Embeddings, Material
 from simlab.experiment.results.findings import Findings
-from simlab.report import measure_plots, point_plots
+from simlab.report import detail_plot, measure_plots, point_plots
 from simlab.report.names import slug
 from simlab.report.records.display import display
 from simlab.report.sensitivity import sensitivity
@@ -23,7 +23,14 @@ T = TypeVar("T")
 Figures: TypeAlias = Iterator[tuple[str, Callable[[], Figure | None]]]
 
 
+def has_labels(results: Findings, dataset: str) -> bool:
+    """Without them, the results hold all that is drawn, and the records are not read again."""
+    return dataset not in results.agreement and not any(it.use for it in results.procedures[dataset].measures.values())
+
+
 def suited(results: Findings, dataset: str) -> list[str]:
+    if not has_labels(results, dataset):
+        return ["judgements", "sensitivity"]
     kinds = ["embeddings", "clusters", "confusion", "estimates", "nearest", "medoids", "alignment", "pairs"]
     kinds += ["weights", "sensitivity", "curse"]
     if any("profiles" in name for name in results.datasets[dataset].measures):
@@ -43,6 +50,10 @@ class Gallery:
     def embeddings(self) -> Figures:
         for each in self.material.embeddings if self.material else []:
             yield from self._embedding(each)
+
+    def judgements(self) -> Figures:
+        if (details := self.results.details.get(self.dataset)) and details.plot:
+            yield "judgements", partial(detail_plot.draw, self.dataset, details.plot)
 
     def projection(self) -> Figures:
         return self._embedding(self.material.projection if self.material else None)

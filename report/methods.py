@@ -24,7 +24,9 @@ LIBRARIES = {"python": "Python", "scikit-learn": "scikit-learn", "numpy": "NumPy
 def method(results: Findings) -> str:
     """LaTeX, with a sentence a line. It describes the cell that the answers rest on."""
     if not results.answers:
-        return "% No measure finished, so there is no method to state."
+        return (
+            f"% {'There was no truth' if results.agreement else 'No measure finished'}, so there is no method to state."
+        )
     done = {name: _of_shown(results.procedures[name], answer) for name, answer in results.answers.items()}
     measures = list(dict.fromkeys(name for answer in results.answers.values() for name in answer.shown))
     opening = (

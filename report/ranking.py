@@ -233,6 +233,7 @@ class Ranking:
                 notes.append(f"In {count(sum(times.values()), 'fit')}, {name} chose {choices}.")
             elif name == self.answer.subject and (usual := self.results.procedures[str(self.dataset)].choices(name)):
                 notes.append(f"For {name}, tuning most often chose {usual}.")
+        notes += self.results.details[self.dataset].notes if self.dataset in self.results.details else []
         return [*notes, *self.answer.left_out, *self._published()]
 
     def _published(self) -> Iterator[str]:

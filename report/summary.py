@@ -29,7 +29,18 @@ def rankings(results: Findings) -> list[Ranking]:
 
 
 def summary(results: Findings) -> list[list[str]]:
-    return [[*table(each), *_wrapped(key(each)), "", *_wrapped(prose(each))] for each in rankings(results)]
+    answers = [[*table(each), *_wrapped(key(each)), "", *_wrapped(prose(each))] for each in rankings(results)]
+    return [*descriptions(results), *answers]
+
+
+def descriptions(results: Findings) -> list[list[str]]:
+    """For each dataset that has no truth."""
+    found = []
+    for dataset in results.agreement:
+        (first, *_), notes = results.details[dataset].listings, results.details[dataset].notes
+        heading = printable(f"{dataset}: {first.title}.")
+        found.append([heading, *_aligned([first.header, *first.rows]), *wrap(notes[0]), "", *_wrapped(notes[1:])])
+    return found
 
 
 def _wrapped(paragraphs: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from rich.text import Text
 from simlab.evaluation.cells import cell_name, split_key
 from simlab.experiment.results.findings import Findings
 from simlab.lib import console, printable
-from simlab.report.summary import CAUTION, key, prose, rankings, table, wrap
+from simlab.report.summary import CAUTION, descriptions, key, prose, rankings, table, wrap
 from simlab.report.tables import Entry, Section, Table, result_table
 
 
@@ -38,6 +38,8 @@ def print_failures(results: Findings) -> None:
 
 
 def print_answers(results: Findings) -> None:
+    for lines in descriptions(results):
+        console.print("\n".join(["", *lines]), soft_wrap=True)
     for ranking in rankings(results):
         heading, *lines = table(ranking)
         console.print(f"\n{heading}", style="bold", soft_wrap=True)

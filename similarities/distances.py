@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
+from simlab.lib import InputError
 from simlab.similarities.engine.resources import Resources, own_threads_only, resources
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.lookup import Metric, get_measure
+from simlab.similarities.search import LocallyScaled
 from simlab.similarities.user.symmetrised import unwrapped
 
 
@@ -31,6 +33,8 @@ def distances(
     """
     rows, columns = _records(X), None if Y is None else _records(Y)
     fitted = get_measure(measure)
+    if isinstance(fitted, LocallyScaled) or (fitted._only_searches and columns is None):
+        raise InputError("This measure needs queries and a collection. Use simlab.nearest or simlab.link.")
     if not any(name.endswith("_") for name in vars(fitted) | vars(unwrapped(fitted))):
         fitted = copy.deepcopy(fitted)
         fitted.fit(rows if columns is None else columns, None if labels is None else np.asarray(labels))

@@ -59,6 +59,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     """False for a built-in measure that `auto` passes over, because one that it tries is much like it."""
     _may_round_below_zero: ClassVar[bool] = False  # True where the values come from a user's code or file.
     _slow_to_encode: ClassVar[bool] = False  # True where a built-in measure's rows are worth keeping on disk.
+    _only_searches: ClassVar[bool] = False  # True where it needs queries and a collection.
     _arguments: tuple[tuple[object, ...], dict[str, object]] = ((), {})
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
@@ -121,6 +122,10 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _screen(self, columns: np.ndarray, k: int) -> Callable[[np.ndarray], np.ndarray] | None:
         """A quicker `pairwise` from rows to these columns, if any. Beyond a row's k nearest, lower bounds will do."""
+        return None
+
+    def _against(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray] | None:
+        """A quicker `pairwise` from many blocks of rows to these columns, if any."""
         return None
 
     # What scikit-learn and pickle ask.

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,6 +16,8 @@ from simlab.lib import InputError, unknown
 from simlab.similarities import MEASURES
 from simlab.similarities.measure import Measure
 from simlab.similarities.named import Named
+from simlab.similarities.search import LocallyScaled
+from simlab.similarities.user.embeddings import holds_embeddings, read_embeddings
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.load import load_plugin, split_plugin
 from simlab.similarities.user.matrix import Matrix
@@ -23,7 +25,7 @@ from simlab.similarities.user.similarity import Similarity
 from simlab.similarities.user.symmetrised import unwrapped
 
 Metric: TypeAlias = str | Callable[..., object]
-SETS = "standard", "all", "none"
+SETS = "standard", "ecology", "all", "none"
 """The words that stand for several measures, or for none."""
 
 
@@ -55,6 +57,10 @@ class Spec:
             path, name, option_text = plugin
             return cls(metric, "file", name, path, option_text)
         name, _, option_text = metric.partition(":")
+        if name.lower() == "embeddings" and (files := parse_options(option_text)):
+            if "records" not in files or files.keys() - {"records", "against"}:
+                raise InputError("Write it as embeddings:records=FILE.npy, with ,against=FILE.npy for a collection.")
+            return cls(metric, "matrix", "embeddings", Path(files["records"][0]).expanduser(), option_text)
         if name.lower() not in (*MEASURES, *SETS):
             file = os.path.expanduser(metric)  # noqa: PTH111 (it takes any text)
             if metric.lower().endswith(SUFFIXES) or os.path.isfile(file):  # noqa: PTH113
@@ -89,6 +95,9 @@ class Spec:
         """The measure, with the first of each list of values. The lists become its `grid_to_tune`."""
         if not isinstance(self.given, str):
             return _build(self.given, {})
+        if self.path and self.origin == "matrix" and (self.base or holds_embeddings(self.path)):
+            against = parse_options(self.option_text).get("against", [])
+            return read_embeddings([self.path, *(Path(each).expanduser() for each in against)])
         if self.path and self.origin == "matrix":
             return Matrix(read_matrix(self.path))
         if self.path:
@@ -104,6 +113,8 @@ class Spec:
             raise unknown("measure", self.given.partition(":")[0], [*MEASURES, "FILE.py:NAME", "a matrix's file"])
         first = {key: values[0] for key, values in self.options.items()}
         measure = _build(source, first)
+        if len(self.options.get("local", ())) > 1 and "local" not in _parameters(source):
+            raise InputError("The option local takes one number. Name the measure once for each, or use auto.")
         if grid := {key: values for key, values in self.options.items() if len(values) > 1}:
             for key, values in grid.items():
                 for value in values[1:]:
@@ -131,6 +142,9 @@ def _name_of(metric: Callable[..., object]) -> str:
 
 
 def _build(metric: Callable[..., object], options: dict[str, object]) -> Measure:
+    if "local" in options and "local" not in _parameters(metric):
+        inner = _build(metric, {key: value for key, value in options.items() if key != "local"})
+        return LocallyScaled(inner, options["local"]) if options["local"] != 0 else inner
     if isinstance(metric, partial) and not metric.args:
         cited, options, metric = vars(metric).get("citation"), metric.keywords | options, metric.func
         if cited and not isinstance(metric, Measure):
@@ -146,6 +160,13 @@ def _build(metric: Callable[..., object], options: dict[str, object]) -> Measure
             raise InputError(f"{metric!r} is already built, so it takes no options. Name its class instead.")
         return metric
     return Function(metric, **options)
+
+
+def _parameters(metric: Callable[..., object]) -> Collection[str]:
+    try:
+        return inspect.signature(metric.__init__ if isinstance(metric, type) else metric).parameters  # type: ignore[misc]
+    except (TypeError, ValueError):
+        return ()
 
 
 def parse_value(text: str) -> object:

@@ -5,3 +5,11 @@ TRUTHS = {
     "classes": "simlab.truths.classes:Classes",
     "quantity": "simlab.truths.quantity:Quantity",
 }
+# Truths that are not labels, by the option that gives each.
+JUDGED = {
+    "ratings": "simlab.truths.pairs:Ratings",
+    "triplets": "simlab.truths.pairs:Triplets",
+    "reference": "simlab.truths.pairs:Reference",
+    "relevance": "simlab.truths.searches:Relevance",
+    "matches": "simlab.truths.matches:Matches",
+}

@@ -19,6 +19,7 @@ from simlab.evaluation.score import Score, get_score
 from simlab.evaluation.steps import Step
 from simlab.evaluation.trial import Trial
 from simlab.lib import InputError
+from simlab.similarities.catalogue.customs import Customs, customs_of
 from simlab.similarities.measure import Measure
 from simlab.truths import TRUTHS
 
@@ -135,11 +136,17 @@ class Truth:
             raise InputError(f"--time makes its own splits. Leave out --sampling {sampling}.")
         return InTime
 
+    @property
+    def customs(self) -> Customs:
+        return customs_of(self.data.kind)
+
     def cells(self, models: Models, score: Score) -> list[Cell]:
         return [Cell(f"{self.data.name}_{NO_MODEL}_None", score, [Observe(type(self)) for _ in models.seeds])]
 
     def unsuited(self, measure: Measure) -> str | None:
         """Why a measure cannot be judged against it, if it cannot."""
+        if measure._only_searches:
+            return "It needs queries and a collection. Use it with --relevance or --matches."
         return NEEDS_CLASSES if self.continuous and measure.needs_classes else None
 
     def cautions(self, asked: Score | None) -> list[str]:

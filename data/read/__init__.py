@@ -11,6 +11,7 @@ READERS = {
     ".npz": "simlab.data.read.npz:read",
     **dict.fromkeys([".jsonl", ".ndjson"], "simlab.data.read.jsonl:read"),
     **dict.fromkeys([".libsvm", ".svm", ".svmlight"], "simlab.data.read.libsvm:read"),
+    ".trec": "simlab.data.read.trec:read",
     "": "simlab.data.read.delimited:read",
 }
 # By a pattern that its name matches, ahead of the suffix.

@@ -88,6 +88,8 @@ def _separator(path: Path, head: str, options: ReadOptions) -> str:
         # Cells often hold spaces, so these count for less, and reveal no header that has another separator.
         return header is not None and set(SEPARATORS).isdisjoint("".join(rows[header])), alike / 2
 
+    if rare := re.match(r"\s*\w+([#%])(\w+\1)*\w+[\r\n]", head):  # A header such as id#title#price.
+        return rare[1]
     return max(SEPARATORS + " ", key=fit)
 
 

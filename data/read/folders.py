@@ -10,10 +10,11 @@ from simlab.lib import InputError
 SYSTEM_FILES = "thumbs.db", "desktop.ini", "__macosx"
 
 
-def files_by_set(folder: Path, what: str) -> list[list[Path]]:
+def files_by_set(folder: Path, what: str, needs_classes: bool) -> list[list[Path]]:
     parts = {part.name.lower(): part for part in _within(folder) if part.is_dir()}
     sets = [parts["train"], parts["test"]] if {"train", "test"} <= parts.keys() else [folder]
     files = [[file for part in _within(each) if part.is_dir() for file in _within(part)] for each in sets]
+    files = files if needs_classes or all(files) else [_within(folder)]
     if not all(files):
         raise InputError(f"{folder} needs a subfolder of {what} for each class.")
     return files

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -93,6 +94,12 @@ def _header_row(path: Path, rows: Rows, options: ReadOptions) -> int:
     )
 
 
+def _starts_with_numbers(rows: Rows) -> bool:
+    """Whether the first full row is numbers alone, other than those that pandas gives to columns."""
+    at = first_full(rows, range(min(HEAD, len(rows))))
+    return at is not None and all(map(_is_number, map(str.strip, rows[at]))) and _is_record(rows, at, set())
+
+
 def _no_table(path: Path) -> InputError:
     return InputError(f"{path} holds no table. Separate columns by commas, semicolons, tabs, bars or spaces.")
 
@@ -111,6 +118,8 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
 
     With `row_names`, a header that is one cell short of every row leaves the first column unnamed, as R does.
     """
+    if options.form and options.header and not options.transpose and _starts_with_numbers(rows):
+        options = replace(options, header=False)
     if options.header:
         top = _header_row(path, rows, options)
         header, start = rows[top], top + 1

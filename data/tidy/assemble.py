@@ -43,7 +43,8 @@ def assemble(sets: Sequence[Contents], options: ReadOptions) -> Data:
     if (index := _of_kept(data, [each.names for each in sets])) is not None and _names_better(index, data, options):
         data = replace(data, names=index)
     given = tuple(len(each.records) for each in sets)
-    return with_dependence(with_times(replace(data, family=sets[0].family, notes=notes, given=given), options))
+    data = replace(data, family=sets[0].family, notes=notes, given=given)
+    return data if options.form else with_dependence(with_times(data, options))
 
 
 def _is_table_with_label(found: Contents) -> bool:
@@ -162,7 +163,7 @@ def _of_kind(records: Records, options: ReadOptions) -> tuple[Records, list[str]
 
 def _prunes(options: ReadOptions) -> bool:
     """Whether useless columns may be left out. Pixels and time points all count."""
-    return not options.shape and options.kind in (None, "tables")
+    return not options.shape and options.kind in ((None,) if options.matches else (None, "tables"))
 
 
 def _native(records: Records) -> Records:

@@ -16,11 +16,12 @@ from simlab.data.tidy.labels import read_labels
 from simlab.lib import InputError, count, listing, unknown
 
 USUAL_LABELS = ("label", "class", "target", "y")
+NO_LABELS = "If there are none, add --unlabelled."
 
 
 def missing_label(label: str | None, names: Iterable[str]) -> InputError:
     if label is None:
-        return InputError(f"Name the column that holds the classes with --label: {listing(names, 20)}.")
+        return InputError(f"Name the column that holds the classes with --label: {listing(names, 20)}. {NO_LABELS}")
     return unknown("label column", label, names)
 
 

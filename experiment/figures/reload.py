@@ -105,7 +105,7 @@ class _Finder:
         return self._present(str(spec.text)) if spec.origin == "matrix" else text
 
     def in_memory(self, study: Study, sources: Sequence[Source]) -> Iterator[Truth]:
-        for source in (each for each in sources if each.name in self.findings.datasets):
+        for source in (each for each in sources if each.name in self.findings.datasets and not each.options.form):
             try:
                 yield self._unchanged(source, study)
             except InputError as error:
@@ -121,7 +121,11 @@ class _Finder:
         for location, options, test in dict.fromkeys([(text, own, study.test), moved]):
             try:
                 source = source_of(location, options, replace(study, test=test))
-                return self._unchanged(source, study) if source.name in self.findings.datasets else None
+                return (
+                    self._unchanged(source, study)
+                    if source.name in self.findings.datasets and not source.options.form
+                    else None
+                )
             except InputError as error:
                 errors.append(error)
         self.missing(f"The records of {text} are not drawn. {errors[-1]}")

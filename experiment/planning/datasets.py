@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import fields, replace
+from pathlib import Path
 
 from simlab.data.options import ReadOptions, parse_options
 from simlab.data.source import Source
@@ -20,7 +21,10 @@ def asked_score(study: Study) -> Score | None:
 
 def truth_of(source: Source, study: Study) -> Truth:
     """A dataset, loaded, as what the study's measures are judged against."""
-    return truth_for(asked_score(study))(covered(source.load(), study))
+    truth = truth_for(score := asked_score(study))
+    if score and not truth.takes(score):
+        raise InputError(f"--score {score.name} is no score of labels. Give its truth, such as --ratings or --matches.")
+    return truth(covered(source.load(), study))
 
 
 def read_options(study: Study, several: bool = False) -> ReadOptions:
@@ -39,10 +43,32 @@ def read_options(study: Study, several: bool = False) -> ReadOptions:
 
 def sources_of(study: Study) -> list[Source]:
     sources = [source_of(location, own, study) for location, own in study.locations]
+    if study.inline:
+        options = replace(read_options(study), inline=True)
+        sources = [Source(next(iter(study.ratings or study.triplets)), options)]
+    sources = [each for source in sources for each in one_truth_each(source)]
     names = Counter(source.name for source in sources)
     if twins := [source.location for source in sources if names[source.name] > 1]:
         raise InputError(f"The datasets {listing(twins)} need different names. Rename a file.")
     return sources
+
+
+def one_truth_each(source: Source) -> list[Source]:
+    """Each file of ratings or triplets makes a dataset of its name. A folder in BEIR's layout is spelled out."""
+    options, folder = source.options, Path(source.location).expanduser()
+    if not source.contents and (corpus := next(folder.glob("corpus.jsonl*"), None)):
+        queries = next(folder.glob("queries.jsonl*"), folder / "queries.jsonl")
+        judged = next(folder.glob("qrels/test.tsv*"), folder / "qrels/test.tsv")
+        options = replace(options, against=str(corpus), relevance=options.relevance or str(judged), drop=("metadata*",))
+        return [Source(str(queries), options, title=source.name)]
+    files = options.ratings or options.triplets
+    if len(files) < 2:
+        return [source]
+    names = [Source(file).name for file in files]
+    if len(set(names)) < len(names):
+        names = [f"{Path(file).absolute().parent.name}-{name}" for file, name in zip(files, names, strict=True)]
+    each = [replace(options, ratings=(it,)) if options.ratings else replace(options, triplets=(it,)) for it in files]
+    return [replace(source, options=own, title=name) for own, name in zip(each, names, strict=True)]
 
 
 def source_of(location: str, text: str, study: Study) -> Source:

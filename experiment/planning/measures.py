@@ -15,6 +15,7 @@ from simlab.experiment.planning.matrices import checked_matrix
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, listing, unknown
 from simlab.similarities import MEASURES
+from simlab.similarities.catalogue.communities import ECOLOGY
 from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.encoding import deviation, observed
 from simlab.similarities.faults import MeasureError, as_measure_error
@@ -36,6 +37,7 @@ class Options:
 
     scale: str | None = None
     symmetrise: str | None = None
+    """None demands that the measure be symmetric, and "" takes it as it is."""
     similarity: bool = False
 
 
@@ -119,7 +121,7 @@ def choose_measures(
     twins_matter = any(rescales(each.estimator, data.records) for each in chosen if not each.own)
     chosen = [replace(each, shown=twins_matter or each.name in named) for each in chosen]
     running = {each.name: named[each.name] for each in chosen if each.name in named}
-    wanted = [_find(Spec.of(each), running) for each in (baseline, *customs_of(data.kind).standard[:1]) if each]
+    wanted = [_find(Spec.of(each), running) for each in (baseline, *truth.customs.standard[:1]) if each]
     first_rivals = [name for name in running if running[name] in rivals]
     return chosen, left_out, next(filter(None, [*wanted, *first_rivals, *running]), "")
 
@@ -159,7 +161,7 @@ def _too_slow(spec: Spec, study: Study, data: Data) -> str | None:
 
 def _spelled_out(study: Study, truth: Truth) -> tuple[list[Spec], list[Spec]]:
     """The measures that were asked for and the rivals that are added, with words such as `standard` spelled out."""
-    records, customs = truth.data.records, customs_of(truth.data.kind)
+    records, customs = truth.data.records, truth.customs
 
     def suitable(names: Iterable[str]) -> list[str]:
         return [name for name in names if not _unsuited(Spec.of(name).build(), truth)]
@@ -177,6 +179,8 @@ def _spelled_out(study: Study, truth: Truth) -> tuple[list[Spec], list[Spec]]:
             return [spec]
         if spec.base == "all":
             names = suitable(suited(records, study.tune))
+        elif spec.base == "ecology":
+            names = list(ECOLOGY)
         else:
             names = [] if spec.base == "none" else list(customs.rivals(study.tune))
         names = [name for name in names if name not in taken]

@@ -11,6 +11,7 @@ from simlab.similarities.lookup import on_scale
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.spelling import near_misses
 from simlab.similarities.user.symmetrised import unwrapped
+from simlab.truths.judged import Unlabelled
 from simlab.truths.truth import Truth
 
 MANY_COLUMNS = 32
@@ -29,7 +30,10 @@ def describe_data(truth: Truth, briefly: bool = False) -> None:
         for line in f"{label}: {truth.values()}", *data.kind.details(data.shown):
             log.info(f"  {line}")
     if log.isEnabledFor(logging.DEBUG):
-        for line in f"Record 0, labelled {data.labels[0]}:", *data.kind.sketch(data.shown):
+        for line in (
+            "Record 0:" if isinstance(truth, Unlabelled) else f"Record 0, labelled {data.labels[0]}:",
+            *data.kind.sketch(data.shown),
+        ):
             log.debug(f"  {line}")
     for note in data.notes:
         log.warning(note)

@@ -33,6 +33,7 @@ from simlab.model import ALGORITHMS, TRANSFORMATIONS
 
 T = TypeVar("T")
 WHAT, TABLES, SAMPLES, MODELS, RUNNING = "more on what to run", "reading the data", "samples", "models", "running"
+TRUTH = "truths other than labels"
 
 PRESETS: dict[str, dict[str, object]] = {
     "original": {
@@ -104,7 +105,7 @@ class Study:
         (),
         WHAT,
         "MEASURE",
-        "your FILE.py:NAME, a matrix's FILE, a NAME[:key=value,...] from --list, standard or all; "
+        "your FILE.py:NAME, a matrix's FILE, a NAME[:key=value,...] from --list, standard, ecology or all; "
         "NAME=MEASURE gives one a name of your own",
         measure,
         "measure",
@@ -143,6 +144,14 @@ class Study:
     similarity: tuple[str, ...] = setting(
         (), WHAT, "MEASURE", "those of your functions and matrices that grow as records become more alike", named
     )
+
+    ratings: tuple[str, ...] = later((), TRUTH, "FILE", "rows of two records and a number that grows with likeness")
+    triplets: tuple[str, ...] = later((), TRUTH, "FILE", "rows of an anchor, a closer record and a farther one")
+    reference: str | None = later(None, TRUTH, "FILE", "a matrix of true distances, or a table of variables by id")
+    relevance: str | None = later(None, TRUTH, "FILE", "rows of a query, a document and its grade")
+    matches: str | None = later(None, TRUTH, "FILE|COLUMN", "the pairs of ids that match, or a column of entities")
+    against: str | None = later(None, TRUTH, "FILE", "the collection in which the dataset's records are looked up")
+    unlabelled: bool = later(False, TRUTH, "", "no truth: show how the measures agree and behave", switch)
 
     label: str | None = setting(None, TABLES, "COLUMN", "the column to predict")
     label_file: str | None = later(None, TABLES, "FILE", "a table that holds the labels and groups, joined by id")
@@ -198,8 +207,13 @@ class Study:
     @cached_property
     def locations(self) -> list[tuple[str, str]]:
         """Each dataset, with suites spelled out, and the reading options that were given for it alone."""
-        given = map(split_dataset, self.datasets)
+        given = map(split_dataset, () if self.inline else self.datasets)
         return [(each, own) for location, own in given for each in members(location) or [location]]
+
+    @property
+    def inline(self) -> bool:
+        """Whether the ratings or triplets hold the records themselves, since no dataset is named."""
+        return bool(self.ratings or self.triplets) and "datasets" not in self.given
 
     @property
     def is_suite(self) -> bool:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from msgspec import Struct, structs
 
+from simlab.evaluation.details import Threshold
 from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.planning.measures import TWIN
 from simlab.lib import joined
@@ -107,6 +108,8 @@ class Answer(Conclusion, frozen=True, kw_only=True):
     """The distinct records that were scored."""
     brier: BySecondScore | None = None
     """For classes, by the Brier score of the same votes."""
+    thresholds: dict[str, Threshold] = {}
+    """For matches."""
 
     def losers(self) -> dict[str, str]:
         """A loss in the Brier score counts where the chosen score points the same way, outside any margin."""

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from simlab.evaluation.cells import CellResult, split_key
+from simlab.evaluation.details import Agreement, Details
 from simlab.evaluation.diagnostics import Diagnosis
 from simlab.evaluation.verdict import Finding, Verdict
 from simlab.experiment.planning.sizes import Sizes
@@ -133,6 +134,9 @@ class Findings(Struct, frozen=True):
     grounds: dict[str, bytes] = {}
     """For each dataset, its `Grounds`, packed."""
     published: Published | None = None
+    details: dict[str, Details] = {}
+    agreement: dict[str, list[Agreement]] = {}
+    """For each dataset of a study with no truth, every pair of measures."""
 
     @property
     def own(self) -> set[str]:

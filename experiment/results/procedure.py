@@ -53,6 +53,8 @@ class MeasureProcedure(Struct, frozen=True):
     """Those of a user's measure that were fixed."""
     untuned: str = ""
     """An expression that gives it before any choice is made."""
+    use: str = ""
+    """Where the truth is not labels: a line of Python that puts `measure` to work."""
 
 
 class Procedure(Struct, frozen=True):

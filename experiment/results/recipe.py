@@ -7,6 +7,9 @@ from simlab.similarities.spec import parse_value
 def recipe(procedure: Procedure, name: str) -> str:
     """They read the data as the study did, and take what its search chose most often."""
     measure, reading = procedure.measures[name], procedure.reading
+    if measure.use:
+        imports = "import functools, simlab" if "functools." in measure.python else "import simlab"
+        return "" if measure.learned == "elsewhere" else f"{imports}\nmeasure = {measure.python}\n{measure.use}"
     if measure.learned == "elsewhere":
         declared = {"symmetrise": repr(measure.symmetrise)} if measure.symmetrise else {}
         if measure.similarity:

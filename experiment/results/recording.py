@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from simlab.data.data import Data
 from simlab.evaluation.search import Chosen, Tried, from_text
 from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
@@ -74,13 +75,16 @@ def _reading(plan: Plan) -> dict[str, str]:
 
 
 def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen]) -> MeasureProcedure:
-    estimator, data = measure.estimator, plan.data
-    search = _search(measure, choices, plan) if choices else None
+    return measure_procedure(measure, plan.data, _search(measure, choices, plan) if choices else None)
+
+
+def measure_procedure(measure: NamedMeasure, data: Data, search: SearchRecord | None) -> MeasureProcedure:
+    estimator = measure.estimator
     learns = "labels" if estimator.uses_labels else "records" if measure.learns(data) else "nothing"
     return MeasureProcedure(
         _python(measure, search.usual if search else {}),
         measure.options.scale,
-        measure.options.symmetrise,
+        measure.options.symmetrise or None,
         _is_similarity(estimator),
         given(estimator, data.kind, tuned=search.grid if search else ()),
         "elsewhere" if measure.data else learns,  # type: ignore[arg-type]

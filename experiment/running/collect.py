@@ -8,6 +8,7 @@ from msgspec import structs
 
 from simlab.data.splits import Sample
 from simlab.evaluation.cells import CellResult, split_key
+from simlab.evaluation.details import Details
 from simlab.evaluation.diagnostics import Diagnosis
 from simlab.evaluation.search import Chosen
 from simlab.evaluation.steps import Clock, Outcome, Step
@@ -24,6 +25,7 @@ from simlab.experiment.results.procedure import MeasureProcedure
 from simlab.experiment.results.published import with_published
 from simlab.experiment.results.recording import procedure_of
 from simlab.experiment.running.cache import versions
+from simlab.experiment.running.described import permanova_notes
 from simlab.experiment.running.tasks import Task
 from simlab.lib import GB, log
 from simlab.similarities.spec import Spec
@@ -128,6 +130,8 @@ def add_dataset(findings: Findings, collector: Collector) -> None:
     findings.procedures[name], findings.datasets[name] = procedure, _dataset_facts(plan, measures)
     scored = {each: it for each, it in collector.row(plan.answer_cell).items() if it.result.metrics}
     add_verdicts(findings, name, Grounds.of(plan, scored))
+    if "ecology" in (*plan.study.measures, *plan.study.rivals) and name not in findings.details:
+        findings.details[name] = Details(notes=permanova_notes(plan))
     if predicted := {each: it.predicted.tolist() for each, it in scored.items() if it.predicted is not None}:
         used = plan.answer_resampling
         repeats = [used.samples[fold] for fold in used.folds for _ in fold.test]

@@ -15,9 +15,12 @@ from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.published import read_published
 from simlab.experiment.results.storage import require_writable
 from simlab.experiment.running.collect import Collector, add_dataset, finish, no_findings
+from simlab.experiment.running.judged import add_judged
 from simlab.experiment.running.runner import Runner
 from simlab.experiment.running.tasks import Task
 from simlab.lib import InputError, quietly
+from simlab.similarities.engine import machine
+from simlab.similarities.engine.resources import Resources, own_threads_only
 
 
 def run(
@@ -30,7 +33,9 @@ def run(
     """
     if study.published:
         read_published(study.published, study.encoding)  # A fault in it is found before the work.
-    runner, datasets = Runner(study, len(sources)), plans(study, sources)
+    judged = [each for each in sources if each.options.form]
+    sources = [each for each in sources if not each.options.form]
+    runner, datasets = Runner(study, len(sources)), plans(study, sources) if sources else ()
     if on_answer:
         require_writable(Path(study.out))
     findings, measures, interrupted = no_findings(study, runner.memory), {}, False
@@ -44,6 +49,14 @@ def run(
             add_dataset(findings, collector)
 
     try:
+        for source in judged:
+            try:
+                with Resources(machine.cores(), runner.memory).applied(), own_threads_only():
+                    add_judged(findings, study, source)
+            except InputError as error:
+                if source is judged[-1] and not (findings.datasets or sources):
+                    raise
+                findings.failures[source.name] = str(error)
         for name, plan in datasets:
             if isinstance(plan, InputError):
                 findings.failures[name] = str(plan)

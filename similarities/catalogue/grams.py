@@ -78,6 +78,15 @@ class Tfidf(OnText):
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return Cosine()._kernel(a, b)
 
+    def _against(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        postings = sparse.Postings(columns)
+
+        def block(rows: np.ndarray) -> np.ndarray:
+            found = postings.products(rows)
+            return np.asarray(np.maximum(np.subtract(1, found, out=found), 0, out=found))
+
+        return block
+
 
 class TfidfWords(Tfidf):
     """cosine between TF-IDF vectors of words, and of runs of up to n words

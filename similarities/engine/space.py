@@ -137,6 +137,23 @@ class Space:
                 block[chosen[part, None] == (np.arange(len(self)) if columns is None else columns)] = 0
             yield part, block
 
+    def paired(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The distance from each of some rows to the column beside it. No other is computed, and none twice."""
+        keys, places = np.unique(first.astype(np.int64) * len(self.columns) + second, return_inverse=True)
+        rows, columns = np.divmod(keys, len(self.columns))
+        starts = np.flatnonzero(np.diff(rows, prepend=-1))
+        runs = zip(rows[starts], np.split(columns, starts[1:]), strict=True)
+        return np.concatenate([self._compute(self.rows[i : i + 1], self.columns[run])[0] for i, run in runs])[places]
+
+    def streamed(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """As `blocks`, but the matrix is never kept. The first two are small, and serve to time the rest."""
+        quick = self.measure._against(self.columns)
+        height = int(np.clip(8_000_000 // len(self.columns), 1, 512)) if self.measure._low_memory else self._height
+        starts = [start for start in (0, 1, *range(9, len(self), height)) if start < len(self)]
+        for part in map(slice, starts, [*starts[1:], len(self)]):
+            rows = self.rows[part]
+            yield part, self._rounded(quick(rows)) if quick else self._compute(rows, self.columns)
+
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The distances between some rows and some columns, as a new array."""
         out = np.empty((len(rows), len(columns)))

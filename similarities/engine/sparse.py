@@ -52,8 +52,33 @@ def powers(a: np.ndarray, b: np.ndarray, p: float) -> np.ndarray:
     return out
 
 
+class Postings:
+    """For each coordinate, the rows that have it, so that a dot product touches only what two rows share."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        values, indices, starts = _joined(rows)
+        self.size, width = len(rows), rows[0].features + 1  # Zero vectors have the index −1.
+        having = csr_array((values, indices + 1, starts), (len(rows), width)).tocsc()
+        self.index = having.data, having.indices.astype(np.int32), having.indptr.astype(np.int64)
+
+    def products(self, rows: np.ndarray) -> np.ndarray:
+        joined, out = _joined(rows), np.zeros((len(rows), self.size))
+        in_threads(lambda part: _add_products(joined, self.index, part.start, part.stop, out), len(rows), 8)
+        return out
+
+
 Joined = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Values, their indices, and where each row's start."""
+
+
+@compiled
+def _add_products(rows: Joined, index: Joined, start: int, stop: int, out: np.ndarray) -> None:
+    for i in range(start, min(stop, len(out))):
+        row = out[i]
+        for entry in range(rows[2][i], rows[2][i + 1]):
+            value, coordinate = rows[0][entry], rows[1][entry] + 1
+            for posting in range(index[2][coordinate], index[2][coordinate + 1]):
+                row[index[1][posting]] += value * index[0][posting]
 
 
 def _joined(rows: np.ndarray) -> Joined:

@@ -1,0 +1,113 @@
+"""What `auto` is in a search and in matching."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from rapidfuzz import distance, process
+from scipy.special import expit
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from simlab.data.unlabelled import Collection
+from simlab.lib import InputError, listing
+from simlab.similarities.catalogue.bm25 import BM25
+from simlab.similarities.catalogue.grams import TfidfChars, TfidfWords
+from simlab.similarities.engine.neighbours import Neighbours
+from simlab.similarities.engine.resources import slices
+from simlab.similarities.engine.space import encoded
+from simlab.similarities.measure import Measure
+from simlab.similarities.search import Search, blended, in_order
+
+WHOLE, LOCAL, BIAS = "(all)", "local", "(bias)"
+SHORTLIST, LONG_SHORTLIST, MOST_FIELDS = 10, 100, 12
+
+
+def blend(measures: Sequence[Measure], found: Sequence[Neighbours]) -> Neighbours:
+    """BM25 is blended by its score, and not by the distance that is made of it."""
+    pairs = zip(measures, found, strict=True)
+    return blended(found, [1 / it.distances if isinstance(measure, BM25) else -it.distances for measure, it in pairs])
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """Each record's likeliest matches by TF-IDF of characters, with each column's similarities for those pairs."""
+
+    indices: np.ndarray
+    features: pd.DataFrame
+
+    @classmethod
+    def of(cls, collection: Collection, search: Search) -> "Shortlist":
+        texts = np.asarray(collection.data.records)
+        if collection.data.kind.name != "text":
+            raise InputError("For matching, auto needs text, or a table with words in it. Name another measure.")
+        rows = encoded(measure := TfidfChars().fit(texts), texts)
+        depth = min(search.depth, LONG_SHORTLIST if collection.within else SHORTLIST)
+        indices = replace(search, depth=depth).nearest(measure, rows[collection.queries], rows[collection.searched])[1]
+        first, second = np.repeat(collection.queries, indices.shape[1]), collection.searched[indices.ravel()]
+        fields = pd.DataFrame() if collection.fields is None else collection.fields.iloc[:, :MOST_FIELDS]
+        columns = {WHOLE: texts} | {str(name): it.to_numpy() for name, it in fields.items() if fields.shape[1] > 1}
+        features = {}
+        for name, cells in columns.items():
+            present = (cells[first] != "") & (cells[second] != "")
+            features[f"{name}: present"] = present.astype(float)
+            for kind, values in _similarities(cells, first, second).items():
+                features[f"{name}: {kind}"] = found = values * present
+                features[f"{name}: {kind}, {LOCAL}"] = 2 * found - _top(found, first) - _top(found, second)
+        return cls(indices, pd.DataFrame(features))
+
+    def learn(self, hits: np.ndarray, rows: np.ndarray, local: bool) -> dict[str, float]:
+        """The weights of a logistic regression on some records' pairs. `hits` says which are matches."""
+        names = [name for name in self.features.columns if local or not name.endswith(LOCAL)]
+        chosen = np.repeat(rows, self.indices.shape[1])
+        features, matched = self.features[names].to_numpy()[chosen], hits.ravel()[chosen]
+        if matched.all() or not matched.any():
+            return {BIAS: 0.0, f"{WHOLE}: characters": 1.0}
+        model = LogisticRegression(C=10, solver="newton-cholesky").fit(features, matched)
+        weights = np.r_[model.intercept_, model.coef_[0]].round(4).tolist()
+        return dict(zip([BIAS, *names], weights, strict=True))
+
+    def ranked(self, weights: Mapping[str, float]) -> Neighbours:
+        """The distance is the chance that a pair is no match."""
+        names = [name for name in weights if name != BIAS]
+        if absent := [name for name in names if name not in self.features]:
+            raise InputError(f"The weights are for {listing(absent, 3)}. Give tables with the study's columns.")
+        odds = weights.get(BIAS, 0) + self.features[names].to_numpy() @ np.array([weights[name] for name in names])
+        return in_order(expit(-odds).reshape(self.indices.shape), self.indices)
+
+
+def _similarities(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> dict[str, np.ndarray]:
+    short = np.array([cell[:200].lower() for cell in cells], object)
+    scorer: Callable[..., float] = distance.Indel.normalized_similarity
+    numbers = pd.to_numeric(pd.Series(cells), errors="coerce").abs().to_numpy(float)
+    with np.errstate(all="ignore"):
+        ratios = np.nan_to_num(
+            np.minimum(numbers[first], numbers[second]) / np.maximum(numbers[first], numbers[second])
+        )
+    codes = TfidfVectorizer(token_pattern=r"\w*\d\w*", preprocessor=lambda text: text.lower().replace("-", ""))
+    return {
+        "words": _cosines(TfidfWords()._vectorizer(), cells, first, second),
+        "characters": _cosines(TfidfChars()._vectorizer(), cells, first, second),
+        "codes": _cosines(codes, cells, first, second),
+        "edits": np.asarray(process.cpdist(short[first], short[second], scorer=scorer), float),
+        "equal": (short[first] == short[second]).astype(float),
+        "ratio": ratios,
+    }
+
+
+def _cosines(vectorizer: TfidfVectorizer, cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    try:
+        rows = vectorizer.fit_transform(cells)
+    except ValueError:  # They hold no term.
+        return np.zeros(len(first))
+    rows.sort_indices()
+    parts = (rows[first[part]].multiply(rows[second[part]]).sum(axis=1) for part in slices(len(first), 5000))
+    return np.concatenate([np.ravel(each) for each in parts])
+
+
+def _top(values: np.ndarray, records: np.ndarray) -> np.ndarray:
+    """For each pair, the mean of the two largest values that its record has. One that has a single pair adds a 0."""
+    order = np.lexsort((-values, records))
+    leading = order[np.arange(len(order)) - np.searchsorted(records[order], records[order]) < 2]
+    return np.asarray(np.bincount(records[leading], values[leading])[records] / 2)
