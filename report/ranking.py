@@ -205,6 +205,8 @@ class Ranking:
                 f"If the gap to {gap.measure} is real, about {gap.records_needed:,} records would show it, "
                 f"in place of {self.answer.scored:,}."
             )
+        if gap.records_needed:
+            return f"If the gap to {gap.measure} is real, more data could show it."
         return f"The gap to {gap.measure} is so small that more records are unlikely to settle it."
 
     @property

@@ -21,6 +21,8 @@ from simlab.similarities.measure import Measure
 from simlab.similarities.search import Search, blended, in_order
 
 WHOLE, LOCAL, BIAS = "(all)", "local", "(bias)"
+RESCALED = "(rescaled)"
+"""Among weights, it says that the chances of a match are locally scaled too."""
 SHORTLIST, LONG_SHORTLIST, MOST_FIELDS = 10, 100, 12
 
 
@@ -57,8 +59,12 @@ class Shortlist:
                 features[f"{name}: {kind}, {LOCAL}"] = 2 * found - _top(found, first) - _top(found, second)
         return cls(indices, pd.DataFrame(features))
 
-    def learn(self, hits: np.ndarray, rows: np.ndarray, local: bool) -> dict[str, float]:
-        """The weights of a logistic regression on some records' pairs. `hits` says which are matches."""
+    def learn(self, hits: np.ndarray, rows: np.ndarray) -> dict[str, dict[str, float]]:
+        """Weights from some records' pairs, for each way of local scaling. `hits` says which pairs are matches."""
+        plain, local = (self._regressed(hits, rows, each) for each in (False, True))
+        return {"no local scaling": plain, "local scaling": local, "local scaling twice": local | {RESCALED: 1.0}}
+
+    def _regressed(self, hits: np.ndarray, rows: np.ndarray, local: bool) -> dict[str, float]:
         names = [name for name in self.features.columns if local or not name.endswith(LOCAL)]
         chosen = np.repeat(rows, self.indices.shape[1])
         features, matched = self.features[names].to_numpy()[chosen], hits.ravel()[chosen]
@@ -70,11 +76,15 @@ class Shortlist:
 
     def ranked(self, weights: Mapping[str, float]) -> Neighbours:
         """The distance is the chance that a pair is no match."""
-        names = [name for name in weights if name != BIAS]
+        names = [name for name in weights if name not in (BIAS, RESCALED)]
         if absent := [name for name in names if name not in self.features]:
             raise InputError(f"The weights are for {listing(absent, 3)}. Give tables with the study's columns.")
         odds = weights.get(BIAS, 0) + self.features[names].to_numpy() @ np.array([weights[name] for name in names])
-        return in_order(expit(-odds).reshape(self.indices.shape), self.indices)
+        chances = expit(odds)
+        if weights.get(RESCALED):
+            first = np.repeat(np.arange(len(self.indices)), self.indices.shape[1])
+            chances = 2 * chances - _top(chances, first) - _top(chances, self.indices.ravel())
+        return in_order((1 - chances).reshape(self.indices.shape), self.indices)
 
 
 def _similarities(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> dict[str, np.ndarray]:

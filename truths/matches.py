@@ -142,11 +142,10 @@ class Matches(Searches):
         if self.data.kind.name != "text":
             return super().auto(observe)
         shortlist = Shortlist.of(self.collection, self.search)
-        hits, ways = self.hits(shortlist.indices), (False, True)
-        found = self._held_out(lambda rows: [shortlist.ranked(shortlist.learn(hits, rows, it)) for it in ways])
-        usual = ways[Counter(found.picks).most_common(1)[0][0]]
-        weights = shortlist.learn(hits, np.ones(len(hits), bool), usual)
-        return ["learned weights", "learned weights with local scaling"], replace(found, weights=weights)
+        hits = self.hits(shortlist.indices)
+        found = self._held_out(lambda rows: list(map(shortlist.ranked, shortlist.learn(hits, rows).values())))
+        ways = shortlist.learn(hits, np.ones(len(hits), bool))
+        return list(ways), replace(found, weights=list(ways.values())[Counter(found.picks).most_common(1)[0][0]])
 
     def evidence(self, sums: Mapping[str, np.ndarray]) -> Evidence:
         """A chosen threshold adds to the variance. In one table, so does a false match, which two entities share."""

@@ -79,6 +79,12 @@ class Ratings(Pairs):
         return "A good measure puts the pairs that were rated most alike nearest together."
 
     @property
+    def fitting(self) -> np.ndarray:
+        """Texts that stand in the file itself count as often as they stand there."""
+        is_inline = self.data.names is None and not self.data.given
+        return self.listed.rows.ravel() if is_inline else super().fitting
+
+    @property
     def _is_binary(self) -> bool:
         """A pair that was listed as both 1 and 0 has their mean."""
         values = self.listed.values

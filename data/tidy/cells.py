@@ -33,6 +33,9 @@ def record_column(
     found = [(name, kind) for name in searched for kind in kinds if kind.fills(features[name])]
     if options.column and names:
         return found[0] if found else (names[0], kind_named("text"))
+    if len(found) == 1 and declared is molecules:
+        notes.append(f"Only the column {found[0][0]!r} is measured.")
+        return found[0]
     if len(found) == 1 and forced.isdisjoint(features.columns):
         others = types.type_columns(features.drop(columns=found[0][0]), set(), set(), options, separator, [])[0]
         if len(checks.useless_columns(others, set(), [])) == len(others):

@@ -74,7 +74,7 @@ class _Entries:
 
     def __post_init__(self) -> None:
         self.measures, left_out, self.baseline = choose_measures(
-            self.study, self.truth, self.truth.fitting[:MOST_CHECKED]
+            self.study, self.truth, np.unique(self.truth.fitting)[:MOST_CHECKED]
         )
         if refusal := next((each.refusal for each in left_out if each.refusal), None):
             raise InputError(refusal)

@@ -1,0 +1,103 @@
+"""How often equally good measures give a false winner under each truth that is not labels, and how often a gap is found.
+
+Usage: python benchmarks/judged.py [STUDIES]
+"""
+
+import sys
+
+import numpy as np
+
+from simlab.data.judgements import Listed
+from simlab.data.unlabelled import Collection, of_texts
+from simlab.evaluation.family import Family
+from simlab.similarities.engine.neighbours import Neighbours
+from simlab.truths.matches import Matches
+from simlab.truths.pairs import Ratings, Triplets
+from simlab.truths.searches import Relevance
+
+
+def drawn(rng, n, m, width=2):
+    rows = rng.integers(n, size=(2 * m, width))
+    return np.unique(rows[(np.diff(np.sort(rows)) > 0).all(axis=1)][:m], axis=0)
+
+
+def every(n):
+    return lambda rng: np.column_stack(np.triu_indices(n, 1))
+
+
+def listed(design, form="ratings", settings=1):
+    """Items are points. A measure sees each with its own noise, and people judge the true distances with theirs."""
+
+    def study(rng, noises):
+        rows = design(rng)
+        points = rng.normal(size=(rows.max() + 1, 3))
+
+        def apart(noise):
+            seen = points + noise * rng.normal(size=points.shape)
+            return np.linalg.norm(seen[rows[:, :1]] - seen[rows[:, 1:]], axis=2)
+
+        judged = apart(0) + (form != "reference") * 0.4 * rng.normal(size=(len(rows), rows.shape[1] - 1))
+        if form == "triplets":
+            rows = np.where(judged[:, :1] < judged[:, 1:], rows, rows[:, [0, 2, 1]])
+        values = (judged[:, 0] < np.quantile(judged, 0.25)) * 1.0 if form == "1/0" else -judged[:, 0]
+        truth = (Triplets if form == "triplets" else Ratings)(Listed(of_texts(["a"] * len(points), "D"), rows, values))
+        return truth, [[apart(noise) for _ in range(n)] for noise, n in zip(noises, (settings, 1), strict=True)]
+
+    return study
+
+
+def searches(form, n, size=1):
+    """Entities are points, and their records lie near them."""
+
+    def study(rng, noises):
+        within = size > 1
+        entities = np.repeat(np.arange(n), size) if within else np.tile(np.arange(n), 2)
+        points, data = rng.normal(size=(n, 6))[entities], of_texts(["a"] * len(entities), "D")
+        collection = Collection(data, [range(len(entities))] if within else [range(n)] * 2, None, None)
+        if form == "matches":
+            truth = Matches(collection, data, entities)
+        else:
+            truth = Relevance(collection, Listed(data, np.c_[range(n), range(n)], np.ones(n)))
+
+        def found(noise):
+            seen = points + 0.6 * noise * rng.normal(size=points.shape)
+            apart = np.linalg.norm(seen[collection.queries, None] - seen[collection.searched], axis=2)
+            order = np.argsort(apart)[:, within : 20 + within]
+            return Neighbours(np.take_along_axis(apart, order, 1), order)
+
+        return truth, [[found(noise)] for noise in noises]
+
+    return study
+
+
+DESIGNS = {
+    **{f"all pairs of {n} items": listed(every(n)) for n in (12, 24, 50)},
+    "1,000 disjoint pairs": listed(lambda rng: np.arange(2000).reshape(-1, 2)),
+    "500 pairs of 50 items": listed(lambda rng: drawn(rng, 50, 500)),
+    "300 pairs of 300 items": listed(lambda rng: drawn(rng, 300, 300)),
+    "10 hubs": listed(lambda rng: np.c_[np.arange(300) % 10, 10 + np.arange(300)]),
+    "1/0 pairs": listed(lambda rng: drawn(rng, 100, 500), "1/0"),
+    "triplets": listed(lambda rng: drawn(rng, 40, 1000, 3), "triplets"),
+    "a reference on 30 items": listed(every(30), "reference"),
+    "a tuned measure": listed(lambda rng: drawn(rng, 50, 500), settings=4),
+    "30 queries": searches("relevance", 30),
+    "entities in two tables, with a chosen threshold": searches("matches", 100),
+    "entities in one table, with a chosen threshold": searches("matches", 40, 3),
+}
+
+
+def verdict(study, rng, noises):
+    truth, measures = study(rng, noises)
+    truth.prepare(None, 0)
+    sums = {name: truth.evaluate(each, False).contributions for name, each in zip("ab", measures, strict=True)}
+    return Family([truth.evidence(sums)]).judge([("a", "b")])[0].verdict
+
+
+if __name__ == "__main__":
+    studies = int(sys.argv[1]) if sys.argv[1:] else 400
+    print("| design | false winners | a gap is found |\n|---|---|---|")
+    for name, study in DESIGNS.items():
+        rng = np.random.default_rng(0)
+        false = np.mean([verdict(study, rng, (0.5, 0.5)) != "inconclusive" for _ in range(studies)])
+        power = np.mean([verdict(study, rng, (0.4, 0.6)) == "better" for _ in range(studies // 4)])
+        print(f"| {name} | {false:.1%} | {power:.0%} |", flush=True)

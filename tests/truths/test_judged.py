@@ -1,0 +1,143 @@
+"""Truths that are not labels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import pytrec_eval
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.stats import f_oneway, spearmanr
+from sklearn.metrics import average_precision_score
+
+import simlab
+from simlab import InputError, run_study
+from simlab.evaluation.ecology import permanova
+from simlab.evaluation.judged import precision_slopes, spearman_parts
+
+
+def mean(results, name):
+    return next(iter(results.answers.values())).standing(name).mean
+
+
+@given(st.integers(0, 999))
+def test_contributions_have_the_score_as_their_mean_and_follow_the_jackknife(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=120).round(1)
+    y = (x + rng.normal(size=120)).round()
+    parts = spearman_parts(x, y)
+    assert parts.mean() == pytest.approx(spearmanr(x, y)[0])
+    assert np.corrcoef(parts[:30], [-spearmanr(np.delete(x, i), np.delete(y, i))[0] for i in range(30)])[0, 1] > 0.99
+    score, slopes = precision_slopes(x, y < 0)
+    nudged = average_precision_score(y < 0, -x, sample_weight=np.r_[1 + 1e-6, np.ones(119)])
+    assert score == pytest.approx(average_precision_score(y < 0, -x))
+    assert slopes[0] == pytest.approx((nudged - score) / 1e-6, abs=1e-6)
+
+
+def test_ratings_triplets_a_reference_and_embeddings_agree_with_scipy(folder, rng):
+    X = rng.normal(size=(30, 4))
+    d, true, (i, j) = squareform(pdist(X, "cosine")), squareform(pdist(X[:, :2])), np.triu_indices(30, 1)
+    np.save("e.npy", X)
+    how = {"measures": ["cosine", "e.npy"], "scale": "none"}
+    for truth in {"ratings": pd.DataFrame({"a": i, "b": j, "r": -true[i, j]})}, {"reference": true}:
+        results = run_study(X, **truth, **how)
+        assert [mean(results, "cosine"), mean(results, "e")] == pytest.approx([spearmanr(d[i, j], true[i, j])[0]] * 2)
+    a, b, c = np.array([rng.permutation(30)[:3] for _ in range(200)]).T
+    assert mean(run_study(X, triplets=np.c_[a, b, c], **how), "e") == pytest.approx(np.mean(d[a, b] < d[a, c]))
+
+
+@pytest.mark.parametrize("separator", [",", "\t", ";"])
+def test_faulty_rows_are_counted(folder, rng, separator):
+    pd.DataFrame(rng.normal(size=(12, 2)), [f"s{i}" for i in range(12)], ["u", "v"]).to_csv("x.csv", index_label="id")
+    rows = [(f"s{i}", f"s{i + 1}", i % 4) for i in range(11)] + [("s1", "s0", 3), ("s2", "zz", 1), ("s3", "s7", "")]
+    pd.DataFrame(rows).to_csv("r.txt", sep=separator, header=False, index=False)
+    notes = " ".join(run_study("x.csv", ratings="r.txt", measures="euclidean").datasets["X"].notes)
+    for said in "1 row with an empty cell", "unknown ids: 'zz'", "1 row repeated a pair", "1 such pairs differ":
+        assert said in notes
+    with pytest.raises(InputError, match="are the same"):
+        run_study("x.csv", ratings=[(*row[:2], 1) for row in rows])
+
+
+def test_a_tuned_measure_gains_nothing_from_the_pairs_that_score_it(rng):
+    def noise(a, b, column=0):
+        return abs(a[column] - b[column])
+
+    noise.param_grid = {"column": list(range(40))}
+    pairs = np.arange(80).reshape(-1, 2)
+    how = {"measures": [noise], "rivals": "none", "tune": True, "scale": "none"}
+    studies = [
+        run_study(rng.normal(size=(80, 40)), ratings=[(*it, rng.random()) for it in pairs], **how) for _ in "abcd"
+    ]
+    assert np.mean([mean(each, "noise") for each in studies]) < 0.17  # The best of 40 on all the pairs is near 0.35.
+
+
+@pytest.mark.parametrize(
+    ("score", "theirs"),
+    [
+        ("ndcg@10", "ndcg_cut_10"),
+        ("mrr", "recip_rank"),
+        ("map", "map"),
+        ("recall@5", "recall_5"),
+        ("precision@5", "P_5"),
+    ],
+)
+def test_the_scores_of_a_search_are_trec_evals(rng, score, theirs):
+    Q, D, grades = rng.normal(size=(9, 3)), rng.normal(size=(40, 3)), rng.integers(3, size=(9, 40))
+    judged = [(q, d, grades[q, d]) for q in range(9) for d in range(0, 40, 2)]
+    found = run_study(Q, against=D, relevance=judged, measures="euclidean", scale="none", score=score)
+    qrels = {str(q): {str(d): int(g) for each, d, g in judged if each == q} for q in range(9)}
+    run = {str(q): {str(d): -float(it) for d, it in enumerate(row)} for q, row in enumerate(cdist(Q, D))}
+    expected = pytrec_eval.RelevanceEvaluator(qrels, {theirs}).evaluate(run)
+    assert mean(found, "euclidean") == pytest.approx(np.mean([each[theirs] for each in expected.values()]))
+
+
+def test_ties_are_not_broken_by_the_order_of_the_files():
+    results = run_study(["ab"] * 50, against=["cd"] * 50, relevance=[(i, 0, 1) for i in range(50)], measures="indel")
+    assert mean(results, "indel") < 1
+
+
+@pytest.mark.parametrize("measure", ["tfidf-chars", "tfidf-words:local=2", "auto"])
+def test_the_recipe_links_the_records_about_as_well_as_the_answer_says(root, measure):
+    path = str(root / "examples/customers.csv")
+    answer = run_study(path, matches="person", measures=measure).answers["CUSTOMERS"]
+    exec(answer.recipe, scope := {})
+    person = pd.read_csv(path, index_col="id")["person"]
+    right = (person[scope["pairs"]["id"]].to_numpy() == person[scope["pairs"]["match"]].to_numpy()).sum()
+    true = sum(n * (n - 1) / 2 for n in person.value_counts())
+    assert 2 * right / (len(scope["pairs"]) + true) == pytest.approx(answer.ranking[0].mean, abs=0.1)
+    found = answer.thresholds[measure]
+    assert answer.ranking[0].mean == pytest.approx(2 / (1 / found.precision + 1 / found.recall))
+
+
+def test_nearest_keeps_the_users_ids_and_scales_locally(rng):
+    X, Y = pd.DataFrame(rng.random((6, 2)), list("abcdef")), pd.DataFrame(rng.random((8, 2)), range(10, 18))
+    d = cdist(X, Y)
+    scaled = 2 * d - np.sort(d)[:, :2].mean(axis=1)[:, None] - np.sort(d, axis=0)[:2].mean(axis=0)
+    found = simlab.nearest(X, Y, "euclidean:scale=none,local=2", k=1)
+    assert (found["id"].tolist(), found["neighbour"].tolist()) == (list("abcdef"), list(10 + scaled.argmin(axis=1)))
+    np.testing.assert_allclose(found["distance"], scaled.min(axis=1), atol=1e-7)
+
+
+def test_permanova_on_a_line_is_anova(rng):
+    x, classes = rng.normal(size=30), np.arange(30) % 3
+    assert permanova(abs(x[:, None] - x), classes)[1] == pytest.approx(f_oneway(*x.reshape(-1, 3).T)[0])
+
+
+def test_without_a_truth_measures_are_compared_and_none_wins(rng):
+    X = pd.DataFrame(rng.normal(size=(40, 3)))
+    with pytest.raises(InputError, match="--unlabelled"):
+        run_study(X)
+    results = run_study(X, unlabelled=True, measures=["euclidean", "manhattan"], scale="none")
+    assert results.agreement["DATA"][0].distances == pytest.approx(spearmanr(pdist(X), pdist(X, "cityblock"))[0])
+    assert (results.answers, "no winner" in results.summary()) == ({}, True)
+
+
+@pytest.mark.parametrize("truth", [{"ratings": "r.csv"}, {"data": "c.csv", "matches": "person"}])
+def test_a_saved_study_reports_users_text_as_text(folder, root, truth):
+    for new, old in ("r.csv", "rated_names.csv"), ("c.csv", "customers.csv"):
+        head, _, body = (root / "examples" / old).read_text().partition("\n")
+        (folder / new).write_text(f"{head}\n{body.replace('e', '<blink>')}")
+    saved = simlab.load_results(run_study(**truth, measures=["indel", "tfidf-chars"]).save())
+    page = saved.report("r.html").read_text("utf-8")
+    assert ("&lt;blink&gt;" in page, "<blink>" in page, "judgements.png" in page) == (True, False, True)
+    assert "without the judgements" in saved.to_latex()
