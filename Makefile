@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run plots test lint test-extra test-sentence
+.PHONY: run plots test lint docs test-extra test-sentence
 
 run: $(VENV)/.has-run
 	$(BIN)/python run.py $(ARGS)
@@ -19,6 +19,11 @@ lint: $(VENV)/.has-lint
 	mkdir -p .mypy && ln -sfn .. .mypy/simlab
 	$(BIN)/mypy
 	PYTHONPATH=.mypy $(BIN)/lint-imports --no-cache
+
+docs: $(VENV)/.has-docs
+	rm -rf build/manual && mkdir -p build/manual .mypy && ln -sfn .. .mypy/simlab
+	tar -c README.md run.py docs examples benchmarks/*.py tests/test_extending.py data/bundled/CREDITS.md | tar -x -C build/manual
+	$(BIN)/mkdocs build
 
 # scikit-learn-extra needs numpy 1, so it gets an environment of its own.
 test-extra:

@@ -1,6 +1,6 @@
 """Run a study, and write its metrics to out/eval_<timestamp>.json.
 
-Edit the constants or pass flags. Every flag in `python run.py --help` can also be a constant here.
+Edit the constants or pass flags. Every flag in `python run.py --help-all` can also be a constant here.
 """
 
 from simlab import cli

@@ -20,7 +20,7 @@ from simlab.similarities.engine.resources import own_threads_only
 from simlab.similarities.engine.space import encoded
 from simlab.similarities.lookup import Metric, get_measure
 from simlab.similarities.measure import Measure
-from simlab.similarities.search import Search
+from simlab.similarities.search import LocallyScaled, Search
 from simlab.truths.matches import depth_of, entities_of
 from simlab.truths.searches import DEPTH
 
@@ -48,7 +48,8 @@ def nearest(
     collection = _collection(X, Y, options)
     measure = measure or ("bm25" if collection.data.kind.name == "text" else "euclidean")
     measures = list(map(get_measure, [measure] if isinstance(measure, str) or callable(measure) else measure))
-    search = Search(max(k, DEPTH if measures[1:] else depth_of(collection)), collection.within)
+    is_reordered = measures[1:] or isinstance(measures[0], LocallyScaled)
+    search = Search(max(k, DEPTH) if is_reordered else k, collection.within)
     found = [_searched(collection, each, collection.searched, search) for each in measures]
     distances, indices = (each[:, :k] for each in (blend(measures, found) if found[1:] else found[0]))
     rows, places = np.indices(indices.shape).reshape(2, -1)

@@ -1,4 +1,4 @@
-"""How often equally good measures give a false winner under each truth that is not labels, and how often a gap is found.
+"""For each truth that is not labels: how often equal measures give a false winner, and a true gap is found.
 
 Usage: python benchmarks/judged.py [STUDIES]
 """

@@ -7,6 +7,7 @@ import difflib
 import gc
 import io
 import sys
+import textwrap
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,11 +17,14 @@ from simlab.experiment.planning.parsers import with_name
 from simlab.experiment.planning.study import SETTINGS, Study, checked, flag, make_study, positive
 from simlab.lib import InputError, printable
 
-FIRST, MOST_NEEDED = "what most studies need", ("datasets", "label", "measures", "group", "score", "tune")
+FIRST, MOST_NEEDED = (
+    "what most studies need",
+    ("datasets", "label", "measures", "rivals", "group", "score", "tune", "report"),
+)
 EXAMPLES = """examples:
   %(prog)s                                  the default study, on MNIST and ADULT
   %(prog)s --preset original                the published recipe
-  %(prog)s --dataset penguins --measure gower cosine minkowski:p=3
+  %(prog)s --ratings pairs.csv --measure mine.py:distance
   %(prog)s --dataset patients.csv --label outcome --measure mine.py:distance
   %(prog)s --dataset uci --measure mine.py:distance all --tune
 
@@ -62,14 +66,21 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         typed = message.removeprefix("unrecognized arguments: ").split()[0]
         close = difflib.get_close_matches(typed, self._option_string_actions, n=1)
-        raise InputError(f"{message}. {f'Did you mean {close[0]}?' if close else 'See --help.'}")
+        raise InputError(f"{message}. {f'Did you mean {close[0]}?' if close else 'See --help-all.'}")
 
 
 def read_study(script: Mapping[str, object], release: int = 2) -> Study:
     """The study that the flags and a script's constants describe. `release` is the one that it was written for."""
     parser = Parser("Is a distance measure better than the standard ones, on your data?", EXAMPLES)
     parser.add_argument("--list", action="store_true", help="print the built-in measures, a line each")
-    parser.add_settings()
+    parser.add_argument("--help-all", action="help", help="explain every flag")
+    if "--help-all" in sys.argv:
+        parser.add_settings()
+    else:
+        parser.add_settings(only=MOST_NEEDED)
+        others = " ".join(flag(name) for name in SETTINGS if name not in MOST_NEEDED)
+        lines = textwrap.wrap(others, 78, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+        parser.epilog = "\n".join(["the other flags, which --help-all explains:", *lines, "", EXAMPLES])
     flags = vars(parser.parse_args())
     if "list" in flags:
         from simlab.cli.catalogue import print_catalogue

@@ -39,7 +39,7 @@ class Listed:
 
 
 def read_ratings(source: Source, data: Data | None) -> Listed:
-    """Without `data`, the file holds the records themselves. A pair that is listed again takes its mean."""
+    """Without `data`, the file holds the records themselves. A pair that is listed again is another judgement."""
     file = source.options.ratings[0]
     cells = _cells(source, file, 3)
     places = range(cells.shape[1])
@@ -63,14 +63,12 @@ def read_ratings(source: Source, data: Data | None) -> Listed:
     blank = np.isnan(values) | (body[sides] == "").any(axis=1).to_numpy()
     data, rows, kept = _resolved(source, data, body[sides], blank, notes)
     pairs = pd.DataFrame(np.sort(rows)).groupby([0, 1], sort=False).ngroup().to_numpy()
-    first, spread = np.unique(pairs, return_index=True)[1], pd.Series(values[kept]).groupby(pairs)
-    if again := len(pairs) - len(first):
-        differing = int((spread.nunique() > 1).sum())
-        notes.append(f"{count(again, 'row')} repeated a pair, which takes its mean. {differing:,} such pairs differ.")
-    if spread.mean().nunique() < 2:
+    if again := len(pairs) - pairs.max() - 1:
+        differing = int((pd.Series(values[kept]).groupby(pairs).nunique() > 1).sum())
+        notes.append(f"{count(again, 'row')} repeated a pair, and each counts. {differing:,} such pairs differ.")
+    if not np.ptp(values[kept]):
         raise InputError(f"All the ratings in {file} are the same. Give pairs that are alike and pairs that are not.")
-    raters = None if raters is None else raters[kept][first]
-    return Listed(_noted(data, notes), rows[first], spread.mean().to_numpy(), raters)
+    return Listed(_noted(data, notes), rows, values[kept], None if raters is None else raters[kept])
 
 
 def _rating(file: str, found: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray | None, str]:

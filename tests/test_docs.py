@@ -1,6 +1,7 @@
 """The manual's commands run, its links lead somewhere, and its catalogue is the code's."""
 
 import inspect
+import json
 import re
 import shlex
 import shutil
@@ -22,7 +23,7 @@ COMMANDS = {
     for found in re.findall(r"^python run\.py (?!--list)(.*)$", text.replace("\\\n", ""), re.MULTILINE)
 }
 # The others need the reader's own files, the network or minutes, so only their flags are checked.
-QUICK = re.compile(r"--dataset (examples/|uci:|gunpoint|penguins)(?!.*(sklearn-extra|--scheduler))")
+QUICK = re.compile(r"--(dataset|ratings) (examples/|uci:|gunpoint|penguins)(?!.*(sklearn-extra|--scheduler))")
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -34,7 +35,7 @@ def test_a_command_of_the_manual_works(cli, monkeypatch, command):
         if "mine.py" in command:
             Path("mine.py").write_text(re.search(r"```python\n(.*?)```", COMMANDS[command], re.DOTALL)[1])
         ran = cli("--transform none --algorithm knn --repeats 1", *shlex.split(command))
-        assert (ran.status, bool(ran.saved["answers"])) == (0, True), ran.err
+        assert (ran.status, bool(ran.saved["answers"] or ran.saved["agreement"])) == (0, True), ran.err
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -53,3 +54,39 @@ def test_the_catalogue_page_has_every_measure_and_standard_rival():
     for kind in map(kind_named, KINDS):
         if standard := customs_of(kind).standard:
             assert f"| {kind.name} | {', '.join(f'`{name}`' for name in standard)} |" in page
+
+
+SHOWN = [
+    found
+    for text in PAGES.values()
+    for found in re.findall(r"```sh\npython run\.py (.*)\n```\n\n```text\n([^`]*)```", text)
+    if QUICK.search(found[0])
+]
+
+
+@pytest.mark.parametrize(("command", "shown"), SHOWN, ids=[command for command, _ in SHOWN])
+def test_the_output_that_the_manual_shows_is_real(cli, command, shown):
+    shutil.copytree(ROOT / "examples", "examples")
+    assert set(shown.splitlines()) <= set(cli("", *shlex.split(command)).out.splitlines())
+
+
+def test_the_notebook_sees_the_edit(monkeypatch):
+    monkeypatch.chdir(ROOT / "examples")
+    scope = {}
+    for cell in json.loads(Path("first_study.ipynb").read_text("utf-8"))["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), scope)
+    answer = scope["both"].answers["DATA"]
+    assert answer.standing("distance#2").mean > answer.standing("distance").mean
+
+
+def test_help_fits_a_screen_and_names_every_flag(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    texts = []
+    for flag in "--help", "--help-all":
+        monkeypatch.setattr("sys.argv", ["run.py", flag])
+        with pytest.raises(SystemExit):
+            read_study({})
+        texts.append(capsys.readouterr().out)
+    assert len(texts[0].splitlines()) <= 50 < len(texts[1].splitlines())
+    assert set(re.findall(r"(?m)^  (--[a-z-]+)", texts[1])) <= set(re.findall(r"--[a-z-]+", texts[0]))

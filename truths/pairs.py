@@ -86,9 +86,7 @@ class Ratings(Pairs):
 
     @property
     def _is_binary(self) -> bool:
-        """A pair that was listed as both 1 and 0 has their mean."""
-        values = self.listed.values
-        return len(np.unique(values)) == 2 or (np.isin(values, (0, 1)).mean() > 0.95 and np.ptp(values) == 1)
+        return len(np.unique(self.listed.values)) == 2
 
     @property
     def _hits(self) -> np.ndarray:

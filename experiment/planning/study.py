@@ -96,9 +96,7 @@ class Study:
         ("mnist", "adult"),
         WHAT,
         "DATA",
-        f"{', '.join(DATASETS)}, uci (27 tables), uci:NAME, a CSV, TSV, Excel, Parquet, ARFF, Orange or .npz file, "
-        "or a folder; "
-        "DATA:label=x,drop=y gives one its own reading options",
+        f"a file, a folder, uci (27 tables), uci:NAME, {', '.join(DATASETS)}",
         flag="dataset",
     )
     measures: tuple[str | Callable[..., object], ...] = setting(

@@ -38,6 +38,7 @@ from simlab.similarities.engine.space import encoded
 from simlab.similarities.faults import MeasureError, as_measure_error
 from simlab.similarities.lookup import grid_of
 from simlab.similarities.measure import Measure
+from simlab.similarities.search import LocallyScaled
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
 from simlab.truths import JUDGED
@@ -109,7 +110,7 @@ class _Entries:
                 diagnosis=None,
                 scale=it.options.scale,
                 citation=done[it.name].citation,
-                description=AUTO if isinstance(it.estimator, Auto) else description(it.estimator, {}),
+                description=_description(it.estimator, done[it.name]),
                 given=done[it.name].given,
                 shown=it.shown,
             )
@@ -140,7 +141,14 @@ class _Entries:
         )
 
 
-AUTO = "Chooses among built-in measures, blends them or weighs them, on the training judgements alone."
+def _description(measure: Measure, done: MeasureProcedure) -> str:
+    if isinstance(measure, LocallyScaled):
+        return f"{description(measure, {}).rstrip('.')}, locally scaled by each record's {measure.k} nearest"
+    if not isinstance(measure, Auto):
+        return description(measure, {})
+    if done.search and "weighting" in done.search.grid:
+        return "A logistic regression on each column's similarities, fitted to the matches of the training entities"
+    return "A built-in measure, or a blend of two, chosen on the training judgements"
 
 
 def _contents(truth: Unlabelled) -> str:
@@ -204,7 +212,8 @@ class _Judging:
         truth, data = self.truth, measure.data or self.truth.data
         if isinstance(measure.estimator, Auto):
             names, found = truth.auto(partial(self._observe, data=data, optional=False))
-            grid, settings = {"measure": list[str]()}, [{"measure": name} for name in names]
+            key = "weighting" if found.weights else "measure"
+            grid, settings = {key: names if found.weights else []}, [{key: name} for name in names]
         else:
             tuned = grid_of(measure.estimator, data.records) if self.study.tune else measure.estimator.grid_to_tune
             typed = measure.own or measure.spec.given in (*self.study.measures, *self.study.rivals)
@@ -250,7 +259,7 @@ class _Judging:
         done = measure_procedure(measure, self.truth.data, search := self.searches.get(measure.name))
         if isinstance(measure.estimator, Auto):
             names = search.usual["measure"].split("+") if search and not found.weights else ["auto"]
-            done = structs.replace(done, python=repr(names if names[1:] else names[0]), learned="records")
+            done = structs.replace(done, python=repr(names if names[1:] else names[0]), learned="")
         return structs.replace(done, use=self.truth.use(found, self._arguments()))
 
     def _arguments(self) -> str:
