@@ -22,7 +22,8 @@ lint: $(VENV)/.has-lint
 
 docs: $(VENV)/.has-docs
 	rm -rf build/manual && mkdir -p build/manual .mypy && ln -sfn .. .mypy/simlab
-	tar -c README.md run.py docs examples benchmarks/*.py tests/test_extending.py data/bundled/CREDITS.md | tar -x -C build/manual
+	tar -c README.md run.py docs examples benchmarks/*.py tests/test_extending.py data/bundled/CREDITS.md \
+		data/bundled/*.bib similarities/catalogue/*.bib | tar -x -C build/manual
 	$(BIN)/mkdocs build
 
 # scikit-learn-extra needs numpy 1, so it gets an environment of its own.
