@@ -21,8 +21,11 @@ from simlab.data.unlabelled import Collection, assembled, in_memory, of_texts
 from simlab.lib import InputError, count, listing
 
 MOST_LISTED, MOST_REFERENCED = 5_000_000, 5000
-SUMMARY = re.compile(r"(?i)mean|av(g|erage)|score|gold|sim|related|rating|label|dist")
-UNLIKENESS = re.compile(r"(?i)dist|dissim")
+SUMMARY = re.compile(r"(?i)mean|av(g|erage)|score|gold|sim$|simil|simlex|related|rating|label|dist(ance)?$")
+UNLIKENESS = re.compile(r"(?i)dist(ance|$|[\W\d_])|dissim")
+NO_RECORD = re.compile(r"(?i)|(pair.?)?id|index|(rater|annotator|worker|participant|judge)(.?id)?")
+ANCHOR = re.compile(r"(?i)anchor|ref.*|head|query")
+FARTHER = re.compile(r"(?i)neg.*|far.*|los.*|other")
 ROLES = re.compile(r"(?i)anchor|ref.*|head|query|pos.*|neg.*|clos.*|near.*|far.*|win.*|los.*|chosen|other|[abc]")
 
 
@@ -45,11 +48,13 @@ def read_ratings(source: Source, data: Data | None) -> Listed:
     places = range(cells.shape[1])
     numbers = [i for i in places if _numbers(cells[i].iloc[1:]) is not None]
     if data is None:
-        sides = [i for i in places if i not in numbers and not checks.ID_NAME.search(cells[i].iloc[0][:20])][:2]
+        fitting = [i for i in places if i not in numbers and not checks.ID_NAME.search(cells[i].iloc[0][:20])]
     else:
         known = set(_ids(data)) | set(map(str, range(len(data) + 1)))
-        free = [i for i in places if cells.shape[1] == 3 or not re.match(r"(?i)(pair.?)?id$|$", cells[i].iloc[0])]
-        sides = sorted(sorted(free, key=lambda i: cells[i].isin(known).mean() < 0.5)[:2])
+        fitting = [i for i in places if cells[i].isin(known).mean() >= 0.5] if len(places) > 3 else [0, 1, 2]
+        fitting = [i for i in fitting if len(places) == 3 or not NO_RECORD.fullmatch(cells[i].iloc[0])]
+        fitting = sorted(fitting, key=lambda i: cells[i].isin(known).mean() < 0.5)[: 2 if len(places) == 3 else None]
+    sides = sorted(sorted(fitting, key=lambda i: -cells[i].nunique())[:2])  # Records vary more than genres or raters.
     if len(sides) < 2 or not (rated := [i for i in numbers if i not in sides]):
         cure = " If the records are ids, name their file in --dataset." if data is None else ""
         raise InputError(f"{file} needs two columns of records and one of numbers.{cure}")
@@ -57,7 +62,7 @@ def read_ratings(source: Source, data: Data | None) -> Listed:
     has_header = has_header and cells[rated[-1]].iloc[0].casefold() not in columns.MISSING
     names = {i: cells[i].iloc[0] if has_header else str(i + 1) for i in places}
     body = cells.iloc[int(has_header) :]
-    rated = [i for i in rated if names[i] and not checks.ID_NAME.search(names[i])] or rated
+    rated = [i for i in rated if not (NO_RECORD.fullmatch(names[i]) or checks.ID_NAME.search(names[i]))] or rated
     values, raters, said = _rating(file, {names[i]: np.asarray(_numbers(body[i]), float) for i in rated})
     notes = [f"The records are in the columns {names[sides[0]]} and {names[sides[1]]} of {file}. {said}"]
     blank = np.isnan(values) | (body[sides] == "").any(axis=1).to_numpy()
@@ -80,10 +85,10 @@ def _rating(file: str, found: dict[str, np.ndarray]) -> tuple[np.ndarray, np.nda
     raters = others.to_numpy() if others.shape[1] > 1 and (others.corr() > 0.2).all(axis=None) else None
     if chosen is None and raters is None:
         raise InputError(f"{file} has numbers in the columns {listing(found)}. Call the one to use 'rating'.")
+    sign, way = (-1, "falls") if all(map(UNLIKENESS.search, [chosen] if chosen else found)) else (1, "grows")
     if chosen is None:
-        said = f"The rating is the mean of the columns {listing(found)}, and grows with likeness."
-        return others.mean(axis=1).to_numpy(), raters, said
-    sign, way = (-1, "falls") if UNLIKENESS.search(chosen) else (1, "grows")
+        said = f"The rating is the mean of the columns {listing(found)}, and {way} with likeness."
+        return sign * others.mean(axis=1).to_numpy(), raters, said
     return sign * found[chosen], raters, f"The rating is the column {chosen}, and {way} with likeness."
 
 
@@ -102,7 +107,11 @@ def read_triplets(source: Source, data: Data | None) -> Listed:
     top = cells.iloc[0]
     has_header = all(map(ROLES.fullmatch, top)) if data is None else _is_header(top, set(_ids(data)))
     body = cells.iloc[int(has_header) :]
-    notes = [f"Each row of {file} is read as an anchor, the record that is closer to it, and the farther one."]
+    order = [0, 1, 2]
+    if has_header:
+        order.sort(key=lambda i: bool(FARTHER.fullmatch(top.iloc[i])) - bool(ANCHOR.fullmatch(top.iloc[i])))
+    body, names = body.iloc[:, order], [top.iloc[i] if has_header else str(i + 1) for i in order]
+    notes = [f"The columns {listing(names)} of {file} are the anchor, the record closer to it, and the farther one."]
     data, rows, _ = _resolved(source, data, body, (body == "").any(axis=1).to_numpy(), notes)
     distinct = len(pd.DataFrame(rows).drop_duplicates())
     questions = len(pd.DataFrame(np.c_[rows[:, 0], np.sort(rows[:, 1:])]).drop_duplicates())
@@ -150,7 +159,11 @@ def read_links(source: Source, collection: Collection, graded: bool) -> Listed:
     """Rows of a query, a record of the collection and, if `graded`, a grade. TREC's have a second column to skip."""
     file = str(source.options.relevance if graded else source.options.matches)
     cells, data = _cells(source, file, 2), collection.data
-    cells = cells.drop(columns=1) if graded and cells.shape[1] == 4 else cells
+    if cells.shape[1] > 2 and _starts_with_pair_ids(cells):
+        cells = cells.drop(columns=0)
+    cells = cells.drop(columns=1) if graded and cells.shape[1] == 4 and 0 in cells else cells
+    if cells.shape[1] > 3:
+        raise InputError(f"{file} has {cells.shape[1]} columns. Keep two of ids and, if it has one, that of grades.")
     ids = [pd.Index(np.asarray(data.names)[rows]) for rows in (collection.queries, collection.searched)]
     body = cells.iloc[int(_is_header(cells.iloc[0].iloc[:2], {*ids[0], *ids[1]})) :]
     rows = np.column_stack([ids[i].get_indexer(pd.Index(body.iloc[:, i])) for i in (0, 1)])
@@ -183,6 +196,12 @@ def _numbers(cells: pd.Series) -> np.ndarray | None:
         return None
     found = columns.to_numbers(text, columns.decimal_mark([text], None))
     return None if found is None else found.to_numpy(float)
+
+
+def _starts_with_pair_ids(cells: pd.DataFrame) -> bool:
+    """A column called id may also hold the first record of each pair, where just a grade follows the second."""
+    first, last = cells.iloc[0].iloc[[0, -1]]
+    return bool(re.fullmatch(r"(?i)|_?id|index", first)) and (cells.shape[1] > 3 or not SUMMARY.search(last))
 
 
 def _is_header(row: pd.Series, ids: set[str]) -> bool:

@@ -85,30 +85,36 @@ def load_collection(source: Source) -> Collection:
         sets.append(in_memory(given))
     elif options.against:
         sets += Source(options.against, options).read()[:1]
-    ids, tables, entities = [], [], []
+    ids, tables, entities, notes = [], [], [], list[str]()
     for found, file in zip(sets, [source.location, options.against], strict=False):
         table = stacked([found.records]) if isinstance(found.records, pd.DataFrame) else pd.DataFrame()
         names = list(table.columns)
         entity = matches(names, options.matches)[:1] if options.matches else []
-        keys = [name for name in names if checks.ID_NAME.search(name) and name not in entity]
+        dropped = [name for each in options.drop for name in matches(names, each)]
+        keys = [name for name in names if checks.ID_NAME.search(name) and name not in (*entity, *dropped)]
+        keys.sort(key=lambda name: (name.strip("_").lower() != "id", not name.lower().endswith("id")))
+        notes += [f"Left out as further ids: {listing(keys[1:])}."] if keys[1:] else []
         own = table[keys[0]] if keys else range(len(found.records)) if found.names is None else found.names
         ids.append(pd.Index(np.asarray(own)))
         if not (entity or ids[-1].is_unique):
             twice = ids[-1][ids[-1].duplicated()]
             raise InputError(f"{file} has {count(len(twice), 'repeated id')}, such as {twice[0]!r}. Give each its own.")
         entities += [columns.as_text(table[name]).to_numpy(object) for name in entity]
-        tables.append(table.drop(columns=[*keys[:1], *entity]))
+        tables.append(table.drop(columns=[*keys, *entity]))
     known = np.concatenate(entities) if len(entities) == len(sets) else None
+    every = [name for table in tables for name in table.columns]
+    if absent := [it for it in options.drop if "*" not in it and it != options.matches and not matches(every, it)]:
+        raise unknown("column", absent[0], every)
     if all(Text().holds(found.records) for found in sets) and options.kind in (None, "text") and options.features:
         tables = [pd.DataFrame({"text": np.asarray(found.records, object)}) for found in sets]
-        return _joined(source, ids, [table.fillna("") for table in tables], known)
+        return _joined(source, ids, [table.fillna("") for table in tables], known, notes)
     if options.kind in (None, "text") and options.features and all(map(_has_words, tables)):
-        return _joined(source, ids, [_measured(table, options) for table in tables], known)
+        return _joined(source, ids, [_measured(table, options) for table in tables], known, notes)
     sets = [replace(found, records=it) if len(it) else found for found, it in zip(sets, tables, strict=True)]
     data = assembled(sets, replace(options, complete=False))
     if len(data) < sum(map(len, ids)):
         raise InputError(f"Some records cannot be read: {listing(data.dropped)}. Correct them, or take them out.")
-    return Collection(replace(data, name=source.name, names=_names(ids)), ids, None, known)
+    return Collection(replace(data, name=source.name, names=_names(ids), notes=(*notes, *data.notes)), ids, None, known)
 
 
 def in_memory(given: object) -> Contents:
@@ -135,10 +141,13 @@ def _measured(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     return pd.DataFrame({name.casefold(): columns.as_text(table[name]).astype(object) for name in kept})
 
 
-def _joined(source: Source, ids: list[pd.Index], tables: list[pd.DataFrame], known: np.ndarray | None) -> Collection:
+def _joined(
+    source: Source, ids: list[pd.Index], tables: list[pd.DataFrame], known: np.ndarray | None, notes: list[str]
+) -> Collection:
     texts = [" ".join(filter(None, row)) for table in tables for row in table.to_numpy()]
     names = dict.fromkeys(name for table in tables for name in table.columns)
-    notes = [f"Each record is one text, joined from {listing(names)}."] if len(names) > 1 else []
+    notes = list(dict.fromkeys(notes))
+    notes += [f"Each record is one text, joined from {listing(names)}."] if len(names) > 1 else []
     notes += [f"{count(texts.count(''), 'record')} of {len(texts):,} had no text."] if "" in texts else []
     data = replace(
         of_texts(texts, source.name),

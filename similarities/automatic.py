@@ -59,14 +59,14 @@ class Shortlist:
                 features[f"{name}: {kind}, {LOCAL}"] = 2 * found - _top(found, first) - _top(found, second)
         return cls(indices, pd.DataFrame(features))
 
-    def learn(self, hits: np.ndarray, rows: np.ndarray) -> dict[str, dict[str, float]]:
-        """Weights from some records' pairs, for each way of local scaling. `hits` says which pairs are matches."""
-        plain, local = (self._regressed(hits, rows, each) for each in (False, True))
+    def learn(self, hits: np.ndarray, pairs: np.ndarray) -> dict[str, dict[str, float]]:
+        """Weights from some of the pairs, for each way of local scaling. `hits` says which pairs are matches."""
+        plain, local = (self._regressed(hits, pairs, each) for each in (False, True))
         return {"no local scaling": plain, "local scaling": local, "local scaling twice": local | {RESCALED: 1.0}}
 
-    def _regressed(self, hits: np.ndarray, rows: np.ndarray, local: bool) -> dict[str, float]:
+    def _regressed(self, hits: np.ndarray, pairs: np.ndarray, local: bool) -> dict[str, float]:
         names = [name for name in self.features.columns if local or not name.endswith(LOCAL)]
-        chosen = np.repeat(rows, self.indices.shape[1])
+        chosen = pairs.ravel()
         features, matched = self.features[names].to_numpy()[chosen], hits.ravel()[chosen]
         if matched.all() or not matched.any():
             return {BIAS: 0.0, f"{WHOLE}: characters": 1.0}

@@ -64,7 +64,11 @@ class Matches(Searches):
             raise InputError(f"--matches {named} is no file, and no column of each table. Check its spelling.")
         listed = read_links(source, collection, graded=False)
         first, second = listed.rows[listed.values > 0].T
-        return cls(collection, listed.data, entities_of(len(listed.data), first, collection.searched[second]))
+        truth = cls(collection, listed.data, entities_of(len(listed.data), first, collection.searched[second]))
+        if (more := int(truth.wanted.sum()) // (1 + collection.within) - len(first)) > 0:
+            note = f"Chains of the listed matches make {count(more, 'more pair')} match."
+            truth.data = replace(truth.data, notes=(*truth.data.notes, note))
+        return truth
 
     @classmethod
     def task(cls, label: str | None) -> str:
@@ -82,12 +86,16 @@ class Matches(Searches):
     def hits(self, indices: np.ndarray) -> np.ndarray:
         return np.asarray(self.theirs[indices] == self.ours[:, None])
 
+    def among(self, indices: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Which pairs are those of some records. In one table, both of a pair must be among them."""
+        return np.asarray(rows[:, None] & (rows[indices] if self.collection.within else np.ones(indices.shape, bool)))
+
     def curve(self, found: Neighbours, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """On some records: each threshold that takes in another match, with its precision and recall."""
-        distances = found.distances[rows]
-        true = np.sort(distances[self.hits(found.indices)[rows]])
+        pairs = self.among(found.indices, rows)
+        distances, true = found.distances[pairs], np.sort(found.distances[pairs & self.hits(found.indices)])
         if not len(true):
-            return np.array([distances.min() - 1]), np.zeros(1), np.zeros(1)
+            return np.array([found.distances.min() - 1]), np.zeros(1), np.zeros(1)
         cuts, every = np.unique(true), np.sort(distances, axis=None)
         right, taken = np.searchsorted(true, cuts, "right"), np.searchsorted(every, cuts, "right")
         halfway = (cuts + every[np.minimum(taken, len(every) - 1)]) / 2
@@ -142,9 +150,12 @@ class Matches(Searches):
         if self.data.kind.name != "text":
             return super().auto(observe)
         shortlist = Shortlist.of(self.collection, self.search)
-        hits = self.hits(shortlist.indices)
-        found = self._held_out(lambda rows: list(map(shortlist.ranked, shortlist.learn(hits, rows).values())))
-        ways = shortlist.learn(hits, np.ones(len(hits), bool))
+
+        def learned(rows: np.ndarray) -> dict[str, dict[str, float]]:
+            return shortlist.learn(self.hits(shortlist.indices), self.among(shortlist.indices, rows))
+
+        found = self._held_out(lambda rows: list(map(shortlist.ranked, learned(rows).values())))
+        ways = learned(np.ones(len(self.queries), bool))
         return list(ways), replace(found, weights=list(ways.values())[Counter(found.picks).most_common(1)[0][0]])
 
     def evidence(self, sums: Mapping[str, np.ndarray]) -> Evidence:

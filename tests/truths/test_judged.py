@@ -141,3 +141,24 @@ def test_a_saved_study_reports_users_text_as_text(folder, root, truth):
     page = saved.report("r.html").read_text("utf-8")
     assert ("&lt;blink&gt;" in page, "<blink>" in page, "judgements.png" in page) == (True, False, True)
     assert "without the judgements" in saved.to_latex()
+
+
+def test_columns_are_found_by_their_names_and_what_they_hold(rng):
+    X, how = rng.normal(size=(30, 2)), {"measures": "euclidean", "scale": "none"}
+    d, (a, b, c) = squareform(pdist(X)), np.array([rng.permutation(30)[:3] for _ in range(200)]).T
+    rated = pd.DataFrame({"rater": a % 3, "a": a, "b": b, "distance1": d[a, b], "distance2": 2 * d[a, b]})
+    assert mean(run_study(X, ratings=rated, **how), "euclidean") == pytest.approx(1, abs=1e-3)
+    triplets = pd.DataFrame({"negative": c, "anchor": a, "positive": b})[d[a, b] < d[a, c]]
+    assert mean(run_study(X, triplets=triplets, **how), "euclidean") == 1
+    pairs = pd.DataFrame({"id": range(30), "left": np.arange(30)[::-1], "right": range(30), "label": 1})
+    assert mean(run_study(X, against=X[::-1], matches=pairs, **how), "euclidean") == 1
+
+
+def test_no_id_is_measured_and_the_recipe_runs_without_one(folder, root):
+    table = pd.read_csv(root / "examples/customers.csv").rename(columns={"person": "person_id"})
+    assert simlab.nearest(table).equals(simlab.nearest(table.drop(columns="person_id")))
+    with pytest.raises(InputError, match="Did you mean 'address'"):
+        simlab.nearest(table, drop="adress")
+    table.drop(columns="id").to_csv("c.csv", index=False)
+    exec(run_study("c.csv", matches="person_id", measures="indel").answers["C"].recipe, scope := {})
+    assert len(scope["pairs"]) > 40
