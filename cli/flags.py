@@ -23,12 +23,11 @@ FIRST, MOST_NEEDED = (
 )
 EXAMPLES = """examples:
   %(prog)s                                  the default study, on MNIST and ADULT
-  %(prog)s --preset original                the published recipe
   %(prog)s --ratings pairs.csv --measure mine.py:distance
   %(prog)s --dataset patients.csv --label outcome --measure mine.py:distance
   %(prog)s --dataset uci --measure mine.py:distance all --tune
 
-exit status: 0 done, 1 a cell failed (the rest is saved), 2 bad input, 130 interrupted"""
+exit status: 0 done, 1 a cell failed, 2 bad input or a crash, 130 interrupted"""
 
 
 class Parser(argparse.ArgumentParser):
@@ -78,7 +77,7 @@ def read_study(script: Mapping[str, object], release: int = 2) -> Study:
         parser.add_settings()
     else:
         parser.add_settings(only=MOST_NEEDED)
-        others = " ".join(flag(name) for name in SETTINGS if name not in MOST_NEEDED)
+        others = " ".join(_spellings(name) for name in SETTINGS if name not in MOST_NEEDED)
         lines = textwrap.wrap(others, 78, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
         parser.epilog = "\n".join(["the other flags, which --help-all explains:", *lines, "", EXAMPLES])
     flags = vars(parser.parse_args())
@@ -88,6 +87,10 @@ def read_study(script: Mapping[str, object], release: int = 2) -> Study:
         print_catalogue()
         sys.exit(0)
     return make_study(edited_constants(script, release) | flags)
+
+
+def _spellings(name: str) -> str:
+    return f"{flag(name)}/--no-{flag(name)[2:]}" if isinstance(getattr(Study, name), bool) else flag(name)
 
 
 def edited_constants(script: Mapping[str, object], release: int = 2) -> dict[str, object]:

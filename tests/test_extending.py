@@ -92,7 +92,7 @@ def test_a_new_truth_in_one_file_gets_an_answer_and_a_report(monkeypatch, rng):
     answer = results.answers["DATA"]
     assert (answer.use, results.datasets["DATA"].truth) == ("euclidean:scale=none", "order")
     assert 1 <= answer.ranking[0].mean < 1.3  # With a quarter held out, the next record is seldom two away.
-    assert "Each was judged by the closeness in order of its distances." in results.to_latex()
+    assert "Each measure was judged by the closeness in order of its distances." in results.to_latex()
     page = results.report().read_text("utf-8")
     assert ("Use euclidean:scale=none" in page, "plt_data_pcoa.png" in page) == (True, True)
 

@@ -28,7 +28,6 @@ class Series(Kind):
         """Trailing NaN is the padding of a shorter series."""
         try:
             given = np.asarray(records, dtype=float) if records.ndim > 1 else np.asarray(records)
-            given = given[..., 0] if given.shape[2:] == (1,) else given  # One channel, which comes last.
             series = [np.atleast_2d(np.asarray(each, dtype=float)) for each in given]
         except (TypeError, ValueError) as error:
             raise InputError(f"Series are made of numbers: {error}. Leave other columns out with --drop.") from error

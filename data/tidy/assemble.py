@@ -156,6 +156,8 @@ def _of_kind(records: Records, options: ReadOptions) -> tuple[Records, list[str]
     """The records as the kind that the user named, or else as the one that they seem to be, and its notices."""
     if isinstance(records, pd.DataFrame) and options.kind and kind_named(options.kind).in_one_column:
         return records, []  # The table's reader finds the column.
+    if options.kind == "series" and records.shape[2:] == (1,):  # One channel, which comes last.
+        records = np.asarray(records)[..., 0]
     records = kind_named(options.kind).adopted(records) if options.kind and not options.shape else records
     kind = kind_of(records)
     return kind.validated(records), kind.notices(records, declared=bool(options.kind))

@@ -175,7 +175,7 @@ def _ends_process(measure: Measure, data: Data, rows: np.ndarray) -> bool:
     if not can_fork():
         return False
     heard, finished = multiprocessing.Pipe()
-    process = multiprocessing.get_context("fork").Process(target=attempt)
+    process = multiprocessing.get_context("fork").Process(target=attempt, name="simlab-trial", daemon=True)
     with heard, finished, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         process.start()
         process.join(TRIAL_SECONDS)

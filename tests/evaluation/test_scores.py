@@ -79,7 +79,7 @@ def test_typed_names_are_normalised():
     assert score_title("precision@10") == "precision@10"
 
 
-@pytest.mark.parametrize("text", ["precision", "precision@K", "precision@0", "precision@1.5", "auc@3", "f1"])
+@pytest.mark.parametrize("text", ["precision", "precision@K", "precision@0", "precision@1.5", "auc@3", "f2"])
 def test_other_names_are_refused(text):
     with pytest.raises(InputError, match="precision@K"):
         score_name(text)

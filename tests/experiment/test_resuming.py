@@ -134,7 +134,7 @@ def test_a_measure_that_kills_its_process_fails_alone(cli):
     Path("mine.py").write_text(Path("mine.py").read_text().replace("time.sleep(0.05)", "os._exit(1)"))
     Path("hold").mkdir()
     ran = cli(STUDY, "--jobs", "2", "--transform", "none")
-    assert ran.status == 1
+    assert ran.status == 2
     assert [cell["status"] for cell in ran.saved["results"]["PATIENTS_KNN_None"].values()] == ["ok", "failed"]
 
 

@@ -11,11 +11,12 @@ from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier
 
 from simlab import get_measure
-from simlab.data.kinds.kind import as_records
+from simlab.data.kinds.kind import as_records, kind_named
 from simlab.similarities import MEASURES
 from simlab.similarities.lookup import catalogue, grid_of, on_scale, takes_scale
 
 N, TRAINING = 30, 24
+NO_VECTORS = {"text", "molecules", "sets", "sparse"}
 LABELS = np.arange(N) % 3
 
 
@@ -40,6 +41,9 @@ def samples():
     found["series"] = np.fromiter((rng.normal(size=(2, 12 + i % 5)) for i in range(N)), object)
     found["series of one length"] = np.fromiter(rng.random((N, 1, 9)), object)
     found["text"] = as_records([" ".join(rng.choice(["to", "be", "or", "Not", "né"], 1 + i % 6)) for i in range(N)])
+    found["molecules"] = kind_named("molecules").adopted(
+        as_records(["C" * (1 + i % 7) + "ONS"[i % 3] for i in range(N)])
+    )
     found["sets"] = as_records([set(np.flatnonzero(row > 1)) for row in counts])
     found["sparse"] = as_records(csr_array(counts))
     rows = np.r_[0, 0, 2:N]
@@ -58,7 +62,9 @@ def matrix(name, records):
     return measure.pairwise(rows, rows)
 
 
-@pytest.mark.parametrize("name", [name for name in MEASURES if name != "sentence"])  # It needs a download.
+@pytest.mark.parametrize(
+    "name", [name for name in MEASURES if name not in ("sentence", "bm25")]
+)  # A download; no symmetry.
 def test_distances_are_finite_not_negative_symmetric_and_zero_between_copies(name):
     for sort, records in suited(name).items():
         found = matrix(name, records)
@@ -88,7 +94,7 @@ def test_a_measure_has_a_formula_of_its_own_and_any_source_is_in_the_references(
     assert not measure.citation or keys.count(measure.citation) == 1
 
 
-@pytest.mark.parametrize("name", [name for name in MEASURES if {*get_measure(name).kinds} - {"text", "sets", "sparse"}])
+@pytest.mark.parametrize("name", [name for name in MEASURES if {*get_measure(name).kinds} - NO_VECTORS])
 def test_a_measure_serves_as_scikit_learns_metric(name):
     flat = (samples()[sort] for sort in ("signed", "positive", "bits"))
     x = next((x for x in flat if not get_measure(name).unsuited(x)), samples()["signed"])
