@@ -127,7 +127,8 @@ def test_a_late_fault_fails_that_measure_alone(cli, fault, reason):
         assert reason in cell["distance"]["reason"]
 
 
-def test_each_distance_is_computed_once(rng):
+def test_each_distance_is_computed_once(rng, monkeypatch):
+    monkeypatch.setattr("simlab.similarities.user.function.Function.seconds_a_call", lambda *_: 1e-6)  # Its timing.
     calls = []
 
     def counted(a, b):
