@@ -153,7 +153,7 @@ def _lists_pairs(rows: list[list[str]]) -> bool:
     widths = {len(row) for row in rows[1:]}
     if len(widths) != 1 or not 3 <= min(widths) < len(rows) - 1:
         return False
-    firsts, seconds = ({row[i] for row in rows} for i in (0, 1))
+    firsts, seconds = ({row[i] for row in rows[1:]} for i in (0, 1))
     are_ids = all(map(_is_word, seconds)) or all(it.isdecimal() or _is_word(it) for it in firsts | seconds)
     return (are_ids or len(firsts & seconds) > 2) and min(len(firsts), len(seconds)) < 0.7 * len(rows)
 

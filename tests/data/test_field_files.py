@@ -91,6 +91,7 @@ def layouts(ids, d):
     n, cells = len(ids), d.astype(str)
     return {
         "pairs.tsv": [f"{ids[i]}\t{ids[j]}\t{d[i, j]}\t9/1000" for i in range(n) for j in range(n)],
+        "titled.csv": ["Made up", *(f"{ids[i]},{ids[j]},{d[i, j]}" for i in range(n) for j in range(n))],
         "half.csv": ["a,b,distance", *(f"{ids[i]},{ids[j]},{d[i, j]}" for i in range(n) for j in range(i + 1, n))],
         "square.dist": [str(n), *("\t".join([ids[i], *cells[i]]) for i in range(n))],
         "upper.phy": [str(n), *(" ".join([ids[i], *cells[i, i + 1 :]]) for i in range(n))],
