@@ -1,10 +1,10 @@
+from .api.loading import load_data as load_data
+from .api.loading import load_new as load_new
 from .api.results import Results as Results
 from .api.results import compare as compare
 from .api.results import load_results as load_results
 from .api.search import link as link
 from .api.search import nearest as nearest
-from .api.study import load_data as load_data
-from .api.study import load_new as load_new
 from .api.study import run_study as run_study
 from .evaluation.tuned import Tuned as Tuned
 from .lib import InputError as InputError

@@ -68,7 +68,9 @@ def printable(text: object) -> str:
 class _Terminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warning = record.levelno >= logging.WARNING
-        text = ("Warning: " if warning else "") + printable(record.getMessage())
+        text = printable(record.getMessage())
+        if warning:
+            text = f"{getattr(record, 'heading', 'Warning')}: {text}"
         console.print(text, style="yellow" if warning else None, soft_wrap=True)
 
 

@@ -11,20 +11,18 @@ from simlab.experiment.figures.reload import Origin, reload
 from simlab.experiment.planning.parsers import choice
 from simlab.experiment.results.findings import Findings
 from simlab.lib import InputError, log
-from simlab.report import FIGURES, citations, exports, page, paper
+from simlab.report import FIGURES, MOST_IN_DETAIL, citations, exports, page, paper
 from simlab.report.drawing import Drawing, Drawings, render
 from simlab.report.gallery import Gallery, has_labels, suited
+from simlab.report.glossary import caption
 from simlab.report.names import file_stems
 from simlab.report.sensitivity import sensitivity
 from simlab.report.suite import Suite
 from simlab.report.suite_plots import PLOTS
 from simlab.report.tables import result_table
-from simlab.report.truths.why import rivalries
+from simlab.report.truths.why import subject_pairs
 from simlab.similarities.engine import machine
 from simlab.similarities.engine.resources import can_fork, in_processes
-
-MOST_DRAWN = 4
-"""With more datasets, only the figures across them are drawn unless others are asked for."""
 
 
 class Analysis:
@@ -46,7 +44,10 @@ class Analysis:
         jobs = [partial(render, make) for _, _, make in wanted.values()]
         # Drawing is plain Python, so threads would not help, and a fresh process takes as long to start as to draw.
         drawn = in_processes(jobs, machine.cores()) if can_fork() and len(jobs) > 2 else (job() for job in jobs)
-        found = Drawings({name: Drawing(*wanted[name], it) for it, name in zip(drawn, wanted, strict=True) if it})
+        found = Drawings()
+        for rendered, (name, (kind, dataset, make)) in zip(drawn, wanted.items(), strict=True):
+            if rendered:
+                found[name] = Drawing(kind, dataset, make, rendered, caption(self.results, kind, dataset))
         if any(each.rendered.lacks_glyphs for each in found.values()):
             log.warning("No font here has some of the names' characters. Install Noto Sans for their script.")
         self._require_asked(found)
@@ -71,7 +72,7 @@ class Analysis:
         return page.render(self.results, self._material, self.figures, self.tables, self.missing)
 
     def _kinds(self, dataset: str) -> list[str]:
-        many = self.results.overall is not None and len(self.results.overall.means) > MOST_DRAWN
+        many = self.results.overall is not None and len(self.results.overall.means) > MOST_IN_DETAIL
         return [kind for kind in self.names or ([] if many else suited(self.results, dataset)) if kind not in PLOTS]
 
     @cached_property
@@ -81,7 +82,7 @@ class Analysis:
         if any(set(self._kinds(name)) - {"sensitivity"} for name in labelled):
             for each in reload(self.results, self.origin, self._note):
                 name = each.truth.data.name
-                pairs = [] if self.names else rivalries(self.results, name)
+                pairs = [] if self.names else subject_pairs(self.results, name)
                 found[name] = material(self.results, each, self._kinds(name), self.record, pairs)
         return found
 

@@ -1,6 +1,5 @@
 """Putting a measure to work: each record's nearest, and the records that match."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -8,20 +7,21 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from simlab.api.study import Given
+from simlab.api.inputs import Given
+from simlab.data.collection import Collection, load_collection
 from simlab.data.source import Source
-from simlab.data.unlabelled import Collection, in_memory, load_collection
+from simlab.data.unlabelled import in_memory
 from simlab.experiment.planning.datasets import read_options
 from simlab.experiment.planning.study import make_study
 from simlab.lib import InputError, log, start_logging
 from simlab.similarities.automatic import Shortlist, blend
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.resources import own_threads_only
-from simlab.similarities.engine.space import encoded
+from simlab.similarities.engine.space import encoded, fitted_copy
 from simlab.similarities.lookup import Metric, get_measure
 from simlab.similarities.measure import Measure
-from simlab.similarities.search import LocallyScaled, Search
-from simlab.truths.matches import depth_of, entities_of
+from simlab.similarities.search import LocallyScaled, NeighbourSearch
+from simlab.truths.matches import blanks_apart, depth_of, entities_of
 from simlab.truths.searches import DEPTH
 
 
@@ -49,7 +49,7 @@ def nearest(
     measure = measure or ("bm25" if collection.data.kind.name == "text" else "euclidean")
     measures = list(map(get_measure, [measure] if isinstance(measure, str) or callable(measure) else measure))
     is_reordered = measures[1:] or isinstance(measures[0], LocallyScaled)
-    search = Search(max(k, DEPTH) if is_reordered else k, collection.within)
+    search = NeighbourSearch(max(k, DEPTH) if is_reordered else k, collection.within)
     found = [_searched(collection, each, collection.searched, search) for each in measures]
     distances, indices = (each[:, :k] for each in (blend(measures, found) if found[1:] else found[0]))
     rows, places = np.indices(indices.shape).reshape(2, -1)
@@ -81,11 +81,12 @@ def link(
     if threshold is None or (measure == "auto") != (weights is not None):
         raise InputError("link needs a threshold, and weights if and only if the measure is auto. See the recipe.")
     collection = _collection(X, Y, options)
-    search, everyone = Search(depth_of(collection), collection.within), np.arange(len(collection.data))
+    search, everyone = NeighbourSearch(depth_of(collection), collection.within), np.arange(len(collection.data))
     if weights is None:
         found = _searched(collection, get_measure(measure), everyone, search)
     else:
         found = Shortlist.of(collection, search).ranked(weights)
+    found = blanks_apart(collection, found)
     taken = found.distances <= threshold
     if taken.shape[1] < len(collection.searched) - collection.within and (full := int(taken[:, -1].sum())):
         log.warning(
@@ -111,11 +112,11 @@ def _collection(X: Given, Y: Given | None, options: Mapping[str, object]) -> Col
     return load_collection(Source("records", reading, [in_memory(X)], tables=tables))
 
 
-def _searched(collection: Collection, measure: Measure, fitting: np.ndarray, search: Search) -> Neighbours:
+def _searched(collection: Collection, measure: Measure, fitting: np.ndarray, search: NeighbourSearch) -> Neighbours:
     data = collection.data
     if reason := "It learns from labels." if measure.uses_labels else measure.unsuited(data.records):
         raise InputError(f"The measure cannot serve these records. {reason}")
-    fitted = copy.deepcopy(measure).fit(data.take(fitting))
+    fitted = fitted_copy(measure, data.take(fitting))
     rows = encoded(fitted, data.take(np.arange(len(data))))
     with own_threads_only():
         return search.nearest(fitted, rows[collection.queries], rows[collection.searched])

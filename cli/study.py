@@ -1,6 +1,7 @@
 """What run.py does once its settings are read."""
 
 import faulthandler
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -36,7 +37,8 @@ def run(study: Study) -> None:
         print_failures(results)
     console.print(f"\nWrote {printable(path)}", soft_wrap=True)
     if results.partial:
-        hint = " Run the same command to go on." if study.cache else ""
+        can_resume = study.cache and not any(each.options.form for each in sources_of(study))
+        hint = " Run the same command to go on." if can_resume else ""
         console.print(f"Interrupted, so it is marked partial.{hint}")
         sys.exit(130)
     if study.report:
@@ -44,7 +46,8 @@ def run(study: Study) -> None:
 
         write_report(results, origin, path)
     else:
-        log.info("For figures and a report, add --report or run run_analysis.py.")
+        where = "" if Path(study.out) == Path("out") else f" --out {shlex.quote(printable(study.out))}"
+        log.info(f"For figures and a report, add --report or run run_analysis.py{where}.")
     faults = [cell.reason for row in results.results.values() for cell in row.values() if cell.status == "failed"]
     if results.failures or faults:
         sys.exit(2 if any(it == DIED.reason or "SystemExit" in str(it) for it in faults) else 1)

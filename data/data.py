@@ -107,6 +107,13 @@ class Data:
         records = pd.util.hash_array(np.asarray(self.kind.hashes(self.records)))
         return hashlib.sha256(np.sort(records ^ labels).tobytes()).hexdigest()
 
+    def noted(self, *notes: str) -> "Data":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def dropping(self, lost: str) -> "Data":
+        """With a record that `lost`, such as "2 records without a label", was left out."""
+        return replace(self, dropped=(*self.dropped, lost))
+
     def take(self, rows: np.ndarray) -> Records:
         """A copy of some records, as a measure gets them."""
         return self.kind.floats(self.kind.select(self.records, rows))

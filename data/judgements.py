@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
+from simlab.data.collection import Collection
 from simlab.data.data import Data
 from simlab.data.kinds.kind import kind_named
 from simlab.data.options import ReadOptions
@@ -17,13 +18,15 @@ from simlab.data.side_file import read_cells
 from simlab.data.source import Source
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
 from simlab.data.tidy import checks, columns
-from simlab.data.unlabelled import Collection, assembled, in_memory, of_texts
+from simlab.data.unlabelled import assembled, in_memory, of_texts
 from simlab.lib import InputError, count, listing
 
 MOST_LISTED, MOST_REFERENCED = 5_000_000, 5000
 SUMMARY = re.compile(r"(?i)mean|av(g|erage)|score|gold|sim$|simil|simlex|related|rating|label|dist(ance)?$")
 UNLIKENESS = re.compile(r"(?i)dist(ance|$|[\W\d_])|dissim")
 NO_RECORD = re.compile(r"(?i)|(pair.?)?id|index|(rater|annotator|worker|participant|judge)(.?id)?")
+GRADE = re.compile(r"(?i)score|grade|rel(evance|evant)?|label")
+QUERY = re.compile(r"(?i)(query|topic|left|ltable)(.?id)?|qid")
 ANCHOR = re.compile(r"(?i)anchor|ref.*|head|query")
 FARTHER = re.compile(r"(?i)neg.*|far.*|los.*|other")
 ROLES = re.compile(r"(?i)anchor|ref.*|head|query|pos.*|neg.*|clos.*|near.*|far.*|win.*|los.*|chosen|other|[abc]")
@@ -73,7 +76,7 @@ def read_ratings(source: Source, data: Data | None) -> Listed:
         notes.append(f"{count(again, 'row')} repeated a pair, and each counts. {differing:,} such pairs differ.")
     if not np.ptp(values[kept]):
         raise InputError(f"All the ratings in {file} are the same. Give pairs that are alike and pairs that are not.")
-    return Listed(_noted(data, notes), rows, values[kept], None if raters is None else raters[kept])
+    return Listed(data.noted(*notes), rows, values[kept], None if raters is None else raters[kept])
 
 
 def _rating(file: str, found: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray | None, str]:
@@ -109,7 +112,7 @@ def read_triplets(source: Source, data: Data | None) -> Listed:
     body = cells.iloc[int(has_header) :]
     order = [0, 1, 2]
     if has_header:
-        order.sort(key=lambda i: bool(FARTHER.fullmatch(top.iloc[i])) - bool(ANCHOR.fullmatch(top.iloc[i])))
+        order.sort(key=lambda i: _place_in_triplet(top.iloc[i]))
     body, names = body.iloc[:, order], [top.iloc[i] if has_header else str(i + 1) for i in order]
     notes = [f"The columns {listing(names)} of {file} are the anchor, the record closer to it, and the farther one."]
     data, rows, _ = _resolved(source, data, body, (body == "").any(axis=1).to_numpy(), notes)
@@ -118,7 +121,13 @@ def read_triplets(source: Source, data: Data | None) -> Listed:
     if questions < len(rows):
         again, opposed = len(rows) - distinct, distinct - questions
         notes.append(f"{count(again, 'row')} repeated a triplet, and {opposed:,} are also there the other way round.")
-    return Listed(_noted(data, notes), rows, np.ones(len(rows)))
+    return Listed(data.noted(*notes), rows, np.ones(len(rows)))
+
+
+def _place_in_triplet(name: str) -> int:
+    if ANCHOR.fullmatch(name):
+        return 0
+    return 2 if FARTHER.fullmatch(name) else 1
 
 
 def read_reference(source: Source, data: Data) -> tuple[Data, np.ndarray]:
@@ -136,9 +145,9 @@ def read_reference(source: Source, data: Data) -> tuple[Data, np.ndarray]:
     notes = [said, "Its rows are joined by id." if matrix.joins_by_id(data) else "Its rows are taken in their order."]
     if (rows < 0).any():
         lost = f"{count(int((rows < 0).sum()), 'record')} that the reference lacks"
-        data, notes = replace(data.subset(np.flatnonzero(rows >= 0)), dropped=(lost,)), [*notes, f"Left out {lost}."]
+        data, notes = data.subset(np.flatnonzero(rows >= 0)).dropping(lost), [*notes, f"Left out {lost}."]
     rows = rows[rows >= 0]
-    return _noted(data, [" ".join(notes)]), matrix.values[np.ix_(rows, rows)]
+    return data.noted(" ".join(notes)), matrix.values[np.ix_(rows, rows)]
 
 
 def _from_variables(variables: Data, file: str) -> tuple[StoredMatrix, str]:
@@ -156,12 +165,9 @@ def _from_variables(variables: Data, file: str) -> tuple[StoredMatrix, str]:
 
 
 def read_links(source: Source, collection: Collection, graded: bool) -> Listed:
-    """Rows of a query, a record of the collection and, if `graded`, a grade. TREC's have a second column to skip."""
+    """Rows of a query, a record of the collection and, if `graded`, a grade."""
     file = str(source.options.relevance if graded else source.options.matches)
-    cells, data = _cells(source, file, 2), collection.data
-    if cells.shape[1] > 2 and _starts_with_pair_ids(cells):
-        cells = cells.drop(columns=0)
-    cells = cells.drop(columns=1) if graded and cells.shape[1] == 4 and 0 in cells else cells
+    cells, data = _link_columns(_cells(source, file, 2), graded), collection.data
     if cells.shape[1] > 3:
         raise InputError(f"{file} has {cells.shape[1]} columns. Keep two of ids and, if it has one, that of grades.")
     ids = [pd.Index(np.asarray(data.names)[rows]) for rows in (collection.queries, collection.searched)]
@@ -171,13 +177,28 @@ def read_links(source: Source, collection: Collection, graded: bool) -> Listed:
     rows = max(rows, swapped, key=lambda each: (each >= 0).all(axis=1).sum())
     grades = _numbers(body.iloc[:, 2]) if body.shape[1] > 2 else np.ones(len(body))
     if grades is None or np.isnan(grades).any():
-        raise InputError(f"{file} needs a number in each row of its last column. Give 0 for no and 1 or more for yes.")
+        cure = "Give 0 for no and 1 or more for yes" + ("." if graded else ", or keep only the two columns of ids.")
+        raise InputError(f"{file} needs a number in each row of its last column. {cure}")
     notes = _unknown(file, body.iloc[:, :2].to_numpy()[rows < 0], known := np.asarray(rows.min(axis=1) >= 0))
     ordered = np.sort(rows) if collection.within and not graded else rows
     distinct = pd.Series(grades[known]).groupby(list(ordered[known].T)).max()
     if again := int(known.sum()) - len(distinct):
         notes.append(f"{count(again, 'row')} of {file} repeated a pair, which takes its highest grade.")
-    return Listed(_noted(data, notes), np.array(distinct.index.tolist()), distinct.to_numpy())
+    return Listed(data.noted(*notes), np.array(distinct.index.tolist()), distinct.to_numpy())
+
+
+def _link_columns(cells: pd.DataFrame, graded: bool) -> pd.DataFrame:
+    """The query, the record and any grade, in that order, as far as a header tells them apart."""
+    names = cells.iloc[0]
+    if cells.shape[1] > 2 and _starts_with_pair_ids(cells):
+        cells = cells.drop(columns=0)
+    grades = [place for place in cells.columns[:-1] if GRADE.fullmatch(names[place])]
+    if cells.shape[1] > 2 and grades:
+        cells = cells[[*cells.columns.drop(grades)[:2], grades[0]]]
+    elif graded and cells.shape[1] == 4 and 0 in cells:  # TREC's second column says nothing.
+        cells = cells.drop(columns=1)
+    first, second, *rest = cells.columns
+    return cells[[second, first, *rest]] if QUERY.fullmatch(names[second]) else cells
 
 
 def _cells(source: Source, file: str, fewest: int) -> pd.DataFrame:
@@ -231,7 +252,7 @@ def _resolved(
     notes += _unknown(file, texts[rows < 0], known := (rows >= 0).all(axis=1))
     if len(known) > known.sum() or blank.any():
         lost = f"{count(len(blank) - int(known.sum()), 'judgement')} with an empty cell or an unknown id"
-        data = replace(data, dropped=(*data.dropped, lost))
+        data = data.dropping(lost)
     return data, rows[known], kept[known]
 
 
@@ -265,7 +286,3 @@ def _unknown(file: str, ids: np.ndarray, known: np.ndarray) -> list[str]:
     if known.mean() <= 0.5:
         raise InputError(f"Most rows of {file} have an id that no record has, such as {named}. Spell them alike.")
     return [f"Dropped {count(int((~known).sum()), 'row')} of {file} with unknown ids: {named}."] if len(ids) else []
-
-
-def _noted(data: Data, notes: list[str]) -> Data:
-    return replace(data, notes=(*data.notes, *notes))

@@ -1,5 +1,6 @@
 """The measure that is chosen for the data, on training records only."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -10,7 +11,7 @@ import numpy as np
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.evaluation.errors import MAE
 from simlab.evaluation.score import Score
-from simlab.evaluation.search import Entry, Search, SelfTuning, Tuning, combinations_of
+from simlab.evaluation.search import Candidate, Search, SelfTuning, Tuning, combinations_of
 from simlab.evaluation.validation import KS, Validated, Validation
 from simlab.evaluation.votes import ACCURACY
 from simlab.lib import InputError, Skip
@@ -106,31 +107,31 @@ class Auto(Sum, SelfTuning):
         by_brier = validation.score is ACCURACY
         return replace(winner.validated, criterion="the Brier score") if by_brier else winner.validated
 
-    def _from_catalogue(self, search: Search) -> Entry:
+    def _from_catalogue(self, search: Search) -> Candidate:
         free, learned = _candidates(search.records, search.validation)
         for size, places in SCREENINGS:
             if len(free) > places:
                 free = [_name(entry) for entry in _Stage(search, size).leaving_out(free)[:places]]
         final = _Stage(search, FINAL_RECORDS)
         singles = final.in_folds([*learned, *free] if self.labels else free)
-        teams = [team for n in range(2, MOST_PARTS + 1) for team in combinations(singles[:MOST_PARTS], n)]
-        return max([singles[0], *final.search.run(teams, final.blend)], key=final.merit)
+        blends = [members for n in range(2, MOST_PARTS + 1) for members in combinations(singles[:MOST_PARTS], n)]
+        return max([singles[0], *final.search.run(blends, final.blend)], key=final.merit)
 
-    def _from_shortlist(self, search: Search, shortlist: Sequence[str]) -> Entry:
+    def _from_shortlist(self, search: Search, shortlist: Sequence[str]) -> Candidate:
         """The first of the list, unless another clearly beats it."""
         records, measures = search.records, {name: get_measure(name) for name in shortlist}
         allowed = [name for name, it in measures.items() if self.labels or not it.uses_labels]
         names = [name for name in allowed if _serves(measures[name], records, search.validation)]
         size = np.clip(SHORTLIST_VALUES // kind_of(records).width(records), MARGIN**2, FINAL_RECORDS)
         final = _Stage(search, int(size))
-        [favourite] = final.in_folds(names[:1])
-        errors = final.errors(favourite)
+        [default] = final.in_folds(names[:1])
+        errors = final.errors(default)
         if np.count_nonzero(errors) > MARGIN**2:  # Or not even a faultless rival would be clearly better.
             for rival in final.in_folds(names[1:]):
                 gains = errors - final.errors(rival)
-                if final.merit(rival) > final.merit(favourite) and gains.sum() > MARGIN * np.linalg.norm(gains):
+                if final.merit(rival) > final.merit(default) and gains.sum() > MARGIN * np.linalg.norm(gains):
                     return rival
-        return favourite
+        return default
 
 
 def customary_tuning(records: Records, score: Score = ACCURACY) -> Tuning:
@@ -165,7 +166,7 @@ def _thinned(values: Sequence[T]) -> Sequence[T]:
     return [values[int((i + 0.5) * len(values) / n)] for i in range(n)]
 
 
-def _name(entry: Entry) -> str:
+def _name(entry: Candidate) -> str:
     return str(entry.params["measure"])
 
 
@@ -177,49 +178,49 @@ class _Stage:
         self.search = search.among(np.sort(order[:size]))
         self.validation = self.search.validation
 
-    def merit(self, entry: Entry) -> tuple[float, ...]:
+    def merit(self, entry: Candidate) -> tuple[float, ...]:
         """Accuracy is too noisy to choose among many measures by, so the Brier score stands in for it."""
         return (-entry.validated.least_error,) if self.validation.score is ACCURACY else entry.validated.merit
 
-    def errors(self, entry: Entry) -> np.ndarray:
+    def errors(self, entry: Candidate) -> np.ndarray:
         return self.validation.squared_errors(entry.validated.estimates)
 
-    def leaving_out(self, names: Sequence[str]) -> list[Entry]:
-        def validate(name: str) -> Entry:
-            return Entry({"measure": name}, self.validation.leaving_out(self.search.space(get_measure(name))))
+    def leaving_out(self, names: Sequence[str]) -> list[Candidate]:
+        def validate(name: str) -> Candidate:
+            return Candidate({"measure": name}, self.validation.leaving_out(self.search.space(get_measure(name))))
 
         return self._ranked(names, validate)
 
-    def in_folds(self, names: Sequence[str]) -> list[Entry]:
-        def validate(name: str) -> Entry:
+    def in_folds(self, names: Sequence[str]) -> list[Candidate]:
+        def validate(name: str) -> Candidate:
             # The entry keeps spaces with no distances in them, which would not fit for all measures at once.
             spaces = list(self.search.fold_spaces(get_measure(name)))
             copies = (Space(each.measure, each.rows, each.columns) for each in spaces)
-            return Entry({"measure": name}, self.validation.across(copies), spaces)
+            return Candidate({"measure": name}, self.validation.across(copies), spaces)
 
         return self._ranked(names, validate)
 
-    def blend(self, team: Sequence[Entry]) -> Entry:
+    def blend(self, members: Sequence[Candidate]) -> Candidate:
         def space(parts: Sequence[Space]) -> Space:
-            step = -(-len(parts[0].columns) // SPREAD_RECORDS)
+            step = math.ceil(len(parts[0].columns) / SPREAD_RECORDS)
             weights = [weight_in(Space(it.measure, it.columns[::step])) for it in parts]
             blend = Sum().holding([it.measure for it in parts], weights)
             return Space(blend, joined([it.rows for it in parts]), joined([it.columns for it in parts]))
 
-        team = sorted(team, key=_name)  # So that a blend has one name.
-        spaces = map(space, zip(*(entry.spaces for entry in team), strict=True))
-        return Entry({"measure": blend_name(list(map(_name, team)))}, self.validation.across(spaces))
+        members = sorted(members, key=_name)  # So that a blend has one name.
+        spaces = map(space, zip(*(entry.spaces for entry in members), strict=True))
+        return Candidate({"measure": blend_name(list(map(_name, members)))}, self.validation.across(spaces))
 
-    def _ranked(self, names: Sequence[str], validate: Callable[[str], Entry]) -> list[Entry]:
+    def _ranked(self, names: Sequence[str], validate: Callable[[str], Candidate]) -> list[Candidate]:
         """Without those that refuse the records. Of those that vote alike, the first stays."""
 
-        def attempt(name: str) -> Entry:
+        def attempt(name: str) -> Candidate:
             try:
                 return validate(name)
             except (Skip, MeasureError) as refusal:
                 raise Skip(f"No measure could be tried on these records. {name}: {refusal}") from refusal
 
-        distinct: dict[bytes, Entry] = {}
+        distinct: dict[bytes, Candidate] = {}
         for entry in self.search.run(names, attempt):
             distinct.setdefault(entry.validated.estimates.tobytes(), entry)
         return sorted(distinct.values(), key=self.merit, reverse=True)

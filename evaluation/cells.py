@@ -1,6 +1,7 @@
 """A cell's scores, as a results file holds them. A cell is one algorithm after one transformation."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -55,6 +56,20 @@ class CellResult(Struct, frozen=True, omit_defaults=True):
     @property
     def mean(self) -> float:
         return self.metrics[self.main_metric].mean or 0.0
+
+
+def cell_key(dataset: str, algorithm: str, transformation: str = "None") -> str:
+    return f"{dataset}_{algorithm}_{transformation}"
+
+
+def is_plain_knn(key: str) -> bool:
+    """Whether the cell is k-NN on the measure's own distances."""
+    return split_key(key)[1:] == ["KNN", "None"]
+
+
+def counted(values: Iterable[object]) -> dict[str, int]:
+    """How often each value was chosen, as a cell's `chosen` holds it."""
+    return dict(Counter(map(str, values)).most_common())
 
 
 def split_key(key: str) -> list[str]:

@@ -19,6 +19,8 @@ class Plot(Struct, frozen=True):
     y: str
     style: Literal["points", "line", "bars"]
     panels: list[Panel]
+    caption: str = ""
+    """How to read it."""
 
 
 class Listing(Struct, frozen=True):

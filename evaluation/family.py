@@ -40,7 +40,7 @@ class Family:
             critical = self._critical(simulated[unsettled], ALPHA / 2)
         return [gap.verdict(widest, settled_at.get(i)) for i, gap in enumerate(gaps)]
 
-    def beater(self, name: str, rivals: Sequence[str], counted: Collection[str]) -> str | None:
+    def better_rival(self, name: str, rivals: Sequence[str], counted: Collection[str]) -> str | None:
         """Which of the `counted` most clearly beats a measure, by Hsu's one-sided test among all its `rivals`.
 
         A second score counts only where the chosen score points the same way.

@@ -55,6 +55,11 @@ class Score:
         return 1 if self.higher_is_better else -1
 
     @property
+    def cutoff(self) -> int:
+        """The K of a score such as recall@K, or else 0."""
+        return int(self.name.partition("@")[2] or 0)
+
+    @property
     def span(self) -> float:
         """The largest gap that two measures can have."""
         return self.bounds[1] - self.bounds[0]

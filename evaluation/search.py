@@ -1,4 +1,4 @@
-"""The one way to choose among candidate measures and values of k, on training records only."""
+"""Choosing among candidate measures and values of k by their labels, on training records only."""
 
 import copy
 import math
@@ -17,7 +17,7 @@ from simlab.evaluation.score import Score
 from simlab.evaluation.validation import KS, Validated, Validation
 from simlab.evaluation.votes import ACCURACY
 from simlab.lib import InputError, Skip
-from simlab.model.model import _rows
+from simlab.model.model import encoded_rows
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.faults import as_measure_error
 from simlab.similarities.measure import Measure
@@ -61,7 +61,7 @@ class Chosen(Struct, frozen=True):
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Candidate:
     """A candidate that has been validated."""
 
     params: dict[str, object]
@@ -80,7 +80,7 @@ class Search:
     tried: list[Tried] = field(default_factory=list)
     stage: int = 0
 
-    def run(self, candidates: Sequence[C], validate: Callable[[C], Entry]) -> Iterator[Entry]:
+    def run(self, candidates: Sequence[C], validate: Callable[[C], Candidate]) -> Iterator[Candidate]:
         """An entry for each candidate that suits the records. If none does, the first one's reason is raised."""
         refusals = []
         for candidate in candidates:
@@ -105,7 +105,7 @@ class Search:
         """Among all the records, with the measure fitted on them."""
         with as_measure_error():
             measure.fit(self.records, self.labels)
-        return Space(measure, _rows(measure, self.records))
+        return Space(measure, encoded_rows(measure, self.records))
 
     def fold_spaces(self, measure: Measure) -> Iterator[Space]:
         """From each fold's held-out records to its training ones, with a copy of the measure fitted on the latter."""
@@ -154,17 +154,17 @@ def tune(
     validation = Validation(labels, tuning.ks, tuning.score, groups, tuning.ties, tuning.seed, timeline)
     search = Search(records, labels, validation)
 
-    def validate(params: dict[str, object]) -> Entry:
+    def validate(params: dict[str, object]) -> Candidate:
         candidate = with_params(measure, params)
         if isinstance(candidate, SelfTuning):
             with as_measure_error():
                 validated = candidate.choose(search)
-            space = Space(candidate, _rows(candidate, records))
-            return Entry({"measure": candidate.chosen_} | params, validated, [space])
+            space = Space(candidate, encoded_rows(candidate, records))
+            return Candidate({"measure": candidate.chosen_} | params, validated, [space])
         if candidate.uses_labels:
-            return Entry(params, search.validation.across(search.fold_spaces(candidate)))
+            return Candidate(params, search.validation.across(search.fold_spaces(candidate)))
         space = search.space(candidate) if known is None else known
-        return Entry(params, search.validation.leaving_out(space), [space])
+        return Candidate(params, search.validation.leaving_out(space), [space])
 
     best = max(search.run(combinations_of(tuning.grid), validate), key=lambda entry: entry.validated.merit)
     if not best.spaces:

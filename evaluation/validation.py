@@ -20,7 +20,7 @@ from simlab.similarities.engine.space import Space
 KS = (1, 3, 5, 7, 11, 15, 21, 31)
 FOLDS = 4
 MOST_QUERIES, MOST_SHARES = 4000, 4_000_000
-Part: TypeAlias = tuple[np.ndarray, Space, np.ndarray]
+QueryBlock: TypeAlias = tuple[np.ndarray, Space, np.ndarray]
 """Some places among the queries, the space from those to their voters, and the voters' targets."""
 
 
@@ -102,7 +102,7 @@ class Validation:
         if len(self.queries) < len(space):
             space = Space(space.measure, space.rows[self.queries], space.rows)
         if self.largest_group > 1 or not space.square:
-            space = _Apart(space, self.groups[self.queries], self.groups)
+            space = _WithoutOwnGroup(space, self.groups[self.queries], self.groups)
         method = "leave-one-group-out validation" if self.largest_group > 1 else "leave-one-out validation"
         parts = [(np.arange(len(space)), space, self.targets)]
         return self._validate(parts, len(self.targets) - self.largest_group, method)
@@ -143,7 +143,7 @@ class Validation:
         exact = truth if self.score.continuous else truth == np.arange(self.width)
         return np.asarray(np.square(estimates - exact).sum(axis=-1))
 
-    def _validate(self, parts: Iterable[Part], voters: int, method: str) -> Validated:
+    def _validate(self, parts: Iterable[QueryBlock], voters: int, method: str) -> Validated:
         """`voters` is the fewest that any query has."""
         truth, score = self.targets[self.queries], self.score
         ks = [k for k in self.ks if k <= voters] or [max(voters, 1)]
@@ -165,7 +165,7 @@ class Validation:
         assert best
         return Validated(dict(scores), best[1], best[0], best[2], min(errors), method, score.title)
 
-    def _scored(self, parts: Iterable[Part], ks: list[int]) -> Iterator[tuple[int, float, np.ndarray]]:
+    def _scored(self, parts: Iterable[QueryBlock], ks: list[int]) -> Iterator[tuple[int, float, np.ndarray]]:
         """Each k with its score and its estimates."""
         truth, score, order = self.targets[self.queries], self.score, []
         estimates = np.zeros((len(ks), len(truth), self.width))
@@ -186,7 +186,7 @@ class Validation:
         if self.score.continuous:
             return means_by_k(space, targets, ks)[:, :, None]
         shares = shares_by_k(space, targets, ks, self.ties)
-        if isinstance(space, _Apart) and self.ties == "share":
+        if isinstance(space, _WithoutOwnGroup) and self.ties == "share":
             space.settle_ties(shares, targets, ks)
         return shares
 
@@ -196,7 +196,7 @@ def _rounded(value: float) -> float:
     return float(f"{value:.12g}")
 
 
-class _Apart(Space):
+class _WithoutOwnGroup(Space):
     """A space in which each row's own group is out of its reach."""
 
     def __init__(self, whole: Space, row_groups: np.ndarray, column_groups: np.ndarray) -> None:
@@ -219,6 +219,6 @@ class _Apart(Space):
         for part, block in self.blocks(again):
             rows, everyone = again[part], np.where(block == HIDDEN, classes, voters)
             found = votes(
-                block, everyone, nearest[rows][:, np.subtract(ks, 1)], np.array(ks), classes + 1, 0 * rows - 1
+                block, everyone, nearest[rows][:, np.subtract(ks, 1)], np.array(ks), classes + 1, np.full_like(rows, -1)
             )
             shares[:, rows] = found[0][:, :, :classes]

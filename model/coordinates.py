@@ -1,12 +1,13 @@
 """Classical scaling: the coordinates whose distances best match a matrix. PCoA and Isomap end in it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.linalg.blas import dsymv
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from simlab.similarities.engine.resources import resources
 from simlab.similarities.engine.space import MATRIX_SHARE, Space
@@ -64,9 +65,15 @@ def double_centred(squares: np.ndarray) -> np.ndarray:
 def _leading(squares: np.ndarray, total: float, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The largest eigenvalues of the double-centred matrix, from the top, and their vectors."""
     n = len(squares)
-    if n <= max(300, 4 * count):
-        values, vectors = eigh(double_centred(squares))
-        return values[::-1][:count], vectors[:, ::-1][:, :count]
+    if n > max(300, 4 * count):
+        with suppress(ArpackNoConvergence):  # It cannot part eigenvalues that are nearly equal.
+            return _iterated(squares, total, count)
+    values, vectors = eigh(double_centred(squares))
+    return values[::-1][:count], vectors[:, ::-1][:, :count]
+
+
+def _iterated(squares: np.ndarray, total: float, count: int) -> tuple[np.ndarray, np.ndarray]:
+    n = len(squares)
 
     def multiply(vector: np.ndarray) -> np.ndarray:
         # The symmetric product reads half the matrix. Adding the identity makes ARPACK's relative
@@ -80,7 +87,7 @@ def _leading(squares: np.ndarray, total: float, count: int) -> tuple[np.ndarray,
             return np.asarray(product - apart_from @ (apart_from.T @ product))
 
         operator = LinearOperator((n, n), deflated, dtype=float)
-        values, vectors = eigsh(operator, count, which="LA", v0=rng.standard_normal(n), tol=tolerance)
+        values, vectors = eigsh(operator, count, which="LA", v0=rng.standard_normal(n), tol=tolerance, maxiter=300)
         return values, vectors
 
     rng = np.random.default_rng(0)

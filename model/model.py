@@ -85,7 +85,7 @@ class Model(BaseEstimator, ABC):  # type: ignore[misc]
             self._note_columns(records)
             measure = copy.deepcopy(get_measure(self.metric))
             self._fit_measure(measure, records, None if y is None else np.asarray(y))
-            X = Space(measure, _rows(measure, records))
+            X = Space(measure, encoded_rows(measure, records))
         self.measure_, self.rows_, self.approximation_ = X.measure, X.rows, None
         return X
 
@@ -116,7 +116,7 @@ class Model(BaseEstimator, ABC):  # type: ignore[misc]
                 f"X has {width} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
                 "as input. Reshape your data to a row for each record."
             )
-        rows = _rows(self.measure_, records)
+        rows = encoded_rows(self.measure_, records)
         if rows.shape[1:] != self.rows_.shape[1:]:
             raise InputError(f"The records have shape {rows.shape[1:]} once encoded, not {self.rows_.shape[1:]}.")
         return Space(self.measure_, rows, self.rows_)
@@ -129,7 +129,7 @@ def at_default(estimator: BaseEstimator) -> list[str]:
     return [name for name in values if name in declared and repr(values[name]) == repr(declared[name].default)]
 
 
-def _rows(measure: Measure, records: Records) -> np.ndarray:
+def encoded_rows(measure: Measure, records: Records) -> np.ndarray:
     try:
         return encoded(measure, records)
     except MeasureError as error:

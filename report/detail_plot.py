@@ -1,14 +1,17 @@
 """The one figure of a study without labels."""
 
+from collections.abc import Collection
+
 from matplotlib.figure import Figure
 
 from simlab.evaluation.details import Plot
-from simlab.report.style import COLOURS, panels, short
+from simlab.report.names import short
+from simlab.report.style import COLOURS, panels
 
 MOST_PANELS = 12
 
 
-def draw(dataset: str, plot: Plot) -> Figure:
+def draw(dataset: str, plot: Plot, own: Collection[str]) -> Figure:
     shown = plot.panels[:MOST_PANELS]
     more = f" (the first {len(shown)} of {len(plot.panels)})" if len(plot.panels) > len(shown) else ""
     figure, axes = panels(f"{short(dataset)}: {plot.title}{more}", len(shown))
@@ -23,6 +26,6 @@ def draw(dataset: str, plot: Plot) -> Figure:
             ax.set(xlim=(0, 1.04), ylim=(0, 1.04))
         if panel.mark:
             ax.plot(*panel.mark, "o", color="black", fillstyle="none")
-        ax.set(title=short(panel.title, 26), xlabel=plot.x, ylabel=plot.y)
+        ax.set(title=short(panel.title, 26) + (" (yours)" if panel.title in own else ""), xlabel=plot.x, ylabel=plot.y)
         ax.tick_params(labelsize=8)
     return figure

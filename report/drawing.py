@@ -17,7 +17,6 @@ from PIL import Image
 from simlab.experiment.results.storage import write_file
 from simlab.lib import InputError
 from simlab.report.files import data_url
-from simlab.report.glossary import CAPTIONS
 from simlab.report.style import DPI, lay_out, styled
 
 Box = tuple[int, int, int, int]
@@ -71,6 +70,7 @@ class Drawing:
     dataset: str | None
     make: Callable[[], Figure | None] = field(repr=False)
     rendered: Rendered
+    caption: str
 
     @cached_property
     def figure(self) -> Figure:
@@ -92,10 +92,6 @@ class Drawing:
     @property
     def size(self) -> tuple[int, int]:
         return self.rendered.size
-
-    @property
-    def caption(self) -> str:
-        return CAPTIONS[self.kind]
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write it as a .png or a .pdf file."""

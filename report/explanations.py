@@ -76,7 +76,7 @@ def findings(results: Findings, dataset: str, name: str) -> dict[str, Finding]:
             "Degenerate clusterings",
             f"{degenerate} of {total}",
             degenerate > 0,
-            f"{count(degenerate, 'clustering')} split off little or nothing",
+            f"{count(degenerate, 'clustering')} had one giant cluster, or too few",
         )
     note("Time", f"{facts.seconds:,.1f} s")
     return found

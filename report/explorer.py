@@ -7,8 +7,9 @@ import numpy as np
 
 from simlab.experiment.figures.material import Material
 from simlab.report.files import data_url
+from simlab.report.names import short
 from simlab.report.records.display import Display, display
-from simlab.report.style import MARKERS, look, short
+from simlab.report.style import MARKERS, look
 
 MOST_FIELDS = 24
 SYMBOLS = dict(zip(MARKERS, "●▲■◆▼✚✖◀▶★", strict=True))

@@ -9,15 +9,14 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from matplotlib.figure import Figure
 
-from simlab.evaluation.cells import cell_name
+from simlab.evaluation.cells import cell_key, cell_name
 from simlab.evaluation.diagnostics import contrast_curves
 from simlab.experiment.figures.material import Embeddings, Material
 from simlab.experiment.results.findings import Findings
 from simlab.report import detail_plot, measure_plots, point_plots
-from simlab.report.names import slug
+from simlab.report.names import short, slug
 from simlab.report.records.display import display
 from simlab.report.sensitivity import sensitivity
-from simlab.report.style import short
 
 T = TypeVar("T")
 Figures: TypeAlias = Iterator[tuple[str, Callable[[], Figure | None]]]
@@ -25,7 +24,7 @@ Figures: TypeAlias = Iterator[tuple[str, Callable[[], Figure | None]]]
 
 def has_labels(results: Findings, dataset: str) -> bool:
     """Without them, the results hold all that is drawn, and the records are not read again."""
-    return dataset not in results.agreement and not any(it.use for it in results.procedures[dataset].measures.values())
+    return results.procedures[dataset].trained
 
 
 def suited(results: Findings, dataset: str) -> list[str]:
@@ -53,7 +52,7 @@ class Gallery:
 
     def judgements(self) -> Figures:
         if (details := self.results.details.get(self.dataset)) and details.plot:
-            yield "judgements", partial(detail_plot.draw, self.dataset, details.plot)
+            yield "judgements", partial(detail_plot.draw, self.dataset, details.plot, self.results.own)
 
     def projection(self) -> Figures:
         return self._embedding(self.material.projection if self.material else None)
@@ -76,7 +75,7 @@ class Gallery:
         )
 
     def confusion(self) -> Figures:
-        cells = self.results.results.get(f"{self.dataset}_KNN_None", {})
+        cells = self.results.results.get(cell_key(self.dataset, "KNN"), {})
         if counts := {name: cell.counts for name, cell in cells.items() if cell.counts}:
             classes = self.results.datasets[self.dataset].classes
             yield "confusion", partial(measure_plots.confusions, self.dataset, classes, self._labelled(counts))
@@ -133,7 +132,7 @@ class Gallery:
             yield "curse", partial(measure_plots.curse, self.dataset, *curves, self._labelled(marks))
 
     def circles(self) -> Figures:
-        yield "circles", partial(measure_plots.circles)
+        yield "circles", measure_plots.circles
 
     def _of_kind(self, name: str) -> Figures:
         if self.material:

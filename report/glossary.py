@@ -60,8 +60,6 @@ CAPTIONS = {
     "confusion": "Rows are the true classes and columns are k-NN’s answers, so the diagonal counts the right ones. "
     "The darker a square, the larger its share of the row.",
     "estimates": "Each point is a held-out record. The nearer to the diagonal, the better its estimate.",
-    "judgements": "Each panel is one measure. Points should follow the truth, a bar above 0 is a query on which "
-    "the measure gains, and a curve should reach the top right corner. With no truth, a point is a record.",
     "nearest": "One record, and those that each measure puts nearest to it. Orange marks another class than its own.",
     "medoids": "The coloured line is the most central record of its class. Grey lines are other members.",
     "alignment": "A record lies above its nearest, and grey lines join the points that the measure matched. "
@@ -122,3 +120,9 @@ class Glossary:
 def about_dataset(results: Findings, dataset: str) -> str:
     """What a bundled dataset holds."""
     return DATASETS.get(results.procedures[dataset].bundled, "")
+
+
+def caption(results: Findings, kind: str, dataset: str | None) -> str:
+    """Each truth that is not labels has a figure of its own, and says how to read it."""
+    plot = results.details[dataset].plot if kind == "judgements" and dataset else None
+    return plot.caption if plot else CAPTIONS[kind]

@@ -1,5 +1,6 @@
 """Users' text as LaTeX, and tables that fit a journal's column or page."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -64,8 +65,8 @@ def table(
         2 + max(len(re.sub(r"\\rotatebox.*|\\\w+|[{}$]", "", cell)) for cell in column)
         for column in zip(*full, strict=True)
     )
-    kind, parts = "table" if width <= COLUMN_CHARACTERS else "table*", -(-len(rows) // MOST_ROWS)
-    lines, size = [], -(-len(rows) // max(parts, 1))
+    kind, parts = "table" if width <= COLUMN_CHARACTERS else "table*", math.ceil(len(rows) / MOST_ROWS)
+    lines, size = [], math.ceil(len(rows) / max(parts, 1))
     for part in range(parts):
         said = rf"\caption{{{text(caption)}}}" if part == 0 else rf"\caption{{Table~\ref{{{label}}}, continued.}}"
         lines += [rf"\begin{{{kind}}}", r"\centering\small", said, *([] if part else [rf"\label{{{label}}}"])]

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from simlab.report.style import COLOURS, heatmap, look, panels, short
+from simlab.report.names import short
+from simlab.report.style import COLOURS, heatmap, look, panels
 
 POWERS = {0.5: "½", 1: "1", 2: "2", 4: "4", np.inf: "∞"}
 MOST_WEIGHTS = 20
@@ -59,7 +60,7 @@ def weights(dataset: str, importances: Mapping[str, Mapping[object, float]]) -> 
         drawn = ax.barh(range(len(top)), [shares[column] / total for column in top], color=COLOURS[0])
         ax.bar_label(drawn, fmt="{:.1%}", padding=3, fontsize=8)
         ax.set_yticks(range(len(top)), [short(column) for column in top])
-        ax.set(title=name, xlabel="share of the total weight", xmargin=0.12, ylim=(len(top) - 0.4, -0.6))
+        ax.set(title=name, xlabel="share of the total", xmargin=0.12, ylim=(len(top) - 0.4, -0.6))
         ax.locator_params(axis="x", steps=[1, 2, 5, 10])
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure

@@ -9,15 +9,15 @@ from simlab.evaluation.score import score_title
 from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.results.conclusion import Answer
-from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.findings import DatasetFacts, Findings
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
 from simlab.lib import count
-from simlab.report import latex
+from simlab.report import MOST_IN_DETAIL, latex
 from simlab.report.citations import data_sources, key_of, measure_sources
 
 Procedures = Mapping[str, Procedure]
-MOST_DESCRIBED = 4
 WAYS = {"mean": "mean", "min": "smaller", "max": "larger"}
+RECORDS = {"series": "a series", "tables": "a row of a table", "images": "an image", "text": "a text"}
 LIBRARIES = {"python": "Python", "scikit-learn": "scikit-learn", "numpy": "NumPy", "scipy": "SciPy"}
 
 
@@ -30,7 +30,7 @@ def method(results: Findings) -> str:
     done = {name: _of_shown(results.procedures[name], answer) for name, answer in results.answers.items()}
     measures = list(dict.fromkeys(name for answer in results.answers.values() for name in answer.shown))
     opening = (
-        f"We compared {count(len(measures), 'distance measure')} on "
+        f"We {'compared' if measures[1:] else 'evaluated'} {count(len(measures), 'distance measure')} on "
         f"{count(len(done), 'dataset')} ({_cited(done, data_sources(results))})."
     )
     return latex.paragraphs(
@@ -52,16 +52,13 @@ def _of_shown(procedure: Procedure, answer: Answer) -> Procedure:
 
 def _data(results: Findings, done: Procedures) -> Iterator[str]:
     facts = {name: results.datasets[name] for name in done}
-    if len(facts) > MOST_DESCRIBED:
+    if len(facts) > MOST_IN_DETAIL:
         sizes = [each.records for each in facts.values()]
         yield f"In that order, they have {_all(f'{size:,}' for size in sizes)} records."
-    for name, each in facts.items() if len(facts) <= MOST_DESCRIBED else ():
-        label = f", given by its column “{each.label}”" if each.label else ""
-        classes = (
-            f" in {count(len(each.classes), 'class')}" if each.classes else " with a value to estimate" if label else ""
-        )
-        form = f" of {each.description}" if each.description else ""
-        yield f"{name} has {count(each.records, 'record')}{form}{classes}{label}."
+        if len(kinds := {each.kind for each in facts.values()}) == 1 and (what := RECORDS.get(kinds.pop())):
+            yield f"Each record is {what}."
+    else:
+        yield from (f"{name} has {_contents(each)}." for name, each in facts.items())
     for name, procedure in done.items():
         unused = procedure.unused
         columns = f"the column{'s' if len(unused) > 1 else ''} {_all(f'“{it}”' for it in unused)}"
@@ -72,6 +69,17 @@ def _data(results: Findings, done: Procedures) -> Iterator[str]:
             yield f"From {name} we left out {_all(absent)}."
     if repeated := results.overall and results.overall.repeated:
         yield f"{_all(repeated)} repeated another dataset, and had no part in the comparison across datasets."
+
+
+def _contents(facts: DatasetFacts) -> str:
+    text = count(facts.records, "record") + (
+        f" of {facts.description}" if facts.description and facts.kind != "ids" else ""
+    )
+    if facts.classes:
+        text += f" in {count(len(facts.classes), 'class')}"
+    elif facts.label:
+        text += " with a value to estimate"
+    return f"{text}, given by its column “{facts.label}”" if facts.label else text
 
 
 def _definitions(results: Findings, done: Procedures, names: list[str]) -> Iterator[str]:
@@ -94,6 +102,8 @@ def _definitions(results: Findings, done: Procedures, names: list[str]) -> Itera
             said.append("It is a similarity, which we subtracted from its largest value")
         if measure.symmetrise:
             said.append(f"We took the {WAYS[measure.symmetrise]} of d(a, b) and d(b, a)")
+        if not facts.description and not name.endswith(TWIN):
+            yield "% Give the measure a docstring, and its first paragraph will stand here."
         yield rf"\emph{{{latex.text(name)}}}{origin}: {latex.text('. '.join(said))}."
 
 
@@ -152,8 +162,7 @@ def _fitting(done: Procedures) -> Iterator[str]:
     if names := _those(done, "labels"):
         yield f"{_all(names)} learned from the labels of those records."
     if names := _those(done, "elsewhere"):
-        unchecked = "from records and labels that we could not check"
-        yield f"The distances of {_all(names)} were computed elsewhere, {unchecked}."
+        yield f"The distances of {_all(names)} were computed elsewhere, and not within each training set."
     for names, form, where in _by_measure(done, lambda it, _: it.given):
         yield f"{_all(names)} {_was(names)} given {form}{where}."
     if absent := list(dict.fromkeys(name for each in done.values() for name in each.left_out)):
@@ -164,7 +173,7 @@ def _tests(results: Findings, done: Procedures) -> Iterator[str]:
     """LaTeX. A file from an earlier release names no cell, and its tests were simpler."""
     level, sure = rf"{100 * ALPHA:g}\%", rf"{100 * (1 - ALPHA):g}\%"
     tested = [name for name, answer in results.answers.items() if any(it.low is not None for it in answer.verdicts)]
-    if len(done) > MOST_DESCRIBED:  # The paper then gives no one dataset's verdicts.
+    if len(done) > MOST_IN_DETAIL:  # The paper then gives no one dataset's verdicts.
         tested = []
     by_record = [name for name in tested if done[name].cell and done[name].units != "samples"]
     if tested:
@@ -206,7 +215,9 @@ def _tests(results: Findings, done: Procedures) -> Iterator[str]:
                 f"Those set {own} against every other measure. "
                 "Pairs of the rest had the same test, corrected over all pairs."
             )
-        if len(overall.datasets) <= (fewest := fewest_datasets(overall.tests)):
+        if len(overall.datasets) < (fewest := fewest_datasets(overall.tests)):
+            yield f"The test could not find a gap of any size here, since that takes at least {fewest} datasets."
+        elif len(overall.datasets) == fewest:
             yield f"The test has little power here, since it takes a win on each of {fewest} datasets to find a gap."
 
 

@@ -6,17 +6,17 @@ from simlab.evaluation.score import score_title
 from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.results.findings import Findings
 from simlab.lib import joined, printable
-from simlab.report import latex
+from simlab.report import MOST_IN_DETAIL, latex
 from simlab.report.numbers import Numbers, p_equals
 from simlab.report.ranking import Ranking, Row
 
-MOST_LISTED, MOST_DESCRIBED = 8, 4
+MOST_LISTED = 8
 
 
 def outcome(results: Findings) -> str:
     """LaTeX, with a sentence a line. The cautions go above it as comments, for the author."""
     described = (
-        [Ranking.on(results, name) for name in results.answers] if len(results.answers) <= MOST_DESCRIBED else []
+        [Ranking.on(results, name) for name in results.answers] if len(results.answers) <= MOST_IN_DETAIL else []
     )
     if results.overall:
         described.append(Ranking(results, results.overall))
@@ -73,7 +73,10 @@ def _listed(ranking: Ranking, gaps: list[Verdict]) -> str:
             parts = (
                 [difference, interval]
                 if i
-                else [f"difference {difference}", interval and f"{1 - ALPHA:.0%} interval {interval}"]
+                else [
+                    f"{gap.measure} less {gap.rival}: {difference}",
+                    interval and f"{1 - ALPHA:.0%} interval {interval}",
+                ]
             )
             evidence = ", ".join(filter(None, parts))
         items.append(f"{gap.rival} ({evidence})")

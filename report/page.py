@@ -13,7 +13,7 @@ from simlab.evaluation.score import score_title
 from simlab.experiment.figures.material import Material
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, joined, printable
-from simlab.report import explorer
+from simlab.report import MOST_IN_DETAIL, explorer
 from simlab.report.drawing import Drawing
 from simlab.report.explanations import findings, in_a_line, meaning
 from simlab.report.exports import csv_text
@@ -24,13 +24,12 @@ from simlab.report.numbers import Numbers, cost, p_equals
 from simlab.report.ranking import Ranking
 from simlab.report.ruler import Ruler
 from simlab.report.suite import Suite
-from simlab.report.summary import MOST_IN_DETAIL
 from simlab.report.tables import result_table
 from simlab.report.truths.why import explained
 
 MOST_BYTES, LIGHT_BYTES = 9_500_000, 2_950_000
 """Lists of disagreements, and the PDF files of figures of records, are in the page only while it stays light."""
-MOST_RIVALRIES = 120
+MOST_EXPLAINED = 120
 SCENE_BYTES = 2_500_000
 LISTED = 600
 """The disagreements that the page lists, over all its pairs of measures. Their files hold every one."""
@@ -49,7 +48,7 @@ def render(
 ) -> str:
     """`figures` are by the stems of their files, and `missing` says what could not be had again."""
     stems = file_stems(list(results.datasets))
-    rivals = max(1, MOST_RIVALRIES // max(1, len(stems))) if len(stems) <= MOST_IN_DETAIL else 1
+    rivals = max(1, MOST_EXPLAINED // max(1, len(stems))) if len(stems) <= MOST_IN_DETAIL else 1
     whys = {
         dataset: {
             f"disagreements_{stem}{f'_{i + 1}' if i else ''}.csv": why
@@ -108,4 +107,5 @@ def _pages() -> Environment:
     sentences = cell_name, cost, count, joined, Numbers, p_equals, printable
     others = about_dataset, explorer.card, findings, Glossary, in_a_line, meaning, result_table, Ruler, score_title
     pages.globals |= {helper.__name__: helper for helper in (*sentences, *others)}
+    pages.globals["MOST_IN_DETAIL"] = MOST_IN_DETAIL
     return pages

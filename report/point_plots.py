@@ -13,7 +13,8 @@ from simlab.data.kinds.tables import is_number, time_text
 from simlab.data.splits import Sample
 from simlab.evaluation.steps import Picture
 from simlab.evaluation.votes import count_table
-from simlab.report.style import MOST_IN_LEGEND, heatmap, legend, look, panels, ring, scatter, short
+from simlab.report.names import short
+from simlab.report.style import MOST_IN_LEGEND, heatmap, legend, look, panels, ring, scatter
 
 MOST_PAIRED = 4
 
@@ -28,6 +29,8 @@ def embeddings(data: Data, sample: Sample, title: str, pictures: Mapping[str, Pi
             scatter(ax, np.array(picture.training), data.strata.codes[sample.train], faint=True)
         scatter(ax, np.array(picture.points), data.strata.codes[sample.plotted[: len(picture.points)]])
         shares = [f" ({share:.0%} explained)" for share in picture.shares] or ["", ""]
+        if sum(picture.shares) > 1.005:  # Negative eigenvalues have made the total too small to mean anything.
+            shares = [" (far from Euclidean)", ""]
         ax.set(title=name, xlabel=f"axis 1{shares[0]}", ylabel=f"axis 2{shares[1]}", xticks=[], yticks=[])
     legend(figure, list(data.strata.names))
     return figure
@@ -42,7 +45,8 @@ def clusters(
     has_units: bool,
 ) -> Figure:
     """For each measure, given its points and clusters: the classes, the clusters, and one against the other."""
-    figure, axes = panels(f"{short(data.name)}: true classes and {title}", 3 * len(found), (2.2, 1.9), across=3)
+    heading = f"{short(data.name)}: true classes and {title}, on {len(rows):,} of the {len(data):,} records"
+    figure, axes = panels(heading, 3 * len(found), (2.2, 1.9), across=3)
     classes, rings = data.strata.codes[rows], dict[int, Line2D]()
     for i, (name, (points, assigned)) in enumerate(found.items()):
         counts = count_table(classes, assigned, (len(data.strata.names), assigned.max() + 1))

@@ -28,6 +28,7 @@ class Row:
     own: bool
     uses_labels: bool
     contender: bool
+    """Whether it is marked as one that could be the best. None is where the scores may mislead."""
     gap: Verdict | None
     """This measure against the subject."""
     second: Verdict | None = None
@@ -111,7 +112,7 @@ class Ranking:
                 place,
                 name in answer.own,
                 name in labelled,
-                name in answer.contenders,
+                name in answer.contenders and len(answer.shown) > 1 and not answer.withheld,
                 gaps.get(name),
                 seconds.get(name),
             )
@@ -186,14 +187,14 @@ class Ranking:
         return f"is not shown to differ from {self.gaps[0].measure if len(self.gaps) == 1 else 'any other'}"
 
     @property
-    def prospect(self) -> str:
+    def what_would_settle(self) -> str:
         """Which measures are as good as the subject, or else what could settle the strongest open gap."""
         subject, score = self.answer.subject, score_title(self.answer.score)
         if equals := [gap.measure for gap in self.gaps if gap.equivalent]:
             return f"{subject} is as good as {_some(equals)}, to within {self.answer.margin:g} of {score}."
         undecided = [row.gap for row in self.rows if row.gap and row.contender and row.verdict == "inconclusive"]
         undecided = [gap for gap in undecided if gap.measure != subject + TWIN]
-        if not (undecided and self.subject.contender) or self.answer.withheld:
+        if not (undecided and self.subject.contender):
             return ""
         gap = undecided[0]
         if self.answer.score == "ari" or gap.low is None:
@@ -201,8 +202,10 @@ class Ranking:
         if self.rows[0].standing.guessing:
             return ""
         if gap.records_needed and isinstance(self.answer, Answer) and self.answer.scored:
+            procedure = self.results.procedures[str(self.dataset)]
+            units = "records" if procedure.trained else procedure.units
             return (
-                f"If the gap to {gap.measure} is real, about {gap.records_needed:,} records would show it, "
+                f"If the gap to {gap.measure} is real, about {gap.records_needed:,} {units} would show it, "
                 f"in place of {self.answer.scored:,}."
             )
         if gap.records_needed:
@@ -213,7 +216,7 @@ class Ranking:
     def sentences(self) -> list[str]:
         """At most three."""
         standing = f"{self.headline}, and {self.wins_and_losses}." if self.wins_and_losses else f"{self.headline}."
-        return list(filter(None, [standing, self.answer.advice, self.prospect]))
+        return list(filter(None, [standing, self.answer.advice, self.what_would_settle]))
 
     @property
     def notes(self) -> list[str]:
@@ -230,7 +233,7 @@ class Ranking:
             notes.append(f"{winner} is shown to beat {joined(beaten)}, which cannot then be the best.")
         cells = self.results.results[self.answer.cell] if isinstance(self.answer, Answer) else {}
         for name, cell in cells.items():
-            if times := cell.chosen.get("measure"):
+            if times := cell.chosen.get("measure") or cell.chosen.get("weighting"):
                 choices = joined([f"{choice} in {n}" for choice, n in times.items()])
                 notes.append(f"In {count(sum(times.values()), 'fit')}, {name} chose {choices}.")
             elif name == self.answer.subject and (usual := self.results.procedures[str(self.dataset)].choices(name)):

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from simlab.evaluation.score import score_has_units, score_sign
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count
-from simlab.report.style import COLOURS, OWN, panels, short
+from simlab.report.names import short
+from simlab.report.style import COLOURS, OWN, panels
 
 MOST_PANELS = 9
 
@@ -21,7 +22,7 @@ def curves(results: Findings, datasets: Sequence[str], name: str) -> dict[str, p
         if (measure := results.procedures[dataset].measures.get(name)) and measure.search
         for tried in measure.search.candidates
         for k, score in zip(tried.ks, tried.scores, strict=True)
-        if "measure" not in tried.params
+        if tried.params.keys().isdisjoint(["measure", "weighting"])  # What auto chose among is no scale.
     ]
     if not rows:
         return {}

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from simlab.report.names import short as short
+from simlab.report.names import short
 
 # Okabe and Ito's colours, then three of Paul Tol's. Each also has a marker, so colour is never the only cue.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#222222", "#DDCC77", "#882255", "#999999"]
@@ -58,7 +59,7 @@ def styled() -> Iterator[None]:
 
 def panels(title: str, n: int, size: tuple[float, float] = (2.15, 2.2), across: int = 0) -> tuple[Figure, list[Axes]]:
     across = min(n, across or (2 if n == 4 else 3))
-    down = -(-n // across)
+    down = math.ceil(n / across)
     figure = Figure((max(across * size[0] + 1, PAGE), down * size[1] + 0.5), layout="constrained")
     # matplotlib's own wrapping parses $…$ as mathematics, whatever the settings say.
     figure.suptitle(textwrap.fill(title, int(11 * figure.get_figwidth())))
@@ -79,12 +80,12 @@ def look(code: int) -> tuple[str, str]:
 
 def scatter(axes: Axes, points: np.ndarray, codes: np.ndarray, faint: bool = False) -> None:
     """Points by class, drawn in turns so that no class buries another."""
-    size, alpha = (8, 0.85) if len(points) <= 600 else (4, 0.6)
+    size, alpha = (24, 0.9) if len(points) <= 60 else (8, 0.85) if len(points) <= 600 else (4, 0.6)
     turns = np.arange(len(points)) % (6 if len(points) > 600 else 1 + len(points) // 140)
     for turn, code in itertools.product(np.unique(turns), np.unique(codes)):
         colour, marker = look(code)
         x, y = points[(codes == code) & (turns == turn)].T
-        axes.scatter(x, y, s=size, c=colour, marker=marker, alpha=0.22 if faint else alpha, linewidths=0)
+        axes.scatter(x, y, s=size, c=colour, marker=marker, alpha=alpha / 3 if faint else alpha, linewidths=0)
     axes.locator_params(nbins=5)
     axes.tick_params(labelsize=8)
 
@@ -106,7 +107,7 @@ def heatmap(axes: Axes, counts: np.ndarray, rows: Sequence[object], columns: Seq
     """Counts, shaded by their share of the row. At most `named` rows and columns get their name."""
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    step = -(-max(counts.shape) // named)
+    step = math.ceil(max(counts.shape) / named)
     down, across = ([short(name, 12) for name in names[::step]] for names in (rows, columns))
     angle = 0 if sum(map(len, across)) <= 30 else 45 if len(across) <= 16 else 90
     axes.set_yticks(range(0, len(rows), step), down)

@@ -1,5 +1,6 @@
 """The figures of the answer across datasets. Each is None if there is nothing to draw."""
 
+import math
 from collections.abc import Callable, Mapping
 from itertools import product
 
@@ -13,8 +14,9 @@ from matplotlib.transforms import Bbox
 
 from simlab.evaluation.score import score_title
 from simlab.lib import count
+from simlab.report.names import short
 from simlab.report.numbers import p_equals
-from simlab.report.style import COLOURS, OWN, panels, short
+from simlab.report.style import COLOURS, OWN, panels
 from simlab.report.suite import Suite
 
 BLUE, ORANGE, INK, GREY = COLOURS[0], COLOURS[5], COLOURS[6], COLOURS[9]
@@ -30,7 +32,7 @@ def ranks(suite: Suite) -> Figure | None:
     )
     if len(ranking) < 2:
         return None
-    half, first = -(-len(ranking) // 2), 1.2 + 0.4 * len(bars)
+    half, first = math.ceil(len(ranking) / 2), 1.2 + 0.4 * len(bars)
     title = f"Mean rank by {score_title(suite.overall.score)} over {count(total, 'dataset')}"
     figure, [axes] = panels(title, 1, (6, 0.9 + 0.2 * (first + half)))
     low, high = (

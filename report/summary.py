@@ -8,11 +8,11 @@ from rich.cells import cell_len
 from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, printable
+from simlab.report import MOST_IN_DETAIL
 from simlab.report.numbers import p_value
 from simlab.report.ranking import Ranking, Row
 
 CAUTION = "Caution: "
-MOST_IN_DETAIL = 4
 MOST_IN_HEADING = 10
 WIDTH = 80
 
@@ -69,14 +69,18 @@ def table(ranking: Ranking) -> list[str]:
 def key(ranking: Ranking) -> list[str]:
     """What the table's marks and words mean."""
     rows, subject = ranking.rows, ranking.answer.subject
-    marks = {"* Could be the best.": len(rows) > 1, "+ Learns from the labels.": any(row.uses_labels for row in rows)}
+    marks = {
+        "* Could be the best.": any(row.contender for row in rows),
+        "+ Learns from the labels.": any(row.uses_labels for row in rows),
+    }
     lines = [" ".join(meaning for meaning, used in marks.items() if used)]
     if ranking.gaps and len(subject) > MOST_IN_HEADING:
         lines.append(f"Each gap and verdict is against {subject}.")
     if any(it.score != ranking.answer.score for row in rows for it in row.decisive):
         lines.append("The Brier score also counts how many neighbours were right, so it is sharper.")
     if ranking.gaps and not ranking.dataset:
-        lines.append("The order is by mean rank. Verdicts and p are by Wilcoxon's signed-rank test.")
+        lines.append(f"The order is by mean rank. Wins and losses are each row's, against {subject}.")
+        lines.append("Verdicts and p are by Wilcoxon's signed-rank test.")
     return [printable(line) for line in (*lines, *ranking.notes) if line]
 
 
@@ -84,13 +88,13 @@ def _header(ranking: Ranking) -> list[str]:
     subject = ranking.answer.subject
     to, against = (f" to {subject}", f"against {subject}") if len(subject) <= MOST_IN_HEADING else ("", "verdict")
     if ranking.dataset is None:
-        return ["measure", "score", "mean rank", *(["it won-tied-lost", "p", against] if ranking.gaps else [])]
+        return ["measure", "score", "mean rank", *(["wins-ties-losses", "p", against] if ranking.gaps else [])]
     interval = f" ({1 - ALPHA:.0%} interval)" if any(gap.low is not None for gap in ranking.gaps) else ""
     return ["measure", "score", *([f"gap{to}{interval}", against] if ranking.gaps else [])]
 
 
 def _cells(ranking: Ranking, row: Row) -> list[str]:
-    marks = {"*": row.contender and len(ranking.rows) > 1, "+": row.uses_labels}
+    marks = {"*": row.contender, "+": row.uses_labels}
     name = " ".join([row.name, *(mark for mark, shown in marks.items() if shown)])
     cells, gap = [name, ranking.numbers.plain(row.score)], row.gap
     if ranking.dataset:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,17 +11,18 @@ from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from simlab.data.unlabelled import Collection
-from simlab.lib import InputError, listing
+from simlab.data.collection import Collection
+from simlab.lib import InputError, listing, progress
 from simlab.similarities.catalogue.bm25 import BM25
 from simlab.similarities.catalogue.grams import TfidfChars, TfidfWords
+from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.neighbours import Neighbours
-from simlab.similarities.engine.resources import slices
+from simlab.similarities.engine.resources import require_memory, slices
 from simlab.similarities.engine.space import encoded
 from simlab.similarities.measure import Measure
-from simlab.similarities.search import Search, blended, in_order
+from simlab.similarities.search import NeighbourSearch, blended, in_order
 
-WHOLE, LOCAL, BIAS = "(all)", "local", "(bias)"
+WHOLE, LOCAL, BIAS = "(all)", ", local", "(bias)"
 RESCALED = "(rescaled)"
 """Among weights, it says that the chances of a match are locally scaled too."""
 SHORTLIST, LONG_SHORTLIST, MOST_FIELDS = 10, 100, 12
@@ -37,27 +39,47 @@ class Shortlist:
     """Each record's likeliest matches by TF-IDF of characters, with each column's similarities for those pairs."""
 
     indices: np.ndarray
-    features: pd.DataFrame
+    first: np.ndarray
+    second: np.ndarray
+    """The two records of each pair, in the order of `indices`."""
+    features: Mapping[str, np.ndarray]
 
     @classmethod
-    def of(cls, collection: Collection, search: Search) -> "Shortlist":
+    def of(cls, collection: Collection, search: NeighbourSearch) -> "Shortlist":
         texts = np.asarray(collection.data.records)
         if collection.data.kind.name != "text":
             raise InputError("For matching, auto needs text, or a table with words in it. Name another measure.")
         rows = encoded(measure := TfidfChars().fit(texts), texts)
         depth = min(search.depth, LONG_SHORTLIST if collection.within else SHORTLIST)
         indices = replace(search, depth=depth).nearest(measure, rows[collection.queries], rows[collection.searched])[1]
+        del rows
         first, second = np.repeat(collection.queries, indices.shape[1]), collection.searched[indices.ravel()]
         fields = pd.DataFrame() if collection.fields is None else collection.fields.iloc[:, :MOST_FIELDS]
         columns = {WHOLE: texts} | {str(name): it.to_numpy() for name, it in fields.items() if fields.shape[1] > 1}
         features = {}
-        for name, cells in columns.items():
-            present = (cells[first] != "") & (cells[second] != "")
-            features[f"{name}: present"] = present.astype(float)
-            for kind, values in _similarities(cells, first, second).items():
-                features[f"{name}: {kind}"] = found = values * present
-                features[f"{name}: {kind}, {LOCAL}"] = 2 * found - _top(found, first) - _top(found, second)
-        return cls(indices, pd.DataFrame(features))
+        with progress("Comparing the columns", len(columns)) as advance:
+            for name, cells in columns.items():
+                features[f"{name}: present"] = present = (cells != "")[first] & (cells != "")[second]
+                for kind, values in _similarities(cells, first, second).items():
+                    features[f"{name}: {kind}"] = (values * present).astype(np.float32)
+                advance(1)
+        return cls(indices, first, second, features)
+
+    @property
+    def names(self) -> list[str]:
+        """Each similarity, and after it its locally scaled form."""
+        return [it for name in self.features for it in ([name] if name.endswith("present") else [name, name + LOCAL])]
+
+    def feature(self, name: str) -> np.ndarray:
+        if name in self.features:
+            return self.features[name].astype(float)
+        return _locally_scaled(self.feature(name.removesuffix(LOCAL)), self.first, self.second)
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """A column for each of `names`. Only learning needs them all at once."""
+        require_memory(16 * self.indices.size * len(self.names), "Learning the weights", "use fewer records or columns")
+        return np.stack([self.feature(name).astype(np.float32) for name in self.names], axis=1)
 
     def learn(self, hits: np.ndarray, pairs: np.ndarray) -> dict[str, dict[str, float]]:
         """Weights from some of the pairs, for each way of local scaling. `hits` says which pairs are matches."""
@@ -65,9 +87,8 @@ class Shortlist:
         return {"no local scaling": plain, "local scaling": local, "local scaling twice": local | {RESCALED: 1.0}}
 
     def _regressed(self, hits: np.ndarray, pairs: np.ndarray, local: bool) -> dict[str, float]:
-        names = [name for name in self.features.columns if local or not name.endswith(LOCAL)]
-        chosen = pairs.ravel()
-        features, matched = self.features[names].to_numpy()[chosen], hits.ravel()[chosen]
+        names, chosen = self.names if local else list(self.features), pairs.ravel()
+        features, matched = self.table[np.ix_(chosen, np.isin(self.names, names))].astype(float), hits.ravel()[chosen]
         if matched.all() or not matched.any():
             return {BIAS: 0.0, f"{WHOLE}: characters": 1.0}
         model = LogisticRegression(C=10, solver="newton-cholesky").fit(features, matched)
@@ -77,13 +98,14 @@ class Shortlist:
     def ranked(self, weights: Mapping[str, float]) -> Neighbours:
         """The distance is the chance that a pair is no match."""
         names = [name for name in weights if name not in (BIAS, RESCALED)]
-        if absent := [name for name in names if name not in self.features]:
+        if absent := [name for name in names if name not in self.names]:
             raise InputError(f"The weights are for {listing(absent, 3)}. Give tables with the study's columns.")
-        odds = weights.get(BIAS, 0) + self.features[names].to_numpy() @ np.array([weights[name] for name in names])
+        odds = np.full(self.indices.size, float(weights.get(BIAS, 0)))
+        for name in names:
+            odds += weights[name] * self.feature(name)
         chances = expit(odds)
         if weights.get(RESCALED):
-            first = np.repeat(np.arange(len(self.indices)), self.indices.shape[1])
-            chances = 2 * chances - _top(chances, first) - _top(chances, self.indices.ravel())
+            chances = _locally_scaled(chances, self.first, self.second)
         return in_order((1 - chances).reshape(self.indices.shape), self.indices)
 
 
@@ -116,8 +138,16 @@ def _cosines(vectorizer: TfidfVectorizer, cells: np.ndarray, first: np.ndarray, 
     return np.concatenate([np.ravel(each) for each in parts])
 
 
+def _locally_scaled(values: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.asarray(2 * values - _top(values, first)[first] - _top(values, second)[second])
+
+
+@compiled
 def _top(values: np.ndarray, records: np.ndarray) -> np.ndarray:
-    """For each pair, the mean of the two largest values that its record has. One that has a single pair adds a 0."""
-    order = np.lexsort((-values, records))
-    leading = order[np.arange(len(order)) - np.searchsorted(records[order], records[order]) < 2]
-    return np.asarray(np.bincount(records[leading], values[leading])[records] / 2)
+    """For each record, the mean of its two largest values, which are not negative. One with a single pair adds a 0."""
+    largest: np.ndarray = np.zeros(records.max() + 1)
+    next_largest = largest.copy()
+    for i, record in enumerate(records):
+        next_largest[record] = max(next_largest[record], min(largest[record], values[i]))
+        largest[record] = max(largest[record], values[i])
+    return np.asarray((largest + next_largest) / 2)

@@ -124,10 +124,6 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         """A quicker `pairwise` from rows to these columns, if any. Beyond a row's k nearest, lower bounds will do."""
         return None
 
-    def _against(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray] | None:
-        """A quicker `pairwise` from many blocks of rows to these columns, if any."""
-        return None
-
     # What scikit-learn and pickle ask.
 
     def __new__(cls, *args: object, **kwargs: object) -> Self:

@@ -189,7 +189,7 @@ class Claims:
         assert int(n) == len(self.trials)
 
     def size(self, n, classes):
-        r"DATA has (\d+) records of .*?( in 2 classes)?(?:, given by its column “label”)?"
+        r"DATA has (\d+) records(?: of .*?)?( in 2 classes)?(?:, given by its column “label”)?"
         assert (int(n), bool(classes)) == (N, self.case["score"] != "mae")
 
     def notation(self):
@@ -304,7 +304,7 @@ class Claims:
         assert set(items(names)) == {"auto", "learner"} & set(self.trials)
 
     def elsewhere(self, names):
-        r"The distances of (.*) were computed elsewhere, from records and labels that we could not check"
+        r"The distances of (.*) were computed elsewhere, and not within each training set"
         assert names == "matrix"
 
     def input(self, names, form):
@@ -349,7 +349,7 @@ def made_claims(claims):
     checks = {name: each for name, each in vars(Claims).items() if each.__doc__ and hasattr(each, "__code__")}
     made = set()
     assert "--" not in text
-    for sentence in (line for line in text.splitlines() if not re.match(r"\\(begin|end|paragraph)", line)):
+    for sentence in (line for line in text.splitlines() if not re.match(r"%|\\(begin|end|paragraph)", line)):
         found = [(name, it) for name, each in checks.items() if (it := re.fullmatch(each.__doc__ + r"\.", sentence))]
         assert found, f"Nothing checks this sentence: {sentence}"
         name, match = found[0]

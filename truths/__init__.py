@@ -10,6 +10,6 @@ JUDGED = {
     "ratings": "simlab.truths.pairs:Ratings",
     "triplets": "simlab.truths.pairs:Triplets",
     "reference": "simlab.truths.pairs:Reference",
-    "relevance": "simlab.truths.searches:Relevance",
+    "relevance": "simlab.truths.relevance:Relevance",
     "matches": "simlab.truths.matches:Matches",
 }

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -15,14 +15,12 @@ from simlab.evaluation.details import Details, Threshold
 from simlab.evaluation.paired import Evidence
 from simlab.evaluation.score import Score, get_score
 from simlab.lib import InputError, listing
-from simlab.similarities.catalogue.customs import Customs
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
-from simlab.truths.truth import Truth
+from simlab.truths.unlabelled import Unlabelled
 
 T = TypeVar("T")
-Observe = Callable[[Measure], T]
-LEARNS_LABELS = "It learns from labels, and this study has none."
+Observer = Callable[[Measure], T]
 FOLDS, SHOWN, FEWEST_UNITS = 5, 10, 5
 NOTHING_TRAINED = 10**12
 
@@ -39,41 +37,6 @@ class Evaluated(Generic[T]):
     """Each candidate's mean score on the training cases."""
     threshold: Threshold | None = None
     weights: Mapping[str, float] = field(default_factory=dict)
-
-
-class Unlabelled(Truth):
-    """Records alone."""
-
-    name = "nothing"
-
-    def unsuited(self, measure: Measure) -> str | None:
-        return LEARNS_LABELS if measure.uses_labels else super().unsuited(measure)
-
-    @property
-    def customs(self) -> Customs:
-        usual = super().customs
-        standard = tuple(name for name in usual.standard if not get_measure(name).uses_labels)
-        return replace(usual, standard=standard, defaults=())
-
-    @property
-    def fitting(self) -> np.ndarray:
-        """The rows that measures are fitted on."""
-        return np.arange(len(self.data))
-
-    def headline(self) -> str:
-        return "no truth"
-
-    def values(self) -> str:
-        return "the measures are described, and not judged"
-
-    def shown(self, row: int) -> str:
-        """A record as a person would know it."""
-        data = self.data
-        name = data.record_name(int(row)) if data.names is None else str(data.names[row])
-        if not data.kind.in_one_column:
-            return name
-        text = data.kind.sketch(data.records[row : row + 1])[0]
-        return ("" if data.names is None else f"{name}: ") + (text if len(text) <= 160 else f"{text[:159]}…")
 
 
 class Judged(Unlabelled, ABC, Generic[T]):
@@ -100,20 +63,20 @@ class Judged(Unlabelled, ABC, Generic[T]):
         """`rows` are all the records, encoded. An `optional` measure may be skipped for being slow."""
 
     @abstractmethod
-    def evaluate(self, candidates: Sequence[T], keeps_first: bool) -> Evaluated[T]:
-        """With `keeps_first`, another is chosen only if it is clearly better."""
+    def evaluate(self, candidates: Sequence[T]) -> Evaluated[T]:
+        """Each case is scored with the candidate that was best on other cases."""
 
     @abstractmethod
     def details(self, found: Mapping[str, Evaluated[T]], subject: str, rival: str | None) -> Details: ...
 
-    def auto(self, observe: Observe[T]) -> tuple[list[str], Evaluated[T]]:
+    def auto(self, observe: Observer[T]) -> tuple[list[str], Evaluated[T]]:
         """The names of auto's candidates, and its result."""
         slow = self.customs.too_slow(self.data.records)
         measures = {name: get_measure(name) for name in self.customs.standard if name not in slow}
         found = {name: observe(each) for name, each in measures.items() if not each.unsuited(self.data.records)}
         if not found:
             raise InputError("There is no standard measure for auto to choose from. Name another measure.")
-        return list(found), self.evaluate(list(found.values()), keeps_first=False)
+        return list(found), self.evaluate(list(found.values()))
 
     @property
     @abstractmethod
@@ -150,7 +113,9 @@ class Judged(Unlabelled, ABC, Generic[T]):
     def picks(self, n: int, value: Callable[[int, np.ndarray], float]) -> tuple[np.ndarray, list[int], list[float]]:
         """Of n candidates: each case's, each fold's, and their mean scores. `value` scores one on some cases."""
         by_case, picks, tables = np.zeros(len(self.items), int), [], []
-        for train, test in self.folds() if n > 1 else ():
+        if n == 1:
+            return by_case, [0], []
+        for train, test in self.folds():
             if train.sum() > 2:
                 tables.append([value(i, train) for i in range(n)])
                 picks.append(int(np.argmax(self.chosen.sign * np.array(tables[-1]))))

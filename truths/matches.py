@@ -1,28 +1,36 @@
 """Records that are one entity, in two tables or in one. Every pair counts, those that no search found too."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from simlab.data.collection import Collection, load_collection
 from simlab.data.data import Data
 from simlab.data.judgements import read_links
 from simlab.data.source import Source
-from simlab.data.unlabelled import Collection, load_collection
 from simlab.evaluation.details import Details, Listing, Panel, Plot, Threshold
 from simlab.evaluation.judged import precision_slopes, ratio_parts
 from simlab.evaluation.paired import Evidence
 from simlab.lib import InputError, count
 from simlab.similarities.automatic import Shortlist
 from simlab.similarities.engine.neighbours import Neighbours
-from simlab.similarities.search import Search
-from simlab.truths.judged import SHOWN, Evaluated, Observe
+from simlab.similarities.search import NeighbourSearch, in_order
+from simlab.truths.judged import SHOWN, Evaluated, Observer
 from simlab.truths.searches import Searches
+
+CAPTION = (
+    "Precision is the share of a measure's pairs that truly match. Recall is the share of the true matches that it "
+    "finds. Each point of a curve is one threshold. A good measure comes near the top right corner."
+)
+
+
+USE = "To list the matches in other records, call simlab.link as the report's recipe does."
 
 
 def depth_of(collection: Collection) -> int:
@@ -33,6 +41,15 @@ def depth_of(collection: Collection) -> int:
 def entities_of(n: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """For each of n records, a number that it shares with all that a chain of these pairs joins it to."""
     return np.asarray(connected_components(coo_array((np.ones(len(first)), (first, second)), (n, n)), False)[1])
+
+
+def blanks_apart(collection: Collection, found: Neighbours) -> Neighbours:
+    """A record with no text matches nothing, although most measures put two such records at 0."""
+    if collection.data.kind.name != "text":
+        return found
+    blank = np.array([not text.strip() for text in np.asarray(collection.data.records)])
+    apart = blank[collection.queries, None] | blank[collection.searched][found.indices]
+    return in_order(np.where(apart, np.inf, found.distances), found.indices) if blank.any() else found
 
 
 class Matches(Searches):
@@ -47,37 +64,48 @@ class Matches(Searches):
             entities[collection.queries],
             entities[collection.searched],
         )
-        self.wanted = np.bincount(self.theirs, minlength=entities.max() + 1)[self.ours] - collection.within
+        self.wanted = np.bincount(self.theirs, minlength=entities.max() + 1)[self.ours]
+        if collection.within:  # A record is no match of its own.
+            self.wanted -= 1
         self.case_of = pd.factorize(self.ours)[0]
         self.items = np.arange(self.case_of.max() + 1)[:, None]
         if not self.wanted.any():
-            raise InputError("No two records match. Check --matches.")
+            raise InputError(
+                "No two records match. --matches takes a file of matching ids, "
+                "or a column that has the same value for all the records of one entity."
+            )
 
     @classmethod
     def read(cls, source: Source, data: Callable[[], Data]) -> "Matches":
         collection, named = load_collection(source), str(source.options.matches)
         if (keys := collection.entities) is not None:
             codes = np.where(keys == "", len(keys) + np.arange(len(keys)), pd.factorize(keys)[0])
-            notes = [f"{count(int((keys == '').sum()), 'record')} without an entity match none."] * ("" in keys)
-            return cls(collection, replace(collection.data, notes=(*collection.data.notes, *notes)), codes)
+            truth = cls(collection, collection.data, codes)
+            if unknown := int((keys == "").sum()):
+                truth.data = truth.data.noted(f"{count(unknown, 'record')} without an entity match none.")
+            return truth
         if named not in source.tables and not Path(named).expanduser().exists():
             raise InputError(f"--matches {named} is no file, and no column of each table. Check its spelling.")
         listed = read_links(source, collection, graded=False)
         first, second = listed.rows[listed.values > 0].T
         truth = cls(collection, listed.data, entities_of(len(listed.data), first, collection.searched[second]))
-        if (more := int(truth.wanted.sum()) // (1 + collection.within) - len(first)) > 0:
-            note = f"Chains of the listed matches make {count(more, 'more pair')} match."
-            truth.data = replace(truth.data, notes=(*truth.data.notes, note))
+        if (more := truth.pairs - len(first)) > 0:
+            truth.data = truth.data.noted(f"Chains of the listed matches make {count(more, 'more pair')} match.")
         return truth
+
+    @property
+    def pairs(self) -> int:
+        """How many pairs match. In one table, each is wanted by both its records."""
+        return int(self.wanted.sum()) // (2 if self.collection.within else 1)
 
     @classmethod
     def task(cls, label: str | None) -> str:
         return "A good measure puts the records of one entity, and no others, within a threshold of each other."
 
     @property
-    def search(self) -> Search:
-        depth = max(depth_of(self.collection), int(self.chosen.name.partition("@")[2] or 0))
-        return Search(depth, self.collection.within, self.seed)
+    def search(self) -> NeighbourSearch:
+        depth = max(depth_of(self.collection), self.chosen.cutoff)
+        return NeighbourSearch(depth, self.collection.within, self.seed)
 
     @property
     def identity(self) -> object:
@@ -92,10 +120,10 @@ class Matches(Searches):
 
     def curve(self, found: Neighbours, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """On some records: each threshold that takes in another match, with its precision and recall."""
-        pairs = self.among(found.indices, rows)
+        pairs = self.among(found.indices, rows) & np.isfinite(found.distances)
         distances, true = found.distances[pairs], np.sort(found.distances[pairs & self.hits(found.indices)])
         if not len(true):
-            return np.array([found.distances.min() - 1]), np.zeros(1), np.zeros(1)
+            return np.array([found.distances.min(initial=1) - 1]), np.zeros(1), np.zeros(1)
         cuts, every = np.unique(true), np.sort(distances, axis=None)
         right, taken = np.searchsorted(true, cuts, "right"), np.searchsorted(every, cuts, "right")
         halfway = (cuts + every[np.minimum(taken, len(every) - 1)]) / 2
@@ -107,14 +135,14 @@ class Matches(Searches):
         f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
         return float(cuts[f1.argmax()]), float(f1.max())
 
-    def evaluate(self, candidates: Sequence[Neighbours], keeps_first: bool) -> Evaluated[Neighbours]:
+    def evaluate(self, candidates: Sequence[Neighbours]) -> Evaluated[Neighbours]:
         return self._held_out(lambda _: candidates)
 
     def _held_out(self, trained: Callable[[np.ndarray], Sequence[Neighbours]]) -> Evaluated[Neighbours]:
         """`trained` gives the candidates, having learned from some records. What is observed is less its threshold."""
         picks, tables, parts = [], [], []
         for train, test in ((a[self.case_of], b[self.case_of]) for a, b in self.folds()):
-            candidates = trained(train)
+            candidates = [blanks_apart(self.collection, each) for each in trained(train)]
             cuts, scores = zip(*(self.best(each, train) for each in candidates), strict=True)
             picks.append(pick := int(np.argmax(scores)))
             tables.append(scores)
@@ -126,7 +154,7 @@ class Matches(Searches):
         observed = Neighbours((distances - cut[:, None])[order], indices[order])
         taken = observed.distances <= 0
         right = int((taken & self.hits(observed.indices)).sum())
-        final = self.best(trained(everyone)[Counter(picks).most_common(1)[0][0]], everyone)[0]
+        final = self.best(blanks_apart(self.collection, trained(everyone)[mode(picks)]), everyone)[0]
         threshold = Threshold(final, right / max(int(taken.sum()), 1), right / int(self.wanted.sum()))
         training = np.mean(tables, axis=0).tolist() if len(tables[0]) > 1 else []
         ranked = observed if len(set(picks)) > 1 else Neighbours(distances[order], observed.indices)
@@ -142,10 +170,10 @@ class Matches(Searches):
         if self.chosen.name == "f1":
             above, below = 2 * (hits & taken).sum(axis=1), taken.sum(axis=1) + self.wanted
         else:
-            above, below = hits[:, : int(self.chosen.name.partition("@")[2])].sum(axis=1), self.wanted
+            above, below = hits[:, : self.chosen.cutoff].sum(axis=1), self.wanted
         return ratio_parts(np.bincount(cases, above), np.bincount(cases, below))
 
-    def auto(self, observe: Observe[Neighbours]) -> tuple[list[str], Evaluated[Neighbours]]:
+    def auto(self, observe: Observer[Neighbours]) -> tuple[list[str], Evaluated[Neighbours]]:
         """It learns from each column's similarities, with local scaling and without."""
         if self.data.kind.name != "text":
             return super().auto(observe)
@@ -156,7 +184,7 @@ class Matches(Searches):
 
         found = self._held_out(lambda rows: list(map(shortlist.ranked, learned(rows).values())))
         ways = learned(np.ones(len(self.queries), bool))
-        return list(ways), replace(found, weights=list(ways.values())[Counter(found.picks).most_common(1)[0][0]])
+        return list(ways), replace(found, weights=list(ways.values())[mode(found.picks)])
 
     def evidence(self, sums: Mapping[str, np.ndarray]) -> Evidence:
         """A chosen threshold adds to the variance. In one table, so does a false match, which two entities share."""
@@ -164,8 +192,11 @@ class Matches(Searches):
 
     def use(self, found: Evaluated[Neighbours], arguments: str) -> str:
         assert found.threshold
-        weights = f", weights={dict(found.weights)!r}" if found.weights else ""
-        return f"pairs = simlab.link({arguments}, measure=measure, threshold={found.threshold.threshold!r}{weights})"
+        call = f"pairs = simlab.link({arguments}, measure=measure, threshold={found.threshold.threshold!r}"
+        if not found.weights:
+            return f"{call})"
+        lines = [f"    {name!r}: {weight}," for name, weight in found.weights.items() if weight]
+        return "\n".join(["weights = {", *lines, "}", f"{call}, weights=weights)"])
 
     def details(self, found: Mapping[str, Evaluated[Neighbours]], subject: str, rival: str | None) -> Details:
         panels, said, capped = [], [], []
@@ -174,12 +205,13 @@ class Matches(Searches):
             _, precision, recall = self.curve(each.observed, np.ones(len(self.queries), bool))
             some, it = np.unique(np.linspace(0, len(recall) - 1, 200).astype(int)), each.threshold
             panels.append(Panel(name, recall[some].tolist(), precision[some].tolist(), [it.recall, it.precision]))
-            said.append(f"{name} {it.threshold:.3g}, {it.precision:.3f}, {it.recall:.3f}")
+            said.append(f"{name}: threshold {it.threshold:.3g}, precision {it.precision:.3f}, recall {it.recall:.3f}.")
             if (share := self.hits(each.observed.indices).sum() / self.wanted.sum()) < 0.995 and each.weights:
                 capped.append(f"The shortlist of {name} held {share:.1%} of the matches. The rest count as missed.")
-        plot = Plot("precision against recall, with the threshold ringed", "recall", "precision", "line", panels)
-        notes = [f"Threshold, precision and recall: {'; '.join(said)}.", *capped]
-        return Details(plot, self._mistakes(subject, found[subject].observed), notes)
+        plot = Plot(
+            "precision against recall, with the threshold ringed", "recall", "precision", "line", panels, CAPTION
+        )
+        return Details(plot, self._mistakes(subject, found[subject].observed), [*said, *capped, USE])
 
     def _mistakes(self, name: str, found: Neighbours) -> list[Listing]:
         hits, taken, searched = self.hits(found.indices), found.distances <= 0, self.collection.searched
@@ -200,7 +232,7 @@ class Matches(Searches):
         ]
 
     def headline(self) -> str:
-        return f"{count(int(self.wanted.sum()) // (1 + self.collection.within), 'matching pair')}"
+        return count(self.pairs, "matching pair")
 
 
 def _once(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:

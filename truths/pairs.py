@@ -44,7 +44,7 @@ class Pairs(Judged[np.ndarray]):
             Space(measure, rows, rows).paired(np.repeat(first, others.shape[1]), others.ravel()).reshape(others.shape)
         )
 
-    def evaluate(self, candidates: Sequence[np.ndarray], keeps_first: bool) -> Evaluated[np.ndarray]:
+    def evaluate(self, candidates: Sequence[np.ndarray]) -> Evaluated[np.ndarray]:
         """Candidates differ in scale, so where there are several, their distances are pooled as quantiles."""
         by_case, picks, training = self.picks(len(candidates), lambda i, it: self.parts(candidates[i], it).mean())
         pooled = candidates[0]
@@ -69,6 +69,7 @@ class Pairs(Judged[np.ndarray]):
 class Ratings(Pairs):
     name, scores, case, judged = "ratings", ("spearman", "ap"), "rated pairs", "its distances against the ratings"
     truth = "rating"
+    caption = "Each point is a pair. With a good measure, the points fall from left to right."
 
     @classmethod
     def read(cls, source: Source, data: Callable[[], Data]) -> "Ratings":
@@ -119,7 +120,9 @@ class Ratings(Pairs):
             cases = [[*map(self.shown, rows[i]), f"{values[i]:.4g}", f"{near[i]:.0%} of pairs"] for i in worst]
             header = ["record", "other record", self.truth, "put nearer than"]
             listings.append(Listing(f"The pairs that {name} gets most wrong", header, cases))
-        plot = Plot(f"each measure's distance against the {self.truth}", self.truth, "distance", "points", panels)
+        plot = Plot(
+            f"each measure's distance against the {self.truth}", self.truth, "distance", "points", panels, self.caption
+        )
         return Details(plot, listings, self._notes(found))
 
     @property
@@ -143,6 +146,7 @@ class Ratings(Pairs):
 class Reference(Ratings):
     name, case, judged = "a reference", "pairs of records", "its distances with the reference's"
     scores, truth = ("spearman",), "true distance"  # type: ignore[assignment]
+    caption = "Each point is a pair. With a good measure, the points rise from left to right."
 
     @classmethod
     def read(cls, source: Source, data: Callable[[], Data]) -> "Reference":
@@ -150,7 +154,7 @@ class Reference(Ratings):
         pairs = np.column_stack(np.triu_indices(len(matrix), 1))
         if len(pairs) > MOST_PAIRS:
             pairs = pairs[np.random.default_rng(0).choice(len(pairs), MOST_PAIRS, replace=False)]
-            records = replace(records, notes=(*records.notes, f"{MOST_PAIRS:,} of the pairs are drawn at random."))
+            records = records.noted(f"{MOST_PAIRS:,} of the pairs are drawn at random.")
         if len(pairs) and not np.ptp(matrix[*pairs.T]):
             raise InputError("All the reference's distances are the same. Give one in which records differ.")
         return cls(Listed(records, pairs, -matrix[*pairs.T]))
@@ -199,4 +203,7 @@ class Triplets(Pairs):
             header = ["anchor", "judged closer", "judged farther", "their distances"]
             listings.append(Listing(f"The triplets that {name} gets most wrong", header, cases))
         axes = "distance to the closer", "distance to the farther"
-        return Details(Plot("a measure agrees where the farther is farther", *axes, "points", panels), listings)
+        caption = (
+            "Each point is a triplet. The measure agrees with it if the point is higher up than it is to the right."
+        )
+        return Details(Plot("the two distances of each triplet", *axes, "points", panels, caption), listings)

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array, load_npz, save_npz
 from simlab.data.data import Data
 from simlab.data.in_time import InTime
 from simlab.data.splits import SPLITTERS, Resampling, Sample, Splitter
-from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_name, split_key
+from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key, cell_name, split_key
 from simlab.evaluation.methods import Models
 from simlab.evaluation.score import Score, get_score
 from simlab.evaluation.steps import Step
@@ -141,7 +141,7 @@ class Truth:
         return customs_of(self.data.kind)
 
     def cells(self, models: Models, score: Score) -> list[Cell]:
-        return [Cell(f"{self.data.name}_{NO_MODEL}_None", score, [Observe(type(self)) for _ in models.seeds])]
+        return [Cell(cell_key(self.data.name, NO_MODEL), score, [Observe(type(self)) for _ in models.seeds])]
 
     def unsuited(self, measure: Measure) -> str | None:
         """Why a measure cannot be judged against it, if it cannot."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -26,8 +26,9 @@ def entries_of(matrix: csr_array) -> np.ndarray:
     matrix = csr_array(matrix, dtype=float, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    indices, values = (np.split(each, matrix.indptr[1:-1]) for each in (matrix.indices.astype(np.int64), matrix.data))
-    return np.fromiter(map(Entries, indices, values, repeat(matrix.shape[1])), object, matrix.shape[0])
+    indices, values, (n, width) = matrix.indices.astype(np.int64), matrix.data, matrix.shape
+    bounds = pairwise(matrix.indptr.tolist())
+    return np.fromiter((Entries(indices[start:stop], values[start:stop], width) for start, stop in bounds), object, n)
 
 
 class Sparse(Kind):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
+from statistics import mode
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
@@ -47,7 +48,7 @@ def _with_plain_quotes(text: str) -> str:
     lines = [*io.StringIO(text, newline="")]
     filled = [i for i, line in enumerate(lines) if line.strip()]
     tabs = [lines[i].count("\t") for i in filled]
-    usual = Counter(tabs).most_common(1)[0][0]
+    usual = mode(tabs)
 
     def escaped(cell: re.Match[str]) -> str:
         return cell[0] if re.fullmatch(r' *"([^"]|"")*" *', cell[0]) else '"' + cell[0].replace('"', '""') + '"'

@@ -71,13 +71,15 @@ def _is_record(rows: Rows, at: int, labels: set[str]) -> bool:
 def _header_row(path: Path, rows: Rows, options: ReadOptions) -> int:
     if (start := find_header(rows, options)) is not None:
         return start
-    widths = Counter(map(_width, filter(_filled, rows[:HEAD])))
-    if len(widths) > 2 and 2 * max(widths.values()) < widths.total():
+    widths, likely = Counter(map(_width, filter(_filled, rows[:HEAD]))), first_full(rows, range(min(HEAD, len(rows))))
+    # Under a header, records whose last cells are empty differ in width too.
+    is_table = likely is not None and _heads_table(rows, likely)
+    if len(widths) > 2 and 2 * max(widths.values()) < widths.total() and not is_table:
         raise InputError(
             f"The rows of {path} differ in length, and none names the label. If each is a label and then items, "
             "add --kind sets --no-header --label 1. Otherwise give every row all its cells, under a header."
         )
-    if (likely := first_full(rows, range(min(HEAD, len(rows))))) is None:
+    if likely is None:
         raise _no_table(path)
     if options.labels_elsewhere:
         return likely
@@ -92,6 +94,12 @@ def _header_row(path: Path, rows: Rows, options: ReadOptions) -> int:
         f"{missing_label(options.label, cells)} If the labels are in another file, give it to --label-file, "
         "and add --transpose if the records are this file's columns."
     )
+
+
+def _heads_table(rows: Rows, at: int) -> bool:
+    """Whether no record comes before this row, and it has a name for every cell of the rows below."""
+    lengths = {len(row) for row in rows[at:HEAD] if _filled(row)}
+    return lengths == {_width(rows[at])} and not any(_filled(row) > 1 for row in rows[:at])
 
 
 def _starts_with_numbers(rows: Rows) -> bool:

@@ -63,11 +63,11 @@ def _parsed(data: Data, by_scaffold: bool) -> Data:
             raise InputError(f"Most records are no SMILES, such as {named[:80]}. Name the right one in --column.")
         lost = f"{count(len(odd), 'record')} whose SMILES RDKit cannot parse"
         data = data.only(np.delete(np.arange(len(data)), odd))
-        data = replace(data, dropped=(*data.dropped, lost), notes=(*data.notes, f"Dropped {lost}: {named}."))
+        data = data.dropping(lost).noted(f"Dropped {lost}: {named}.")
     if by_scaffold:
         return replace(data, groups=pd.factorize(scaffolds(data.records))[0], grouped_by=SCAFFOLD)
     hint = f"To score on scaffolds that training has not seen, add --group {SCAFFOLD}."
-    return data if data.grouped_by else replace(data, notes=(*data.notes, hint))
+    return data if data.grouped_by else data.noted(hint)
 
 
 def _of_kept(data: Data, values: list[np.ndarray | None]) -> np.ndarray | None:

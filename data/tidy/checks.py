@@ -79,7 +79,7 @@ def _fault(name: str, column: Column) -> str | None:
     return IDENTIFIER if n >= 5 and distinct > 0.9 * n else None
 
 
-def giveaways(columns: Mapping[str, Column], labels: np.ndarray) -> dict[str, str]:
+def leaking_columns(columns: Mapping[str, Column], labels: np.ndarray) -> dict[str, str]:
     """Warn of each column in whose order the label all but never changes between neighbours."""
     rows = np.random.default_rng(0).permutation(len(labels))[:5000]
     classes = pd.factorize(labels[rows])[0]

@@ -30,7 +30,7 @@ def clock_to_days(text: pd.Series) -> pd.Series | None:
     days = {}
     for time in times:
         sign, hours, minutes, seconds, half = time.groups("")
-        hour = int(hours) % 12 + 12 * (half.lower() == "p") if half else int(hours)
+        hour = int(hours) % 12 + (12 if half.lower() == "p" else 0) if half else int(hours)
         total = 3600 * hour + 60 * int(minutes) + float(seconds.replace(",", ".") or 0)
         days[time[0]] = (-total if sign else total) / 86_400
     return _converted(text, days, "times")

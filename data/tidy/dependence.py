@@ -40,7 +40,7 @@ def with_dependence(data: Data) -> Data:
                 (cautions if repeated > len(data) / 10 else notes).append(f"{what} Random splits keep copies together.")
         elif not data.test_start:
             cautions.append(
-                f"{what} Too few differ to keep copies on one side of a split, so the scores count on them."
+                f"{what} Too few differ to keep copies on one side of a split, so the scores may be too good."
             )
     return replace(data, groups=groups, notes=tuple(notes), cautions=tuple(cautions))
 

@@ -46,28 +46,7 @@ def from_tables(
     drop, numeric, categorical = (
         _select(names, patterns, options, notes) for patterns in (options.drop, options.numeric, options.categorical)
     )
-    if options.continuous:
-        labels = _quantity(table[[label]], options, separator, notes)
-    else:
-        labels = read_labels(table[label], label in categorical, notes)
-    keep, dropped = labels.notna().to_numpy(), []
-    if not keep.all():
-        marks = sorted(set(columns.as_text(table[label][~keep])) - columns.BLANK)
-        doubt = f" If {listing(marks)} is a class, name the label in --categorical." if marks else ""
-        notes.append(f"Dropped {count((~keep).sum(), 'row')} without a label.{doubt}")
-        dropped.append(f"{count((~keep).sum(), 'record')} without a label")
-    if options.complete:
-        gaps = types.incomplete(table.drop(columns=label))
-        notes.append(f"Dropped {count((keep & gaps).sum(), 'incomplete row')}.")
-        if (keep & gaps).any():
-            dropped.append(f"{count((keep & gaps).sum(), 'record')} with missing values")
-        keep = keep & ~gaps
-    if options.continuous:
-        values = labels[keep].to_numpy(float)
-        strata = _quartiles(values)
-    else:
-        values = checks.class_labels(labels[keep], label in categorical, notes)
-        strata = Strata.of(values)
+    keep, values, strata, dropped = _labelled_rows(table, label, label in categorical, options, separator, notes)
 
     group = _find_role("group", options.group, names, label, options, notes)
     time = _find_role("time", options.time_column, names, label, options, notes)
@@ -88,11 +67,12 @@ def from_tables(
         table, features, column = table.drop(columns=held[0]), features[[]], features[held[0]]
     typed, units = types.type_columns(features, numeric, categorical, options, separator, notes)
     # Any column that does not hold quantities may name a subject, whether it is measured or not.
-    quantities = [
-        name for name, each in typed.items() if isinstance(each, np.ndarray) and not dependence.SUBJECT.search(name)
-    ]
-    if not options.features:  # No column was typed, so only its name can tell.
-        quantities = [name for name in names if name != label and not dependence.SUBJECT.search(name)]
+    quantities = [name for name, each in typed.items() if isinstance(each, np.ndarray)]
+    if held:  # The other columns were not typed.
+        quantities = [name for name in table.columns if _has_fractions(table[name])]
+    elif not options.features:  # No column was typed, so only its name can tell.
+        quantities = names
+    quantities = [name for name in quantities if not dependence.SUBJECT.search(name)]
     others = table.drop(columns=list({label, key or label, time or label, *quantities}))
     cautions = {} if group else dependence.repeated_subjects(others, strata.codes)
     dates = {name: np.asarray(typed[name]) for name, unit in units.items() if unit == "date"}
@@ -100,7 +80,7 @@ def from_tables(
         dates = order.date_columns(table.drop(columns=label), options)
     faults = checks.useless_columns(typed, numeric | categorical, notes, () if options.time else dates) if prune else {}
     typed = {name: column for name, column in typed.items() if name not in faults}
-    cautions = (checks.giveaways(typed, strata.codes) if prune else {}) | cautions
+    cautions = (checks.leaking_columns(typed, strata.codes) if prune else {}) | cautions
     identifiers = [name for name, fault in faults.items() if fault in (checks.IDENTIFIER, checks.DAILY)]
     identifiers += [
         name
@@ -152,6 +132,39 @@ def from_tables(
     )
 
 
+def _labelled_rows(
+    table: pd.DataFrame, label: str, as_classes: bool, options: ReadOptions, separator: str | None, notes: list[str]
+) -> tuple[np.ndarray, np.ndarray, Strata, list[str]]:
+    """Which rows are kept, their labels and strata, and what was dropped."""
+    if options.continuous:
+        labels = _quantity(table[[label]], options, separator, notes)
+    else:
+        labels = read_labels(table[label], as_classes, notes)
+    keep, dropped = labels.notna().to_numpy(), []
+    if not keep.all():
+        marks = sorted(set(columns.as_text(table[label][~keep])) - columns.BLANK)
+        doubt = f" If {listing(marks)} is a class, name the label in --categorical." if marks else ""
+        notes.append(f"Dropped {count((~keep).sum(), 'row')} without a label.{doubt}")
+        dropped.append(f"{count((~keep).sum(), 'record')} without a label")
+    if options.complete:
+        gaps = types.incomplete(table.drop(columns=label))
+        notes.append(f"Dropped {count((keep & gaps).sum(), 'incomplete row')}.")
+        if (keep & gaps).any():
+            dropped.append(f"{count((keep & gaps).sum(), 'record')} with missing values")
+        keep = keep & ~gaps
+    if options.continuous:
+        values = labels[keep].to_numpy(float)
+        strata = _quartiles(values)
+    else:
+        values = checks.class_labels(labels[keep], as_classes, notes)
+        strata = Strata.of(values)
+    return keep, values, strata, dropped
+
+
+def _has_fractions(column: pd.Series) -> bool:
+    return bool(column.head(200).astype(str).str.fullmatch(r" *-?\d*[.,]\d+ *").mean() > 0.5)
+
+
 def _quantity(label: pd.DataFrame, options: ReadOptions, separator: str | None, notes: list[str]) -> pd.Series:
     """A label that is a quantity is read as any column of numbers is."""
     ((name, values),) = types.type_columns(label, set(), set(), options, separator, notes)[0].items()
@@ -170,8 +183,10 @@ def _quartiles(values: np.ndarray) -> Strata:
 
 def _id_column(table: pd.DataFrame, ids: frozenset[str]) -> str | None:
     """The column that holds the most of these ids, if that is over half."""
+    if not ids:
+        return None
     shared = {}
-    for name, column in table.items() if ids else ():
+    for name, column in table.items():
         with suppress(InputError):  # It holds objects.
             shared[str(name)] = len(ids.intersection(columns.as_text(column).cat.categories))
     best = max(shared, key=shared.__getitem__, default=None)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.evaluation import methods
+from simlab.evaluation.cells import is_plain_knn
 from simlab.evaluation.diagnostics import column_effects
 from simlab.evaluation.methods import Method
 from simlab.evaluation.steps import Draw, Step
@@ -91,7 +92,7 @@ class _FirstSample:
     def examples(self, name: str, rival: str) -> list[Example]:
         """The test records on which the answer's k-NN does best under one measure beside the other, and worst."""
         held_out, test = self.findings.held_out.get(self.data.name), self.sample.test
-        on_distances = self.findings.answers[self.data.name].cell.endswith("_KNN_None")
+        on_distances = is_plain_knn(self.findings.answers[self.data.name].cell)
         if not (held_out and on_distances and isinstance(self.truth, Labels)):
             return []
         if not all(each in self._fitted and self.procedure.first_k(each) for each in (name, rival)):

@@ -11,15 +11,16 @@ from simlab.similarities.lookup import on_scale
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.spelling import near_misses
 from simlab.similarities.user.symmetrised import unwrapped
-from simlab.truths.judged import Unlabelled
 from simlab.truths.truth import Truth
+from simlab.truths.unlabelled import Unlabelled
 
 MANY_COLUMNS = 32
 
 
 def describe_data(truth: Truth, briefly: bool = False) -> None:
     data = truth.data
-    fixed = "" if data.test_start is None else f" ({len(data) - data.test_start:,} in the test set)"
+    second = "the second file" if isinstance(truth, Unlabelled) else "the test set"
+    fixed = "" if data.test_start is None else f" ({len(data) - data.test_start:,} in {second})"
     records = f"{data.name}: {count(len(data), 'record')}{fixed} of {data.kind.headline(data.records)}"
     label = f"{truth.headline()} in column {data.label!r}" if data.label else truth.headline()
     if briefly and not log.isEnabledFor(logging.DEBUG):
@@ -36,7 +37,7 @@ def describe_data(truth: Truth, briefly: bool = False) -> None:
         ):
             log.debug(f"  {line}")
     for note in data.notes:
-        log.warning(note)
+        log.warning(note, extra={"heading": "Note"})  # It is shown wherever warnings are.
 
 
 def introduce(plan: Plan) -> None:
@@ -59,7 +60,9 @@ def introduce(plan: Plan) -> None:
             and measure.name not in twins
         ):
             log.info(f"{measure.name} gets {function.form}.")
-            for text, category in near_misses(function, plan.data.records) if function.named else ():
+            if not function.named:
+                continue
+            for text, category in near_misses(function, plan.data.records):
                 log.warning(f"{measure.name} mentions {text!r}, which no record has. Did you mean {category!r}?")
 
 

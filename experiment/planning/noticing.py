@@ -1,6 +1,5 @@
 """Looking at a dataset's distances for what a random split would leak: near copies, and rows in time order."""
 
-import copy
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ from simlab.evaluation import dependence
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.lib import Skip, count
 from simlab.similarities.catalogue.customs import customs_of
-from simlab.similarities.engine.space import Space, encoded
+from simlab.similarities.engine.space import Space, encoded, fitted_copy
 from simlab.similarities.faults import MeasureError, as_measure_error
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
@@ -70,8 +69,7 @@ def _spaces(data: Data, measures: Sequence[NamedMeasure]) -> list[Space]:
     for measure, seen, most in views:
         records = seen.take(np.arange(min(len(seen), most)))
         with suppress(MeasureError, Skip), as_measure_error():  # A user's fault is reported by the run.
-            fitted = copy.deepcopy(measure)
-            fitted.fit(records, seen.labels[: len(records)])
+            fitted = fitted_copy(measure, records, seen.labels[: len(records)])
             spaces.append(Space(fitted, encoded(fitted, records)))
     return spaces
 
@@ -116,7 +114,8 @@ def _with_near_copies(data: Data, space: Space) -> tuple[Data, list[str]]:
     fact = f"{count(int(copied.sum()), 'record')}{among} have a copy or a near copy, by their distances."
     nearly = (found.distances[copied, 0] > 0).any()
     if n < len(data) or (nearly and copied.mean() < MOSTLY_COPIED) or (groups := groups_with(data, sets)) is None:
-        return data, [f"{fact} The splits part them, so the scores count on them. If they have an id, use --group."]
+        doubt = "A test record may have its copy in training, which makes the scores too good."
+        return data, [f"{fact} {doubt} If copies share an id, name it in --group."]
     return replace(data, groups=groups, near_copies=True), [f"{fact} Random splits keep them together."]
 
 

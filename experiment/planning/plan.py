@@ -7,7 +7,7 @@ from simlab.data.data import Data
 from simlab.data.source import Source
 from simlab.data.splits import Resampling, Sample, Splitter
 from simlab.evaluation.auto import customary_tuning
-from simlab.evaluation.cells import split_key
+from simlab.evaluation.cells import is_plain_knn, split_key
 from simlab.evaluation.methods import Models
 from simlab.evaluation.paired import HALVINGS
 from simlab.evaluation.score import Score
@@ -135,7 +135,7 @@ def _passes_are_nearly_free(
     """Where no measure learns anything, one matrix for each serves any number of passes of k-NN."""
     if "repeats" in study.given or study.is_suite or sizes.folds == 1 or len(data) > MOST_FOR_FREE_PASSES:
         return False
-    return cell.key.endswith("_KNN_None") and not any(each.tuning or each.learns(data) for each in measures)
+    return is_plain_knn(cell.key) and not any(each.tuning or each.learns(data) for each in measures)
 
 
 def _every_fold(splitter: Splitter, samples: Sequence[Sample], sizes: Sizes, with_halves: bool) -> Resampling:

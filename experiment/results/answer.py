@@ -69,7 +69,9 @@ class Judging:
             scored=self.procedure.scored,
             recipe=recipe(self.procedure, names[0]),
         )
-        return concluded(found, self.own, {name: other for name in names if (other := self._beater(name, subject))})
+        return concluded(
+            found, self.own, {name: other for name in names if (other := self._better_rival(name, subject))}
+        )
 
     def _ranking(self, score: str, guessing: Sequence[str] = ()) -> list[Standing]:
         """A clustering that found nothing is never first, whatever its score."""
@@ -85,13 +87,13 @@ class Judging:
             return self.grounds.over_repeats.judge([((a, b), self.cells[a], self.cells[b]) for a, b in pairs])
         return self.family.judge(pairs)
 
-    def _beater(self, name: str, subject: str) -> str | None:
+    def _better_rival(self, name: str, subject: str) -> str | None:
         """A measure that beats this one, other than the subject, whose verdicts decide for themselves."""
         rivals = [each for each in self.shown if each != name]
         counted = [] if name == subject else [rival for rival in rivals if rival != subject]
         if self.score.of_clusters:
             return next((it.rival for it in self._judge([(name, each) for each in counted]) if it.loser == name), None)
-        return self.family.beater(name, rivals, counted)
+        return self.family.better_rival(name, rivals, counted)
 
     def _guessing(self) -> tuple[dict[str, float], list[str]]:
         """What each way of guessing scores, and the measures that are not shown to do better than all of them."""
@@ -112,6 +114,7 @@ class Judging:
     def _doubts(self, guesses: dict[str, float], guessing: list[str]) -> Iterator[str]:
         sign = self.score.sign
         guess = max(guesses.values(), key=lambda value: sign * value, default=0)
+        way = "the last known label" if guesses.get(LAST_KNOWN) == guess else "guessing"
         below = [it for it in guessing if self.cells[it].uninformative or sign * self.cells[it].mean <= sign * guess]
         unproven = [name for name in guessing if name not in below]
         for names, one, several, everyone in [
@@ -121,7 +124,7 @@ class Judging:
             if names:
                 some = f"{joined(names)} {several if len(names) > 1 else one}"
                 level = ", short of degenerate clusters" if self.score.of_clusters else f" ({_number(guess)})"
-                yield f"{everyone if len(names) == len(self.shown) > 1 else some} better than guessing{level}."
+                yield f"{everyone if len(names) == len(self.shown) > 1 else some} better than {way}{level}."
 
 
 def _number(value: float) -> str:

@@ -82,8 +82,8 @@ class Conclusion(Struct, frozen=True, kw_only=True):
         return {rival: found[rival] for rival in self.shown if rival in found}
 
     def places(self) -> dict[str, int]:
-        """From 1. Measures that tie share a place."""
-        keys = [(each.rank, f"{each.mean:.12g}") for each in self.ranking if each.shown]
+        """From 1. Measures that tie share a place: in their scores or, across datasets, in their mean ranks."""
+        keys = [(each.rank or f"{each.mean:.12g}", each.datasets) for each in self.ranking if each.shown]
         return {name: keys.index(key) + 1 for name, key in zip(self.shown, keys, strict=True)}
 
 
@@ -169,7 +169,9 @@ def _advice(found: Conclusion, contenders: list[str]) -> str:
     if found.withheld:
         return f"No measure is advised, since {found.withheld}."
     if found.standing(names[0]).guessing:
-        return "No measure is advised, since even the best score is not shown to beat guessing."
+        in_time = isinstance(found, Answer) and found.guess_is_last_known
+        ways = "both guessing and the last known label" if in_time else "guessing"
+        return f"No measure is advised, since even the best score is not shown to beat {ways}."
     if len(contenders) == 1:
         return f"Use {contenders[0]}: it is the best of these, {sure}."
     if contenders == names:

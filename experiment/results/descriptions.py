@@ -1,17 +1,22 @@
-"""What a reader is told of each measure."""
+"""What a reader is told of each measure and dataset."""
 
 import functools
 import inspect
 from collections.abc import Collection, Mapping
 
 from simlab.data.kinds.kind import Kind
+from simlab.experiment.planning.measures import NamedMeasure
+from simlab.experiment.results.findings import DatasetFacts, MeasureFacts
+from simlab.experiment.results.procedure import MeasureProcedure
 from simlab.lib import joined
 from simlab.similarities import DEFINED_HERE
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
+from simlab.similarities.search import LocallyScaled
 from simlab.similarities.shapes import Geometric
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
+from simlab.truths.truth import Truth
 
 SCALED = {
     "tuned": "numbers on a tuned scale",
@@ -23,12 +28,49 @@ SCALED = {
 FILLED = "missing numbers replaced by the training mean"
 
 
+def dataset_facts(truth: Truth, baseline: str, measures: dict[str, MeasureFacts]) -> DatasetFacts:
+    data = truth.data
+    return DatasetFacts(
+        data.kind.name,
+        len(data),
+        [],
+        data.digest,
+        list(data.notes),
+        baseline,
+        overlapping=False,
+        measures=measures,
+        description=data.kind.headline(data.records),
+        details=data.kind.details(data.shown),
+        label=data.label,
+        truth=truth.name,
+        task=truth.task(data.label),
+    )
+
+
+def measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, seconds: float) -> MeasureFacts:
+    return MeasureFacts(
+        measure.spec.text,
+        measure.fingerprint,
+        own=measure.own,
+        uses_labels=bool(measure.estimator.uses_labels),
+        seconds=round(seconds, 2),
+        diagnosis=None,
+        scale=measure.options.scale,
+        citation=procedure.citation,
+        description=description(measure.estimator, procedure.search.usual if procedure.search else {}),
+        given=procedure.given,
+        shown=measure.shown,
+    )
+
+
 def description(measure: Measure, chosen: Mapping[str, str]) -> str:
     """A function's own docstring, or a class's. One that is only inherited says nothing of this measure."""
     inner = unwrapped(measure)
     described = inner.function if isinstance(inner, Function) else inner
     described = described.func if isinstance(described, functools.partial) else described
     text = " ".join(inspect.cleandoc(str(described.__doc__ or "")).partition("\n\n")[0].replace("`", "").split())[:1200]
+    if isinstance(measure, LocallyScaled):
+        text = f"{text.rstrip('.')}, locally scaled by each record's {measure.k} nearest"
     if usual := chosen.get("measure"):
         text = f"{text.rstrip('.')}. Here it most often chose {usual}. {description(get_measure(usual), {})}"
     return text

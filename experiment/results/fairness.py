@@ -36,7 +36,8 @@ def unequal_tuning(findings: Findings, datasets: Sequence[str], subject: str) ->
     ours, most = settings[subject], max(rivals)
     if ours > most:
         theirs = "no rival was tuned" if most == 1 else f"no rival among more than {most}"
-        return [f"The tuning is unequal, which favours {subject}: it chose among {ours} settings, and {theirs}."]
+        cure = "Add rivals that have parameters." if findings.study.tune else "Add --tune."
+        return [f"The tuning is unequal, which favours {subject}: it chose among {ours} settings, and {theirs}. {cure}"]
     if ours == 1 < most:
         tuned = count(sum(n > 1 for n in rivals), "rival")
         return [f"The tuning is unequal: {tuned} chose among up to {most} settings, and {subject} had only one."]

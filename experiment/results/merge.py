@@ -50,11 +50,17 @@ def merged(a: Findings, b: Findings) -> Findings:
             found.held_out[dataset] = structs.replace(held_out, predicted=predicted)
         ours, theirs = (Grounds.unpacked(each.grounds[dataset]) for each in (a, b))
         add_verdicts(found, dataset, ours.with_measures(theirs, names))
+        thresholds = both(a.answers[dataset].thresholds, b.answers[dataset].thresholds)
+        found.answers[dataset] = structs.replace(found.answers[dataset], thresholds=thresholds)
     return structs.replace(found, overall=overall(found))
 
 
 def _require_alike(a: Findings, b: Findings, dataset: str) -> None:
     if dataset not in a.grounds or dataset not in b.grounds:
+        if not a.procedures[dataset].trained:
+            raise InputError(
+                f"{dataset} has too many judgements for results to keep. Run one study with all the measures."
+            )
         raise InputError("Results of an earlier release lack each record's part in the score. Run that study again.")
 
     def facts(it: Findings) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
+from statistics import mode
 
 import numpy as np
 import pandas as pd
@@ -60,7 +61,7 @@ def overall(findings: Findings) -> Overall | None:
 
 
 def usual_baseline(findings: Findings, datasets: Iterable[str]) -> str:
-    return Counter(findings.datasets[name].baseline for name in datasets).most_common(1)[0][0]
+    return mode(findings.datasets[name].baseline for name in datasets)
 
 
 def relative(table: pd.DataFrame, score: str) -> pd.DataFrame:
@@ -154,7 +155,9 @@ def _cautions(
         same = [first, *(name for name in repeated if repeated[name] == first)]
         yield f"{listing(same, 4)} hold the same records, so they count as one dataset."
     if len(table) < (fewest := fewest_datasets(tests)):
-        yield f"A verdict on {count(tests, 'comparison')} takes at least {fewest} datasets, and this has {len(table)}."
+        cure = " Add datasets, or name fewer --rivals." if len(table) >= fewest_datasets(1) else ""
+        needs = f"A verdict on {count(tests, 'comparison')} takes at least {fewest} datasets"
+        yield f"{needs}, and this has {len(table)}.{cure}"
     if any(answer.score != score for answer in findings.answers.values()):
         yield f"The datasets' own answers differ in their scores. This one uses {score_title(score)}."
     yield from unequal_tuning(findings, list(table.index), subject)

@@ -8,8 +8,8 @@ def recipe(procedure: Procedure, name: str) -> str:
     """They read the data as the study did, and take what its search chose most often."""
     measure, reading = procedure.measures[name], procedure.reading
     if measure.use:
-        imports = "import functools, simlab" if "functools." in measure.python else "import simlab"
-        return "" if measure.learned == "elsewhere" else f"{imports}\nmeasure = {measure.python}\n{measure.use}"
+        lines = [_imports(measure.python), f"measure = {measure.python}", measure.use]
+        return "" if measure.learned == "elsewhere" else "\n".join(lines)
     if measure.learned == "elsewhere":
         declared = {"symmetrise": repr(measure.symmetrise)} if measure.symmetrise else {}
         if measure.similarity:
@@ -19,7 +19,7 @@ def recipe(procedure: Procedure, name: str) -> str:
             ["import simlab", f"matrix, y = {loaded}", *_model(procedure, name, "'precomputed'", "matrix")]
         )
     lines = [
-        "import functools, simlab" if "functools." in measure.python else "import simlab",
+        _imports(measure.python),
         f"X, y = {call('simlab.load_data', procedure.data, **reading)}",
         f"measure = {measure.python}",
         "measure.fit(X, y)",
@@ -31,6 +31,10 @@ def recipe(procedure: Procedure, name: str) -> str:
     if procedure.from_table and procedure.estimator:
         lines.append(f"# model.predict({call('simlab.load_new', repr('new.csv'), like=procedure.data, **reading)})")
     return "\n".join(lines)
+
+
+def _imports(python: str) -> str:
+    return "import functools, simlab" if "functools." in python else "import simlab"
 
 
 def _model(procedure: Procedure, name: str, metric: str, records: str) -> list[str]:
@@ -57,7 +61,7 @@ def recipe_across(procedure: Procedure, name: str) -> str:
         tuned = call("simlab.Tuned", "measure", k=repr(procedure.ks or None), grid=repr(grid), scoring=repr(score))
         model = [f"model = {tuned}.fit(X, y)"]
     lines = [
-        "import functools, simlab" if "functools." in measure.untuned else "import simlab",
+        _imports(measure.untuned),
         f"X, y = {call('simlab.load_data', procedure.data, **procedure.reading)}  # Or your own data.",
         f"measure = {measure.untuned}",
     ]

@@ -1,8 +1,10 @@
 """Writing a Procedure, from what the splitter, the cell, the measures and their searches say of themselves."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from statistics import mode
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.planning.study import Study
-from simlab.experiment.results.descriptions import defined_here, given
+from simlab.experiment.results.descriptions import defined_here, description, given
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
 from simlab.experiment.results.recipe import call
 from simlab.similarities.user.function import Function
@@ -98,9 +100,14 @@ def measure_procedure(measure: NamedMeasure, data: Data, search: SearchRecord | 
 
 
 def _fixed(measure: NamedMeasure) -> dict[str, str]:
+    """The parameters that were not tuned: all of a user's measure, and those that a built-in's definition names."""
     tuned, params = measure.tuning.grid if measure.tuning else {}, measure.estimator.get_params()
+    if not measure.probed:
+        inner = unwrapped(measure.estimator)
+        words = re.findall(r"\w+", description(inner, {}))
+        params = {key: value for key, value in inner.get_params().items() if key in words}
     plain = {key: str(value) for key, value in params.items() if isinstance(value, str | int | float)}
-    return {key: value for key, value in plain.items() if key not in tuned} if measure.probed else {}
+    return {key: value for key, value in plain.items() if key not in tuned}
 
 
 def _is_similarity(measure: object) -> bool:
@@ -110,8 +117,8 @@ def _is_similarity(measure: object) -> bool:
 def _search(measure: NamedMeasure, choices: Sequence[Chosen], plan: Plan) -> SearchRecord:
     assert measure.tuning
     first = choices[0]
-    usual = dict(Counter(tuple(each.params.items()) for each in choices).most_common(1)[0][0])
-    k = Counter(each.k for each in choices if each.params == usual).most_common(1)[0][0]
+    usual = dict(mode(tuple(each.params.items()) for each in choices))
+    k = mode(each.k for each in choices if each.params == usual)
     return SearchRecord(
         {name: list(map(str, measure.tuning.grid.get(name, ()))) for name in first.params},
         usual,

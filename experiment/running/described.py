@@ -1,8 +1,6 @@
-"""Descriptions of measures that give no verdict: PERMANOVA, and all that is said where there is no truth."""
+"""A study with no truth. It describes the measures, and gives no verdict."""
 
-import copy
 from collections.abc import Mapping
-from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
@@ -10,14 +8,19 @@ from scipy.linalg import eigh
 from scipy.stats import rankdata, skew
 
 from simlab.data.data import Data
-from simlab.evaluation import ecology
 from simlab.evaluation.details import Agreement, Details, Listing, Panel, Plot
 from simlab.experiment.planning.measures import NamedMeasure
-from simlab.experiment.planning.plan import Plan
-from simlab.lib import Skip
-from simlab.similarities.engine.space import Space, encoded
-from simlab.similarities.faults import MeasureError, as_measure_error
-from simlab.truths.judged import SHOWN, Unlabelled
+from simlab.experiment.planning.narration import describe_data
+from simlab.experiment.planning.study import Study
+from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.procedure import Procedure
+from simlab.experiment.results.recording import measure_procedure
+from simlab.experiment.running.measure_runs import MeasureRuns
+from simlab.lib import InputError, log
+from simlab.model.coordinates import double_centred
+from simlab.similarities.engine.space import Space, encoded, fitted_copy
+from simlab.truths.judged import SHOWN
+from simlab.truths.unlabelled import Unlabelled
 
 MOST_RECORDS, MOST_FITTED, NEIGHBOURS = 1000, 5000, 10
 NO_WINNER = (
@@ -26,24 +29,26 @@ NO_WINNER = (
 )
 
 
+def describe(findings: Findings, study: Study, truth: Unlabelled) -> None:
+    data = truth.data
+    if len(data) < 4:
+        raise InputError(f"{data.name} has {len(data)} records. Give 4 or more.")
+    describe_data(truth, briefly=study.is_suite)
+    runs, order = MeasureRuns(study, truth), np.random.default_rng(study.seed).permutation(len(data))
+    if listed := [each.name for each in runs.measures if each.estimator.grid_to_tune]:
+        raise InputError(f"{listed[0]} lists values to choose among, and choosing needs a truth. Give one value.")
+    found = runs.each(lambda measure: Behaviour(measure, data, order))
+    for name, cell in runs.absent.items():
+        log.warning(f"{name} is left out. {cell.reason}")
+    done = {each.name: measure_procedure(each, data, None) for each in runs.measures}
+    runs.record(findings, Procedure(done, "", ""))
+    findings.agreement[data.name], findings.details[data.name] = compared(truth, found, order)
+
+
 def matrix_of(measure: NamedMeasure, data: Data, fitting: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    seen, fitted = measure.data or data, copy.deepcopy(measure.estimator)
-    with as_measure_error():
-        fitted.fit(seen.take(fitting), None)
+    seen = measure.data or data
+    fitted = fitted_copy(measure.estimator, seen.take(fitting))
     return Space(fitted, encoded(fitted, seen.take(rows))).matrix
-
-
-def permanova_notes(plan: Plan) -> list[str]:
-    data, said = plan.data, []
-    if data.continuous:
-        return []
-    rows = np.sort(np.random.default_rng(plan.study.seed).permutation(len(data))[: ecology.MOST_RECORDS])
-    for measure in (each for each in plan.measures if each.shown and not each.estimator.uses_labels):
-        with suppress(MeasureError, Skip):  # Its cell gives the reason.
-            r2, ratio, p = ecology.permanova(matrix_of(measure, data, rows, rows), data.strata.codes[rows])
-            said.append(f"{measure.name} {r2:.5f} (F = {ratio:.4f}, p = {p:.3f})")
-    some = f", on {len(rows)} random records," if len(rows) < len(data) else ""
-    return [f"PERMANOVA's R²{some} describes each measure, and does not compare them: {'; '.join(said)}."]
 
 
 class Behaviour:
@@ -72,9 +77,8 @@ class Behaviour:
 
     def embedding(self) -> np.ndarray:
         """The first two principal coordinates."""
-        inner, n = -(self.matrix**2) / 2, len(self.matrix)
-        inner = inner - inner.mean(axis=0) - inner.mean(axis=1)[:, None] + inner.mean()
-        values, vectors = eigh(inner, subset_by_index=(n - 2, n - 1))
+        n = len(self.matrix)
+        values, vectors = eigh(double_centred(self.matrix**2), subset_by_index=(n - 2, n - 1))
         return np.asarray(vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1]
 
 
@@ -103,9 +107,9 @@ def compared(truth: Unlabelled, found: Mapping[str, Behaviour], order: np.ndarra
         "when the measure is fitted on half the records."
     )
     panels = [Panel(name, *each.embedding().T.tolist()) for name, each in found.items()]
-    return pairs, Details(
-        Plot("each measure's embedding", "PCoA 1", "PCoA 2", "points", panels), listings, [key, NO_WINNER]
-    )
+    caption = "Each point is a record. Points lie close together where the measure puts their records close together."
+    plot = Plot("each measure's embedding", "PCoA 1", "PCoA 2", "points", panels, caption)
+    return pairs, Details(plot, listings, [key, NO_WINNER])
 
 
 def _correlation(a: np.ndarray, b: np.ndarray) -> float:

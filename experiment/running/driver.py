@@ -14,8 +14,9 @@ from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.published import read_published
 from simlab.experiment.results.storage import require_writable
-from simlab.experiment.running.collect import Collector, add_dataset, finish, no_findings
-from simlab.experiment.running.judged import add_judged
+from simlab.experiment.running.collect import Collector
+from simlab.experiment.running.findings import add_dataset, finish, no_findings
+from simlab.experiment.running.judged import add_judged, warn_of_unused
 from simlab.experiment.running.runner import Runner
 from simlab.experiment.running.tasks import Task
 from simlab.lib import InputError, quietly
@@ -36,6 +37,8 @@ def run(
     judged = [each for each in sources if each.options.form]
     sources = [each for each in sources if not each.options.form]
     runner, datasets = Runner(study, len(sources)), plans(study, sources) if sources else ()
+    if not sources and not study.is_suite:
+        warn_of_unused(study)
     if on_answer:
         require_writable(Path(study.out))
     findings, measures, interrupted = no_findings(study, runner.memory), {}, False
@@ -52,7 +55,7 @@ def run(
         for source in judged:
             try:
                 with Resources(machine.cores(), runner.memory).applied(), own_threads_only():
-                    add_judged(findings, study, source)
+                    add_judged(findings, study, source, runner.cache)
             except InputError as error:
                 if source is judged[-1] and not (findings.datasets or sources):
                     raise

@@ -1,13 +1,10 @@
 """A study of one dataset whose truth is not labels. Its findings have the same form as any other's."""
 
-import copy
-import time
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
-from typing import TypeVar
+from statistics import mode
 
 import joblib
 import numpy as np
@@ -17,183 +14,83 @@ from simlab.data.data import Data
 from simlab.data.source import Source
 from simlab.data.unlabelled import load_records
 from simlab.evaluation.auto import Auto
-from simlab.evaluation.cells import NO_MODEL, CellResult, Summary
+from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key, counted
 from simlab.evaluation.repeats import RepeatsTest
-from simlab.evaluation.search import Tried, as_text, combinations_of, with_params
+from simlab.evaluation.search import Tried, Tuning, as_text, combinations_of, with_params
 from simlab.experiment.planning.datasets import asked_score
 from simlab.experiment.planning.matrices import covered
-from simlab.experiment.planning.measures import NamedMeasure, choose_measures
+from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.narration import describe_data
-from simlab.experiment.planning.sizes import Sizes
-from simlab.experiment.planning.study import Study
+from simlab.experiment.planning.study import Study, flag
 from simlab.experiment.results.comparisons import add_verdicts
-from simlab.experiment.results.descriptions import description
-from simlab.experiment.results.findings import DatasetFacts, Findings, MeasureFacts
+from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.grounds import GUESS, Grounds
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
 from simlab.experiment.results.recording import measure_procedure
-from simlab.experiment.running.described import Behaviour, compared
-from simlab.lib import InputError, Skip, log
-from simlab.similarities.engine.space import encoded
-from simlab.similarities.faults import MeasureError, as_measure_error
+from simlab.experiment.running.cache import Cache
+from simlab.experiment.running.described import describe
+from simlab.experiment.running.measure_runs import MeasureRuns
+from simlab.experiment.running.tasks import context_of, keeping
+from simlab.lib import InputError, joined, log
+from simlab.similarities.engine.space import encoded, fitted_copy
 from simlab.similarities.lookup import grid_of
 from simlab.similarities.measure import Measure
-from simlab.similarities.search import LocallyScaled
-from simlab.similarities.user.function import Function
-from simlab.similarities.user.symmetrised import unwrapped
 from simlab.truths import JUDGED
-from simlab.truths.judged import FOLDS, LEARNS_LABELS, Evaluated, Judged, Unlabelled
+from simlab.truths.judged import FOLDS, Evaluated, Judged
 from simlab.truths.searches import Searches
+from simlab.truths.unlabelled import Unlabelled
 
-T = TypeVar("T")
-MOST_CHECKED, MOST_SAVED = 2000, 50_000
-"""The records that a user's measure is fitted on for its check, and the cases whose contributions a file keeps."""
+MOST_SAVED = 50_000
+"""The cases whose contributions a results file keeps."""
+FOR_LABELS = "transforms", "algorithms", "k", "repeats", "n_train", "n_test", "sampling", "jobs", "scheduler"
 
 
-def add_judged(findings: Findings, study: Study, source: Source) -> None:
+def warn_of_unused(study: Study) -> None:
+    """For a study in which no dataset has labels."""
+    unused = (*FOR_LABELS, "score", "tune") if study.unlabelled else FOR_LABELS
+    if flags := [flag(name) for name in unused if name in study.given and getattr(study, name) != getattr(Study, name)]:
+        log.warning(f"This study has no labels, so it does not use {joined(flags)}.")
+
+
+def add_judged(findings: Findings, study: Study, source: Source, cache: Cache | None) -> None:
     form = str(source.options.form)
     for name in "group", "time", "test":
         if getattr(source.options, name):
             raise InputError(f"--{name} goes with labels, and not with --{form}. Leave it out.")
     if form == "unlabelled":
-        _describe(findings, study, Unlabelled(covered(load_records(source), study)))
+        describe(findings, study, Unlabelled(covered(load_records(source), study)))
         return
     truth: Judged[object] = resolve_name(JUDGED[form]).read(source, lambda: covered(load_records(source), study))
     truth.prepare(asked_score(study), study.seed)
     describe_data(truth, briefly=study.is_suite)
-    _Judging(replace(study, symmetrise=study.symmetrise or ""), source, truth).add_to(findings)
+    _JudgedStudy(replace(study, symmetrise=study.symmetrise or ""), source, truth, cache).add_to(findings)
 
 
-@dataclass
-class _Entries:
-    """The measures of a study, and what became of each."""
-
-    study: Study
-    truth: Unlabelled
-    absent: dict[str, CellResult] = field(default_factory=dict)
-    seconds: dict[str, float] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.measures, left_out, self.baseline = choose_measures(
-            self.study, self.truth, np.unique(self.truth.fitting)[:MOST_CHECKED]
-        )
-        if refusal := next((each.refusal for each in left_out if each.refusal), None):
-            raise InputError(refusal)
-        self.absent = {each.name: CellResult(each.status, each.reason) for each in left_out}
-
-    def each(self, work: Callable[[NamedMeasure], T]) -> dict[str, T]:
-        found = {}
-        for measure in self.measures:
-            began = time.perf_counter()
-            try:
-                if measure.probed and measure.estimator.uses_labels:
-                    raise Skip(LEARNS_LABELS)
-                found[measure.name] = work(measure)
-            except (MeasureError, InputError) as error:
-                self.absent[measure.name] = CellResult("skipped" if isinstance(error, Skip) else "failed", str(error))
-            self.seconds[measure.name] = round(time.perf_counter() - began, 2)
-        if not found:
-            reasons = [f"{name}: {cell.reason}" for name, cell in self.absent.items()] or ["Name one with --measure."]
-            raise InputError(f"No measure can run on {self.truth.data.name}. {reasons[0]}")
-        self.measures = [each for each in self.measures if each.name in found]
-        return found
-
-    def record(self, findings: Findings, procedure: Procedure) -> None:
-        data, done = self.truth.data, procedure.measures
-        measures = {
-            it.name: MeasureFacts(
-                it.spec.text,
-                it.fingerprint,
-                own=it.own,
-                uses_labels=False,
-                seconds=self.seconds[it.name],
-                diagnosis=None,
-                scale=it.options.scale,
-                citation=done[it.name].citation,
-                description=_description(it.estimator, done[it.name]),
-                given=done[it.name].given,
-                shown=it.shown,
-            )
-            for it in self.measures
-        }
-        findings.study.sizes[data.name] = Sizes(0, len(data), 0, 0, 0, repeats=1)
-        findings.procedures[data.name] = structs.replace(
-            procedure,
-            cautions=[*data.cautions, *dict.fromkeys(it for each in self.measures for it in each.cautions)],
-            dropped=list(data.dropped),
-            unused=list(data.unused),
-            left_out={name: str(cell.reason) for name, cell in self.absent.items()},
-        )
-        findings.datasets[data.name] = DatasetFacts(
-            data.kind.name,
-            len(data),
-            [],
-            data.digest,
-            list(data.notes),
-            self.baseline if self.baseline in measures else next(iter(measures)),
-            overlapping=False,
-            measures=measures,
-            description=data.kind.headline(data.records),
-            details=data.kind.details(data.shown),
-            truth=self.truth.name,
-            task=self.truth.task(None),
-            contents=_contents(self.truth),
-        )
-
-
-def _description(measure: Measure, done: MeasureProcedure) -> str:
-    if isinstance(measure, LocallyScaled):
-        return f"{description(measure, {}).rstrip('.')}, locally scaled by each record's {measure.k} nearest"
-    if not isinstance(measure, Auto):
-        return description(measure, {})
-    if done.search and "weighting" in done.search.grid:
-        return "A logistic regression on each column's similarities, fitted to the matches of the training entities"
-    return "A built-in measure, or a blend of two, chosen on the training judgements"
-
-
-def _contents(truth: Unlabelled) -> str:
-    """Other judgements on the same records are another dataset."""
-    return truth.data.digest + (joblib.hash(truth.identity) if isinstance(truth, Judged) else "")
-
-
-def _describe(findings: Findings, study: Study, truth: Unlabelled) -> None:
-    data = truth.data
-    if len(data) < 4:
-        raise InputError(f"{data.name} has {len(data)} records. Give 4 or more.")
-    describe_data(truth, briefly=study.is_suite)
-    entries, order = _Entries(study, truth), np.random.default_rng(study.seed).permutation(len(data))
-    found = entries.each(lambda measure: Behaviour(measure, data, order))
-    for name, cell in entries.absent.items():
-        log.warning(f"{name} is left out. {cell.reason}")
-    done = {each.name: measure_procedure(each, data, None) for each in entries.measures}
-    entries.record(findings, Procedure(done, "the records alone", "the records alone"))
-    findings.agreement[data.name], findings.details[data.name] = compared(truth, found, order)
-
-
-class _Judging:
-    def __init__(self, study: Study, source: Source, truth: Judged[object]) -> None:
-        self.study, self.source, self.truth, self.entries = study, source, truth, _Entries(study, truth)
+class _JudgedStudy:
+    def __init__(self, study: Study, source: Source, truth: Judged[object], cache: Cache | None) -> None:
+        self.study, self.source, self.truth, self.runs = study, source, truth, MeasureRuns(study, truth)
+        self.cache = cache
         self.searches: dict[str, SearchRecord] = {}
         self._observed: dict[str, object] = {}
 
     def add_to(self, findings: Findings) -> None:
         truth, name, score = self.truth, self.truth.data.name, self.truth.chosen
-        found, key = self.entries.each(self._evaluated), f"{name}_{NO_MODEL}_None"
+        found, key = self.runs.each(self._evaluated), cell_key(name, NO_MODEL)
         chose = self.searches or any(each.threshold for each in found.values())
         split = f"all {len(truth.items):,} {truth.case}"
         split += f", each scored under choices made without it, in {FOLDS} folds" if chose else ""
         procedure = Procedure(
-            {each.name: self._procedure(each, found[each.name]) for each in self.entries.measures},
+            {each.name: self._procedure(each, found[each.name]) for each in self.runs.measures},
             *(split, split, key, score.name, score.title),
             judged=truth.judged,
             fitted_on=truth.fitted_on,
             units=truth.unit,
-            trained=False,
+            scored=len(truth.items) if truth.items.shape[1] == 1 else None,  # Cases that share items count for less.
         )
-        self.entries.record(findings, procedure)
+        self.runs.record(findings, procedure, str(joblib.hash(truth.identity)))
         sums = {each: it.contributions for each, it in found.items()}
         cells = {each: self._cell(each, it) for each, it in found.items()}
-        findings.results[key] = cells | self.entries.absent
+        findings.results[key] = cells | self.runs.absent
         if (chance := truth.chance()) is not None:
             sums[GUESS] = np.full(len(truth.items), chance)
         samples = joblib.hash((truth.identity, truth.seed))
@@ -215,34 +112,39 @@ class _Judging:
             key = "weighting" if found.weights else "measure"
             grid, settings = {key: names if found.weights else []}, [{key: name} for name in names]
         else:
-            tuned = grid_of(measure.estimator, data.records) if self.study.tune else measure.estimator.grid_to_tune
+            tuned = self._grid(measure)
             typed = measure.own or measure.spec.given in (*self.study.measures, *self.study.rivals)
             candidates = [with_params(measure.estimator, params) for params in combinations_of(tuned)]
-            observed = [self._observe(each, data, not typed, bool(measure.probed)) for each in candidates]
-            found, settings = truth.evaluate(observed, keeps_first=False), list(map(as_text, combinations_of(tuned)))
+            observed = [
+                self._observe(each, data, not typed, measure if measure.probed else None) for each in candidates
+            ]
+            found, settings = truth.evaluate(observed), list(map(as_text, combinations_of(tuned)))
             grid = {key: list(map(str, values)) for key, values in tuned.items()}
         if found.training:
             self.searches[measure.name] = SearchRecord(
                 grid,
-                settings[Counter(found.picks).most_common(1)[0][0]],
+                settings[mode(found.picks)],
                 method="comparison",
                 criterion="F1" if found.threshold else truth.chosen.title,
                 candidates=[Tried(it, [0], [score]) for it, score in zip(settings, found.training, strict=True)],
             )
         return found
 
-    def _observe(self, measure: Measure, data: Data, optional: bool, is_users: bool = False) -> object:
+    def _grid(self, measure: NamedMeasure) -> Mapping[str, Sequence[object]]:
+        if self.study.tune:
+            return grid_of(measure.estimator, (measure.data or self.truth.data).records)
+        return measure.estimator.grid_to_tune
+
+    def _observe(self, measure: Measure, data: Data, optional: bool, users: NamedMeasure | None = None) -> object:
         """What is observed of a built-in measure is kept, since auto may ask for it too."""
-        if is_users or (key := repr(measure)) not in self._observed:
-            fitted = copy.deepcopy(measure)
-            with as_measure_error():
-                fitted.fit(data.take(self.truth.fitting), None)
+        if not users and repr(measure) in self._observed:
+            return self._observed[repr(measure)]
+        fitted = fitted_copy(measure, data.take(self.truth.fitting))
+        fingerprint = (users.cache_key if users else repr(measure)) if self.cache else None
+        with keeping(self.cache, context_of(measure, fingerprint, data, self.truth.fitting)):
             rows = encoded(fitted, data.take(np.arange(len(data))))
-            if isinstance(function := unwrapped(fitted), Function) and isinstance(self.truth, Searches):
-                function.accelerate(rows[:32], len(self.truth.queries) * len(self.truth.collection.searched))
-            found = self.truth.observe_rows(fitted, rows, optional)
-            return found if is_users else self._observed.setdefault(key, found)
-        return self._observed[key]
+        found = self.truth.observe_rows(fitted, rows, optional)
+        return found if users else self._observed.setdefault(repr(measure), found)
 
     def _cell(self, name: str, found: Evaluated[object]) -> CellResult:
         score, mean, chance = self.truth.chosen, float(found.contributions.mean()), self.truth.chance()
@@ -252,11 +154,12 @@ class _Judging:
             metrics={score.name: Summary.of([mean])},
             score=score.name,
             chance=chance is not None and mean <= chance,
-            chosen={key: dict(Counter(each[key] for each in picked).most_common()) for key in picked[0]},
+            chosen={key: counted(each[key] for each in picked) for key in picked[0]},
         )
 
     def _procedure(self, measure: NamedMeasure, found: Evaluated[object]) -> MeasureProcedure:
-        done = measure_procedure(measure, self.truth.data, search := self.searches.get(measure.name))
+        search, tuned = self.searches.get(measure.name), replace(measure, tuning=Tuning(self._grid(measure)))
+        done = measure_procedure(tuned, self.truth.data, search)
         if isinstance(measure.estimator, Auto):
             names = search.usual["measure"].split("+") if search and not found.weights else ["auto"]
             done = structs.replace(done, python=repr(names if names[1:] else names[0]), learned="")
@@ -268,8 +171,8 @@ class _Judging:
         files = ["records" if source.contents else repr(source.location)]
         if options.against:
             files.append("collection" if options.against in source.tables else repr(options.against))
-        has_entities = isinstance(self.truth, Searches) and self.truth.collection.entities is not None
-        options = replace(options, drop=(*options.drop, *[str(options.matches)] * has_entities))
-        names = "drop", "column", "kind", "header", "encoding"
+        if isinstance(self.truth, Searches) and self.truth.collection.entities is not None:
+            options = replace(options, drop=(*options.drop, str(options.matches)))
+        names = "drop", "column", "numeric", "categorical", "kind", "header", "encoding"
         reading = [f"{it}={getattr(options, it)!r}" for it in names if getattr(options, it) != getattr(Study, it)]
         return ", ".join([*files, *reading])

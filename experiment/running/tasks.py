@@ -23,6 +23,7 @@ from simlab.lib import InputError, Skip
 from simlab.similarities.engine.kept import Keeping
 from simlab.similarities.engine.resources import Resources, own_threads_only
 from simlab.similarities.faults import MeasureError, describe
+from simlab.similarities.measure import Measure
 
 DEPTH = 30  # The most neighbours that a built-in method asks for, so that one search serves them all.
 
@@ -47,11 +48,9 @@ class Task:
         return [digest(trial, step) if self.cache_key and step.cacheable else None for step in self.steps]
 
     def context(self, *rows: np.ndarray) -> str:
-        """A hash of all that the measure's distances depend on, where it is fitted on these rows. It may have none."""
-        measure, code = self.measure, code_digest(type(self.measure.estimator).__module__)
-        places = hashlib.sha256(b" ".join(each.tobytes() for each in rows)).hexdigest()
-        identity = measure.fingerprint, measure.options, self.data.digest, places, code, versions()
-        return digest(*identity) if measure.fingerprint else ""
+        measure = self.measure
+        fingerprint = measure.fingerprint and repr((measure.fingerprint, measure.options))
+        return context_of(measure.estimator, fingerprint, self.data, *rows)
 
     @property
     def pairs(self) -> float:
@@ -103,6 +102,14 @@ class Task:
             raise InputError(
                 f"The measure {self.measure.name} cannot be sent to another process ({error}). Run with --jobs 1."
             ) from error
+
+
+def context_of(measure: Measure, fingerprint: str | None, data: Data, *rows: np.ndarray) -> str:
+    """A hash of all that a measure's distances depend on, where it is fitted on these rows. It needs a fingerprint."""
+    if not fingerprint:
+        return ""
+    places = hashlib.sha256(b" ".join(each.tobytes() for each in rows)).hexdigest()
+    return digest(fingerprint, data.digest, places, code_digest(type(measure).__module__), versions())
 
 
 def keeping(cache: Cache | None, context: str) -> AbstractContextManager[None]:

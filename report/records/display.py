@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from simlab.data.data import Data
 from simlab.experiment.figures.material import Alignment
 from simlab.lib import printable
+from simlab.report.names import short
 from simlab.report.records import DISPLAYS
-from simlab.report.style import COLOURS, panels, short
+from simlab.report.style import COLOURS, panels
 from simlab.similarities.engine.neighbours import Neighbours
 
 MOST_COLUMNS = 6

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from simlab.data.data import Data
+from simlab.report.names import short
 from simlab.report.records.display import Display
-from simlab.report.style import COLOURS, panels, short
+from simlab.report.style import COLOURS, panels
 from simlab.similarities.catalogue.profiles import aligned, edges, profiles
 from simlab.similarities.engine.neighbours import Neighbours
 

@@ -5,8 +5,8 @@ import io
 import numpy as np
 
 from simlab.data.kinds.molecules import molecule
+from simlab.report.names import short
 from simlab.report.records.display import Display
-from simlab.report.style import short
 
 
 class MoleculeDisplay(Display):

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 from simlab.experiment.figures.material import Alignment
+from simlab.report.names import short
 from simlab.report.records.display import Display
-from simlab.report.style import COLOURS, look, panels, short
+from simlab.report.style import COLOURS, look, panels
 from simlab.similarities.engine.neighbours import Neighbours
 
 NEIGHBOURS, MOST_LINKS = 3, 60

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 
 from markupsafe import Markup
 
+from simlab.report.names import short
 from simlab.report.records.display import Display
-from simlab.report.style import short
 
 MOST_SHOWN, PUNCTUATION = 200, ".,;:!?()[]{}\"'"
 

@@ -31,7 +31,7 @@ class Why(ABC):
         """Every case in which the two differ, if the results hold them."""
 
 
-def rivalries(results: Findings, dataset: str) -> list[Pair]:
+def subject_pairs(results: Findings, dataset: str) -> list[Pair]:
     """The subject with each of the others, from the strongest to the weakest."""
     answer = results.answers.get(dataset)
     return [(answer.subject, rival) for rival in answer.against(answer.subject)] if answer else []
@@ -39,4 +39,4 @@ def rivalries(results: Findings, dataset: str) -> list[Pair]:
 
 def explained(results: Findings, dataset: str, material: Material | None) -> list[Why]:
     twin = TWINS.get(results.datasets[dataset].truth)
-    return [resolve_name(twin)(results, dataset, *pair, material) for pair in rivalries(results, dataset) if twin]
+    return [resolve_name(twin)(results, dataset, *pair, material) for pair in subject_pairs(results, dataset) if twin]

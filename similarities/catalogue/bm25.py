@@ -1,23 +1,23 @@
 """The usual measure of text search."""
 
 import re
-from collections.abc import Callable
+from functools import cache, partial
 from typing import ClassVar, Self
 
 import numpy as np
 import Stemmer
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from simlab.data.kinds.kind import Records
-from simlab.data.kinds.sparse import Entries, entries_of
+from simlab.data.kinds.sparse import entries_of
 from simlab.lib import InputError, Skip
-from simlab.similarities.catalogue.grams import folded, word_pattern
-from simlab.similarities.catalogue.strings import OnText
+from simlab.similarities.catalogue.terms import OnTerms, WordCounts, folded, word_pattern
 from simlab.similarities.engine import sparse
 
 
-class BM25(OnText):
-    """1 / (1 + the BM25 score of b for the query a), on stemmed words
+class BM25(OnTerms):
+    """1 / (1 + the BM25 score of the document for the query), on stemmed words, with its parameters k1 and b
 
     It has Lucene's idf. Words are stemmed by Snowball for `language`, or not with "none". English loses its stop words.
     """
@@ -36,34 +36,42 @@ class BM25(OnText):
             )
         self.k1, self.b, self.language = k1, b, language
 
-    def _stems(self, records: Records) -> list[list[str]]:
-        stop, find = ENGLISH_STOP_WORDS if self.language == "english" else (), re.compile(word_pattern()).findall
-        words = [[word for word in find(folded(text)) if word not in stop] for text in super().encode(records)]
-        return words if self.language == "none" else list(map(Stemmer.Stemmer(self.language).stemWords, words))
-
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
-        self.counter_ = CountVectorizer(analyzer=list)
+        self.counter_ = WordCounts(analyzer=partial(_stems, self.language))
         try:
-            counts = self.counter_.fit_transform(self._stems(records))
+            counts = self.counter_.fit_transform(super().encode(records))
         except ValueError as error:
             raise Skip("The texts hold no words. Use tfidf-chars.") from error
         having = np.bincount(counts.indices)
         self.idf_ = np.log1p((len(records) - having + 0.5) / (having + 0.5))
-        self.length_ = counts.sum() / len(records)
+        self.length_ = counts.data.sum() / len(records)
         return self
 
     def encode(self, records: Records) -> np.ndarray:
         if not hasattr(self, "counter_"):
             raise ValueError(f"{self!r} learns its terms first. Call its fit(texts).")
-        return entries_of(self.counter_.transform(self._stems(records)))
+        return entries_of(self.counter_.transform(super().encode(records)))
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return self._against(b)(a)
+        return self._from_products((sparse.stacked(a) @ self._weighted(sparse.stacked(b)).T).toarray())
 
-    def _against(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        def weighted(row: Entries) -> Entries:
-            damping = self.k1 * (1 - self.b + self.b * row.values.sum() / self.length_)
-            return Entries(row.indices, self.idf_[row.indices] * row.values / (row.values + damping), row.features)
+    def _weighted(self, documents: csr_array) -> csr_array:
+        lengths = np.repeat(documents.sum(axis=1), np.diff(documents.indptr))
+        damping = self.k1 * (1 - self.b + self.b * lengths / self.length_)
+        weights = self.idf_[documents.indices] * documents.data / (documents.data + damping)
+        return csr_array((weights, documents.indices, documents.indptr), documents.shape)
 
-        postings = sparse.Postings(np.fromiter(map(weighted, columns), object))
-        return lambda rows: 1 / (1 + postings.products(rows))
+    def _from_products(self, products: np.ndarray) -> np.ndarray:
+        return np.asarray(1 / (1 + products))
+
+
+def _stems(language: str, text: str) -> list[str]:
+    words = re.findall(word_pattern(), folded(text))
+    if language == "english":
+        words = [word for word in words if word not in ENGLISH_STOP_WORDS]
+    return words if language == "none" else list(_stemmer(language).stemWords(words))
+
+
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(language, 0)  # No word comes often, so it needs no cache of its own.

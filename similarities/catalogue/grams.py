@@ -1,9 +1,7 @@
 """Measures on the words or the n-grams of a text. An n-gram is a run of n characters."""
 
-import unicodedata
 from abc import abstractmethod
 from collections.abc import Callable
-from functools import cache
 from typing import ClassVar, Self
 
 import numpy as np
@@ -17,12 +15,13 @@ from simlab.lib import InputError, Skip
 from simlab.similarities.catalogue.angles import Cosine
 from simlab.similarities.catalogue.binary import Jaccard
 from simlab.similarities.catalogue.strings import OnText
+from simlab.similarities.catalogue.terms import OnTerms, WordCounts, composed, folded, word_pattern
 from simlab.similarities.engine import sparse
 from simlab.similarities.engine.resources import require_memory, slices
 
 
 class NgramJaccard(OnText):
-    """jaccard between the two strings' sets of n-grams
+    """The Jaccard distance between the two strings' sets of n-grams
 
     A string of fewer than n characters is its own n-gram. Letter case counts.
     """
@@ -45,7 +44,7 @@ class NgramJaccard(OnText):
         return Jaccard()._kernel(a, b)
 
 
-class Tfidf(OnText):
+class Tfidf(OnTerms):
     """The cosine distance between scikit-learn's TF-IDF vectors, in lower case unless `keep_case`.
 
     Terms and weights come from the training texts. A text with no known term is at 1 from all but another such.
@@ -73,23 +72,25 @@ class Tfidf(OnText):
     def encode(self, records: Records) -> np.ndarray:
         if not hasattr(self, "vectorizer_"):
             raise ValueError(f"{self!r} learns its terms first. Call its fit(texts).")
-        return sparse.unit(entries_of(self.vectorizer_.transform(super().encode(records))))
+        vectors = self.vectorizer_.transform(super().encode(records))
+        rows, empty = entries_of(vectors), np.diff(vectors.indptr) == 0
+        rows[empty] = sparse.unit(rows[empty])  # The others have length 1 already.
+        return rows
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return Cosine()._kernel(a, b)
 
-    def _against(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        postings = sparse.Postings(columns)
+    def _from_products(self, products: np.ndarray) -> np.ndarray:
+        """Equal texts are at 0, whatever the rounding."""
+        return np.asarray(np.where(products < 1 - 1e-12, 1 - products, 0))
 
-        def block(rows: np.ndarray) -> np.ndarray:
-            found = postings.products(rows)
-            return np.asarray(np.maximum(np.subtract(1, found, out=found), 0, out=found))
 
-        return block
+class WordTfidf(TfidfVectorizer, WordCounts):  # type: ignore[misc]
+    """TfidfVectorizer, on the quicker counts."""
 
 
 class TfidfWords(Tfidf):
-    """cosine between TF-IDF vectors of words, and of runs of up to n words
+    """The cosine distance between TF-IDF vectors of words, and of runs of up to n words
 
     A word is two or more letters, marks or digits, or one character of an Indic or East Asian script.
     """
@@ -106,11 +107,12 @@ class TfidfWords(Tfidf):
         return None if 2 * worded >= len(records) else "Most of the texts are one word each. Use tfidf-chars."
 
     def _vectorizer(self) -> TfidfVectorizer:
-        return TfidfVectorizer(ngram_range=(1, self.n), preprocessor=self._prepared, token_pattern=word_pattern())
+        vectorizer = WordTfidf if self.n == 1 else TfidfVectorizer
+        return vectorizer(ngram_range=(1, self.n), preprocessor=self._prepared, token_pattern=word_pattern())
 
 
 class TfidfChars(Tfidf):
-    """cosine between TF-IDF vectors of the runs of 2 to n characters"""
+    """The cosine distance between TF-IDF vectors of the runs of 2 to n characters"""
 
     param_grid: ClassVar = {"n": (4, 2, 3, 6)}
 
@@ -119,22 +121,6 @@ class TfidfChars(Tfidf):
 
     def _vectorizer(self) -> TfidfVectorizer:
         return TfidfVectorizer(analyzer="char", ngram_range=(min(2, self.n), self.n), preprocessor=self._prepared)
-
-
-def composed(text: str) -> str:
-    """An accented letter may be stored as one character or as two."""
-    return unicodedata.normalize("NFC", text)
-
-
-def folded(text: str) -> str:
-    return composed(text).lower()
-
-
-@cache
-def word_pattern() -> str:
-    r"""Python's \w lacks the marks and joiners that the words of many scripts hold."""
-    marks = "".join(it for it in map(chr, range(0x300, 0x1F000)) if unicodedata.category(it)[0] == "M")
-    return rf"\w[\w{marks}\u200c\u200d]+|(?=\w)[\u0900-\u1cff\u3040-\ud7ff]"
 
 
 def _checked(n: int) -> int:

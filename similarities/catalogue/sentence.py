@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from simlab.data.kinds.kind import Records
-from simlab.lib import InputError, Skip
+from simlab.lib import InputError, Skip, progress
 from simlab.similarities.catalogue.angles import Cosine
 from simlab.similarities.catalogue.strings import OnText
 from simlab.similarities.engine.resources import in_threads
@@ -18,7 +18,7 @@ SETTINGS = "1_Pooling/config", "sentence_bert_config", "config_sentence_transfor
 
 
 class Sentence(OnText):
-    """cosine between a pretrained model's embeddings of the two texts
+    """The cosine distance between a pretrained model's embeddings of the two texts
 
     `model` is a name on Hugging Face, or a folder, with tokenizer.json and the model in ONNX form.
     The default is all-MiniLM-L6-v2, which reads a text's first 256 tokens.
@@ -87,7 +87,13 @@ class Embedder:
     def vectors(self, texts: np.ndarray) -> np.ndarray:
         """One text at a time, so that an embedding depends on neither its batch nor the threads."""
         new = [text for text in dict.fromkeys(texts) if text not in self.known]
-        in_threads(lambda part: self.known.update({text: self._embedded(text) for text in new[part]}), len(new), 16)
+
+        def embed(part: slice) -> None:
+            self.known.update({text: self._embedded(text) for text in new[part]})
+            advance(len(new[part]))
+
+        with progress("Embedding the texts", len(new)) as advance:
+            in_threads(embed, len(new), 16)
         return np.array([self.known[text] for text in texts])
 
     def _embedded(self, text: str) -> np.ndarray:

@@ -40,13 +40,17 @@ def tile_norms(x: np.ndarray, tile: np.ndarray, p: float, out: np.ndarray) -> No
     features, width = tile.shape
     out[:] = 0
     # The common norms take four features a pass, since the loop is bound by its loads and stores of `out`.
-    unrolled = features - features % 4 if p == 1 or p == 2 else 0
+    unrolled = features - features % 4 if p == 1 or p == 2 or p == np.inf else 0
     for f in range(0, unrolled, 4):
         x0, x1, x2, x3 = x[f], x[f + 1], x[f + 2], x[f + 3]
         t0, t1, t2, t3 = tile[f], tile[f + 1], tile[f + 2], tile[f + 3]
         if p == 1:
             for j in range(width):
                 out[j] = out[j] + abs(x0 - t0[j]) + abs(x1 - t1[j]) + abs(x2 - t2[j]) + abs(x3 - t3[j])
+        elif p == np.inf:
+            for j in range(width):
+                least = lesser(lesser(-out[j], -abs(x0 - t0[j])), -abs(x1 - t1[j]))
+                out[j] = -lesser(lesser(least, -abs(x2 - t2[j])), -abs(x3 - t3[j]))
         else:
             for j in range(width):
                 d0, d1, d2, d3 = x0 - t0[j], x1 - t1[j], x2 - t2[j], x3 - t3[j]

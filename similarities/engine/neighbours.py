@@ -31,6 +31,12 @@ class Neighbours(NamedTuple):
     def unknown(cls, n: int, k: int) -> "Neighbours":
         return cls(np.full((n, k), np.inf), np.zeros((n, k), np.int64))
 
+    def without_themselves(self) -> "Neighbours":
+        """Among many duplicates a row may be missing from its own list. Then the last one goes."""
+        other = self.indices != np.arange(len(self.indices))[:, None]
+        other[other.all(axis=1), -1] = False
+        return Neighbours(*(values[other].reshape(len(other), -1) for values in self))
+
 
 @compiled
 def _before(distance: float, index: int, other_distance: float, other_index: int) -> bool:
@@ -47,7 +53,7 @@ def _insert(distance: float, index: int, distances: np.ndarray, indices: np.ndar
 
 
 @compiled
-def _offer(row: np.ndarray, numbers: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> None:
+def offer(row: np.ndarray, numbers: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> None:
     """Let the candidates with these numbers, at the distances in `row`, displace any farther neighbours."""
     # Most stretches hold no candidate near enough, which a count (it vectorises) shows soonest.
     for first in range(0, len(numbers), 64):
@@ -63,7 +69,7 @@ def _offer(row: np.ndarray, numbers: np.ndarray, distances: np.ndarray, indices:
 def _select(block: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> None:
     numbers = np.arange(block.shape[1])
     for i in range(len(block)):
-        _offer(block[i], numbers, distances[i], indices[i])
+        offer(block[i], numbers, distances[i], indices[i])
 
 
 def smallest(block: np.ndarray, k: int) -> Neighbours:
@@ -194,7 +200,7 @@ def _scan(
         for i, query in enumerate(queries):
             if lower_bounds[i, t] <= distances[query, -1] * (1 + 1e-9):  # The margin is for rounding.
                 tile_norms(a[i], tile, p, row)
-                _offer(row, which, distances[query], indices[query])
+                offer(row, which, distances[query], indices[query])
 
 
 @compiled

@@ -103,6 +103,8 @@ def in_threads(work: Callable[[slice], object], n: int, step: int) -> None:
 
 def can_fork() -> bool:
     """A fork starts at once, with all that is imported and compiled. It is safe where no other thread holds a lock."""
+    if multiprocessing.current_process().daemon:  # A worker of a Pool may start no process.
+        return False
     threads = [each for each in threading.enumerate() if each is not threading.main_thread()]
     only_ours = all(it.name.startswith("simlab") or type(it).__module__.startswith("rich.") for it in threads)
     return sys.platform == "linux" and only_ours and not _inherited and sys.modules.keys().isdisjoint(OWN_THREAD_POOLS)

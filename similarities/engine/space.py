@@ -145,14 +145,10 @@ class Space:
         runs = zip(rows[starts], np.split(columns, starts[1:]), strict=True)
         return np.concatenate([self._compute(self.rows[i : i + 1], self.columns[run])[0] for i, run in runs])[places]
 
-    def streamed(self) -> Iterator[tuple[slice, np.ndarray]]:
-        """As `blocks`, but the matrix is never kept. The first two are small, and serve to time the rest."""
-        quick = self.measure._against(self.columns)
-        height = int(np.clip(8_000_000 // len(self.columns), 1, 512)) if self.measure._low_memory else self._height
-        starts = [start for start in (0, 1, *range(9, len(self), height)) if start < len(self)]
-        for part in map(slice, starts, [*starts[1:], len(self)]):
-            rows = self.rows[part]
-            yield part, self._rounded(quick(rows)) if quick else self._compute(rows, self.columns)
+    def block(self, part: slice) -> np.ndarray:
+        """The distances from a stretch of the rows. The matrix is neither computed nor kept."""
+        rows = self.rows[part]
+        return np.concatenate([self._compute(rows[each], self.columns) for each in slices(len(rows), self._height)])
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The distances between some rows and some columns, as a new array."""
@@ -165,13 +161,7 @@ class Space:
         """Each row's k nearest columns, or all if there are fewer. A row is not its own neighbour."""
         if self._found.indices.shape[1] < min(k, self.most_neighbours):
             depth = min(max(k, self.depth), self.most_neighbours)
-            distances, indices = self._search(depth + 1 if self.square else depth)
-            if self.square:
-                # Among many duplicates a row may be missing from its own list; then the last one goes.
-                other = indices != np.arange(len(self))[:, None]
-                other[other.all(axis=1), -1] = False
-                distances, indices = (values[other].reshape(len(self), -1) for values in (distances, indices))
-            self._found = Neighbours(distances, indices)
+            self._found = self._search(depth + 1).without_themselves() if self.square else self._search(depth)
         return Neighbours(self._found.distances[:, :k], self._found.indices[:, :k])
 
     def _search(self, k: int) -> Neighbours:
@@ -218,6 +208,13 @@ class Space:
 def _is_foreign(method: object) -> bool:
     """Whether a user wrote it. It may then change its arguments, so it gets copies."""
     return not str(getattr(method, "__module__", "")).startswith("simlab.similarities.")
+
+
+def fitted_copy(measure: Measure, records: Records, labels: np.ndarray | None = None) -> Measure:
+    fitted = copy.deepcopy(measure)
+    with as_measure_error():
+        fitted.fit(records, labels)
+    return fitted
 
 
 def encoded(measure: Measure, records: Records) -> np.ndarray:

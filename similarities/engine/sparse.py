@@ -17,10 +17,14 @@ def is_sparse(rows: np.ndarray) -> bool:
     return rows.dtype == object and rows.ndim == 1 and len(rows) > 0 and isinstance(rows[0], Entries)
 
 
-def stacked(rows: np.ndarray) -> csr_array:
+def stacked(rows: np.ndarray, spare: int = 0) -> csr_array:
+    """The rows as one matrix. The axis that `unit` gives to zero vectors is a last column, if `spare` adds one."""
     values, indices, starts = _joined(rows)
-    small = np.int32 if max(rows[0].features, len(values)) < 2**31 else np.int64  # scikit-learn asks for 32 bits.
-    return csr_array((values, indices.astype(small), starts.astype(small)), (len(rows), rows[0].features))
+    width = rows[0].features + spare
+    small = np.int32 if max(width, len(values)) < 2**31 else np.int64  # scikit-learn asks for 32 bits.
+    indices = indices.astype(small)
+    indices[indices < 0] = width - 1
+    return csr_array((values, indices, starts.astype(small)), (len(rows), width))
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
@@ -52,33 +56,8 @@ def powers(a: np.ndarray, b: np.ndarray, p: float) -> np.ndarray:
     return out
 
 
-class Postings:
-    """For each coordinate, the rows that have it, so that a dot product touches only what two rows share."""
-
-    def __init__(self, rows: np.ndarray) -> None:
-        values, indices, starts = _joined(rows)
-        self.size, width = len(rows), rows[0].features + 1  # Zero vectors have the index −1.
-        having = csr_array((values, indices + 1, starts), (len(rows), width)).tocsc()
-        self.index = having.data, having.indices.astype(np.int32), having.indptr.astype(np.int64)
-
-    def products(self, rows: np.ndarray) -> np.ndarray:
-        joined, out = _joined(rows), np.zeros((len(rows), self.size))
-        in_threads(lambda part: _add_products(joined, self.index, part.start, part.stop, out), len(rows), 8)
-        return out
-
-
 Joined = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Values, their indices, and where each row's start."""
-
-
-@compiled
-def _add_products(rows: Joined, index: Joined, start: int, stop: int, out: np.ndarray) -> None:
-    for i in range(start, min(stop, len(out))):
-        row = out[i]
-        for entry in range(rows[2][i], rows[2][i + 1]):
-            value, coordinate = rows[0][entry], rows[1][entry] + 1
-            for posting in range(index[2][coordinate], index[2][coordinate + 1]):
-                row[index[1][posting]] += value * index[0][posting]
 
 
 def _joined(rows: np.ndarray) -> Joined:

@@ -214,6 +214,8 @@ def _is_slow(name: str, function: Function, data: Data, fitting: np.ndarray) -> 
 
 
 def duration(seconds: float) -> str:
+    if seconds > 7200:
+        return f"{seconds / 3600:,.0f} hours"
     return f"{seconds / 60:,.0f} min" if seconds > 120 else f"{max(seconds, 1):.0f} s"
 
 

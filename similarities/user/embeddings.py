@@ -24,7 +24,7 @@ class StoredVectors(StoredMatrix):
 
 
 class Embeddings(Matrix):
-    """cosine between embeddings that were computed elsewhere"""
+    """The cosine distance between embeddings that were computed elsewhere"""
 
     def pairwise(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return Cosine()._kernel(self.values[a.ravel()], self.values[b.ravel()])

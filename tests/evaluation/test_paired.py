@@ -126,4 +126,4 @@ def test_a_second_score_shares_the_five_percent_and_costs_nothing_if_it_is_the_s
 def test_hsus_point_is_dunnetts_one_sided_one(rng, t, out):
     # For five comparisons with one control, Dunnett's table gives 2.23.
     rows = with_t(rng, t * 2**0.5, 0, 0, 0, 0, 0, n=20_000)
-    assert Family([evidence(rows)]).beater(5, range(5), range(5)) == (0 if out else None)
+    assert Family([evidence(rows)]).better_rival(5, range(5), range(5)) == (0 if out else None)

@@ -145,8 +145,10 @@ def test_a_date_for_each_row_is_offered_to_time(cli, patients):
 
 def test_subjects_that_are_followed_together_are_held_out_in_turn(rng):
     table = pd.DataFrame({"x": rng.normal(size=240), "who": np.arange(240) % 8, "day": np.arange(240) // 8})
-    results, answer = study(table.assign(y=table["x"] > 0), "y", measures=["auto", "l0"], time="day", group="who")
-    assert (sorted(results.predictions()["record"]), answer.use) == (list(range(40, 240)), "auto")
+    results, answer = study(
+        table.assign(y=table["x"] > 0), "y", measures=["auto", "l0"], time="day", group="who", repeats=1
+    )
+    assert (sorted(results.predictions()["record"]), answer.use) == (list(range(120, 240)), "auto")
 
 
 @pytest.mark.parametrize(

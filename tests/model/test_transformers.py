@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
 from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.linalg import ArpackNoConvergence
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 from sklearn import decomposition, manifold
@@ -132,3 +133,12 @@ def test_random_projection_is_linear_and_needs_vectors(rng):
     assert subspace_angles(x, RandomProjection(2).fit_transform(x)).max() < 1e-9
     with pytest.raises(Skip, match="no Euclidean geometry"):
         RandomProjection(metric="manhattan").fit(x)
+
+
+def test_pcoa_gives_the_same_axes_where_the_iterative_solver_gives_up(rng, monkeypatch):
+    def give_up(*arguments, **options):
+        raise ArpackNoConvergence("No convergence", [], [])
+
+    monkeypatch.setattr("simlab.model.coordinates.eigsh", give_up)
+    x = rng.normal(size=(420, 6)) * np.arange(1, 7)
+    assert_same_axes(PCoA(3), decomposition.PCA(3), x[:400], x[400:])

@@ -162,3 +162,52 @@ def test_no_id_is_measured_and_the_recipe_runs_without_one(folder, root):
     table.drop(columns="id").to_csv("c.csv", index=False)
     exec(run_study("c.csv", matches="person_id", measures="indel").answers["C"].recipe, scope := {})
     assert len(scope["pairs"]) > 40
+
+
+def test_a_table_whose_last_cells_are_often_empty_has_its_header(folder):
+    rows = [f"{i},{['ann lee,,', 'bob roy,12,', 'cy dee,34,oak lane'][i % 3]}\n" for i in range(12)]
+    (folder / "people.csv").write_text("id,name,phone,street\n" + "".join(rows))
+    assert len(simlab.link(folder / "people.csv", threshold=0)) == 3 * 6
+
+
+def test_the_recipe_of_a_tuned_measure_runs_with_the_chosen_value(rng):
+    points = rng.normal(size=(30, 4))
+    results = run_study(points, reference=squareform(pdist(points, "cityblock")), measures="minkowski:p=1,4,scale=none")
+    scope = {"your_records": points}
+    exec(results.answers["DATA"].recipe, scope)
+    assert scope["matrix"] == pytest.approx(cdist(points, points, "cityblock"))
+
+
+def test_compared_studies_keep_their_thresholds(root):
+    customers, names = root / "examples/customers.csv", ["tfidf-chars", "jaro-winkler"]
+    parts = [run_study(customers, matches="person", measures=name) for name in names]
+    whole = run_study(customers, matches="person", measures=names)
+    assert simlab.compare(*parts).answers["CUSTOMERS"].thresholds == whole.answers["CUSTOMERS"].thresholds
+
+
+def test_settings_that_need_labels_are_named_and_a_notebook_says_what_was_done(rng, capsys):
+    results = run_study(points := rng.normal(size=(20, 3)), unlabelled=True, measures="cosine", k=3, tune=True)
+    assert "does not use --k and --tune" in capsys.readouterr().out
+    assert "How the measures agree on DATA" in results._repr_html_()
+    with pytest.raises(InputError, match="choosing needs a truth"):
+        run_study(points, unlabelled=True, measures="minkowski:p=1,3")
+
+
+def test_a_slow_encoding_is_kept_between_studies(folder, root, capsys):
+    (folder / "slow.py").write_text(
+        "import time\nimport numpy as np\nimport simlab\n"
+        "class Lengths(simlab.Measure):\n"
+        "    kinds = ('text',)\n"
+        "    def encode(self, records):\n"
+        "        if len(records) > 50:\n"
+        "            time.sleep(0.15)\n"
+        "            print('encoding')\n"
+        "        return np.array([[len(text)] for text in records], float)\n"
+        "    def pairwise(self, a, b):\n"
+        "        return abs(a - b.T)\n"
+    )
+    calls = []
+    for _ in range(2):
+        run_study(root / "examples/customers.csv", matches="person", measures="slow.py:Lengths", rivals="none", out="o")
+        calls.append(capsys.readouterr().out.count("encoding"))
+    assert calls[1] == calls[0] - 1

@@ -1,0 +1,71 @@
+"""What the measures on a text's terms share: finding the words, and counting them."""
+
+import unicodedata
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from itertools import count
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+from sklearn.feature_extraction.text import CountVectorizer
+
+from simlab.similarities.catalogue.strings import OnText
+
+
+class OnTerms(OnText):
+    """A distance that falls as the dot product of two texts' terms grows. A search then needs no matrix."""
+
+    def _weighted(self, documents: csr_array) -> csr_array:
+        """The vectors that a query's row is multiplied by."""
+        return documents
+
+    @abstractmethod
+    def _from_products(self, products: np.ndarray) -> np.ndarray: ...
+
+
+class WordCounts(CountVectorizer):  # type: ignore[misc]
+    """CountVectorizer's counts of single words. It is quicker, since it analyses each distinct token once.
+
+    It keeps the counts of the texts that it was fitted on, since those are the next to be encoded.
+    """
+
+    def fit_transform(self, raw_documents: Iterable[str], y: None = None) -> csr_array:
+        counts, tokens = _tokens(texts := list(raw_documents))
+        self.rows_, self.counts_ = {text: row for row, text in enumerate(texts)}, counts @ super().fit_transform(tokens)
+        return self.counts_.copy()
+
+    def transform(self, raw_documents: Iterable[str]) -> csr_array:
+        texts, next_row = list(raw_documents), count(self.counts_.shape[0])
+        counts, tokens = _tokens(text for text in texts if text not in self.rows_)
+        every = vstack([self.counts_, counts @ super().transform(tokens)]) if tokens else self.counts_
+        return every[[self.rows_[text] if text in self.rows_ else next(next_row) for text in texts]]
+
+
+def _tokens(texts: Iterable[str]) -> tuple[csr_array, list[str]]:
+    """How often each text holds each token, and the tokens. A token is what stands between white space."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    found, starts = list[int](), [0]
+    for text in texts:
+        found += map(numbers.__getitem__, text.split() or [""])
+        starts.append(len(found))
+    columns = np.fromiter(found, np.int64, len(found))
+    return csr_array((np.ones(len(found)), columns, starts), (len(starts) - 1, len(numbers))), list(numbers)
+
+
+def composed(text: str) -> str:
+    """An accented letter may be stored as one character or as two."""
+    return unicodedata.normalize("NFC", text)
+
+
+def folded(text: str) -> str:
+    return composed(text).lower()
+
+
+@cache
+def word_pattern() -> str:
+    r"""Python's \w lacks the marks and joiners that the words of many scripts hold."""
+    marks = "".join(it for it in map(chr, range(0x300, 0x1F000)) if unicodedata.category(it)[0] == "M")
+    # A class of so many characters is slow to fail, so no ASCII character is tried against it.
+    return rf"\w(?:\w+|(?![\0-\x7f])[{marks}\u200c\u200d])+|(?=\w)[\u0900-\u1cff\u3040-\ud7ff]"
