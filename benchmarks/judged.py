@@ -7,13 +7,14 @@ import sys
 
 import numpy as np
 
+from simlab.data.collection import Collection
 from simlab.data.judgements import Listed
-from simlab.data.unlabelled import Collection, of_texts
+from simlab.data.unlabelled import of_texts
 from simlab.evaluation.family import Family
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.truths.matches import Matches
 from simlab.truths.pairs import Ratings, Triplets
-from simlab.truths.searches import Relevance
+from simlab.truths.relevance import Relevance
 
 
 def drawn(rng, n, m, width=2):
@@ -89,7 +90,7 @@ DESIGNS = {
 def verdict(study, rng, noises):
     truth, measures = study(rng, noises)
     truth.prepare(None, 0)
-    sums = {name: truth.evaluate(each, False).contributions for name, each in zip("ab", measures, strict=True)}
+    sums = {name: truth.evaluate(each).contributions for name, each in zip("ab", measures, strict=True)}
     return Family([truth.evidence(sums)]).judge([("a", "b")])[0].verdict
 
 
