@@ -21,7 +21,8 @@ lint: $(VENV)/.has-lint
 	PYTHONPATH=.mypy $(BIN)/lint-imports --no-cache
 
 docs: $(VENV)/.has-docs
-	rm -rf build/manual && mkdir -p build/manual .mypy && ln -sfn .. .mypy/simlab
+	rm -rf build/manual build/source && mkdir -p build/manual build/source/simlab
+	tar -c __init__.py* lib.py api cli data evaluation experiment model report similarities truths | tar -x -C build/source/simlab
 	tar -c README.md run.py docs examples benchmarks/*.py tests/test_extending.py data/bundled/CREDITS.md \
 		data/bundled/*.bib similarities/catalogue/*.bib | tar -x -C build/manual
 	$(BIN)/mkdocs build

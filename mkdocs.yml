@@ -1,4 +1,4 @@
-# `make docs` gathers the manual and the files that it links to in build/manual.
+# `make docs` gathers the manual and the files that it links to in build/manual, and the source in build/source.
 site_name: simlab
 docs_dir: build/manual
 site_dir: build/site
@@ -10,7 +10,7 @@ plugins:
   - mkdocstrings:
       handlers:
         python:
-          paths: [.mypy]
+          paths: [build/source]
           options: {show_root_heading: true, show_root_full_path: false, show_source: false, docstring_options: {warnings: false}}
 nav:
   - simlab: README.md

@@ -24,16 +24,27 @@ COMMANDS = {
 }
 # The others need the reader's own files, the network or minutes, so only their flags are checked.
 QUICK = re.compile(r"--(dataset|ratings) (examples/|uci:|gunpoint|penguins)(?!.*(sklearn-extra|--scheduler))")
+SHOWN = {
+    command: shown
+    for text in PAGES.values()
+    for command, shown in re.findall(r"```sh\npython run\.py (.*)\n```\n\n```text\n([^`]*)```", text)
+    if QUICK.search(command)
+}
+
+
+def copy_the_files_of(command):
+    """The examples, and mine.py, which is the first block of Python on the command's page."""
+    shutil.copytree(ROOT / "examples", "examples")
+    if "mine.py" in command:
+        Path("mine.py").write_text(re.search(r"```python\n(.*?)```", COMMANDS[command], re.DOTALL)[1])
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_of_the_manual_works(cli, monkeypatch, command):
     monkeypatch.setattr("sys.argv", ["run.py", *shlex.split(command)])
     assert read_study({}).datasets
-    if QUICK.search(command):
-        shutil.copytree(ROOT / "examples", "examples")
-        if "mine.py" in command:
-            Path("mine.py").write_text(re.search(r"```python\n(.*?)```", COMMANDS[command], re.DOTALL)[1])
+    if QUICK.search(command) and command not in SHOWN:  # Those run below.
+        copy_the_files_of(command)
         ran = cli("--transform none --algorithm knn --repeats 1", *shlex.split(command))
         assert (ran.status, bool(ran.saved["answers"] or ran.saved["agreement"])) == (0, True), ran.err
 
@@ -56,18 +67,18 @@ def test_the_catalogue_page_has_every_measure_and_standard_rival():
             assert f"| {kind.name} | {', '.join(f'`{name}`' for name in standard)} |" in page
 
 
-SHOWN = [
-    found
-    for text in PAGES.values()
-    for found in re.findall(r"```sh\npython run\.py (.*)\n```\n\n```text\n([^`]*)```", text)
-    if QUICK.search(found[0])
-]
-
-
-@pytest.mark.parametrize(("command", "shown"), SHOWN, ids=[command for command, _ in SHOWN])
+@pytest.mark.parametrize(("command", "shown"), SHOWN.items(), ids=list(SHOWN))
 def test_the_output_that_the_manual_shows_is_real(cli, command, shown):
-    shutil.copytree(ROOT / "examples", "examples")
-    assert set(shown.splitlines()) <= set(cli("", *shlex.split(command)).out.splitlines())
+    copy_the_files_of(command)
+    ran = cli("", *shlex.split(command))
+    assert ran.status == 0, ran.err
+    assert set(shown.splitlines()) - {"…"} <= set(ran.out.splitlines())
+
+
+def test_the_output_that_the_python_guide_shows_is_real(capsys):
+    code, shown = re.search(r"```python\n([^`]*)```\n\n```text\n([^`]*)```", PAGES[ROOT / "docs/python.md"]).groups()
+    exec(code, {})
+    assert set(shown.splitlines()) - {"…"} <= set(capsys.readouterr().out.splitlines())
 
 
 def test_the_notebook_sees_the_edit(monkeypatch):
