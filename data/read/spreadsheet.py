@@ -5,12 +5,16 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.read.files import check_size, damaged, read_bytes
 from simlab.data.read.grid import Rows, find_header, tabulate
 from simlab.lib import InputError, listing
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 
 def read(path: Path, options: ReadOptions) -> list[Contents]:
@@ -20,15 +24,8 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         for about in book.sheets_metadata:
-            if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
-                continue
-            name = about.name
-            sheet = book.get_sheet_by_name(name)
-            check_size(path, cells=sheet.total_height * sheet.total_width)
-            sheets[name] = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-                for row in sheets[name][top + 1 : bottom + 1]:  # A cell that spans rows holds for each of them.
-                    row[left : left + 1] = sheets[name][top][left : left + 1]
+            if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
+                sheets[about.name] = _rows(path, book, about.name)
     except CalamineError as error:
         raise damaged(path, error) from error
     if not any(sheets.values()):
@@ -38,6 +35,23 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     notes = [f"Read the sheet {name!r}, of {listing(sheets)}."] if len(sheets) > 1 else []
     contents = tabulate(path, sheets[name], range(1, len(sheets[name]) + 1), options)
     return [replace(contents, notes=(*notes, *contents.notes))]
+
+
+def _rows(path: Path, book: "CalamineWorkbook", name: str) -> Rows:
+    """A cell that spans rows holds for each of them, where the format's merged cells can be read."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    check_size(path, cells=sheet.total_height * sheet.total_width)
+    rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, _) in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _cell_text(cell: object) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -169,6 +170,27 @@ def test_a_workbook_gives_its_visible_sheet_with_times_and_durations(read, tmp_p
     old.sheet_state = "hidden"
     book.save(tmp_path / "t.xlsx")
     assert read(None, "t.xlsx").records.to_numpy().tolist() == [[0.25, 1.5], [0.75, 0.125]]
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.xlsm", "t.ods"])
+def test_a_workbook_gives_the_records_of_the_same_table_in_csv(read, tmp_path, patients, name):
+    patients.to_excel(tmp_path / name, index=False)
+    found, expected = read(None, name, label="outcome"), read(patients.to_csv(index=False), label="outcome")
+    pd.testing.assert_frame_equal(found.records, expected.records)
+    assert found.labels.tolist() == expected.labels.tolist()
+
+
+def test_an_old_excel_file_gives_a_merged_cell_to_each_row(read, tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("trees")
+    for row, value in enumerate(["x", 1.5, 2.5, 4.5, 3.5]):
+        sheet.write(row, 0, value)
+    sheet.write(0, 1, "class")
+    sheet.write_merge(1, 2, 1, 1, "oak")
+    sheet.write_merge(3, 4, 1, 1, "elm")
+    book.save(tmp_path / "t.xls")
+    found = read(None, "t.xls")
+    assert (found.records["x"].tolist(), found.labels.tolist()) == ([1.5, 2.5, 4.5, 3.5], ["oak", "oak", "elm", "elm"])
 
 
 @pytest.mark.parametrize("classes", [[2**57, 2**57 + 1], [2, 10], ["hId", "hid"], [str(10**20), str(10**20 + 1)]])
