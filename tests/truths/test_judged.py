@@ -46,6 +46,25 @@ def test_ratings_triplets_a_reference_and_embeddings_agree_with_scipy(folder, rn
     assert mean(run_study(X, triplets=np.c_[a, b, c], **how), "e") == pytest.approx(np.mean(d[a, b] < d[a, c]))
 
 
+def test_a_reference_of_variables_is_standardised_and_joined_by_id(folder, rng):
+    X, ids = rng.normal(size=(30, 4)), [f"s{i}" for i in range(30)]
+    variables = X[:, :2] * [1, 1000]
+    pd.DataFrame(X, ids, list("abcd")).to_csv("x.csv", index_label="id")
+    pd.DataFrame(variables, ids, ["ph", "depth"])[::-1].to_csv("soil.csv", index_label="id")
+    results = run_study("x.csv", reference="soil.csv", measures="cosine", scale="none")
+    assert mean(results, "cosine") == pytest.approx(spearmanr(pdist(X, "cosine"), pdist(variables, "seuclidean"))[0])
+
+
+def test_each_file_of_ratings_is_a_dataset(folder, rng):
+    X, (i, j) = rng.normal(size=(12, 3)), np.triu_indices(12, 1)
+    ratings = {"near": -pdist(X), "noise": rng.random(len(i))}
+    for name, values in ratings.items():
+        pd.DataFrame({"a": i, "b": j, "rating": values}).to_csv(f"{name}.csv", index=False)
+    answers = run_study(X, ratings=["near.csv", "noise.csv"], measures="euclidean", scale="none").answers
+    for name, values in ratings.items():
+        assert answers[name.upper()].standing("euclidean").mean == pytest.approx(spearmanr(pdist(X), -values)[0])
+
+
 @pytest.mark.parametrize("separator", [",", "\t", ";"])
 def test_faulty_rows_are_counted(folder, rng, separator):
     pd.DataFrame(rng.normal(size=(12, 2)), [f"s{i}" for i in range(12)], ["u", "v"]).to_csv("x.csv", index_label="id")
