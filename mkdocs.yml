@@ -4,6 +4,7 @@ docs_dir: build/manual
 site_dir: build/site
 strict: true
 theme: {name: readthedocs, highlightjs: false}
+extra_css: [docs/site.css]
 validation: {anchors: warn, unrecognized_links: warn}
 plugins:
   - search
