@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
@@ -13,13 +14,8 @@ from simlab.data.read.files import check_size, damaged, read_bytes
 from simlab.data.read.grid import Rows, find_header, tabulate
 from simlab.lib import InputError, listing
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
-
 
 def read(path: Path, options: ReadOptions) -> list[Contents]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
     sheets: dict[str, Rows] = {}
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
@@ -37,10 +33,8 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     return [replace(contents, notes=(*notes, *contents.notes))]
 
 
-def _rows(path: Path, book: "CalamineWorkbook", name: str) -> Rows:
+def _rows(path: Path, book: CalamineWorkbook, name: str) -> Rows:
     """A cell that spans rows holds for each of them, where the format's merged cells can be read."""
-    from python_calamine import MergedCellsNotSupported
-
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges

@@ -9,6 +9,16 @@ from simlab.similarities.catalogue.sentence import Sentence
 TREES = ["ash", "birch", "cedar", "elm", "fir", "oak", "pine", "rowan"]
 
 
+def texts(prefix, words):
+    return pd.DataFrame({"id": [f"{prefix}{i}" for i in range(len(words))], "text": words})
+
+
+def search(queries, documents, grades, measures="bm25"):
+    results = simlab.run_study(queries, against=documents, relevance=grades, measures=measures, rivals="none")
+    (answer,), (dataset,) = results.answers.values(), results.datasets.values()
+    return answer, " ".join(dataset.notes)
+
+
 @pytest.mark.parametrize(
     "order",
     [
@@ -23,19 +33,8 @@ def test_a_header_says_which_column_is_which(tmp_path, order):
     grades = pd.DataFrame({"query-id": range(8), "corpus-id": [*range(1, 8), 0], "score": 1, "round": 2})
     grades[order].to_csv(file := tmp_path / "grades.csv", index=False)
     queries, documents = (pd.DataFrame({"text": it}) for it in (TREES, [TREES[-1], *TREES[:-1]]))
-    results = simlab.run_study(queries, against=documents, relevance=str(file), measures="bm25", rivals="none")
-    (answer,) = results.answers.values()
+    answer, _ = search(queries, documents, str(file))
     assert (answer.ranking[0].mean, answer.scored) == (1, 8)
-
-
-def texts(prefix, words):
-    return pd.DataFrame({"id": [f"{prefix}{i}" for i in range(len(words))], "text": words})
-
-
-def search(queries, documents, grades, measures="bm25"):
-    results = simlab.run_study(queries, against=documents, relevance=grades, measures=measures, rivals="none")
-    (answer,), (dataset,) = results.answers.values(), results.datasets.values()
-    return answer, " ".join(dataset.notes)
 
 
 @pytest.mark.parametrize("spelled", [str, str.lower])
