@@ -1,11 +1,12 @@
+from .api.distances import distances as distances
 from .api.loading import load_data as load_data
 from .api.loading import load_new as load_new
+from .api.nearest import link as link
+from .api.nearest import nearest as nearest
 from .api.results import Results as Results
 from .api.results import compare as compare
 from .api.results import load_results as load_results
-from .api.search import link as link
-from .api.search import nearest as nearest
-from .api.study import run_study as run_study
+from .api.running import run_study as run_study
 from .evaluation.tuned import Tuned as Tuned
 from .lib import InputError as InputError
 from .model.binary_partition import BinaryPartition as BinaryPartition
@@ -23,7 +24,6 @@ from .model.nmds import NMDS as NMDS
 from .model.pcoa import PCoA as PCoA
 from .model.random_projection import RandomProjection as RandomProjection
 from .similarities.catalogue.angles import cosine_similarity as cosine_similarity
-from .similarities.distances import distances as distances
 from .similarities.elastic import Elastic as Elastic
 from .similarities.engine.space import Space as Space
 from .similarities.lookup import get_measure as get_measure

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from multiprocessing import parent_process
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -31,6 +32,10 @@ class InputError(ValueError):
 
 class Skip(InputError):
     """A method cannot serve this input. The message says why, and what to do instead."""
+
+
+class TooSlow(InputError):
+    """A job that would take hours. It ends the study, so that no verdict depends on a clock."""
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
@@ -94,9 +99,9 @@ def quietly(wanted: bool) -> Iterator[None]:
 
 @contextmanager
 def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
-    """Show a bar with the time left, and give the function that advances it."""
+    """Show a bar with the time left, and give the function that advances it. A worker process shows none."""
     columns = TextColumn(title, markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    hidden = not (log.isEnabledFor(logging.INFO) and console.is_terminal)
+    hidden = not (log.isEnabledFor(logging.INFO) and console.is_terminal) or parent_process() is not None
     with Progress(*columns, "left", console=console, transient=True, disable=hidden, speed_estimate_period=3600) as bar:
         task = bar.add_task(title, total=total)
         yield lambda amount: bar.advance(task, amount)

@@ -13,8 +13,9 @@ RIVALS = None  # the standard ones, or a list, or "none"
 SCORE = None  # accuracy, or "balanced-accuracy", "auc", "brier", "map", "ari", "mae"
 TUNE = False  # True chooses k and each measure's parameters on the training records
 BASELINE = None  # euclidean for images and gower for tables, or any measure's name
-TRANSFORMS = ["none", "pcoa", "isomap", "diffusion"]
-ALGORITHMS = ["knn", "kmedoids", "binary-partition"]  # or "hdbscan", "mine.py:model", an estimator
+# With None, mnist, adult and penguins get the whole grid, and your own data the one cell that gives the answer.
+TRANSFORMS = None  # or "all", which is ["none", "pcoa", "isomap", "diffusion"]
+ALGORITHMS = None  # or "all", which is ["knn", "kmedoids", "binary-partition"]; or "hdbscan", "mine.py:model"
 N_TRAIN = None  # MNIST 1,500 and ADULT 3,256, or a number, or "all"
 N_TEST = None  # MNIST 250 and ADULT 1,628
 REPEATS = 5
@@ -24,7 +25,7 @@ LOG_LEVEL = "info"  # "debug" also prints a sample image
 
 def main() -> None:
     with cli.as_script():
-        study = cli.read_study(globals(), release=3)
+        study = cli.read_study(globals())
         cli.run(study)
 
 

@@ -13,7 +13,7 @@ RECORD = None  # the record whose nearest are shown, counted from 0 in its file
 
 def main() -> None:
     with cli.as_script():
-        request = cli.read_request(globals(), release=3)
+        request = cli.read_request(globals())
         cli.analyse(request)
 
 

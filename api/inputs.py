@@ -11,19 +11,21 @@ from numpy.typing import ArrayLike
 
 from simlab.data.contents import Contents
 from simlab.data.kinds.kind import as_records, kind_named
-from simlab.data.options import ReadOptions
+from simlab.data.options import InMemory
 from simlab.data.source import Source
 from simlab.data.stored_matrix import as_stored_matrix, index_ids
 from simlab.data.tidy.columns import as_text
-from simlab.data.unlabelled import in_memory
-from simlab.experiment.planning.datasets import one_truth_each, read_options, sources_of
+from simlab.experiment.planning.datasets import sources_at, sources_of, truth_name
 from simlab.experiment.planning.matrices import only_matrices, stored_matrices
-from simlab.experiment.planning.parsers import with_name
-from simlab.experiment.planning.study import Study, make_study
+from simlab.experiment.planning.parsers import side_file, with_name
+from simlab.experiment.planning.study import SETTINGS, Study, make_study
 from simlab.lib import InputError, start_logging
 from simlab.similarities.user.matrix import Matrix
+from simlab.truths.truth import truth_named
 
-SIDES = "ratings", "triplets", "reference", "relevance", "matches", "against"
+SIDES = [name for name, setting in SETTINGS.items() if setting.parse is side_file]
+INLINE = "ratings", "triplets"
+"""The truths whose files may hold the records themselves. Each may be several files."""
 Given: TypeAlias = str | PathLike[str] | pd.DataFrame | ArrayLike
 
 
@@ -38,39 +40,43 @@ def prepared(
             "A file, or each of several datasets, holds its own labels. Name their column with label='...'."
         )
     test = settings.pop("test") if not isinstance(settings.get("test"), str | PathLike | None) else None
-    tables = {f"({name})": settings[name] for name in SIDES if not _names_files(name, settings.get(name))}
-    settings = settings | {name[1:-1]: name for name in tables}
+    settings = settings | {it: InMemory(it, settings[it]) for it in SIDES if not _names_files(it, settings.get(it))}
     named = {"datasets": str(data)} if isinstance(data, str | PathLike) else {}
-    study = make_study({"cache": "out" in settings, "log_level": "warning"} | settings | named)
+    in_files = named or (data is None and any(settings.get(it) and _names_files(it, settings[it]) for it in INLINE))
+    study = make_study({"cache": "out" in settings, "log_level": "warning"} | settings | named, in_memory=not in_files)
     start_logging(study.log_level)
     if study.report and "out" not in settings:
         raise InputError("report=True needs a folder to write in. Give out=, or call report() on the results.")
     if (test is not None and isinstance(data, str | PathLike | Mapping)) or (study.test and not named):
         raise InputError("Give one dataset and its test set alike: as two files, or both in memory.")
-    if named or (data is None and study.inline and not tables):
-        return study, [replace(each, tables=tables) for each in sources_of(study)]
-    study, options = replace(study, datasets=()), read_options(study)
-    if options.form and not isinstance(data, Mapping):
-        given = in_memory(() if data is None else kind_named(study.kind).gathered(data) if study.kind else data)
-        given = replace(given, names=None if given.names is None else as_text(pd.Series(given.names)).to_numpy(str))
-        return study, one_truth_each(Source("data", replace(options, inline=data is None), [given], tables=tables))
+    if (labels is not None or test is not None) and not truth_named(truth_name(study)).labelled:
+        given = "labels" if test is None else "test"
+        raise InputError(f"{given} does not apply to a study with {truth_name(study)}. Leave it out.")
+    if in_files:
+        return study, sources_of(study)
     if not isinstance(data, Mapping):
         sets = [_contents(data, labels, study), *([] if test is None else [_contents(*_pair(test), study)])]
-        return study, [Source("data", read_options(study), sets)]
+        return study, sources_at("data", study, contents=sets, inline=data is None and study.inline)
     if len({str(name).upper() for name in data}) < max(1, len(data)):
         raise InputError("Give at least one dataset, and each a name of its own.")
-    return study, [_source(str(name), each, read_options(study, len(data) > 1), study) for name, each in data.items()]
+    return study, [it for name, each in data.items() for it in _sources(str(name), each, study, len(data) > 1)]
+
+
+def in_memory(records: object, study: Study) -> Contents:
+    """Records without labels."""
+    given = Contents.in_memory(records)
+    return replace(given, records=kind_named(study.kind).gathered(records)) if study.kind else given
 
 
 def _names_files(setting: str, value: object) -> bool:
-    several = isinstance(value, list | tuple) and setting in ("ratings", "triplets")
+    several = isinstance(value, list | tuple) and setting in INLINE
     return all(isinstance(it, str | PathLike | None) for it in (cast(list[object], value) if several else [value]))
 
 
-def _source(name: str, given: object, options: ReadOptions, study: Study) -> Source:
+def _sources(name: str, given: object, study: Study, several: bool) -> list[Source]:
     if isinstance(given, str | PathLike):
-        return Source(str(given), options, title=name)
-    return Source(name, options, [_contents(*_pair(given), study)], title=name)
+        return sources_at(str(given), study, title=name, several=several)
+    return sources_at(name, study, contents=[_contents(*_pair(given), study)], title=name, several=several)
 
 
 def _pair(given: object) -> tuple[object, ArrayLike | None]:
@@ -98,6 +104,9 @@ def _with_matrices(measures: object) -> object:
 
 
 def _contents(records: object, labels: ArrayLike | None, study: Study) -> Contents:
+    if not truth_named(truth_name(study)).labelled:
+        given = in_memory(() if records is None else records, study)
+        return replace(given, names=None if given.names is None else as_text(pd.Series(given.names)).to_numpy(str))
     index = next((each.index for each in (records, labels) if isinstance(each, pd.DataFrame | pd.Series)), None)
     ids = index_ids(index) if index is not None and stored_matrices(study) else None
     names = None if ids is None else np.array(ids)

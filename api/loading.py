@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from simlab.api.distances import matrix_between
 from simlab.api.inputs import Given, prepared
 from simlab.data.kinds.kind import Records
 from simlab.data.new import typed_like
@@ -15,7 +16,8 @@ from simlab.experiment.planning.datasets import read_options, truth_of
 from simlab.experiment.planning.measures import choose_measures
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, log
-from simlab.similarities.distances import distances
+from simlab.similarities.engine.space import fitted_copy
+from simlab.truths.truth import truth_named
 
 
 def load_data(
@@ -25,11 +27,12 @@ def load_data(
     strict: bool = True,
     matrix: Given | None = None,
     **options: object,
-) -> tuple[Records, np.ndarray]:
+) -> tuple[Records, np.ndarray | None]:
     """The records and labels as a study sees them: columns typed, useless ones left out, and an array made a table.
 
     Parameters:
         data, labels: As for `run_study`. With a fixed test set, these are the training records.
+            With `unlabelled=True` there are no labels, and None stands in their place.
         strict: Whether it is an error to name a column that the data lacks.
         matrix: A matrix or its file. It is joined and checked as in a study, and given in place of the records.
         **options: The settings on reading, such as `label`, `drop` and `missing`.
@@ -44,13 +47,13 @@ def load_data(
     truth = truth_of(source, study)
     found, rows = truth.data, truth.data.pools[0]
     if matrix is None:
-        return found.take(rows), found.labels[rows]
+        return found.take(rows), found.labels_of(rows)
     measures, left_out, _ = choose_measures(study, truth, rows)
     if not (measures and (seen := measures[0].data)):
         raise InputError(left_out[0].reason if left_out else f"{matrix!r} is not a matrix, or a file that holds one.")
     for caution in (*found.cautions, *measures[0].cautions):
         log.warning(caution)
-    return distances(seen.take(rows), measure=measures[0].estimator), found.labels[rows]
+    return matrix_between(fitted_copy(measures[0].estimator, seen.take(rows)), seen.take(rows)), found.labels_of(rows)
 
 
 def load_new(
@@ -79,4 +82,5 @@ def _one_source(
     study, (source, *others) = prepared(data, labels, options)
     if others:
         raise InputError(f"{source.location} is one of {len(others) + 1} datasets. Name one of them.")
-    return study, replace(source, options=replace(source.options, shared=read_options(study, not strict).shared))
+    shared = read_options(study, truth_named(source.truth), several=not strict).shared
+    return study, replace(source, options=replace(source.options, shared=shared))

@@ -176,7 +176,8 @@ def compare(a: Results, b: Results) -> Results:
 def _missing(results: Findings) -> Iterator[str]:
     """The entries that the file lacks, though other parts of it refer to them."""
     for name, facts in results.datasets.items():
-        if name not in results.study.sizes:
+        has_samples = name not in results.procedures or results.procedures[name].trained
+        if has_samples and name not in results.study.sizes:
             yield f"study.sizes.{name}"
         if results.procedures and name not in results.procedures:
             yield f"procedures.{name}"

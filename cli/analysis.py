@@ -5,9 +5,9 @@ from pathlib import Path
 
 from simlab.api.analysis import Analysis
 from simlab.api.results import Results, load_results
+from simlab.cli.metrics import compute
 from simlab.cli.outputs import write_outputs
 from simlab.cli.request import Request
-from simlab.cli.study import compute
 from simlab.experiment.figures.reload import Origin
 from simlab.experiment.planning.study import RUNNING, SETTINGS, Study, make_study
 from simlab.experiment.results.published import with_published

@@ -68,8 +68,8 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. {f'Did you mean {close[0]}?' if close else 'See --help-all.'}")
 
 
-def read_study(script: Mapping[str, object], release: int = 2) -> Study:
-    """The study that the flags and a script's constants describe. `release` is the one that it was written for."""
+def read_study(script: Mapping[str, object]) -> Study:
+    """The study that the flags and a script's constants describe."""
     parser = Parser("Is a distance measure better than the standard ones, on your data?", EXAMPLES)
     parser.add_argument("--list", action="store_true", help="print the built-in measures, a line each")
     parser.add_argument("--help-all", action="help", help="explain every flag")
@@ -86,26 +86,23 @@ def read_study(script: Mapping[str, object], release: int = 2) -> Study:
 
         print_catalogue()
         sys.exit(0)
-    return make_study(edited_constants(script, release) | flags)
+    return make_study(edited_constants(script) | flags)
 
 
 def _spellings(name: str) -> str:
     return f"{flag(name)}/--no-{flag(name)[2:]}" if isinstance(getattr(Study, name), bool) else flag(name)
 
 
-def edited_constants(script: Mapping[str, object], release: int = 2) -> dict[str, object]:
-    """The settings whose constants differ from their defaults. The others must not override a preset.
-
-    A script may use the name of a later release's setting for a variable of its own, so that is not read.
-    """
-    edited, settings = {}, [name for name, setting in SETTINGS.items() if setting.release <= release]
+def edited_constants(script: Mapping[str, object]) -> dict[str, object]:
+    """The settings whose constants differ from their defaults. The others must not override a preset."""
+    edited = {}
     for constant, value in script.items():
         if not constant.isupper():
             continue
         name, value = positive(constant.lower(), value)
-        if name in settings and checked(name, value) != getattr(Study, name):
+        if name in SETTINGS and checked(name, value) != getattr(Study, name):
             edited[name] = checked(name, value)
-        elif name not in SETTINGS and (close := difflib.get_close_matches(name, settings, 1, 0.85)):
+        elif name not in SETTINGS and (close := difflib.get_close_matches(name, SETTINGS, 1, 0.85)):
             raise InputError(f"The constant {constant} is not a setting. Did you mean {close[0].upper()}?")
     for name in {"measures", "rivals", "transforms", "algorithms"}.intersection(edited):
         edited[name] = _by_place(script, name.upper()) or edited[name]

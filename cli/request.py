@@ -26,7 +26,7 @@ class Request:
     settings: dict[str, object]
 
 
-def read_request(script: Mapping[str, object], release: int = 2) -> Request:
+def read_request(script: Mapping[str, object]) -> Request:
     kinds = "".join(f"  {name:12}{what}\n" for name, what in FIGURES.items())
     parser = Parser("Draw a study's figures, and write its tables and report.", f"figures:\n{kinds}{EXAMPLES}")
     parser.usage = "%(prog)s [RESULTS.json] [options]"
@@ -43,7 +43,7 @@ def read_request(script: Mapping[str, object], release: int = 2) -> Request:
         raise InputError(f"COLUMNS takes two columns, not {len(columns)}.")
     number = None if record is None else whole(0)("--record", record)
     constants = {name: value for name, value in script.items() if name != "COLUMNS"}  # It is no misspelt COLUMN.
-    settings = edited_constants(constants, release)
+    settings = edited_constants(constants)
     return Request(str(results) if results else None, figures, columns, number, settings | flags)
 
 

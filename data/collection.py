@@ -1,31 +1,39 @@
 """Records that are looked up, and the collection that they are looked up in."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from simlab.data.data import Data
 from simlab.data.kinds.text import Text
 from simlab.data.options import ReadOptions
 from simlab.data.source import Source
 from simlab.data.tidy import checks, columns
+from simlab.data.tidy.assemble import assemble
 from simlab.data.tidy.table import matches, stacked
-from simlab.data.unlabelled import assembled, in_memory, of_texts
 from simlab.lib import InputError, count, listing, unknown
 
+MOST_CATEGORIES = 30
+"""A column with more distinct words than this holds text."""
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Collection:
     """The records that are looked up, and then any others that they are looked up among."""
 
     data: Data
     ids: list[pd.Index]
     """For each of the one or two sets: its own ids, or else its rows' numbers from 0."""
-    fields: pd.DataFrame | None
+    fields: pd.DataFrame | None = None
     """Where a record's text was joined from columns: those that both sets have."""
-    entities: np.ndarray | None
+    entities: np.ndarray | None = None
     """Each record's cell in the column that --matches names."""
+    blanks: np.ndarray = field(default_factory=lambda: np.arange(0))
+    """The records that have no text."""
 
     @property
     def within(self) -> bool:
@@ -41,18 +49,19 @@ class Collection:
         return np.arange(len(self.data) - len(self.ids[-1]), len(self.data))
 
 
-def load_collection(source: Source) -> Collection:
-    """A table with words in it is one text for each record, unless a kind is named."""
-    options, sets = source.options, source.read()[:1]
-    if (given := source.tables.get(options.against or "")) is not None:
-        sets.append(in_memory(given))
-    elif options.against:
-        sets += Source(options.against, options).read()[:1]
+def entities_of(n: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each of n records, a number that it shares with all that a chain of these pairs joins it to."""
+    return np.asarray(connected_components(coo_array((np.ones(len(first)), (first, second)), (n, n)), False)[1])
+
+
+def load_collection(source: Source, entity_column: str | None = None) -> Collection:
+    """A table that holds text is one text for each record, unless its kind or its measures say otherwise."""
+    options, sets = source.options, source.read_both()
     ids, tables, entities, unused = [], [], [], list[str]()
-    for found, file in zip(sets, [source.location, options.against], strict=False):
+    for found, file in zip(sets, [source.location, source.against], strict=False):
         table = stacked([found.records]) if isinstance(found.records, pd.DataFrame) else pd.DataFrame()
         names = list(table.columns)
-        entity = matches(names, options.matches)[:1] if options.matches else []
+        entity = matches(names, entity_column)[:1] if entity_column else []
         told = [it for each in (*options.drop, *options.numeric, *options.categorical) for it in matches(names, each)]
         keys = [name for name in names if checks.ID_NAME.search(name) and name not in (*entity, *told)]
         keys.sort(key=lambda name: (name.strip("_").lower() != "id", not name.lower().endswith("id")))
@@ -66,37 +75,59 @@ def load_collection(source: Source) -> Collection:
         tables.append(table.drop(columns=[*keys, *entity]))
     known = np.concatenate(entities) if len(entities) == len(sets) else None
     every = [name for table in tables for name in table.columns]
-    if absent := [it for it in options.drop if "*" not in it and it != options.matches and not matches(every, it)]:
+    if absent := [it for it in options.drop if "*" not in it and it != entity_column and not matches(every, it)]:
         raise unknown("column", absent[0], every)
     as_text = options.kind in (None, "text") and options.features
     if as_text and all(Text().holds(found.records) for found in sets):
         tables = [pd.DataFrame({"text": np.asarray(found.records, object)}).fillna("") for found in sets]
         data, fields = _joined(source, ids, tables)
-    elif as_text and all(map(_has_words, tables)):
+    elif as_text and _are_text(tables, options):
         data, fields = _joined(source, ids, [_measured(table, options) for table in tables])
     else:
         sets = [replace(found, records=it) if len(it) else found for found, it in zip(sets, tables, strict=True)]
-        data, fields = assembled(sets, replace(options, complete=False)), None
+        # Names are all distinct, and a function that asks for a table is to get them.
+        data, fields = assemble(sets, options, keeps_columns=options.kind == "tables"), None
         if len(data) < sum(map(len, ids)):
             raise InputError(f"Some records cannot be read: {listing(data.dropped)}. Correct them, or take them out.")
     if unused:
         cure = "To keep one, name it in --numeric or --categorical."
         data = data.noted(f"Left out as {checks.IDENTIFIER}: {listing(map(repr, unused))}. {cure}")
     data = replace(data, name=source.name, names=_names(ids), unused=(*data.unused, *unused))
-    return Collection(data, ids, fields, known)
+    blanks = [i for i, text in enumerate(Text().rows(data.records)) if not text.strip()] if fields is not None else []
+    return Collection(data=data, ids=ids, fields=fields, entities=known, blanks=np.array(blanks, int))
 
 
-def _has_words(table: pd.DataFrame) -> bool:
-    cells = pd.Series(table.head(1000).to_numpy(object).ravel()).dropna().map(lambda it: it if type(it) is str else "")
-    words = cells[~cells.str.casefold().isin(columns.MISSING)] if len(cells) else cells
-    return len(words) > 0 and bool(words.str.contains(r"[^\W\d_eE]").any())
+def _are_text(tables: list[pd.DataFrame], options: ReadOptions) -> bool:
+    """Numbers and categories alone make a table, unless text was asked for."""
+    is_asked_for = options.as_text or options.kind == "text" or options.column
+    if not is_asked_for and options.as_text is not None:
+        return False
+    if not all(any(len(_words(column)) for _, column in table.items()) for table in tables):
+        return False
+    measured = [_measured(table.head(1000), options) for table in tables]
+    return bool(is_asked_for) or any(it.shape[1] == 1 or any(_is_text(it[name]) for name in it) for it in measured)
+
+
+def _words(column: pd.Series) -> pd.Series:
+    """Among the first cells, those that hold letters."""
+    cells = pd.Series(
+        [it for it in column.head(1000) if type(it) is str] if column.dtype.kind == "O" else [], dtype=str
+    )
+    return cells[cells.str.contains(r"[^\W\d_eE]", flags=re.UNICODE) & ~cells.str.casefold().isin(columns.MISSING)]
+
+
+def _is_text(column: pd.Series) -> bool:
+    """Categories are few, and recur. Cells of several words need to differ less, since duplicates repeat them."""
+    words = _words(column)
+    share = 0.3 if 2 * words.str.contains(" ").sum() > len(words) else 0.9
+    return words.nunique() > min(MOST_CATEGORIES, share * len(words))
 
 
 def _measured(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     names = list(table.columns)
     if options.column and not matches(names, options.column):
         raise unknown("column to measure", options.column, names)
-    dropped = [name for each in options.drop for name in matches(names, each)]
+    dropped = [name for each in (*options.drop, options.label) if each for name in matches(names, each)]
     kept = [name for name in (matches(names, options.column) if options.column else names) if name not in dropped]
     if not kept:
         raise InputError("No column is left to measure. Take one out of --drop.")
@@ -110,16 +141,11 @@ def _joined(source: Source, ids: list[pd.Index], tables: list[pd.DataFrame]) -> 
     names = dict.fromkeys(name for table in widest_first for name in table.columns)
     notes = []
     if len(names) > 1:
-        other_way = " With --kind table, a function gets the fields by name." if source.options.matches else ""
-        notes.append(f"Each record is one text, joined from {listing(names)}.{other_way}")
+        other_way = "With --kind table, a function gets the fields by name."
+        notes.append(f"Each record is one text, joined from {listing(names)}. {other_way}")
     notes += [f"{count(texts.count(''), 'record')} of {len(texts):,} had no text."] if "" in texts else []
-    data = replace(
-        of_texts(texts, source.name),
-        test_start=len(ids[0]) if len(ids) > 1 else None,
-        given=tuple(map(len, ids)),
-        ids=np.concatenate([np.arange(len(each)) for each in ids]),
-        notes=tuple(notes),
-    )
+    sets = np.split(np.array(texts, object), [len(ids[0])])[: len(ids)]
+    data = replace(Data.of(*sets), given=tuple(map(len, ids)), notes=tuple(notes))
     return data, pd.concat(tables, join="inner", ignore_index=True)
 
 

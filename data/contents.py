@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from simlab.data.kinds.kind import Records
+from simlab.data.kinds.kind import Records, as_records
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,3 +28,10 @@ class Contents:
     """Each record's own id."""
     roles: pd.DataFrame | None = None
     """Beside an array of labels: the columns that --group and --time may name."""
+
+    @classmethod
+    def in_memory(cls, given: object) -> "Contents":
+        """Records without labels. An index other than pandas' default gives their ids."""
+        index = given.index if isinstance(given, pd.DataFrame | pd.Series) else None
+        has_ids = index is not None and not index.equals(pd.RangeIndex(len(index)))
+        return cls(as_records(given), names=np.asarray(index) if has_ids else None)

@@ -24,21 +24,26 @@ class Strata:
         """From the name of each record's stratum."""
         return cls(*np.unique(names, return_inverse=True))
 
+    @classmethod
+    def one(cls, n: int) -> "Strata":
+        """Records without labels are all in one stratum."""
+        return cls(np.array(["all"]), np.zeros(n, int))
+
     @property
     def by_record(self) -> np.ndarray:
         return np.asarray(self.names[self.codes])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Data:
-    """Records with their labels. Where the test set is fixed, it follows the training records."""
+    """Records, with any labels. A fixed test set follows the training records, and a collection its queries."""
 
     records: Records
-    labels: np.ndarray
-    """Each record's class or, if `continuous`, its value."""
     ids: np.ndarray
     """Each record's position in its file, from 0."""
     strata: Strata
+    labels: np.ndarray | None = None
+    """Each record's class or, if `continuous`, its value."""
     test_start: int | None = None
     name: str = "DATA"
     family: str | None = None
@@ -78,7 +83,24 @@ class Data:
     """A column of dates in whose order the rows stand."""
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.ids)
+
+    @classmethod
+    def of(cls, *sets: Records) -> "Data":
+        """One or two sets of records without labels, as they are."""
+        ids = np.concatenate([np.arange(len(each)) for each in sets])
+        records, test_start = (np.concatenate(sets), len(sets[0])) if len(sets) > 1 else (sets[0], None)
+        return cls(records=records, ids=ids, strata=Strata.one(len(ids)), test_start=test_start)
+
+    @property
+    def known_labels(self) -> np.ndarray:
+        """For code that only studies with labels reach."""
+        assert self.labels is not None
+        return self.labels
+
+    def labels_of(self, rows: np.ndarray) -> np.ndarray | None:
+        """As a measure's `fit` gets them."""
+        return None if self.labels is None else self.labels[rows]
 
     @cached_property
     def kind(self) -> Kind:
@@ -95,15 +117,17 @@ class Data:
         """A hash of everything here that can change a result."""
         layout, values = self.kind.content(self.records)
         values += self.groups.tobytes() if self.grouped_by and self.groups is not None else b""
-        values += self.labels.tobytes() if self.continuous else b""
+        values += self.known_labels.tobytes() if self.continuous else b""
         values += b"" if self.times is None else self.times.tobytes() + str(self.time_gap).encode()
-        heading = repr((layout, self.test_start, self.strata.by_record.tolist()))
+        # Results files hold this hash, and are compared by it. Their format fills an absent label's place with 0 or 1.
+        strata = np.arange(len(self)) % 2 if self.labels is None else self.strata.by_record
+        heading = repr((layout, self.test_start, strata.tolist()))
         return hashlib.sha256(heading.encode() + values).hexdigest()
 
     @property
     def contents(self) -> str:
         """A hash of the records with their labels, whatever their order and the names of the columns."""
-        labels = pd.util.hash_array(self.labels.astype(str).astype(object))
+        labels = pd.util.hash_array(self.known_labels.astype(str).astype(object))
         records = pd.util.hash_array(np.asarray(self.kind.hashes(self.records)))
         return hashlib.sha256(np.sort(records ^ labels).tobytes()).hexdigest()
 
@@ -125,7 +149,7 @@ class Data:
         return replace(
             self,
             records=self.kind.select(self.records, rows),
-            labels=self.labels[rows],
+            labels=self.labels_of(rows),
             ids=self.ids[rows],
             strata=Strata(self.strata.names, self.strata.codes[rows]),
             test_start=self.test_start and int((rows < self.test_start).sum()),
@@ -139,7 +163,7 @@ class Data:
         """The dataset with just these rows, in their order. Unlike a subset, it can be studied in its own right."""
         part = self.subset(rows)
         strata = Strata.of(part.strata.by_record)
-        if len(strata.names) < 2 or part.test_start in (0, len(rows)):
+        if len(strata.names) < min(2, len(self.strata.names)) or part.test_start in (0, len(rows)):
             raise InputError(" ".join([*self.cautions[-1:], "Too few records are left. Check the ids."]))
         return replace(part, strata=strata, groups=None if part.groups is None else pd.factorize(part.groups)[0])
 

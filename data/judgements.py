@@ -10,15 +10,16 @@ import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
 from simlab.data.collection import Collection
+from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.kinds.kind import kind_named
-from simlab.data.options import ReadOptions
+from simlab.data.options import InMemory, ReadOptions
 from simlab.data.read.matrix import holds_matrix, read_matrix
 from simlab.data.side_file import read_cells
 from simlab.data.source import Source
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
 from simlab.data.tidy import checks, columns
-from simlab.data.unlabelled import assembled, in_memory, of_texts
+from simlab.data.tidy.assemble import assemble
 from simlab.lib import InputError, count, listing
 
 MOST_LISTED, MOST_REFERENCED = 5_000_000, 5000
@@ -46,8 +47,8 @@ class Listed:
 
 def read_ratings(source: Source, data: Data | None) -> Listed:
     """Without `data`, the file holds the records themselves. A pair that is listed again is another judgement."""
-    file = source.options.ratings[0]
-    cells = _cells(source, file, 3)
+    file = str(source.judgements)
+    cells = _cells(source, 3)
     places = range(cells.shape[1])
     numbers = [i for i in places if _numbers(cells[i].iloc[1:]) is not None]
     if data is None:
@@ -97,13 +98,13 @@ def _rating(file: str, found: dict[str, np.ndarray]) -> tuple[np.ndarray, np.nda
 
 def read_triplets(source: Source, data: Data | None) -> Listed:
     """A triplet that is listed again, either way round, is another person's vote."""
-    file = source.options.triplets[0]
+    file = str(source.judgements)
     if ".json" in Path(file).suffixes:
         raise InputError(
             f"{file} is JSON. Save its list of triplets as CSV, as with "
             "pandas.DataFrame(json.load(open(FILE))[KEY]).to_csv(NEW, header=False, index=False)."
         )
-    cells = _cells(source, file, 3)
+    cells = _cells(source, 3)
     cells = cells.iloc[:, 1:] if cells.shape[1] == 4 and re.fullmatch(r"(?i)(id)?", cells.iloc[0].iloc[0]) else cells
     if cells.shape[1] > 3:
         raise InputError(f"{file} has {cells.shape[1]} columns. Keep three: the anchor, the closer and the farther.")
@@ -132,15 +133,15 @@ def _place_in_triplet(name: str) -> int:
 
 def read_reference(source: Source, data: Data) -> tuple[Data, np.ndarray]:
     """The records that the reference has, and the true distances among them."""
-    file, options = str(source.options.reference), ReadOptions(unlabelled=True, encoding=source.options.encoding)
-    given = pd.DataFrame(cast(np.ndarray, source.tables[file])) if file in source.tables else None
+    file, options = str(source.judgements), ReadOptions(labelled=False, encoding=source.options.encoding)
+    given = pd.DataFrame(cast(np.ndarray, it.rows)) if isinstance(it := source.judgements, InMemory) else None
     if given is not None and checks.is_symmetric(given.select_dtypes("number").to_numpy()):
         matrix, said = as_stored_matrix("reference", given), "The true distances are the matrix that was given."
     elif given is None and (file.endswith((".npy", ".dist", ".phy")) or holds_matrix(Path(file))):
         matrix, said = read_matrix(Path(file), options.encoding), f"The true distances are the matrix in {file}."
     else:
-        sets = Source(file, options).read() if given is None else [in_memory(given)]
-        matrix, said = _from_variables(assembled(sets, replace(options, ids=frozenset(_ids(data)))), file)
+        sets = Source(file, options).read() if given is None else [Contents.in_memory(given)]
+        matrix, said = _from_variables(assemble(sets, replace(options, ids=frozenset(_ids(data)))), file)
     rows = matrix.rows_of(data)
     notes = [said, "Its rows are joined by id." if matrix.joins_by_id(data) else "Its rows are taken in their order."]
     if (rows < 0).any():
@@ -166,8 +167,8 @@ def _from_variables(variables: Data, file: str) -> tuple[StoredMatrix, str]:
 
 def read_links(source: Source, collection: Collection, graded: bool) -> Listed:
     """Rows of a query, a record of the collection and, if `graded`, a grade."""
-    file = str(source.options.relevance if graded else source.options.matches)
-    cells, data = _link_columns(_cells(source, file, 2), graded), collection.data
+    file = str(source.judgements)
+    cells, data = _link_columns(_cells(source, 2), graded), collection.data
     if cells.shape[1] > 3:
         raise InputError(f"{file} has {cells.shape[1]} columns. Keep two of ids and, if it has one, that of grades.")
     ids = [pd.Index(np.asarray(data.names)[rows]) for rows in (collection.queries, collection.searched)]
@@ -201,8 +202,9 @@ def _link_columns(cells: pd.DataFrame, graded: bool) -> pd.DataFrame:
     return cells[[second, first, *rest]] if QUERY.fullmatch(names[second]) else cells
 
 
-def _cells(source: Source, file: str, fewest: int) -> pd.DataFrame:
-    cells = read_cells(file, source.options, source.tables.get(file))
+def _cells(source: Source, fewest: int) -> pd.DataFrame:
+    assert source.judgements
+    cells = read_cells(file := source.judgements, source.options)
     if cells.shape[1] < fewest or not 2 <= len(cells) <= MOST_LISTED:
         raise InputError(
             f"{file} has {count(len(cells), 'row')} of {count(cells.shape[1], 'column')}. "
@@ -237,15 +239,15 @@ def _resolved(
     source: Source, data: Data | None, cells: pd.DataFrame, blank: np.ndarray, notes: list[str]
 ) -> tuple[Data, np.ndarray, np.ndarray]:
     """The records, each judgement's rows among them, and which of the judgements are kept."""
-    file = (source.options.ratings or source.options.triplets)[0]
+    file = str(source.judgements)
     notes += [f"Dropped {count(int(blank.sum()), 'row')} with an empty cell."] if blank.any() else []
     texts, kept = cells.to_numpy()[~blank], np.flatnonzero(~blank)
     if data is None:
         rows, distinct = pd.factorize(texts.ravel())
         if all(map(str.isdecimal, distinct)):
             raise InputError(f"The records in {file} are numbers. If they are ids, name their file in --dataset.")
-        data = of_texts(distinct.tolist(), source.name)
-        data = replace(data, records=_of_kind(data, source.options))
+        data = Data.of(np.array(distinct.tolist(), object))
+        data = replace(data, name=source.name, records=_of_kind(data, source.options))
     else:
         rows = _rows_of(data, texts.ravel(), file, notes)
     rows = rows.reshape(texts.shape)

@@ -5,23 +5,25 @@ from pathlib import Path
 
 from simlab.lib import InputError
 
-FORMS = "ratings", "triplets", "reference", "relevance", "matches", "unlabelled"
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """What a program gave in place of a file of judgements, or of a collection."""
+
+    setting: str
+    rows: object
+
+    def __str__(self) -> str:
+        return f"<{self.setting}>"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """How to read one dataset. The settings of these names describe each."""
 
     label: str | None = None
     label_file: str | None = None
     transpose: bool = False
-    ratings: tuple[str, ...] = ()
-    triplets: tuple[str, ...] = ()
-    reference: str | None = None
-    against: str | None = None
-    relevance: str | None = None
-    matches: str | None = None
-    unlabelled: bool = False
     group: str | None = None
     test: str | None = None
     time: str | None = None
@@ -38,33 +40,27 @@ class ReadOptions:
     encoding: str = "utf-8-sig"
     decimal: str | None = None
     dates: str | None = None
+    labelled: bool = True
+    """Whether the truth is a label of each record. If not, a column of labels is left out."""
     continuous: bool = False
     """Whether the label is a quantity, as the study's score decides."""
     ids: frozenset[str] = frozenset()
     """The ids of the study's matrices. The column that holds them names the records."""
     row_numbers: frozenset[str] = frozenset()
     """The ids of matrices that may only count their rows, as R and pandas write when they have no others."""
-    inline: bool = False
-    """Whether the file of ratings or triplets holds the records themselves."""
+    as_text: bool | None = None
+    """In a search, whether the measures want each row of a table as one text. With None, the table decides."""
+    bare_arrays: bool = False
+    """Whether an array of numbers stays as it is. Otherwise it becomes a table, which most measures standardise."""
     features: bool = True
     """False if matrices give all the distances, so that ids and labels suffice."""
     shared: frozenset[str] = frozenset()
     """The column names that were given for several datasets at once, and so may be absent from this one."""
 
     @property
-    def form(self) -> str | None:
-        """The option that gives the truth, if that is not labels."""
-        given = [name for name in FORMS if getattr(self, name)]
-        if len(given) > 1:
-            raise InputError(f"--{given[0]} and --{given[1]} are two truths. Give one, and run again for the other.")
-        if self.against and given not in (["relevance"], ["matches"]):
-            raise InputError("--against names a collection to search. Add --relevance or --matches.")
-        return given[0] if given else None
-
-    @property
     def labels_elsewhere(self) -> bool:
         """Whether the file's header does not name the label."""
-        return bool(self.label_file or self.transpose or self.form)
+        return bool(self.label_file or self.transpose or not self.labelled)
 
     @property
     def time_column(self) -> str | None:

@@ -1,25 +1,21 @@
 """A small table that goes with a dataset, such as scores or labels, read as cells of text."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from simlab.data.contents import Contents
-from simlab.data.options import ReadOptions
+from simlab.data.options import InMemory, ReadOptions
 from simlab.data.source import Source
 from simlab.data.tidy import columns
 from simlab.lib import InputError
 
 
-def read_cells(location: str, options: ReadOptions, given: object = None) -> pd.DataFrame:
-    """Every row of the table, a header too, as tidy text under numbered columns. Each is indexed by its line.
-
-    If its rows are `given` in memory, no file is read.
-    """
-    if given is None:
-        found = Source(location, replace(ReadOptions(), header=False, encoding=options.encoding)).read()[0]
+def read_cells(location: str | InMemory, options: ReadOptions) -> pd.DataFrame:
+    """Every row of the table, a header too, as tidy text under numbered columns. Each is indexed by its line."""
+    if isinstance(location, str):
+        found = Source(location, ReadOptions(header=False, encoding=options.encoding)).read()[0]
     else:
+        given = location.rows
         rows = given if isinstance(given, pd.DataFrame) else pd.DataFrame(np.array(given, object))
         found = Contents(rows.rename(columns=lambda name: str(name + 1) if isinstance(name, int) else name))
     if not isinstance(table := found.records, pd.DataFrame):

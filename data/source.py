@@ -1,7 +1,7 @@
 """One dataset with its own options, which is loaded when its turn comes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,7 +12,7 @@ import pandas as pd
 from simlab.data import DATASETS
 from simlab.data.contents import Contents
 from simlab.data.data import Data
-from simlab.data.options import ReadOptions
+from simlab.data.options import InMemory, ReadOptions
 from simlab.data.read import NAMED_READERS, READERS
 from simlab.data.read.files import refuse_unread, unpacked
 from simlab.data.read.matrix import holds_matrix
@@ -35,8 +35,14 @@ class Source:
     contents: Sequence[Contents] = ()
     title: str | None = None
     """Its name, if not that of its file."""
-    tables: Mapping[str, object] = field(default_factory=dict)
-    """What was given in memory in place of a file, by the text that stands for it in the options."""
+    truth: str = "classes"
+    """The name in TRUTHS of what it is judged against."""
+    judgements: str | InMemory | None = None
+    """Where that truth is, if not in the labels: a file, or a column of entities."""
+    against: str | InMemory | None = None
+    """The collection in which its records are looked up."""
+    inline: bool = False
+    """Whether the judgements hold the records themselves."""
 
     def __post_init__(self) -> None:
         """What can be checked without reading."""
@@ -62,12 +68,13 @@ class Source:
     @property
     def size(self) -> int:
         """The bytes of the files that loading it would read."""
-        files = [file for path in self._paths for file in (path.iterdir() if path.is_dir() else [path])]
+        paths = [*self._paths, *(Path(each) for each in (self.judgements, self.against) if isinstance(each, str))]
+        files = [file for path in paths for file in (path.iterdir() if path.is_dir() else [path])]
         return sum(file.stat().st_size for file in files if file.is_file())
 
     def load(self) -> Data:
         try:
-            return replace(assemble(self.read(), self.options), name=self.name)
+            return replace(assemble(self.read_both() if self.against else self.read(), self.options), name=self.name)
         except InputError as error:
             if self._paths and self.size < MOST_DOUBTED and not self.options.kind and holds_matrix(self._paths[0]):
                 raise not_a_dataset(self.location) from error
@@ -81,9 +88,15 @@ class Source:
             sets = list(self.contents or resolve_name(DATASETS[self._named])(*self.location.split(":")[1:], options))
         sets = list(map(transposed, sets)) if options.transpose else sets
         if options.label_file:
-            side = Source(options.label_file, ReadOptions(options.label, encoding=options.encoding)).read()[0]
+            side = Source(options.label_file, ReadOptions(label=options.label, encoding=options.encoding)).read()[0]
             sets = [with_labels(each, pd.DataFrame(side.records), options) for each in sets]
         return sets
+
+    def read_both(self) -> list[Contents]:
+        """Its first set of records, and then any collection that they are looked up in."""
+        if isinstance(self.against, InMemory):
+            return [self.read()[0], Contents.in_memory(self.against.rows)]
+        return [self.read()[0], *(Source(self.against, self.options).read()[:1] if self.against else [])]
 
     @property
     def _named(self) -> str:
@@ -98,7 +111,7 @@ class Source:
 
 
 def _reader(path: Path, options: ReadOptions) -> str:
-    if options.form and path.is_dir() and not folder_reader(path):  # Without classes, files need no subfolders.
+    if not options.labelled and path.is_dir() and not folder_reader(path):  # Without classes, files need no subfolders.
         has_pictures = any(file.suffix.lower() in (".png", ".jpg", ".jpeg") for file in path.iterdir())
         return "simlab.data.read.pictures:read" if has_pictures else TEXT_FOLDERS
     if not path.is_dir():

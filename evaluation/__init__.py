@@ -15,13 +15,13 @@ SCORES = {
     "mae": "simlab.evaluation.errors:MAE",
     "rmse": "simlab.evaluation.errors:RMSE",
     "r2": "simlab.evaluation.errors:R2",
-    "spearman": "simlab.evaluation.judged:SPEARMAN",
-    "ap": "simlab.evaluation.judged:AP",
-    "agreement": "simlab.evaluation.judged:AGREEMENT",
-    "ndcg@K": "simlab.evaluation.judged:ndcg_at",
-    "mrr": "simlab.evaluation.judged:MRR",
-    "recall@K": "simlab.evaluation.judged:recall_at",
-    "f1": "simlab.evaluation.judged:F1",
+    "spearman": "simlab.evaluation.pair_scores:SPEARMAN",
+    "ap": "simlab.evaluation.pair_scores:AP",
+    "agreement": "simlab.evaluation.pair_scores:AGREEMENT",
+    "ndcg@K": "simlab.evaluation.retrieval:ndcg_at",
+    "mrr": "simlab.evaluation.retrieval:MRR",
+    "recall@K": "simlab.evaluation.retrieval:recall_at",
+    "f1": "simlab.evaluation.pair_scores:F1",
 }
 """A name that ends in @K leads to a function from that number to the score."""
 

@@ -1,5 +1,6 @@
 """The measure that is chosen for the data, on training records only."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
+from simlab.evaluation.choice import MARGIN, Merit, choose
 from simlab.evaluation.errors import MAE
 from simlab.evaluation.score import Score
 from simlab.evaluation.search import Candidate, Search, SelfTuning, Tuning, combinations_of
@@ -34,8 +36,6 @@ FEWEST_DISTINCT = 50
 """With fewer distinct records than this, copies are the rule, and new records will have them too."""
 SHORTLIST_VALUES = 64_000
 """The values in the records on which a shortlist is judged. An elastic measure's work grows with their square."""
-MARGIN = 2
-"""The standard errors by which a rival must beat the first of a shortlist."""
 
 
 class Auto(Sum, SelfTuning):
@@ -48,6 +48,7 @@ class Auto(Sum, SelfTuning):
     Parameters:
         labels: Whether measures that learn from labels take part. The choice reads the labels either way.
         measure: The `chosen_` of an earlier fit, to take that measure again with no search.
+        scale: That of a table's numbers, for the candidates that take a scale.
 
     Attributes:
         chosen_: The text from which `get_measure` builds the winner.
@@ -67,10 +68,18 @@ class Auto(Sum, SelfTuning):
     uses_labels = True
     in_all = False
 
-    def __init__(self, labels: bool = True, measure: str | None = None) -> None:
+    def __init__(self, labels: bool = True, measure: str | None = None, scale: str | None = None) -> None:
         if not isinstance(labels, bool):
             raise InputError(f"auto takes labels=true or labels=false, not {labels!r}.")
-        self.labels, self.measure = labels, measure
+        self.labels, self.measure, self.scale = labels, measure, scale
+
+    def _copy_on_scale(self, scale: str) -> Measure:
+        return copy.deepcopy(self).set_params(scale=scale) if self.scale is None else self
+
+    def on_scale(self, name: str, records: Records) -> str:
+        """The text of a candidate, with the scale if it takes one."""
+        takes_scale = self.scale and get_measure(name)._takes_scale(records)
+        return with_options(name, {"scale": self.scale}) if takes_scale else name
 
     def unsuited(self, records: Records) -> str | None:
         return None if suited(records) else f"No built-in measure works on {kind_of(records).name}."
@@ -83,10 +92,10 @@ class Auto(Sum, SelfTuning):
             raise InputError(f"There are {len(records)} records. Give one label, and any group, for each.")
         records, labels = as_records(records), np.asarray(labels)
         ks, score = customary_tuning(records).ks, MAE if is_quantity(labels) else ACCURACY
-        self.choose(Search(records, labels, Validation(labels, ks, score, groups)))
+        self.tune(Search(records, labels, Validation(labels, ks, score, groups)))
         return self
 
-    def choose(self, search: Search) -> Validated:
+    def tune(self, search: Search) -> Validated:
         if reason := self.unsuited(search.records):
             raise Skip(reason)
         kind, validation = kind_of(search.records), search.validation
@@ -96,7 +105,7 @@ class Auto(Sum, SelfTuning):
             validation = validation.among(np.arange(len(records)), copies)
         search = replace(search, records=records, validation=validation)
         if self.measure:
-            [winner] = _Stage(search, FINAL_RECORDS).in_folds([self.measure])
+            [winner] = _Stage(search, FINAL_RECORDS).in_folds([self.on_scale(self.measure, records)])
         elif shortlist := customs_of(kind).shortlist:
             winner = self._from_shortlist(search, shortlist)
         else:
@@ -108,14 +117,14 @@ class Auto(Sum, SelfTuning):
         return replace(winner.validated, criterion="the Brier score") if by_brier else winner.validated
 
     def _from_catalogue(self, search: Search) -> Candidate:
-        free, learned = _candidates(search.records, search.validation)
+        free, learned = _candidates(search.records, search.validation, self.scale)
         for size, places in SCREENINGS:
             if len(free) > places:
                 free = [_name(entry) for entry in _Stage(search, size).leaving_out(free)[:places]]
         final = _Stage(search, FINAL_RECORDS)
         singles = final.in_folds([*learned, *free] if self.labels else free)
         blends = [members for n in range(2, MOST_PARTS + 1) for members in combinations(singles[:MOST_PARTS], n)]
-        return max([singles[0], *final.search.run(blends, final.blend)], key=final.merit)
+        return choose([singles[0], *final.search.run(blends, final.blend)], final.merit)
 
     def _from_shortlist(self, search: Search, shortlist: Sequence[str]) -> Candidate:
         """The first of the list, unless another clearly beats it."""
@@ -125,13 +134,9 @@ class Auto(Sum, SelfTuning):
         size = np.clip(SHORTLIST_VALUES // kind_of(records).width(records), MARGIN**2, FINAL_RECORDS)
         final = _Stage(search, int(size))
         [default] = final.in_folds(names[:1])
-        errors = final.errors(default)
-        if np.count_nonzero(errors) > MARGIN**2:  # Or not even a faultless rival would be clearly better.
-            for rival in final.in_folds(names[1:]):
-                gains = errors - final.errors(rival)
-                if final.merit(rival) > final.merit(default) and gains.sum() > MARGIN * np.linalg.norm(gains):
-                    return rival
-        return default
+        could_lose = np.count_nonzero(final.errors(default)) > MARGIN**2  # Or not even to a faultless rival.
+        rivals = final.in_folds(names[1:]) if could_lose else []
+        return choose([default, *rivals], final.merit, first_is_default=True)
 
 
 def customary_tuning(records: Records, score: Score = ACCURACY) -> Tuning:
@@ -144,7 +149,7 @@ def _serves(measure: Measure, records: Records, validation: Validation) -> bool:
     return not measure.unsuited(records) and not (validation.score.continuous and measure.needs_classes)
 
 
-def _candidates(records: Records, validation: Validation) -> tuple[list[str], list[str]]:
+def _candidates(records: Records, validation: Validation, scale: str | None) -> tuple[list[str], list[str]]:
     """The text of each suitable measure at a few points of its grid: the label-free ones, and the others."""
     known, free, learned = catalogue(), list[str](), list[str]()
     for name in suited(records, tuned=True):
@@ -155,6 +160,8 @@ def _candidates(records: Records, validation: Validation) -> tuple[list[str], li
             and measure._affordable(records, validation.width)
         ):
             grid = {key: _thinned(values) for key, values in measure.param_grid.items()}
+            if scale and measure._takes_scale(records):
+                grid["scale"] = [scale]
             names = [with_options(name, params) for params in _thinned(combinations_of(grid))]
             (learned if measure.uses_labels else free).extend(names)
     return free, learned
@@ -178,9 +185,10 @@ class _Stage:
         self.search = search.among(np.sort(order[:size]))
         self.validation = self.search.validation
 
-    def merit(self, entry: Candidate) -> tuple[float, ...]:
+    def merit(self, entry: Candidate) -> Merit:
         """Accuracy is too noisy to choose among many measures by, so the Brier score stands in for it."""
-        return (-entry.validated.least_error,) if self.validation.score is ACCURACY else entry.validated.merit
+        merit = Merit(-entry.validated.least_error) if self.validation.score is ACCURACY else entry.validated.merit
+        return replace(merit, contributions=-self.errors(entry))
 
     def errors(self, entry: Candidate) -> np.ndarray:
         return self.validation.squared_errors(entry.validated.estimates)

@@ -40,13 +40,13 @@ class CellResult(Struct, frozen=True, omit_defaults=True):
     """Whether its score is no better than guessing."""
     chosen: dict[str, dict[str, int]] = {}
     """For each parameter that was tuned, in how many samples each value was chosen."""
+    crashed: bool = False
+    """Whether it failed by ending its process, or trying to."""
 
     @property
     def uninformative(self) -> bool:
         """Such a cell is never the best of its row."""
         return self.chance or self.degenerate > 0
-
-    hollow = uninformative  # Programs written for an earlier release may use this name.
 
     @property
     def main_metric(self) -> str:

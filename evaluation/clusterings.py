@@ -9,18 +9,28 @@ from scipy.stats.contingency import crosstab
 from simlab.evaluation.score import Score
 from simlab.similarities.engine.space import Space
 
-ARI = Score("ari", "ARI", bounds=(-0.5, 1), of_clusters=True)
-
 
 def agreement(classes: np.ndarray, clusters: np.ndarray) -> dict[str, float | None]:
     """ARI and V-measure against the classes. scikit-learn's give the same, but check their input for far longer."""
     table = crosstab(classes, clusters).count.astype(float)
     sides, n = (table.sum(axis=1), table.sum(axis=0)), len(classes)
-    both, in_class, in_cluster = (float((each * (each - 1)).sum()) for each in (table, *sides))
-    expected = in_class * in_cluster / max(n * (n - 1), 1)
-    ari = 1.0 if both == in_class == in_cluster else (both - expected) / ((in_class + in_cluster) / 2 - expected)
     joint, *apart = (float(entr(each / n).sum()) for each in (table, *sides))
-    return {"ari": ari, "v_measure": max(0.0, 2 - 2 * joint / sum(apart)) if sum(apart) else 1.0}
+    return {
+        "ari": float(_adjusted_rand((classes, clusters))),
+        "v_measure": max(0.0, 2 - 2 * joint / sum(apart)) if sum(apart) else 1.0,
+    }
+
+
+def _adjusted_rand(found: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """From the classes and the clusters. It is one number for the whole clustering."""
+    table = crosstab(*found).count.astype(float)
+    both, in_class, in_cluster = (float((it * (it - 1)).sum()) for it in (table, table.sum(axis=1), table.sum(axis=0)))
+    expected = in_class * in_cluster / max(table.sum() * (table.sum() - 1), 1)
+    is_same = both == in_class == in_cluster
+    return np.array(1.0 if is_same else (both - expected) / ((in_class + in_cluster) / 2 - expected))
+
+
+ARI = Score("ari", "ARI", _adjusted_rand, bounds=(-0.5, 1), of_clusters=True)
 
 
 def silhouettes(space: Space, clusterings: Sequence[np.ndarray]) -> list[float | None]:

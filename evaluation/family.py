@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import stdtrit
 
-from simlab.evaluation.paired import Evidence, Gap
+from simlab.evaluation.paired import Contributions, Gap
 from simlab.evaluation.verdict import ALPHA, Pair, Verdict
 
 DRAWS = 20_000
@@ -19,7 +19,7 @@ MOST_SIMULATED = 8_000_000
 class Family:
     """The first evidence is by the chosen score. Any other is by a second score of the same predictions."""
 
-    evidence: Sequence[Evidence]
+    contributions: Sequence[Contributions]
 
     def judge(self, pairs: Sequence[Pair]) -> list[Verdict]:
         """A verdict for each pair by each score.
@@ -27,7 +27,7 @@ class Family:
         It steps down: gaps whose |t| passes the 95% point of the largest |t| are settled, and the point is found again
         among the rest (Romano and Wolf, 2005).
         """
-        gaps = [each.gap(pair) for each in self.evidence for pair in pairs]
+        gaps = [each.gap(pair) for each in self.contributions for pair in pairs]
         if not gaps or self._freedom < 1:
             return [Verdict(*gap.pair, gap.mean, score=gap.score.name) for gap in gaps]
         sizes, settled_at = np.abs([gap.t for gap in gaps]), dict[int, float]()
@@ -47,7 +47,7 @@ class Family:
         """
         if not counted or self._freedom < 1:
             return None
-        gaps = [each.gap((rival, name)) for each in self.evidence for rival in rivals]
+        gaps = [each.gap((rival, name)) for each in self.contributions for rival in rivals]
         ahead = {gap.pair for gap in gaps[: len(rivals)] if gap.t > 0 and gap.pair[0] in counted}
         clearest = max((gap for gap in gaps if gap.pair in ahead), key=lambda gap: gap.t, default=None)
         if clearest is None or clearest.t <= self._quantile(ALPHA):
@@ -57,7 +57,7 @@ class Family:
 
     @property
     def _freedom(self) -> int:
-        return self.evidence[0].freedom
+        return self.contributions[0].freedom
 
     def _quantile(self, tail: float) -> float:
         return float(-stdtrit(self._freedom, tail))
@@ -82,7 +82,7 @@ class Family:
         """The error of each measure's mean by each score, as its loadings on independent draws; and those draws."""
         residuals = {
             (it.score.name, name): it.by_item(it.residuals(sums))
-            for it in self.evidence
+            for it in self.contributions
             for name, sums in it.sums.items()
         }
         loadings = np.transpose(np.linalg.qr(np.transpose(list(residuals.values())), mode="r"))

@@ -56,7 +56,7 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Contributions:
     """Every measure's contributions to a score, summed within units: records or groups, which are independent."""
 
     score: Score
@@ -65,8 +65,8 @@ class Evidence:
     """For each unit, the times that one of its records was scored."""
     records: int
     """The distinct records that were scored."""
-    trained: int
-    """The distinct units that were trained on."""
+    trained: int | None = None
+    """The distinct units that were trained on, if any were."""
     both: int = 0
     """The units that were both scored and trained on."""
     halves: Mapping[str, np.ndarray] = field(default_factory=dict)
@@ -96,7 +96,7 @@ class Evidence:
         variance = max(self._variance(self.residuals(sums)), least**2)
         if self.halves:
             variance += self._training_variance(self.halves[a] - self.halves[b])
-        else:
+        elif self.trained:
             variance *= 1 + (units + (0 if score.uses_votes else RANKING_ALLOWANCE * self.both)) / self.trained
         variance *= 1 + (GROUP_ALLOWANCE * (1 - units / self.records) if self.items is None else self.allowance)
         return Gap(pair, score, float(sums.sum() / self.counts.sum()), float(variance**0.5), self.records)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from simlab.evaluation.retrieval import Retrieved, average_precisions
 from simlab.evaluation.score import Predictions, Score
 from simlab.model.knn import shares_by_k
 from simlab.similarities.engine.jit import compiled
@@ -12,7 +13,9 @@ HIDDEN = 1e300
 """The distance to a record that a query may not retrieve."""
 
 
-def _average_precisions(found: Predictions) -> np.ndarray:
+def _average_precisions(found: Predictions | Retrieved) -> np.ndarray:
+    if isinstance(found, Retrieved):
+        return average_precisions(found)
     out = np.empty(len(found.truth))
     for part, block in found.space.blocks():
         if found.space.square:
@@ -57,7 +60,9 @@ MAP = Score(
 )
 
 
-def _precisions(k: int, found: Predictions) -> np.ndarray:
+def _precisions(k: int, found: Predictions | Retrieved) -> np.ndarray:
+    if isinstance(found, Retrieved):
+        return np.asarray(found.hits(k) / k)
     space = found.space
     shares = shares_by_k(space, found.voters, [min(k, len(space.columns) - space.square)])[0]
     return np.asarray((shares * (found.truth[:, None] == np.arange(shares.shape[1]))).sum(axis=1).round(12))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
@@ -26,12 +27,15 @@ class Predictions:
 
 @dataclass(frozen=True)
 class Score:
-    """What measures are judged by. It is the mean of one contribution for each held-out record."""
+    """What measures are judged by. It is the mean of one contribution for each case, such as a record."""
 
     name: str
     title: str
-    observe: Callable[[Predictions], np.ndarray] | None = field(default=None, repr=False)
-    """A number, or a row of them, for each record that a model predicted. A truth with no such model needs none."""
+    observe: Callable[[Any], np.ndarray] | None = field(default=None, repr=False)
+    """From what was found and the truth: a number, or a row of them, for each case. With labels, it gets Predictions.
+
+    A truth that works out the contributions itself needs none.
+    """
     contribute: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = field(default=None, repr=False)
     """The contributions, from the observations and classes of all records in a pass, if they are not the same."""
     higher_is_better: bool = True
@@ -46,7 +50,8 @@ class Score:
     """Whether the label is a quantity to estimate. Predictions then hold its values in place of classes."""
     of_clusters: bool = False
     """Whether it scores a whole clustering, and has no contributions."""
-
+    of_labels: bool = True
+    """False for a score that only other truths take."""
     has_units: bool = False
     """Whether it is in the units of the label."""
 

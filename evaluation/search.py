@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from simlab.data.kinds.kind import Records, kind_of
 from simlab.data.timeline import Timeline
+from simlab.evaluation.choice import choose
 from simlab.evaluation.score import Score
 from simlab.evaluation.validation import KS, Validated, Validation
 from simlab.evaluation.votes import ACCURACY
@@ -45,16 +46,21 @@ class Tried(Struct, frozen=True):
 
     params: dict[str, str]
     ks: list[int]
+    """Where no neighbours vote, there are none, and there is one score."""
     scores: list[float | None]
     stage: int = 0
     """Where candidates are thinned out on small samples first, those of one stage were scored on the same records."""
+
+    @property
+    def by_k(self) -> list[tuple[int | None, float | None]]:
+        return list(zip(self.ks, self.scores, strict=True)) if self.ks else [(None, it) for it in self.scores]
 
 
 class Chosen(Struct, frozen=True):
     """What a search chose on one sample, how, and what else it tried."""
 
     params: dict[str, str]
-    k: int
+    k: int | None
     method: str
     criterion: str
     tried: list[Tried]
@@ -122,12 +128,12 @@ class SelfTuning(ABC):
     """The text from which `get_measure` builds what it chose. Given as its parameter `measure`, it fixes the choice."""
 
     @abstractmethod
-    def choose(self, search: Search) -> Validated:
+    def tune(self, search: Search) -> Validated:
         """Fit on all the search's records, and give the winner's validation."""
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class Winner:
     """The winner of a search."""
 
     params: dict[str, object]
@@ -145,7 +151,7 @@ def tune(
     groups: np.ndarray | None = None,
     timeline: Timeline | None = None,
     known: Space | None = None,
-) -> Choice:
+) -> Winner:
     """The best k and parameters by the score, then by squared error, then the earliest in the grid and smallest k.
 
     Each record is judged by all outside its group. A measure that uses labels is refitted on inner folds instead.
@@ -158,7 +164,7 @@ def tune(
         candidate = with_params(measure, params)
         if isinstance(candidate, SelfTuning):
             with as_measure_error():
-                validated = candidate.choose(search)
+                validated = candidate.tune(search)
             space = Space(candidate, encoded_rows(candidate, records))
             return Candidate({"measure": candidate.chosen_} | params, validated, [space])
         if candidate.uses_labels:
@@ -166,10 +172,10 @@ def tune(
         space = search.space(candidate) if known is None else known
         return Candidate(params, search.validation.leaving_out(space), [space])
 
-    best = max(search.run(combinations_of(tuning.grid), validate), key=lambda entry: entry.validated.merit)
+    best = choose(search.run(combinations_of(tuning.grid), validate), lambda entry: entry.validated.merit)
     if not best.spaces:
         best = replace(best, spaces=[search.space(with_params(measure, best.params))])
-    return Choice(best.params, best.validated, best.spaces[0], search.tried)
+    return Winner(best.params, best.validated, best.spaces[0], search.tried)
 
 
 def tune_k(

@@ -25,10 +25,13 @@ R = TypeVar("R", covariant=True)
 class Outcome(Struct, Generic[R], frozen=True, omit_defaults=True):
     """How a step ended, and what it made if it ended well."""
 
-    status: Literal["ok", "skipped", "failed"] = "ok"
+    status: Literal["ok", "skipped", "failed", "refused"] = "ok"
+    """A refusal ends the study."""
     reason: str | None = None
     seconds: float = 0.0
     result: R | None = None
+    crashed: bool = False
+    """Whether it failed by ending its process, or trying to."""
 
 
 class Step(ABC, Generic[R]):
@@ -38,6 +41,8 @@ class Step(ABC, Generic[R]):
     """The type of its result, by which the cache reads it back."""
     uses_training: ClassVar[bool] = True
     """Whether it needs distances to the training records, and not only those among the test records."""
+    is_score: ClassVar[bool] = False
+    """Whether a user would count it among the study's results."""
 
     @abstractmethod
     def take(self, trial: Trial) -> R: ...
@@ -47,13 +52,18 @@ class Step(ABC, Generic[R]):
         return ()
 
     @property
+    def own_pairs(self) -> float | None:
+        """The distances that it computes by itself, on every core, if it does not use the trial's spaces."""
+        return None
+
+    @property
     def cacheable(self) -> bool:
         """Whether the cache would notice a change to its code."""
         return all(each.fingerprint for each in self.transformations)
 
 
 @dataclass(frozen=True, eq=False)
-class Choose(Step[Chosen]):
+class Tune(Step[Chosen]):
     gives = Chosen
 
     def take(self, trial: Trial) -> Chosen:

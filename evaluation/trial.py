@@ -14,7 +14,7 @@ from simlab.data.splits import Sample
 from simlab.data.timeline import Timeline
 from simlab.evaluation.known import Known, PartOfKnown
 from simlab.evaluation.methods import Method
-from simlab.evaluation.search import Choice, Chosen, Tuning, as_text, from_text, tune, with_params
+from simlab.evaluation.search import Chosen, Tuning, Winner, as_text, from_text, tune, with_params
 from simlab.lib import Skip
 from simlab.model.model import Transformer
 from simlab.similarities.engine.resources import require_memory
@@ -68,14 +68,14 @@ class Trial:
         return cast(T, self._shared[key])
 
     @cached_property
-    def _choice(self) -> Choice | None:
+    def _winner(self) -> Winner | None:
         if self.unfitted.uses_labels and not self.held_out:
             raise Skip("It learns from labels, so it is scored on held-out records only. Use --sampling random.")
         if self.tuning is None or self._chosen:
             return None
         with as_measure_error():
             space = self._space(self.known.measure, self.sample.train) if self.known else None
-            records, labels = self._labelled(self.sample.train)
+            records, labels = self._records(self.sample.train), self.data.known_labels[self.sample.train]
             return tune(
                 self.unfitted, records, labels, self.tuning, self.training_groups, self.training_timeline, space
             )
@@ -83,10 +83,10 @@ class Trial:
     @property
     def chosen(self) -> Chosen | None:
         """What tuning chose on the training records, if there is any."""
-        if not (choice := self._choice):
+        if not (winner := self._winner):
             return self._chosen
-        best = choice.validated
-        return Chosen(as_text(choice.params), best.k, best.method, best.criterion, choice.tried)
+        best = winner.validated
+        return Chosen(as_text(winner.params), best.k, best.method, best.criterion, winner.tried)
 
     @property
     def training_groups(self) -> np.ndarray | None:
@@ -103,18 +103,18 @@ class Trial:
         """Fitted, with any parameters that were chosen."""
         if self.known and self.known.exact:
             return self.known.measure
-        if self._choice and len(self.sample.fitting) == len(self.sample.train):
-            return self._choice.space.measure
+        if self._winner and len(self.sample.fitting) == len(self.sample.train):
+            return self._winner.space.measure
         params = from_text(self.chosen.params, self.tuning.grid) if self.chosen and self.tuning else {}
         measure = with_params(self.unfitted, params)
         with as_measure_error():
-            measure.fit(*self._labelled(self.sample.fitting))
+            measure.fit(self._records(self.sample.fitting), self.data.labels_of(self.sample.fitting))
         return measure
 
     @cached_property
     def train(self) -> Space:
-        if self._choice and self._choice.space.measure is self.measure:
-            return self._choice.space
+        if self._winner and self._winner.space.measure is self.measure:
+            return self._winner.space
         return self._space(self.measure, self.sample.train)
 
     @cached_property
@@ -165,9 +165,9 @@ class Trial:
         rows = self.sample.plotted[len(self.sample.test) :]
         return [Space(self.measure, self.encode(rows), self.train.rows, self.depth)] if len(rows) and self.plots else []
 
-    def _labelled(self, rows: np.ndarray) -> tuple[Records, np.ndarray]:
+    def _records(self, rows: np.ndarray) -> Records:
         self._require_room(rows)
-        return self.data.take(rows), self.data.labels[rows]
+        return self.data.take(rows)
 
     def _require_room(self, rows: np.ndarray) -> None:
         size = 8 * len(rows) * self.data.kind.width(self.data.records)

@@ -21,7 +21,7 @@ from simlab.model.knn_regressor import KNNRegressor
 from simlab.model.model import Classifier, Input
 from simlab.model.records import as_labels, as_targets, checked_records
 from simlab.similarities.engine.space import Space
-from simlab.similarities.lookup import Metric, get_measure, grid_of
+from simlab.similarities.lookup import Metric, grid_of
 
 
 class Tuned(Classifier):
@@ -91,16 +91,16 @@ class Tuned(Classifier):
         return self
 
     def _search(self, records: Records, labels: np.ndarray, tuning: Tuning, groups: np.ndarray | None) -> Space:
-        measure = get_measure(self.metric)
+        measure = self._built_metric()
         if len(labels) != len(records):
             raise InputError(f"There are {len(records)} records, but {len(labels)} labels.")
         if tuning.score.continuous and measure.needs_classes:
             raise InputError(f"{self.metric} needs classes, and {self.scoring} takes the label for a quantity.")
         grid = grid_of(measure, records) if self.grid is None else {**measure.grid_to_tune, **self.grid}
-        choice = tune(measure, records, labels, replace(tuning, grid=grid), groups)
-        self.best_params_, self.k_, self.candidates_ = choice.params, choice.validated.k, choice.tried
+        winner = tune(measure, records, labels, replace(tuning, grid=grid), groups)
+        self.best_params_, self.k_, self.candidates_ = winner.params, winner.validated.k, winner.tried
         self._note_columns(records)
-        return choice.space
+        return winner.space
 
     @property
     def _regresses(self) -> bool:

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from simlab.data.timeline import Fold, Timeline
+from simlab.evaluation.choice import Merit, choose, rounded
 from simlab.evaluation.rankings import HIDDEN
 from simlab.evaluation.score import Predictions, Score
 from simlab.evaluation.votes import ACCURACY
@@ -32,7 +33,7 @@ class Validated:
     """For each k that could be tried."""
     k: int
     """The best."""
-    merit: tuple[float, float]
+    merit: Merit
     """The score at that k and then the squared error, both signed so that more is better."""
     estimates: np.ndarray
     """At that k, a row for each query: its share of the votes for each class in sorted order, or its estimate."""
@@ -150,20 +151,23 @@ class Validation:
         if not voters:
             k = min(self.ks[0], len(self.targets))
             return Validated(
-                {k: None}, k, (0, 0), np.full((len(truth), self.width), 1 / self.width), 0, method, score.title
+                {k: None}, k, Merit(0), np.full((len(truth), self.width), 1 / self.width), 0, method, score.title
             )
         # With very many classes, the shares at every k are not held at once.
         at_once = max(1, MOST_SHARES // (len(truth) * self.width))
-        parts, scores, errors, best = parts if at_once >= len(ks) else list(parts), {}, [], None
-        for first in range(0, len(ks), at_once):
-            for k, value, estimates in self._scored(parts, ks[first : first + at_once]):
-                scores[k], error = value, _rounded(self.squared_errors(estimates).mean())
-                errors.append(error)
-                merit = _rounded(score.sign * value), -error
-                if best is None or merit > best[0]:
-                    best = merit, k, estimates.copy()
-        assert best
-        return Validated(dict(scores), best[1], best[0], best[2], min(errors), method, score.title)
+        parts = parts if at_once >= len(ks) else list(parts)
+        scores: dict[int, float | None] = {}
+        errors = []
+
+        def candidates() -> Iterator[tuple[Merit, int, np.ndarray]]:
+            for first in range(0, len(ks), at_once):
+                for k, value, estimates in self._scored(parts, ks[first : first + at_once]):
+                    scores[k] = value
+                    errors.append(rounded(self.squared_errors(estimates).mean()))
+                    yield Merit(rounded(score.sign * value), -errors[-1]), k, estimates
+
+        merit, k, estimates = choose(candidates(), lambda each: each[0])
+        return Validated(scores, k, merit, estimates.copy(), min(errors), method, score.title)
 
     def _scored(self, parts: Iterable[QueryBlock], ks: list[int]) -> Iterator[tuple[int, float, np.ndarray]]:
         """Each k with its score and its estimates."""
@@ -189,11 +193,6 @@ class Validation:
         if isinstance(space, _WithoutOwnGroup) and self.ties == "share":
             space.settle_ties(shares, targets, ks)
         return shares
-
-
-def _rounded(value: float) -> float:
-    """So that values which differ only by the order of a sum tie, in whatever unit they are."""
-    return float(f"{value:.12g}")
 
 
 class _WithoutOwnGroup(Space):

@@ -30,10 +30,11 @@ from simlab.data.kinds.kind import Records, kind_of
 from simlab.lib import InputError, Skip
 from simlab.model import precomputed
 from simlab.model.records import as_labels, as_targets, checked_records
+from simlab.similarities import pickles
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.lookup import Metric, get_measure
-from simlab.similarities.measure import Measure, picklable
+from simlab.similarities.measure import ONLY_SEARCHES, Measure, picklable
 
 Input: TypeAlias = Records | Space
 
@@ -67,7 +68,11 @@ class Model(BaseEstimator, ABC):  # type: ignore[misc]
     def __getstate__(self) -> dict[str, object]:
         """A user's function is stored by value, since another process may not be able to import it."""
         state = dict(super().__getstate__())
-        return state | {name: picklable(state[name]) for name in ("metric", "measure") if name in state}
+        by_value = {name: picklable(state[name]) for name in ("metric", "measure") if name in state}
+        return pickles.stamped(state | by_value)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        super().__setstate__(pickles.migrated(self, state))
 
     def __sklearn_tags__(self) -> Tags:
         """Cross-validation cuts a pairwise X along both axes."""
@@ -83,11 +88,16 @@ class Model(BaseEstimator, ABC):  # type: ignore[misc]
         if not isinstance(X, Space):
             records = checked_records(X)
             self._note_columns(records)
-            measure = copy.deepcopy(get_measure(self.metric))
+            measure = copy.deepcopy(self._built_metric())
             self._fit_measure(measure, records, None if y is None else np.asarray(y))
             X = Space(measure, encoded_rows(measure, records))
         self.measure_, self.rows_, self.approximation_ = X.measure, X.rows, None
         return X
+
+    def _built_metric(self) -> Measure:
+        if (measure := get_measure(self.metric)).local_scaling:
+            raise InputError(ONLY_SEARCHES)
+        return measure
 
     def _fit_measure(self, measure: Measure, records: Records, y: np.ndarray | None) -> None:
         measure.fit(records, y)

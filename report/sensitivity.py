@@ -21,7 +21,7 @@ def curves(results: Findings, datasets: Sequence[str], name: str) -> dict[str, p
         for dataset in datasets
         if (measure := results.procedures[dataset].measures.get(name)) and measure.search
         for tried in measure.search.candidates
-        for k, score in zip(tried.ks, tried.scores, strict=True)
+        for k, score in tried.by_k
         if tried.params.keys().isdisjoint(["measure", "weighting"])  # What auto chose among is no scale.
     ]
     if not rows:

@@ -1,5 +1,6 @@
 """The sum of several built-in measures."""
 
+import copy
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Self
@@ -8,6 +9,7 @@ import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.lib import InputError
+from simlab.similarities.build import Options, build
 from simlab.similarities.encoding import Encoded
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.measure import Measure
@@ -76,14 +78,17 @@ class Blend(Sum):
 
     Parameters:
         of: Their names, joined by "+". Each option follows a slash, as in "forest+manhattan/scale=rank".
+        scale: That of a table's numbers, for the parts that take a scale and name none.
     """
 
     uses_labels = needs_classes = True
     in_all = False
 
-    def __init__(self, of: str = "forest+discriminant") -> None:
-        self.of = of
+    def __init__(self, of: str = "forest+discriminant", scale: str | None = None) -> None:
+        self.of, self.scale = of, scale
         parts = self._parts()
+        if any(part._only_searches for part in parts):
+            raise InputError("blend cannot hold bm25 or local scaling. Give simlab.nearest a list of measures.")
         self.uses_labels = any(part.uses_labels for part in parts)
         self.needs_classes = any(part.needs_classes for part in parts)
 
@@ -91,7 +96,11 @@ class Blend(Sum):
         specs = [Spec.of(part.replace("/", ":", 1).replace("/", ",")) for part in str(self.of).split("+")]
         if any(spec.origin != "builtin" for spec in specs):
             raise InputError(f"blend takes built-in measures, as in blend:of=forest+gower, not {self.of!r}.")
-        return [spec.build() for spec in specs]
+        return [build(spec, Options(scale=self.scale)) for spec in specs]
+
+    def _copy_on_scale(self, scale: str) -> Measure:
+        takes_one = any(part._copy_on_scale(scale) is not part for part in self._parts())
+        return copy.deepcopy(self).set_params(scale=scale) if takes_one else self
 
     def unsuited(self, records: Records) -> str | None:
         return next(filter(None, (part.unsuited(records) for part in self._parts())), None)

@@ -9,7 +9,7 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simlab.data.kinds.kind import Records
+from simlab.data.kinds.kind import Records, kind_of
 from simlab.data.kinds.series import as_series
 from simlab.lib import InputError
 from simlab.similarities.engine import elastic
@@ -119,6 +119,9 @@ class Elastic(OnSeries):
 
     def __init__(self, window: float = 1.0, normalise: bool = False) -> None:
         self.window, self.normalise = within("window", window, 1), switch("normalise", normalise)
+
+    def _rough_seconds(self, records: Records) -> float:
+        return 1e-9 * self.window * kind_of(records).width(records) ** 2
 
     def edge(self, series: np.ndarray) -> np.ndarray | float:
         """The table's border: the cost of leaving out a series' first point, its first two, and so on."""

@@ -26,6 +26,12 @@ ROUNDING = 1e-6
 class MeasureError(ValueError):
     """A measure raised an exception, or gave something that is not a distance."""
 
+    @property
+    def exits(self) -> bool:
+        """Whether the measure tried to end the process."""
+        cause = self.__cause__
+        return isinstance(cause, SystemExit) or (isinstance(cause, MeasureError) and cause.exits)
+
 
 @contextmanager
 def as_measure_error() -> Iterator[None]:

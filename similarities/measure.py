@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import ClassVar, Self, SupportsIndex
+from typing import TYPE_CHECKING, ClassVar, Self, SupportsIndex
 
 import cloudpickle
 import numpy as np
@@ -18,6 +18,9 @@ from sklearn.base import BaseEstimator
 from simlab.data.kinds import KINDS
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.lib import InputError, listing
+from simlab.similarities import pickles
+
+ONLY_SEARCHES = "This measure needs queries and a collection. Use simlab.nearest or simlab.link."
 
 
 class Measure(BaseEstimator, ABC):  # type: ignore[misc]
@@ -34,6 +37,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         kinds: The kinds of record that it serves, such as "tables" and "images". By default, all.
         param_grid: For each parameter, the values that tuning chooses among.
         grid_to_tune: The lists of values that were typed for this instance, as in "minkowski:p=1,2".
+        local_scaling: The number that was typed as in "euclidean:local=2", or 0. Only a search can apply it.
         citation: Where it was published: a BibTeX entry, or the key of one in the catalogue's references.bib.
         orders_like: A built-in measure that always ranks neighbours as this one does. `all` runs only that one.
 
@@ -51,6 +55,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     kinds: ClassVar[Collection[str]] = KINDS.keys()
     param_grid: ClassVar[Mapping[str, Sequence[object]]] = {}
     grid_to_tune: Mapping[str, Sequence[object]] = {}
+    local_scaling: int = 0
     citation: str = ""
     orders_like: ClassVar[str] = ""
     in_all: ClassVar[bool] = True
@@ -58,8 +63,8 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     for_auto: ClassVar[bool] = True
     """False for a built-in measure that `auto` passes over, because one that it tries is much like it."""
     _may_round_below_zero: ClassVar[bool] = False  # True where the values come from a user's code or file.
-    _slow_to_encode: ClassVar[bool] = False  # True where a built-in measure's rows are worth keeping on disk.
-    _only_searches: ClassVar[bool] = False  # True where it needs queries and a collection.
+    _is_symmetric: ClassVar[bool] = True  # False for a built-in measure from a query to a document.
+    _was_similarity: bool = False  # True where it was a similarity, and has been turned into a distance.
     _arguments: tuple[tuple[object, ...], dict[str, object]] = ((), {})
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
@@ -83,11 +88,56 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     def __call__(self, a: ArrayLike | Mapping[str, object], b: ArrayLike | Mapping[str, object]) -> float:
         """The distance between two records, as scikit-learn's `metric=` expects."""
+        if self.local_scaling:
+            raise InputError(ONLY_SEARCHES)
         named = isinstance(a, Mapping | pd.Series)
         rows = np.asanyarray(self.encode(pd.DataFrame([a, b]) if named else as_records([a, b])))
         return float(self.pairwise(rows[:1], rows[1:])[0, 0])
 
+    # What building it asks.
+
+    def _copy_on_scale(self, scale: str) -> "Measure":
+        """A copy that puts a table's numbers on this scale. It is itself if it takes no scale, or names its own."""
+        return self
+
+    def _takes_scale(self, records: Records) -> bool:
+        """Whether `_copy_on_scale` could change its distances on these records."""
+        columns = kind.columns(records).values() if (kind := kind_of(records)).scale else ()
+        return any(values.dtype != object for values in columns) and self._copy_on_scale("none") is not self
+
+    def _rescales_columns(self, records: Records) -> bool:
+        """Whether it puts a table's columns on one scale, unasked."""
+        return False
+
+    def _declared_grid(self, records: Records | None) -> dict[str, Sequence[object]]:
+        """Its `param_grid`, for the parameters that were given no value."""
+        given = self._given()
+        return {name: values for name, values in self.param_grid.items() if name not in given}
+
+    def _as_similarity(self) -> "Measure":
+        """Itself, once its values are known to be similarities."""
+        return self
+
+    def _adapt_to_dataset(self, records: Records) -> None:
+        """Settle, from all of a dataset's records, the form in which it takes them. It learns nothing of them."""
+
+    def _prepare_for_pairs(self, rows: np.ndarray, pairs: float) -> None:
+        """Prepare to compute so many distances between rows like these."""
+
+    @property
+    def _only_searches(self) -> bool:
+        """Whether it needs queries and a collection."""
+        return bool(self.local_scaling) or not self._is_symmetric
+
+    @property
+    def _has_been_fitted(self) -> bool:
+        return any(name.endswith("_") for name in vars(self))
+
     # What the engine asks.
+
+    def _rough_seconds(self, records: Records) -> float:
+        """What one distance takes, guessed from the records' sizes alone, and so the same on every machine."""
+        return 1e-8 + 5e-10 * kind_of(records).width(records, encoded=True)
 
     def _learns(self, records: Records) -> bool:
         """Whether `fit` on such records learns anything that changes the distances. In doubt, True."""
@@ -100,6 +150,11 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     def _affordable(self, records: Records, classes: int) -> bool:
         """Whether `auto` can spare the work of trying it on these training records."""
         return True
+
+    @property
+    def _files_digest(self) -> str:
+        """A hash of any files that a built-in measure loads."""
+        return ""
 
     @property
     def _identity(self) -> object:
@@ -115,6 +170,10 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     def _power(self) -> float | None:
         """p, if `pairwise` is the L^p distance between the rows."""
         return None
+
+    def _blended_by(self, distances: np.ndarray) -> np.ndarray:
+        """What its results are blended by, in a search. They grow with likeness."""
+        return -distances
 
     def _triangle(self, rows: np.ndarray) -> np.ndarray:
         """The distances among some rows. Only those above the diagonal are read."""
@@ -210,7 +269,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         """Classes and functions from a user's file travel by value, since another process cannot import them."""
-        return _uninitialised, (picklable(type(self)),), self.__getstate__()
+        return _allocate, (picklable(type(self)),), pickles.stamped(self.__getstate__())
 
     def __getstate__(self) -> dict[str, object]:
         arguments = (
@@ -220,7 +279,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         return {name: picklable(value) for name, value in vars(self).items()} | {"_arguments": arguments}
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        self.__dict__.update(state)
+        self.__dict__.update(pickles.migrated(self, state))
 
     def __copy__(self) -> Self:
         copied = object.__new__(type(self))
@@ -235,8 +294,12 @@ def _equal(a: object, b: object) -> bool:
         return False
 
 
-def _uninitialised(cls: type[Measure]) -> Measure:
+def _allocate(cls: type[Measure]) -> Measure:
     return object.__new__(cls)
+
+
+if not TYPE_CHECKING:
+    __getattr__ = pickles.older_constructor
 
 
 @dataclass(frozen=True)

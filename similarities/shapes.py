@@ -1,9 +1,10 @@
 """The shapes that most measures have: an encoding of each column, and a distance on a compiled kernel."""
 
+import copy
 import inspect
 import warnings
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -76,6 +77,9 @@ class ByColumn(Compiled):
             raise ValueError(f"{self!r} learns from a table first. Call its fit(records, labels).")
         return self.encoding_(as_records(records)).view(Encoded)
 
+    def _rescales_columns(self, records: Records) -> bool:
+        return True
+
 
 class Geometric(Compiled):
     """A measure on points.
@@ -96,6 +100,19 @@ class Geometric(Compiled):
     def unsuited(self, records: Records) -> str | None:
         kind = kind_of(records)
         return super().unsuited(records) or (None if kind.is_sparse else kind.why_no_vectors(records))
+
+    def _copy_on_scale(self, scale: str) -> Measure:
+        return copy.deepcopy(self).set_params(scale=scale) if getattr(self, "scale", "") is None else self
+
+    def _rescales_columns(self, records: Records) -> bool:
+        return self._scale_to_learn(records) not in (None, "none")
+
+    def _declared_grid(self, records: Records | None) -> dict[str, Sequence[object]]:
+        """Without `scale`, for records of a kind that is never rescaled."""
+        grid = super()._declared_grid(records)
+        if records is not None and kind_of(records).scale is None:
+            grid.pop("scale", None)
+        return grid
 
     def _too_narrow(self, records: Records) -> str | None:
         """For a measure that compares a record's values with each other."""

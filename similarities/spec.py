@@ -1,28 +1,23 @@
 """What a user wrote for a measure, parsed once."""
 
-import inspect
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Literal, TypeAlias
 
 from simlab.data.options import parse_options
 from simlab.data.read.files import unpacked
-from simlab.data.read.matrix import SUFFIXES, read_matrix
-from simlab.lib import InputError, unknown
+from simlab.data.read.matrix import SUFFIXES
+from simlab.lib import InputError
 from simlab.similarities import MEASURES
 from simlab.similarities.measure import Measure
 from simlab.similarities.named import Named
-from simlab.similarities.search import LocallyScaled
-from simlab.similarities.user.embeddings import holds_embeddings, read_embeddings
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.load import load_plugin, split_plugin
 from simlab.similarities.user.matrix import Matrix
-from simlab.similarities.user.similarity import Similarity
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.symmetrised import Wrapper, unwrapped
 
 Metric: TypeAlias = str | Callable[..., object]
 SETS = "standard", "ecology", "all", "none"
@@ -83,44 +78,14 @@ class Spec:
         if self.alias:
             return self.alias
         if not isinstance(self.given, str):
-            return _name_of(self.given)
+            local = getattr(self.given, "local_scaling", 0)
+            return with_options(_name_of(self.given), {"local": local} if local else {})
         if self.path is None:
             return self.given
         if self.origin == "matrix":
             return unpacked(self.path).stem
         name = self.base if self.base.isidentifier() else Spec.of(load_plugin(self.path, self.base)).name
         return f"{name}:{self.option_text}" if self.option_text else name
-
-    def build(self) -> Measure:
-        """The measure, with the first of each list of values. The lists become its `grid_to_tune`."""
-        if not isinstance(self.given, str):
-            return _build(self.given, {})
-        if self.path and self.origin == "matrix" and (self.base or holds_embeddings(self.path)):
-            against = parse_options(self.option_text).get("against", [])
-            return read_embeddings([self.path, *(Path(each).expanduser() for each in against)])
-        if self.path and self.origin == "matrix":
-            return Matrix(read_matrix(self.path))
-        if self.path:
-            source = load_plugin(self.path, self.base)
-        elif self.base in MEASURES:
-            source = resolve_name(MEASURES[self.base])
-        elif self.base == "tanimoto":
-            raise InputError(
-                "For Tanimoto's distance, use jaccard on bits and sets, morgan or maccs with --kind molecules, "
-                "or kumar-hassebrook on amounts."
-            )
-        else:
-            raise unknown("measure", self.given.partition(":")[0], [*MEASURES, "FILE.py:NAME", "a matrix's file"])
-        first = {key: values[0] for key, values in self.options.items()}
-        measure = _build(source, first)
-        if len(self.options.get("local", ())) > 1 and "local" not in _parameters(source):
-            raise InputError("The option local takes one number. Name the measure once for each, or use auto.")
-        if grid := {key: values for key, values in self.options.items() if len(values) > 1}:
-            for key, values in grid.items():
-                for value in values[1:]:
-                    _build(source, first | {key: value})  # So that a wrong value is refused now.
-            measure.grid_to_tune = grid
-        return measure
 
 
 def with_options(name: str, options: dict[str, object]) -> str:
@@ -134,39 +99,11 @@ def _name_of(metric: Callable[..., object]) -> str:
         return with_options(_name_of(metric.func), metric.keywords)
     if isinstance(metric, Function):
         return with_options(_name_of(metric.function), metric.options)
-    if isinstance(metric, Similarity):
+    if isinstance(metric, Wrapper):
         return _name_of(metric.inner)
     if isinstance(metric, Matrix):
         return metric.stored.name
     return str(getattr(metric, "__name__", type(metric).__name__)).strip("<>")
-
-
-def _build(metric: Callable[..., object], options: dict[str, object]) -> Measure:
-    if "local" in options and "local" not in _parameters(metric):
-        inner = _build(metric, {key: value for key, value in options.items() if key != "local"})
-        return LocallyScaled(inner, options["local"]) if options["local"] != 0 else inner
-    if isinstance(metric, partial) and not metric.args:
-        cited, options, metric = vars(metric).get("citation"), metric.keywords | options, metric.func
-        if cited and not isinstance(metric, Measure):
-            built = _build(metric, options)
-            built.citation = cited
-            return built
-    if isinstance(metric, type) and issubclass(metric, Measure):
-        return _construct(metric, options)
-    if isinstance(metric, type) or not callable(metric):
-        raise InputError(f"{metric!r} is not a measure. Give a function f(a, b) or a subclass of simlab.Measure.")
-    if isinstance(metric, Measure):
-        if options:
-            raise InputError(f"{metric!r} is already built, so it takes no options. Name its class instead.")
-        return metric
-    return Function(metric, **options)
-
-
-def _parameters(metric: Callable[..., object]) -> Collection[str]:
-    try:
-        return inspect.signature(metric.__init__ if isinstance(metric, type) else metric).parameters  # type: ignore[misc]
-    except (TypeError, ValueError):
-        return ()
 
 
 def parse_value(text: str) -> object:
@@ -176,15 +113,3 @@ def parse_value(text: str) -> object:
         except ValueError:
             continue
     return {"true": True, "false": False}.get(text.lower(), text)
-
-
-def _construct(cls: type[Measure], options: dict[str, object]) -> Measure:
-    if inspect.isabstract(cls):
-        raise InputError(f"{cls.__name__} needs a method pairwise(self, a, b), which gives a block of distances.")
-    signature = cls._signature()
-    try:
-        signature.bind(**options)
-    except TypeError as error:
-        valid = ", ".join(signature.parameters) or "none"
-        raise InputError(f"{cls.__name__}: {error}. Its options, given as NAME:key=value, are: {valid}.") from error
-    return cls(**options)

@@ -13,9 +13,10 @@ from simlab.evaluation.cells import CellResult, Summary
 from simlab.evaluation.score import Score
 from simlab.evaluation.votes import ACCURACY, BALANCED_ACCURACY, count_table
 from simlab.lib import count, listing
+from simlab.truths.design import Cell, Observed, Scored
 from simlab.truths.labels import Labels
 from simlab.truths.model_steps import Clustered
-from simlab.truths.truth import Cell, Observed, Scored
+from simlab.truths.truth import names
 
 IMBALANCED = 0.8
 """The share of the records above which one class makes plain accuracy misleading."""
@@ -26,6 +27,7 @@ CHANCE_ARI = 0.05
 class Classes(Labels):
     name = "classes"
     scores = ("accuracy", "balanced-accuracy", "auc", "brier", "map", "precision@K", "ari")
+    settings = Labels.settings | names("ties clusters engine")
     estimator = "KNN"
 
     @staticmethod

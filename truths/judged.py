@@ -1,108 +1,178 @@
 """The contract of a truth that is not labels. Measures are fitted on the records, and never see the judgements."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
+import joblib
 import numpy as np
+from msgspec import structs
 
 from simlab.data.data import Data
-from simlab.data.source import Source
+from simlab.data.splits import Resampling, Sample
 from simlab.evaluation import score_entry
 from simlab.evaluation.auto import Auto
-from simlab.evaluation.details import Details, Threshold
-from simlab.evaluation.paired import Evidence
+from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key
+from simlab.evaluation.choice import Merit, choose
+from simlab.evaluation.details import Details
+from simlab.evaluation.evidence import GUESS, Evidence
+from simlab.evaluation.paired import Contributions
 from simlab.evaluation.score import Score, get_score
+from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, with_params
+from simlab.evaluation.steps import Step
+from simlab.evaluation.trial import Trial
 from simlab.lib import InputError, listing
-from simlab.similarities.lookup import get_measure
+from simlab.similarities.engine.space import fitted_copy
+from simlab.similarities.lookup import get_measure, grid_of
 from simlab.similarities.measure import Measure
-from simlab.truths.unlabelled import Unlabelled
+from simlab.similarities.user.fingerprint import code_fingerprint
+from simlab.truths.design import Cell, Design, Evaluated, Scored
+from simlab.truths.no_labels import Grid, WithoutLabels
+from simlab.truths.truth import READING, VERDICTS, names
 
 T = TypeVar("T")
-Observer = Callable[[Measure], T]
 FOLDS, SHOWN, FEWEST_UNITS = 5, 10, 5
-NOTHING_TRAINED = 10**12
 
 
-@dataclass(frozen=True)
-class Evaluated(Generic[T]):
-    """One measure's held-out result. Its candidates are its settings or, for `auto`, other measures."""
+class Judged(WithoutLabels, Generic[T]):
+    """A subclass names its scores, sets `items` and gives `find`, whose result `T` is what its scores are functions of.
 
-    contributions: np.ndarray
-    observed: T
-    picks: Sequence[int] = (0,)
-    """The candidate that was chosen in each fold."""
-    training: Sequence[float] = ()
-    """Each candidate's mean score on the training cases."""
-    threshold: Threshold | None = None
-    weights: Mapping[str, float] = field(default_factory=dict)
+    A case is what one contribution comes from: a judgement, a query or an entity.
+    """
 
-
-class Judged(Unlabelled, ABC, Generic[T]):
-    """`T` is what is observed of one measure. A case is a judgement, a query or an entity."""
-
-    judged: ClassVar[str]
+    settings = names(READING, VERDICTS, "label complete")
+    needs_symmetry = False
+    judged: ClassVar[str] = "its distances"
     """What its scores are of, as in "its distances with the ratings"."""
-    case: ClassVar[str]
-    unit: ClassVar[str]
-    """What the evidence is counted in."""
+    case: ClassVar[str] = "cases"
+    unit: ClassVar[str] = ""
+    """What the evidence is counted in, if not in cases."""
     fitted_on: ClassVar[str] = "all the records, without the judgements"
     items: np.ndarray
     """A row for each case, of the things that it may share with others, numbered from 0."""
-    chosen: Score
-    seed = 0
-
-    @classmethod
-    @abstractmethod
-    def read(cls, source: Source, data: Callable[[], Data]) -> "Judged[T]":
-        """`data` loads the dataset's records."""
+    scored_by: Score
 
     @abstractmethod
-    def observe_rows(self, measure: Measure, rows: np.ndarray, optional: bool) -> T:
-        """`rows` are all the records, encoded. An `optional` measure may be skipped for being slow."""
+    def find(self, measure: Measure, data: Data) -> T:
+        """What a fitted measure makes of the cases. `data` is the dataset as that measure sees it."""
 
-    @abstractmethod
-    def evaluate(self, candidates: Sequence[T]) -> Evaluated[T]:
-        """Each case is scored with the candidate that was best on other cases."""
+    def evaluate(self, found: Sequence[T]) -> Evaluated:
+        """From what each candidate found. A case is scored with the candidate that was best on other cases."""
+        every = np.array([self.observed(each) for each in found])
+        by_case, picks, training = self.picks(len(found), lambda i, cases: every[i, cases])
+        return Evaluated(contributions=every[by_case, np.arange(len(by_case))], picks=picks, training=training)
 
-    @abstractmethod
-    def details(self, found: Mapping[str, Evaluated[T]], subject: str, rival: str | None) -> Details: ...
-
-    def auto(self, observe: Observer[T]) -> tuple[list[str], Evaluated[T]]:
-        """The names of auto's candidates, and its result."""
-        slow = self.customs.too_slow(self.data.records)
-        measures = {name: get_measure(name) for name in self.customs.standard if name not in slow}
-        found = {name: observe(each) for name, each in measures.items() if not each.unsuited(self.data.records)}
-        if not found:
-            raise InputError("There is no standard measure for auto to choose from. Name another measure.")
-        return list(found), self.evaluate(list(found.values()))
-
-    @property
-    @abstractmethod
-    def identity(self) -> object:
-        """The judgements, to be hashed."""
+    def observed(self, found: object) -> np.ndarray:
+        """The contributions to the study's score."""
+        assert self.scored_by.observe
+        return np.asarray(self.scored_by.observe(found), dtype=float)
 
     def chance(self) -> float | None:
         """The score of a measure that ignores the records."""
         return None
 
-    def use(self, found: Evaluated[T], arguments: str) -> str:
-        """Python that puts `measure` to work on the records that `arguments` name."""
-        return "matrix = simlab.distances(your_records, measure=measure)"
+    def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details | None:
+        """A figure, and the cases that the measures get most wrong."""
+        return None
 
-    def unsuited(self, measure: Measure) -> str | None:
-        return None if isinstance(measure, Auto) else super().unsuited(measure)
+    @property
+    def identity(self) -> object:
+        """The judgements, to be hashed."""
+        return {name: value for name, value in vars(self).items() if name not in ("data", "scored_by", "seed")}
+
+    # What a plan asks.
 
     def prepare(self, asked: Score | None, seed: int) -> None:
-        if asked and score_entry(asked.name) not in self.scores:
+        if asked and not self.takes(asked):
             raise InputError(f"--score {asked.name} does not suit {self.name}. Choose from: {listing(self.scores)}.")
         if len(self.items) < FEWEST_UNITS:
             raise InputError(f"{self.data.name} has only {len(self.items)} {self.case}. Give {FEWEST_UNITS} or more.")
-        self.chosen, self.seed = asked or get_score(self.usual_score()), seed
+        self.scored_by, self.seed = self.score(asked), seed
 
-    def usual_score(self) -> str:
-        return self.scores[0].replace("@K", "@10")
+    @classmethod
+    def takes(cls, score: Score) -> bool:
+        return score_entry(score.name) in cls.scores
+
+    def score(self, asked: Score | None) -> Score:
+        return asked or get_score(self.scores[0].replace("@K", "@10"))
+
+    def unsuited(self, measure: Measure) -> str | None:
+        if not isinstance(measure, Auto):
+            return super().unsuited(measure)
+        return None if all(self.auto_grid(measure).values()) else "There is no standard measure for it to choose from."
+
+    @property
+    def fitting(self) -> np.ndarray:
+        """The rows that measures are fitted on."""
+        return np.arange(len(self.data))
+
+    @property
+    def sample(self) -> Sample:
+        rows = np.arange(len(self.data))
+        return Sample(self.fitting, self.fitting, rows, rows[:0])
+
+    @property
+    def n_distances(self) -> int:
+        """About how many one candidate computes."""
+        return self.items.size
+
+    def grid(self, measure: Measure, tune: bool) -> Grid:
+        if isinstance(measure, Auto):
+            return self.auto_grid(measure)
+        return grid_of(measure, self.data.records) if tune else measure.grid_to_tune
+
+    def auto_grid(self, auto: Auto) -> Grid:
+        """The standard rivals that can run."""
+        records = self.data.records
+        if auto.measure:
+            return {"measure": [auto.on_scale(auto.measure, records)]}
+        quick = {
+            name: get_measure(name) for name in self.customs.standard if name not in self.customs.too_slow(records)
+        }
+        usable = [name for name, each in quick.items() if not (each.unsuited(records) or self.too_slow(each))]
+        return {"measure": [auto.on_scale(name, records) for name in usable]}
+
+    def design(self, chooses: bool) -> Design:
+        code = code_fingerprint(type(self)), code_fingerprint(self.scored_by.observe)
+        step = Evaluate(self, joblib.hash((self.name, self.inputs, self.scored_by.name, self.seed)), code)
+        cell = Cell(cell_key(self.data.name, NO_MODEL), self.scored_by, [step], judged=self.judged)
+        split = f"all {len(self.items):,} {self.case}"
+        split += f", each scored under choices made without it, in {FOLDS} folds" if chooses else ""
+        once = Resampling([[self.sample]])
+        return Design(
+            grid_resampling=once,
+            answer_resampling=once,
+            cells=[cell],
+            answer_cell=cell,
+            split=split,
+            grid_split=split,
+            fitted_on=self.fitted_on,
+            units=self.unit or self.case,
+            scored=len(self.items) if self.items.shape[1] == 1 else None,  # Cases that share items count for less.
+        )
+
+    @property
+    def inputs(self) -> object:
+        """All that its step reads, other than the records."""
+        return self.identity
+
+    # What its step asks.
+
+    def evaluate_measure(self, measure: Measure, data: Data) -> Evaluated:
+        """Of a measure that is not yet fitted, with each combination of its grid as a candidate."""
+        combinations = combinations_of(measure.grid_to_tune)
+        if isinstance(measure, Auto):
+            evaluated = self.evaluate_auto(measure.grid_to_tune, data)
+        else:
+            evaluated = self._evaluate_each([with_params(measure, params) for params in combinations], data)
+        return structs.replace(evaluated, candidates=list(map(as_text, combinations)))
+
+    def evaluate_auto(self, grid: Grid, data: Data) -> Evaluated:
+        return self._evaluate_each([get_measure(str(name)) for name in grid["measure"]], data)
+
+    def _evaluate_each(self, candidates: Sequence[Measure], data: Data) -> Evaluated:
+        return self.evaluate([self.find(fitted_copy(each, data.take(self.fitting)), data) for each in candidates])
 
     def folds(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Masks of training and scored cases. Each case is scored once, and shares no item with those that train."""
@@ -110,24 +180,101 @@ class Judged(Unlabelled, ABC, Generic[T]):
         touched = np.bitwise_or.reduce(1 << fold_of[self.items], axis=1)
         return ((touched & each == 0, touched == each) for each in np.unique(touched))
 
-    def picks(self, n: int, value: Callable[[int, np.ndarray], float]) -> tuple[np.ndarray, list[int], list[float]]:
-        """Of n candidates: each case's, each fold's, and their mean scores. `value` scores one on some cases."""
-        by_case, picks, tables = np.zeros(len(self.items), int), [], []
-        if n == 1:
-            return by_case, [0], []
-        for train, test in self.folds():
-            if train.sum() > 2:
-                tables.append([value(i, train) for i in range(n)])
-                picks.append(int(np.argmax(self.chosen.sign * np.array(tables[-1]))))
-                by_case[test] = picks[-1]
-        return by_case, picks or [0], np.mean(tables, axis=0).tolist() if tables else []
+    def picks(
+        self, n: int, scored: Callable[[int, np.ndarray], np.ndarray], first_is_default: bool = False
+    ) -> tuple[np.ndarray, list[int], list[list[float]]]:
+        """Of n candidates: each case's, each fold's, and their scores in each fold's training cases.
 
-    def evidence(self, sums: Mapping[str, np.ndarray]) -> Evidence:
+        `scored` gives a candidate's contributions on a mask of cases.
+        """
+        by_case, picks, training = np.zeros(len(self.items), int), [], []
+        for train, test in self.folds() if n > 1 else ():
+            if train.sum() > 2:
+                contributions = [scored(i, train) for i in range(n)]
+                merits = [Merit.of(self.scored_by.sign * each) for each in contributions]
+                picks.append(choose(range(n), merits.__getitem__, first_is_default))
+                training.append([float(each.mean()) for each in contributions])
+                by_case[test] = picks[-1]
+        return by_case, picks, training
+
+    # What the results ask.
+
+    def summarise(self, cell: Cell, resampling: Resampling, results: Mapping[Sample, object]) -> Scored:
+        found, score, chance = cast(Evaluated, results[resampling.folds[0]]), cell.score, self.chance()
+        mean, choices = float(found.contributions.mean()), []
+        for pick, scores in zip(found.picks, found.training, strict=True):
+            tried = [Tried(params, [], [it]) for params, it in zip(found.candidates, scores, strict=True)]
+            choices.append(Chosen(found.candidates[pick], None, "comparison", self.criterion, tried))
+        at_chance = chance is not None and score.sign * (mean - chance) <= 0
+        result = CellResult("ok", metrics={score.name: Summary.of([mean])}, score=score.name, chance=at_chance)
+        return Scored(result, {score.name: found.contributions}, choices=choices, evaluated=found)
+
+    @property
+    def criterion(self) -> str:
+        """What candidates are chosen by."""
+        return self.scored_by.title
+
+    @property
+    def allowance(self) -> float:
+        """The share by which the variance grows, beyond what the cases' spread shows."""
+        return 0
+
+    def evidence(self, design: Design, row: Mapping[str, Scored]) -> Evidence:
+        sums = {name: each.contributions[self.scored_by.name] for name, each in row.items()}
+        if (chance := self.chance()) is not None:
+            sums[GUESS] = np.full(len(self.items), chance)
+        return Evidence(samples=joblib.hash((self.identity, self.seed)), contributions=[self.by_case(sums)])
+
+    def by_case(self, sums: Mapping[str, np.ndarray]) -> Contributions:
         n = len(self.items)
-        return Evidence(self.chosen, sums, np.ones(n), n, NOTHING_TRAINED, items=self.items)
+        return Contributions(self.scored_by, sums, np.ones(n), n, items=self.items, allowance=self.allowance)
+
+    def details(self, row: Mapping[str, Scored], subject: str, rival: str | None) -> Details | None:
+        return self.shown_cases({name: it.evaluated for name, it in row.items() if it.evaluated}, subject, rival)
+
+    @property
+    def contents(self) -> str:
+        """Other judgements on the same records make another dataset."""
+        return self.data.digest + str(joblib.hash(self.identity))
 
     def headline(self) -> str:
         return f"{len(self.items):,} {self.case}"
 
     def values(self) -> str:
-        return f"scored by {self.chosen.title}"
+        return f"scored by {self.scored_by.title}"
+
+    @property
+    def auto_description(self) -> str:
+        return "A built-in measure, or a blend of two, chosen on the training judgements"
+
+    def auto_as_python(self, usual: Mapping[str, str]) -> str:
+        """What `use` takes as its measure, given auto's usual choice."""
+        return repr(usual.get("measure", "auto"))
+
+    def use(self, found: Evaluated, records: Sequence[str], keywords: Sequence[str]) -> str:
+        """Python that puts `measure` to work. The rest are Python too: the study's records, and how it read them."""
+        return f"matrix = simlab.distances({', '.join(['your_records', 'measure=measure', *keywords])})"
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluate(Step[Evaluated]):
+    """Scores a measure on all of a truth's cases."""
+
+    truth: Judged[Any] = field(repr=False)
+    inputs: str
+    """A hash of the judgements, the score and the seed."""
+    code: tuple[str | None, ...]
+    """The fingerprints of the truth and the score, which may be from outside the package."""
+    gives = Evaluated
+    is_score = True
+
+    @property
+    def cacheable(self) -> bool:
+        return None not in self.code
+
+    @property
+    def own_pairs(self) -> float:
+        return self.truth.n_distances
+
+    def take(self, trial: Trial) -> Evaluated:
+        return self.truth.evaluate_measure(trial.unfitted, trial.data)

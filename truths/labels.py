@@ -20,14 +20,18 @@ from simlab.model.knn_regressor import KNNRegressor
 from simlab.model.model import Clusterer, Model, Regressor, Transformer
 from simlab.similarities.engine.space import Space
 from simlab.similarities.shapes import Norm
+from simlab.similarities.user.fingerprint import code_fingerprint
+from simlab.truths.design import Cell, Observed
 from simlab.truths.model_steps import Cluster, ModelStep
-from simlab.truths.truth import NEEDS_CLASSES, Cell, Observed, Truth
+from simlab.truths.truth import NEEDS_CLASSES, Truth, names
 
 
 class Labels(Truth):
+    settings = Truth.settings | names("preset transforms algorithms k components neighbours")
+
     @classmethod
     def takes(cls, score: Score) -> bool:
-        return score.continuous == cls.continuous
+        return score.of_labels and score.continuous == cls.continuous
 
     @classmethod
     def task(cls, label: str | None) -> str:
@@ -56,7 +60,8 @@ class Labels(Truth):
             return Cell(key, ARI, [Cluster(*each) for each in adapted])
         model, tunes_k = adapted[0][1].model, bool(models.ks) and algorithm.fingerprint == "knn"
         second = BRIER if score.uses_votes and not self.continuous and score is not BRIER else None
-        steps = [Predict(*each, type(self), score, second, tunes_k) for each in adapted]
+        code = code_fingerprint(type(self)), code_fingerprint(score.observe)
+        steps = [Predict(*each, type(self), score, code, second, tunes_k) for each in adapted]
         if not (isinstance(model, KNN | KNNRegressor) and score.uses_votes):
             return Cell(key, score, steps, second=second)
         return Cell(key, score, steps, models.ks if tunes_k else (model.k,), second)
@@ -96,9 +101,15 @@ class Predict(ModelStep[Observed]):
 
     truth: type[Truth]
     score: Score
+    code: tuple[str | None, ...]
+    """The fingerprints of the truth and the score, which may be from outside the package."""
     second: Score | None = None
     tunes_k: bool = False
     gives = Observed
+
+    @property
+    def cacheable(self) -> bool:
+        return super().cacheable and None not in self.code
 
     def take(self, trial: Trial) -> Observed:
         if not trial.held_out:
@@ -125,7 +136,7 @@ class Predict(ModelStep[Observed]):
             Observed.packed(observed), found.predicted.tolist(), self.approximations(trial, model), k, second
         )
 
-    def _best_k(self, trial: Trial, train: Space, voters: np.ndarray) -> int:
+    def _best_k(self, trial: Trial, train: Space, voters: np.ndarray) -> int | None:
         """An embedding gets a k of its own, unless the measure has seen the labels that would choose it."""
         assert trial.chosen
         assert trial.tuning

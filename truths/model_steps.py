@@ -20,6 +20,7 @@ from simlab.truths.truth import NEEDS_CLASSES
 class ModelStep(Step[R]):
     transformation: Method[Transformer] | None
     algorithm: Method[Model]
+    is_score = True
 
     @property
     def transformations(self) -> tuple[Method[Transformer], ...]:

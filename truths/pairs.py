@@ -1,8 +1,6 @@
 """Truths of listed pairs: ratings, triplets and a reference. Pairs share items, so the item is the unit of evidence."""
 
-from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,19 +12,20 @@ from simlab.data.judgements import Listed, read_ratings, read_reference, read_tr
 from simlab.data.source import Source
 from simlab.evaluation import ecology
 from simlab.evaluation.details import Details, Listing, Panel, Plot
-from simlab.evaluation.judged import precision_slopes, spearman_parts
-from simlab.evaluation.paired import Evidence
+from simlab.evaluation.pair_scores import AP, ListedPairs
 from simlab.evaluation.score import Score
 from simlab.lib import InputError
-from simlab.similarities.engine.space import Space
+from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.measure import Measure
-from simlab.truths.judged import SHOWN, Evaluated, Judged
+from simlab.truths.design import Evaluated
+from simlab.truths.judged import SHOWN, Judged
+from simlab.truths.truth import VERDICTS, names
 
 MOST_POINTS, MOST_PAIRS = 1000, 500_000
 
 
 class Pairs(Judged[np.ndarray]):
-    """What is observed is each case's distances from its first record to its others."""
+    """What is found is each case's distances from its first record to its others."""
 
     unit = "items, allowing for the judgements that share one"
 
@@ -34,29 +33,38 @@ class Pairs(Judged[np.ndarray]):
         super().__init__(listed.data)
         self.listed, self.items = listed, pd.factorize(listed.rows.ravel())[0].reshape(listed.rows.shape)
 
-    @abstractmethod
-    def parts(self, distances: np.ndarray, cases: np.ndarray | slice) -> np.ndarray:
-        """The contributions of some cases, scored on their own."""
+    @classmethod
+    def settings_for(cls, inline: bool) -> frozenset[str]:
+        return names(VERDICTS, "kind header encoding") if inline else cls.settings
 
-    def observe_rows(self, measure: Measure, rows: np.ndarray, optional: bool) -> np.ndarray:
+    def find(self, measure: Measure, data: Data) -> np.ndarray:
+        rows = encoded(measure, data.take(np.arange(len(data))))
         first, others = self.listed.rows[:, 0], self.listed.rows[:, 1:]
-        return (
-            Space(measure, rows, rows).paired(np.repeat(first, others.shape[1]), others.ravel()).reshape(others.shape)
-        )
+        distances = Space(measure, rows, rows).paired(np.repeat(first, others.shape[1]), others.ravel())
+        return distances.reshape(others.shape)
 
-    def evaluate(self, candidates: Sequence[np.ndarray]) -> Evaluated[np.ndarray]:
+    def evaluate(self, found: Sequence[np.ndarray]) -> Evaluated:
         """Candidates differ in scale, so where there are several, their distances are pooled as quantiles."""
-        by_case, picks, training = self.picks(len(candidates), lambda i, it: self.parts(candidates[i], it).mean())
-        pooled = candidates[0]
-        if len(candidates) > 1:
-            pooled = np.empty_like(pooled)
-            for i in np.unique(by_case):
-                pooled[by_case == i] = (rankdata(candidates[i]).reshape(pooled.shape) / pooled.size)[by_case == i]
-        return Evaluated(self.parts(pooled, slice(None)), pooled, picks, training)
+        if len(found) == 1:
+            return Evaluated(contributions=self._scored(found[0]), kept={"distances": found[0]})
+        by_case, picks, training = self.picks(len(found), lambda i, cases: self._scored(found[i], cases))
+        pooled = np.empty_like(found[0])
+        for i in np.unique(by_case):
+            pooled[by_case == i] = (rankdata(found[i]).reshape(pooled.shape) / pooled.size)[by_case == i]
+        return Evaluated(contributions=self._scored(pooled), kept={"distances": pooled}, picks=picks, training=training)
 
-    def evidence(self, sums: Mapping[str, np.ndarray]) -> Evidence:
+    def _scored(self, distances: np.ndarray, cases: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The contributions of some cases, scored on their own."""
+        return self.observed(ListedPairs(distances=distances[cases], likeness=self._likeness[cases]))
+
+    @property
+    def _likeness(self) -> np.ndarray:
+        return self.listed.values
+
+    @property
+    def allowance(self) -> float:
         """The variance is itself uncertain where items are few."""
-        return replace(super().evidence(sums), allowance=4 / (self.items.max() + 1))
+        return float(4 / (self.items.max() + 1))
 
     @property
     def identity(self) -> object:
@@ -72,8 +80,8 @@ class Ratings(Pairs):
     caption = "Each point is a pair. With a good measure, the points fall from left to right."
 
     @classmethod
-    def read(cls, source: Source, data: Callable[[], Data]) -> "Ratings":
-        return cls(read_ratings(source, None if source.options.inline else data()))
+    def read(cls, source: Source, load: Callable[[], Data]) -> "Ratings":
+        return cls(read_ratings(source, None if source.inline else load()))
 
     @classmethod
     def task(cls, label: str | None) -> str:
@@ -90,35 +98,35 @@ class Ratings(Pairs):
         return len(np.unique(self.listed.values)) == 2
 
     @property
-    def _hits(self) -> np.ndarray:
-        return np.asarray(self.listed.values > (self.listed.values.min() + self.listed.values.max()) / 2)
+    def _likeness(self) -> np.ndarray:
+        """For average precision, 1 for the higher of the two ratings and 0 for the other."""
+        values = self.listed.values
+        return np.asarray(values == values.max()) if self.scored_by is AP else values
 
-    def usual_score(self) -> str:
-        return "ap" if self._is_binary and "ap" in self.scores else "spearman"
+    def score(self, asked: Score | None) -> Score:
+        return AP if not asked and self._is_binary and self.takes(AP) else super().score(asked)
 
     def prepare(self, asked: Score | None, seed: int) -> None:
         super().prepare(asked, seed)
-        if self.chosen.name == "ap" and not self._is_binary:
+        if self.scored_by is AP and not self._is_binary:
             raise InputError("--score ap needs ratings of 1 and 0. Use spearman.")
 
-    def parts(self, distances: np.ndarray, cases: np.ndarray | slice) -> np.ndarray:
-        if self.chosen.name == "spearman":
-            return spearman_parts(-distances[cases, 0], self.listed.values[cases])
-        mean, slopes = precision_slopes(distances[cases, 0], self._hits[cases])
-        return np.asarray(mean + len(slopes) * slopes)
-
     def chance(self) -> float:
-        return float(self._hits.mean()) if self.chosen.name == "ap" else 0.0
+        return float(self._likeness.mean()) if self.scored_by is AP else 0.0
 
-    def details(self, found: Mapping[str, Evaluated[np.ndarray]], subject: str, rival: str | None) -> Details:
+    def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
         some, values, rows = self._some(), self._truths, self.listed.rows
-        panels = [Panel(name, values[some].tolist(), it.observed[some, 0].tolist()) for name, it in found.items()]
+        panels = [
+            Panel(name, values[some].tolist(), it.kept["distances"][some, 0].tolist()) for name, it in found.items()
+        ]
         listings = []
         for name in filter(None, (subject, rival)):
-            near, true = (rankdata(each) / len(values) for each in (-found[name].observed[:, 0], self.listed.values))
+            near, true = (
+                rankdata(each) / len(values) for each in (-found[name].kept["distances"][:, 0], self.listed.values)
+            )
             worst = np.argsort(-abs(near - true), kind="stable")[:SHOWN]
-            cases = [[*map(self.shown, rows[i]), f"{values[i]:.4g}", f"{near[i]:.0%} of pairs"] for i in worst]
-            header = ["record", "other record", self.truth, "put nearer than"]
+            cases = [[*map(self.shown, rows[i]), f"{values[i]:.4g}", _among(near[i])] for i in worst]
+            header = ["record", "other record", self.truth, f"{name} puts it among"]
             listings.append(Listing(f"The pairs that {name} gets most wrong", header, cases))
         plot = Plot(
             f"each measure's distance against the {self.truth}", self.truth, "distance", "points", panels, self.caption
@@ -129,7 +137,7 @@ class Ratings(Pairs):
     def _truths(self) -> np.ndarray:
         return self.listed.values
 
-    def _notes(self, found: Mapping[str, Evaluated[np.ndarray]]) -> list[str]:
+    def _notes(self, found: Mapping[str, Evaluated]) -> list[str]:
         notes = []
         if self.listed.raters is not None:
             raters = pd.DataFrame(self.listed.raters)
@@ -138,7 +146,7 @@ class Ratings(Pairs):
                 f"The ceiling: on average, each of the {len(each)} raters has a Spearman correlation of "
                 f"{np.nanmean(each):.3f} with the mean of the others."
             )
-        if self.chosen.name == "spearman" and max(it.contributions.mean() for it in found.values()) < -0.1:
+        if self.scored_by is not AP and max(it.contributions.mean() for it in found.values()) < -0.1:
             notes.append("Every score is below 0. If the numbers are distances, call their column 'distance'.")
         return notes
 
@@ -149,8 +157,8 @@ class Reference(Ratings):
     caption = "Each point is a pair. With a good measure, the points rise from left to right."
 
     @classmethod
-    def read(cls, source: Source, data: Callable[[], Data]) -> "Reference":
-        records, matrix = read_reference(source, data())
+    def read(cls, source: Source, load: Callable[[], Data]) -> "Reference":
+        records, matrix = read_reference(source, load())
         pairs = np.column_stack(np.triu_indices(len(matrix), 1))
         if len(pairs) > MOST_PAIRS:
             pairs = pairs[np.random.default_rng(0).choice(len(pairs), MOST_PAIRS, replace=False)]
@@ -167,8 +175,8 @@ class Reference(Ratings):
     def _truths(self) -> np.ndarray:
         return -self.listed.values
 
-    def _notes(self, found: Mapping[str, Evaluated[np.ndarray]]) -> list[str]:
-        untuned = {name: it.observed[:, 0] for name, it in found.items() if not it.training}
+    def _notes(self, found: Mapping[str, Evaluated]) -> list[str]:
+        untuned = {name: it.kept["distances"][:, 0] for name, it in found.items() if len(it.candidates) == 1}
         if len(self.data) > ecology.MOST_RECORDS or not untuned:
             return []
         tests = {name: ecology.mantel(squareform(it), squareform(self._truths)) for name, it in untuned.items()}
@@ -180,24 +188,21 @@ class Triplets(Pairs):
     name, scores, case, judged = "triplets", ("agreement",), "triplets", "its distances with the triplets"
 
     @classmethod
-    def read(cls, source: Source, data: Callable[[], Data]) -> "Triplets":
-        return cls(read_triplets(source, None if source.options.inline else data()))
+    def read(cls, source: Source, load: Callable[[], Data]) -> "Triplets":
+        return cls(read_triplets(source, None if source.inline else load()))
 
     @classmethod
     def task(cls, label: str | None) -> str:
         return "A good measure puts each anchor nearer to the record that was judged closer. A tie counts as half."
 
-    def parts(self, distances: np.ndarray, cases: np.ndarray | slice) -> np.ndarray:
-        return np.asarray((1 + np.sign(distances[cases, 1] - distances[cases, 0])) / 2)
-
     def chance(self) -> float:
         return 0.5
 
-    def details(self, found: Mapping[str, Evaluated[np.ndarray]], subject: str, rival: str | None) -> Details:
-        panels = [Panel(name, *it.observed[self._some()].T.tolist()) for name, it in found.items()]
+    def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
+        panels = [Panel(name, *it.kept["distances"][self._some()].T.tolist()) for name, it in found.items()]
         listings = []
         for name in filter(None, (subject, rival)):
-            closer, farther = found[name].observed.T
+            closer, farther = found[name].kept["distances"].T
             worst = [i for i in np.argsort(farther - closer)[:SHOWN] if closer[i] > farther[i]]
             cases = [[*map(self.shown, self.listed.rows[i]), f"{closer[i]:.4g} and {farther[i]:.4g}"] for i in worst]
             header = ["anchor", "judged closer", "judged farther", "their distances"]
@@ -207,3 +212,10 @@ class Triplets(Pairs):
             "Each point is a triplet. The measure agrees with it if the point is higher up than it is to the right."
         )
         return Details(Plot("the two distances of each triplet", *axes, "points", panels, caption), listings)
+
+
+def _among(nearness: float) -> str:
+    """From the share of the pairs that are as far or farther."""
+    return (
+        f"the farthest {max(nearness, 0.01):.0%}" if nearness <= 0.5 else f"the nearest {max(1 - nearness, 0.01):.0%}"
+    )

@@ -1,6 +1,8 @@
 """Documents that were judged relevant to queries."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,17 +11,30 @@ from simlab.data.collection import Collection, load_collection
 from simlab.data.data import Data
 from simlab.data.judgements import Listed, read_links
 from simlab.data.source import Source
+from simlab.evaluation.auto import Auto
 from simlab.evaluation.details import Details, Listing, Panel, Plot
-from simlab.evaluation.judged import of_ranking
+from simlab.evaluation.retrieval import Retrieved
 from simlab.lib import count
-from simlab.similarities.automatic import blend
-from simlab.similarities.engine.neighbours import Neighbours
+from simlab.similarities.finder import DEPTH, Finder
 from simlab.similarities.lookup import get_measure
-from simlab.truths.judged import SHOWN, Evaluated, Observer
+from simlab.similarities.measure import Measure
+from simlab.truths.design import Evaluated
+from simlab.truths.judged import SHOWN
+from simlab.truths.no_labels import Grid
 from simlab.truths.searches import Searches
 
+TOP, BLEND = 10, "+"
 
-class Relevance(Searches):
+
+class ByQuery(NamedTuple):
+    """All that is kept of one candidate's search."""
+
+    contributions: np.ndarray
+    top: np.ndarray
+    """Each query's first few documents."""
+
+
+class Relevance(Searches[ByQuery]):
     name, case, unit = "relevance", "judged queries", "queries"
     scores = "ndcg@K", "mrr", "recall@K", "map", "precision@K"
     judged, fitted_on = "its ranking of the collection for each query", "the collection, without the judgements"
@@ -37,7 +52,7 @@ class Relevance(Searches):
         self.seen = csr_array((np.ones(len(listed.rows)), listed.rows.T), shape)[self.queries]
 
     @classmethod
-    def read(cls, source: Source, data: Callable[[], Data]) -> "Relevance":
+    def read(cls, source: Source, load: Callable[[], Data]) -> "Relevance":
         collection = load_collection(source)
         return cls(collection, read_links(source, collection, graded=True))
 
@@ -53,41 +68,58 @@ class Relevance(Searches):
     def identity(self) -> object:
         return self.queries, self.grades.nonzero(), self.grades.data
 
-    def by_query(self, found: Neighbours) -> np.ndarray:
-        rows = (self.grades[[i]].toarray()[0] for i in range(len(self.queries)))
-        pairs = zip(rows, found.indices, strict=True)
-        return np.array([of_ranking(self.chosen.name, grades[order], grades[grades > 0]) for grades, order in pairs])
+    def find(self, measure: Measure, data: Data) -> ByQuery:
+        return self._searched(Finder(measures=[measure], seed=self.seed), data)[0]
 
-    def evaluate(self, candidates: Sequence[Neighbours], keeps_first: bool = False) -> Evaluated[Neighbours]:
-        """With `keeps_first`, another is chosen only if it is clearly better."""
-        scores, everyone = np.array(list(map(self.by_query, candidates))), np.arange(len(self.queries))
+    def _searched(self, finder: Finder, data: Data) -> list[ByQuery]:
+        """Each block of queries is scored as it is found, so no more than a block's lists are ever held."""
+        blocks, depth = [], max(TOP, self.scored_by.cutoff or DEPTH)
+        for queries, found in finder.search(replace(self.collection, data=data), self.queries, depth):
+            blocks.append([ByQuery(self.scored(queries, it.indices), it.first(TOP).indices) for it in found])
+        return [ByQuery(*map(np.concatenate, zip(*parts, strict=True))) for parts in zip(*blocks, strict=True)]
 
-        def value(i: int, cases: np.ndarray) -> float:
-            doubt = 2 * (scores[i] - scores[0])[cases].std() / cases.sum() ** 0.5 if keeps_first else 0
-            return float(scores[i, cases].mean() - doubt)
+    def scored(self, queries: np.ndarray, documents: np.ndarray) -> np.ndarray:
+        """The contributions of some queries, given a row of documents for each."""
+        grades = self.grades[np.searchsorted(self.queries, queries)]
+        found = grades[np.arange(len(queries))[:, None], documents].toarray()
+        wanted = [np.sort(each[each > 0])[::-1] for each in np.split(grades.data, grades.indptr[1:-1])]
+        return self.observed(Retrieved(grades=found, wanted=wanted))
 
-        by_case, picks, training = self.picks(len(candidates), value)
-        observed = Neighbours(*(np.array(each)[by_case, everyone] for each in zip(*candidates, strict=True)))
-        return Evaluated(scores[by_case, everyone], observed, picks, training)
+    def evaluate(self, found: Sequence[ByQuery], first_is_default: bool = False) -> Evaluated:
+        contributions, tops = map(np.array, zip(*found, strict=True))
+        by_case, picks, training = self.picks(len(found), lambda i, cases: contributions[i, cases], first_is_default)
+        chosen = by_case, np.arange(len(by_case))
+        return Evaluated(
+            contributions=contributions[chosen], kept={"top": tops[chosen]}, picks=picks, training=training
+        )
 
-    def auto(self, observe: Observer[Neighbours]) -> tuple[list[str], Evaluated[Neighbours]]:
+    def auto_grid(self, auto: Auto) -> Grid:
         """On text, it blends BM25 with a sentence model or, without one, with TF-IDF of characters."""
-        if self.data.kind.name != "text":
-            return super().auto(observe)
-        names = ["bm25", "tfidf-chars" if get_measure("sentence").unsuited(self.data.records) else "sentence"]
-        found = [observe(get_measure(name)) for name in names]
-        candidates = [blend(list(map(get_measure, names)), found), *found]
-        return ["+".join(names), *names], self.evaluate(candidates, keeps_first=True)
+        if auto.measure or not self.is_text:
+            return super().auto_grid(auto)
+        parts = ["bm25", "tfidf-chars" if get_measure("sentence").unsuited(self.data.records) else "sentence"]
+        return {"measure": [BLEND.join(parts), *parts]}
 
-    def use(self, found: Evaluated[Neighbours], arguments: str) -> str:
-        return f"found = simlab.nearest({arguments}, measure=measure, k=10)"
+    def evaluate_auto(self, grid: Grid, data: Data) -> Evaluated:
+        """The blend stays, unless one of its parts is clearly better."""
+        _, *parts = grid["measure"]
+        if not (parts and self.is_text):
+            return super().evaluate_auto(grid, data)
+        finder = Finder.fitted([get_measure(str(name)) for name in parts], data.take(self.fitting), self.seed)
+        return self.evaluate(self._searched(finder, data), first_is_default=True)
 
-    def details(self, found: Mapping[str, Evaluated[Neighbours]], subject: str, rival: str | None) -> Details:
-        def unjudged(each: Neighbours) -> float:
-            top = each.indices[:, :10]
+    def auto_as_python(self, usual: Mapping[str, str]) -> str:
+        parts = usual["measure"].split(BLEND)
+        return repr(parts) if self.is_text and len(parts) > 1 else super().auto_as_python(usual)
+
+    def use(self, found: Evaluated, records: Sequence[str], keywords: Sequence[str]) -> str:
+        return f"found = simlab.nearest({', '.join([*records, *keywords])}, measure=measure, k=10)"
+
+    def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
+        def unjudged(top: np.ndarray) -> float:
             return float(1 - self.seen[np.repeat(np.arange(len(top)), top.shape[1]), top.ravel()].mean())
 
-        said = ", ".join(f"{name} {unjudged(it.observed):.0%}" for name, it in found.items())
+        said = ", ".join(f"{name} {unjudged(it.kept['top']):.0%}" for name, it in found.items())
         notes = [f"Never judged, and so counted as not relevant, among each measure's top ten: {said}."]
         if not rival:
             return Details(notes=notes)
@@ -97,7 +129,7 @@ class Relevance(Searches):
         listings, header = [], ["query", "gain", f"first under {subject}", f"first under {rival}"]
         for word, sign in ("gains", 1), ("loses", -1):
             cases = [i for i in np.argsort(-sign * gains[rival])[:SHOWN] if sign * gains[rival][i] > 0]
-            firsts = [self.collection.searched[found[name].observed.indices[:, 0]] for name in (subject, rival)]
+            firsts = [self.collection.searched[found[name].kept["top"][:, 0]] for name in (subject, rival)]
             rows = [
                 [self.shown(self.queries[i]), f"{gains[rival][i]:+.3f}", *(self.shown(it[i]) for it in firsts)]
                 for i in cases
@@ -105,7 +137,7 @@ class Relevance(Searches):
             listings.append(Listing(f"The queries on which {subject} {word} most against {rival}", header, rows))
         caption = f"Each bar is a query. Above 0, {subject} does better on it than the rival. Below 0, it does worse."
         plot = Plot(
-            f"the gain of {subject} on each query", "queries, by gain", self.chosen.title, "bars", panels, caption
+            f"the gain of {subject} on each query", "queries, by gain", self.scored_by.title, "bars", panels, caption
         )
         return Details(plot, listings, notes)
 

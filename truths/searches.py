@@ -1,47 +1,40 @@
 """What the truths of searches share: each query is looked up in a collection."""
 
 from dataclasses import replace
-from typing import ClassVar
-
-import numpy as np
+from typing import ClassVar, TypeVar
 
 from simlab.data.collection import Collection
 from simlab.data.data import Data
 from simlab.similarities.catalogue.customs import Customs
-from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.measure import Measure
-from simlab.similarities.search import MOST_SECONDS, NeighbourSearch
 from simlab.truths.judged import Judged
+from simlab.truths.truth import READING, VERDICTS, names
 
-DEPTH = 1000
-"""As in TREC, a query's results end here."""
+T = TypeVar("T")
 RIVAL_SECONDS = 60
+"""By a measure's rough cost, and not by the clock."""
 
 
-class Searches(Judged[Neighbours]):
-    """What is observed is each query's nearest records."""
-
+class Searches(Judged[T]):
+    settings, searches = names(READING, VERDICTS, "against"), True
     on_text: ClassVar[tuple[str, ...]]
     """The standard rivals there."""
-    queries: np.ndarray
 
     def __init__(self, collection: Collection, data: Data) -> None:
         super().__init__(data)
-        self.collection = collection
+        self.collection = replace(collection, data=data)
+
+    @property
+    def is_text(self) -> bool:
+        return self.data.kind.name == "text"
 
     @property
     def customs(self) -> Customs:
-        return Customs(self.on_text) if self.data.kind.name == "text" else super().customs
-
-    def unsuited(self, measure: Measure) -> str | None:
-        return None if measure._only_searches and not measure.uses_labels else super().unsuited(measure)
+        return Customs(self.on_text) if self.is_text else super().customs
 
     @property
-    def search(self) -> NeighbourSearch:
-        return NeighbourSearch(max(DEPTH, self.chosen.cutoff), self.collection.within, self.seed)
+    def n_distances(self) -> int:
+        return len(self.collection.queries) * len(self.collection.searched)
 
-    def observe_rows(self, measure: Measure, rows: np.ndarray, optional: bool) -> Neighbours:
-        search = replace(self.search, most_seconds=RIVAL_SECONDS if optional else MOST_SECONDS)
-        if self.collection.within:  # Every record is a query there.
-            return Neighbours(*(each[self.queries] for each in search.nearest(measure, rows, rows)))
-        return search.nearest(measure, rows[self.queries], rows[self.collection.searched])
+    def too_slow(self, measure: Measure) -> bool:
+        return self.n_distances * measure._rough_seconds(self.data.records) > RIVAL_SECONDS

@@ -1,104 +1,59 @@
 """The contract of a truth."""
 
-import io
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import ClassVar, cast
 
 import numpy as np
-from msgspec import Struct
-from scipy.sparse import csr_array, load_npz, save_npz
 
 from simlab.data.data import Data
 from simlab.data.in_time import InTime
+from simlab.data.source import Source
 from simlab.data.splits import SPLITTERS, Resampling, Sample, Splitter
-from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key, cell_name, split_key
+from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key
+from simlab.evaluation.details import Details
+from simlab.evaluation.evidence import GUESS, LAST_KNOWN, Evidence
 from simlab.evaluation.methods import Models
+from simlab.evaluation.repeats import MOST_REPEATS, RepeatsTest
 from simlab.evaluation.score import Score, get_score
 from simlab.evaluation.steps import Step
 from simlab.evaluation.trial import Trial
 from simlab.lib import InputError
 from simlab.similarities.catalogue.customs import Customs, customs_of
 from simlab.similarities.measure import Measure
+from simlab.similarities.user.fingerprint import code_fingerprint
 from simlab.truths import TRUTHS
+from simlab.truths.design import Cell, Design, Observed, Scored
+from simlab.truths.units import by_unit
 
 NEEDS_CLASSES = "It needs classes, and the label is a quantity."
+READING = "transpose drop numeric categorical header missing kind column shape encoding decimal dates"
+VERDICTS = "score baseline margin tune published"
+SAMPLING = "label label_file group time time_gap test complete n_train n_test repeats sampling"
 
 
-@dataclass(frozen=True, eq=False)
-class Cell:
-    """One way of scoring each measure: an algorithm after a transformation, or the distances themselves."""
-
-    key: str
-    score: Score
-    steps: Sequence[Step[object]]
-    """One for each repeat."""
-    ks: tuple[int, ...] = ()
-    """If neighbours vote: their number, or those that it is chosen from."""
-    second: Score | None = None
-    """Another score of the same predictions, which is judged beside the first."""
-
-    @property
-    def subject(self) -> str:
-        """What the score is a score of, as in "the accuracy of k-NN"."""
-        _, algorithm, transformation = split_key(self.key)
-        if algorithm == NO_MODEL:
-            return "its distances"
-        after = "" if transformation == "None" else f" after {transformation}"
-        return cell_name(self.key) if self.score.uses_votes else f"its ranking of the training records{after}"
-
-    @property
-    def title(self) -> str:
-        """'k-NN accuracy', or just 'mAP'."""
-        return f"{self.subject} {self.score.title}" if self.subject == cell_name(self.key) else self.score.title
-
-
-class Observed(Struct, frozen=True, omit_defaults=True):
-    """What a cell's step gives for one sample, if its score is a mean over the test records."""
-
-    observed: list[float] | bytes
-    """What the score observes of each test record. Rows of numbers, which are mostly 0, are packed as an .npz file."""
-    predicted: list[int | float] = []
-    approximations: list[str] = []
-    k: int | None = None
-    """The number of neighbours, if the step chose it."""
-    second: list[float] = []
-    """Each test record's contribution to the cell's second score."""
-
-    @staticmethod
-    def packed(values: np.ndarray) -> list[float] | bytes:
-        if values.ndim == 1:
-            return cast(list[float], values.tolist())
-        save_npz(file := io.BytesIO(), csr_array(values), compressed=False)
-        return file.getvalue()
-
-    @property
-    def values(self) -> np.ndarray:
-        is_packed = isinstance(self.observed, bytes)
-        return np.asarray(load_npz(io.BytesIO(cast(bytes, self.observed))).toarray() if is_packed else self.observed)
-
-
-@dataclass(frozen=True)
-class Scored:
-    """One measure in one cell. The arrays have an item for each time that a record was scored."""
-
-    result: CellResult
-    contributions: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """By the name of the score."""
-    halves: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """The contributions again, in a row for each half of a small fixed training set."""
-    predicted: np.ndarray | None = None
-    ks: Sequence[int] = ()
-    """For each sample, the number of neighbours, if it was chosen."""
+def names(*words: str) -> frozenset[str]:
+    return frozenset(" ".join(words).split())
 
 
 class Truth:
-    """A subclass names its scores and gives `observe`. It then has one cell, with no model in it."""
+    """The defaults here serve a label on each record. For any other truth, subclass `Judged`.
+
+    A subclass names its scores and gives `observe`. It then has one cell, with no model in it.
+    """
 
     name: ClassVar[str]
     scores: ClassVar[tuple[str, ...]]
     """The names of its scores in SCORES. The first is the default."""
+    settings: ClassVar[frozenset[str]] = names(READING, VERDICTS, SAMPLING)
+    """Those that apply to it, besides the ones that name datasets and measures, the seed, and how a study is run."""
+    labelled: ClassVar[bool] = True
+    """Whether it is a label on each record, so that measures are fitted on some records and scored on others."""
+    searches: ClassVar[bool] = False
+    """Whether records are looked up in a collection."""
+    needs_symmetry: ClassVar[bool] = True
     continuous: ClassVar[bool] = False
     """Whether the label column is read as numbers."""
     estimator: ClassVar[str] = ""
@@ -106,6 +61,16 @@ class Truth:
 
     def __init__(self, data: Data) -> None:
         self.data = data
+
+    @classmethod
+    def read(cls, source: Source, load: Callable[[], Data]) -> "Truth":
+        """`load` gives the dataset's records."""
+        return cls(load())
+
+    @classmethod
+    def settings_for(cls, inline: bool) -> frozenset[str]:
+        """`inline` is whether no dataset is named, since the truth's file holds the records."""
+        return cls.settings
 
     @classmethod
     def takes(cls, score: Score) -> bool:
@@ -125,6 +90,13 @@ class Truth:
 
     # What a plan asks.
 
+    def prepare(self, asked: Score | None, seed: int) -> None:
+        """Check the score that was asked for, before any work."""
+        if asked and not self.takes(asked):
+            raise InputError(
+                f"--score {asked.name} is no score of labels. Give its truth, such as --ratings or --matches."
+            )
+
     def score(self, asked: Score | None) -> Score:
         """What held-out records are scored by."""
         return asked or get_score(self.scores[0])
@@ -141,13 +113,18 @@ class Truth:
         return customs_of(self.data.kind)
 
     def cells(self, models: Models, score: Score) -> list[Cell]:
-        return [Cell(cell_key(self.data.name, NO_MODEL), score, [Observe(type(self)) for _ in models.seeds])]
+        code = code_fingerprint(type(self))
+        return [Cell(cell_key(self.data.name, NO_MODEL), score, [Observe(type(self), code) for _ in models.seeds])]
 
     def unsuited(self, measure: Measure) -> str | None:
         """Why a measure cannot be judged against it, if it cannot."""
-        if measure._only_searches:
+        if measure._only_searches and not self.searches:
             return "It needs queries and a collection. Use it with --relevance or --matches."
         return NEEDS_CLASSES if self.continuous and measure.needs_classes else None
+
+    def too_slow(self, measure: Measure) -> bool:
+        """Whether a rival that was not named is left out for its cost. It depends on sizes, and on no clock."""
+        return False
 
     def cautions(self, asked: Score | None) -> list[str]:
         return []
@@ -157,7 +134,7 @@ class Truth:
     @property
     def targets(self) -> np.ndarray:
         """What a score is told about each record."""
-        return self.data.labels
+        return self.data.known_labels
 
     @property
     def classes(self) -> list[str]:
@@ -215,21 +192,48 @@ class Truth:
             [each.k for each in in_order if each.k],
         )
 
+    def evidence(self, design: Design, row: Mapping[str, Scored]) -> Evidence:
+        """`row` has the measures that finished the answer's cell."""
+        cell, resampling, splitter = design.answer_cell, design.answer_resampling, design.splitter
+        assert cell
+        assert splitter
+        rows = [part.tobytes() for fold in resampling.samples for part in (fold.train, fold.test)]
+        most_repeats, contributions = max(MOST_REPEATS, len(design.grid_resampling.repeats)), []
+        for score in () if cell.score.of_clusters or not row else filter(None, [cell.score, cell.second]):
+            guesses = {GUESS: self.guess(score, resampling), LAST_KNOWN: self.last_known(score, resampling)}
+            contributions.append(by_unit(design, self.units, score, row, guesses))
+        return Evidence(
+            samples=hashlib.sha256(b" ".join(rows)).hexdigest(),
+            contributions=contributions,
+            over_repeats=RepeatsTest(list(map(splitter.overlap, range(1 + most_repeats))), splitter.n_test),
+        )
+
+    def details(self, row: Mapping[str, Scored], subject: str, rival: str | None) -> Details | None:
+        """What the results keep for the report: a figure, and the cases that measures get wrong."""
+        return None
+
+    @property
+    def contents(self) -> str:
+        """A hash that tells whether another dataset of the study is the same."""
+        return self.data.contents
+
 
 @dataclass(frozen=True, eq=False)
 class Observe(Step[Observed]):
     truth: type[Truth]
+    code: str | None
+    """The fingerprint of the truth's code, which is outside the package."""
     gives = Observed
+    is_score = True
 
     @property
     def cacheable(self) -> bool:
-        return False  # The truth's code may be outside the package.
+        return self.code is not None
 
     def take(self, trial: Trial) -> Observed:
         return Observed(Observed.packed(np.asarray(self.truth(trial.data).observe(trial), dtype=float)))
 
 
-def truth_for(score: Score | None) -> type[Truth]:
-    """The truth that takes a score. With none, it is the first."""
-    truths: list[type[Truth]] = [resolve_name(path) for path in TRUTHS.values()]
-    return next((each for each in reversed(truths) if score and each.takes(score)), truths[0])
+def truth_named(name: str) -> type[Truth]:
+    truth: type[Truth] = resolve_name(TRUTHS[name])
+    return truth

@@ -1,35 +1,50 @@
 """Records with no truth, on which measures can only be described."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from itertools import combinations
 
 import numpy as np
 
-from simlab.similarities.catalogue.customs import Customs
-from simlab.similarities.lookup import get_measure
+from simlab.data.splits import Resampling, Sample
+from simlab.evaluation.behaviour import Behaviour, Describe
+from simlab.evaluation.details import Agreement, Details, Listing, Panel, Plot
+from simlab.evaluation.score import Score
+from simlab.lib import InputError
 from simlab.similarities.measure import Measure
-from simlab.truths.truth import Truth
+from simlab.truths.design import Design
+from simlab.truths.judged import SHOWN
+from simlab.truths.no_labels import Grid, WithoutLabels
+from simlab.truths.truth import READING, names
 
-LEARNS_LABELS = "It learns from labels, and this study has none."
+MOST_RECORDS, MOST_FITTED = 1000, 5000
+NO_WINNER = (
+    "Without a truth there is no winner. To get one, collect labels (--label), a few hundred rated pairs (--ratings), "
+    "or triplets (--triplets). Start with the records on which the measures differ most."
+)
 
 
-class Unlabelled(Truth):
-    """Records alone."""
+class Unlabelled(WithoutLabels):
+    name, scores, settings = "nothing", (), names(READING, "label complete")
 
-    name = "nothing"
-
-    def unsuited(self, measure: Measure) -> str | None:
-        return LEARNS_LABELS if measure.uses_labels else super().unsuited(measure)
+    def prepare(self, asked: Score | None, seed: int) -> None:
+        if len(self.data) < 4:
+            raise InputError(f"{self.data.name} has {len(self.data)} records. Give 4 or more.")
+        super().prepare(asked, seed)
 
     @property
-    def customs(self) -> Customs:
-        usual = super().customs
-        standard = tuple(name for name in usual.standard if not get_measure(name).uses_labels)
-        return replace(usual, standard=standard, defaults=())
+    def sample(self) -> Sample:
+        """Ties among neighbours fall in its random order."""
+        order = np.random.default_rng(self.seed).permutation(len(self.data))
+        return Sample(order[:MOST_FITTED], order[:MOST_FITTED], order[:MOST_RECORDS], order[:0])
 
-    @property
-    def fitting(self) -> np.ndarray:
-        """The rows that measures are fitted on."""
-        return np.arange(len(self.data))
+    def grid(self, measure: Measure, tune: bool) -> Grid:
+        if listed := list(measure.grid_to_tune):
+            raise InputError(f"A measure lists values for {listed[0]}, and choosing needs a truth. Give one value.")
+        return {}
+
+    def design(self, chooses: bool) -> Design:
+        once = Resampling([[self.sample]])
+        return Design(grid_resampling=once, answer_resampling=once, first_steps=[Describe(len(self.sample.test))])
 
     def headline(self) -> str:
         return "no truth"
@@ -37,11 +52,39 @@ class Unlabelled(Truth):
     def values(self) -> str:
         return "the measures are described, and not judged"
 
-    def shown(self, row: int) -> str:
-        """A record as a person would know it."""
-        data = self.data
-        name = data.record_name(int(row)) if data.names is None else str(data.names[row])
-        if not data.kind.in_one_column:
-            return name
-        text = data.kind.sketch(data.records[row : row + 1])[0]
-        return ("" if data.names is None else f"{name}: ") + (text if len(text) <= 160 else f"{text[:159]}…")
+    def compared(self, found: Mapping[str, Behaviour]) -> tuple[list[Agreement], Details]:
+        order = self.sample.test
+        pairs = [
+            Agreement(a, b, found[a].correlation(found[b]), float(found[a].shared(found[b]).mean()))
+            for a, b in combinations(found, 2)
+        ]
+        (first, ours), *others = found.items()
+        with_first = {it.other: [f"{it.distances:.2f}", f"{it.neighbours:.0%}"] for it in pairs if it.measure == first}
+        rows = [[name, *with_first.get(name, ["", ""]), *_traits(each)] for name, each in found.items()]
+        header = ["measure", "distances", "neighbours", "hubness", "ties", "stability"]
+        listings = [Listing(f"How each measure agrees with {first}, and how it behaves", header, rows)]
+        if others:
+            other, theirs = min(others, key=lambda it: ours.shared(it[1]).mean())
+            cases = np.argsort(ours.shared(theirs), kind="stable")[:SHOWN]
+            shown = [[self.shown(order[it]) for it in (i, ours.nearest[i, 0], theirs.nearest[i, 0])] for i in cases]
+            header = ["record", f"nearest under {first}", f"nearest under {other}"]
+            listings.append(Listing(f"The records on which {first} and {other} differ most", header, shown))
+            every = [[it.measure, it.other, f"{it.distances:.2f}", f"{it.neighbours:.0%}"] for it in pairs]
+            listings.append(Listing("Every pair of measures", ["measure", "other", "distances", "neighbours"], every))
+        k = ours.nearest.shape[1]
+        key = (
+            f"On {len(order):,} records. Distances: Spearman's correlation. Neighbours: the share of the {k} "
+            "nearest that both have. Hubness: the skew of how often a record is a neighbour; over 1, a few are "
+            "nearly everyone's. Ties: the records whose last neighbour ties with the next. Stability: the neighbours "
+            "that stay when the measure is fitted on half the records."
+        )
+        panels = [Panel(name, *each.embedding.T.tolist()) for name, each in found.items()]
+        caption = (
+            "Each point is a record. Points lie close together where the measure puts their records close together."
+        )
+        plot = Plot("each measure's embedding", "PCoA 1", "PCoA 2", "points", panels, caption)
+        return pairs, Details(plot, listings, [key, NO_WINNER])
+
+
+def _traits(found: Behaviour) -> list[str]:
+    return [f"{found.hubness:.2f}", f"{found.ties:.0%}", f"{found.stability:.0%}"]

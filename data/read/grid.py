@@ -126,7 +126,7 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
 
     With `row_names`, a header that is one cell short of every row leaves the first column unnamed, as R does.
     """
-    if options.form and options.header and not options.transpose and _starts_with_numbers(rows):
+    if not options.labelled and options.header and not options.transpose and _starts_with_numbers(rows):
         options = replace(options, header=False)
     if options.header:
         top = _header_row(path, rows, options)

@@ -13,7 +13,7 @@ from simlab.lib import InputError
 
 
 def read(folder: Path, options: ReadOptions) -> list[Contents]:
-    files = files_by_set(folder, "PNG or JPEG files", not options.form)
+    files = files_by_set(folder, "PNG or JPEG files", options.labelled)
     every = [file for each in files for file in each]
     first = _pixels(every[0])
     check_size(folder, size=len(every) * first.nbytes)

@@ -12,7 +12,7 @@ from simlab.lib import InputError
 
 
 def read(folder: Path, options: ReadOptions) -> list[Contents]:
-    files = files_by_set(folder, "text files", not options.form)
+    files = files_by_set(folder, "text files", options.labelled)
     every = [file for each in files for file in each]
     check_size(folder, size=sum(file.stat().st_size for file in every))
     texts = ["\n".join(read_text(file, options.encoding).splitlines()).strip() for file in every]

@@ -8,30 +8,35 @@ import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.data import Data
-from simlab.data.kinds.kind import Records, kind_named, kind_of
+from simlab.data.kinds.kind import Kind, Records, kind_named, kind_of
 from simlab.data.kinds.molecules import molecule, scaffolds
 from simlab.data.options import ReadOptions
 from simlab.data.tidy.checks import is_symmetric, not_a_dataset
 from simlab.data.tidy.dependence import with_dependence
 from simlab.data.tidy.order import with_times
 from simlab.data.tidy.series_table import as_series_table
-from simlab.data.tidy.table import from_tables, matches
+from simlab.data.tidy.table import USUAL_LABELS, from_tables, matches, missing_label, stacked
 from simlab.lib import InputError, count, listing
 
 LABEL, SCAFFOLD = "(label)", "scaffold"
 
 
-def assemble(sets: Sequence[Contents], options: ReadOptions) -> Data:
-    """Build a dataset from one set of records, or from a training and a test set."""
+def assemble(sets: Sequence[Contents], options: ReadOptions, keeps_columns: bool = False) -> Data:
+    """Build a dataset from one set of records, or from two. Useless columns are left out unless it `keeps_columns`."""
+    # Pixels and time points all count.
+    prune = not (keeps_columns or options.shape) and options.kind in (None, "tables")
+    if not options.labelled:
+        sets = [_without_labels(each, options) for each in sets]
     if len(sets) > 2:
         raise InputError(f"Expected one training and one test set, not {len(sets)} sets. Leave out --test.")
     if len({isinstance(each.labels, np.ndarray) for each in sets}) > 1:
         raise InputError("Give the training and the test set their labels alike: both in a column, or both beside it.")
-    if options.kind == "series" and all(map(_is_table_with_label, sets)) and options.features:
+    if options.kind == "series" and all(map(_is_whole_table, sets)) and options.features:
         sets = [as_series_table(each, options) for each in sets]
     if by_scaffold := options.kind == "molecules" and options.group == SCAFFOLD and _lacks(sets[0], SCAFFOLD):
         options = replace(options, group=None)
-    data = _beside_labels(sets, options) if isinstance(sets[0].labels, np.ndarray) else _with_labels(sets, options)
+    in_tables = not isinstance(sets[0].labels, np.ndarray) if options.labelled else all(map(_is_whole_table, sets))
+    data = _from_tables(sets, options, prune) if in_tables else _from_records(sets, options, prune)
     data = _parsed(data, by_scaffold) if data.kind.name == "molecules" else data
     data = _as_images(data, options.shape) if options.shape else data
     if options.kind and data.kind.name not in (options.kind, "ids"):
@@ -44,10 +49,26 @@ def assemble(sets: Sequence[Contents], options: ReadOptions) -> Data:
         data = replace(data, names=index)
     given = tuple(len(each.records) for each in sets)
     data = replace(data, family=sets[0].family, notes=notes, given=given)
-    return data if options.form else with_dependence(with_times(data, options))
+    return with_dependence(with_times(data, options)) if options.labelled else data
 
 
-def _is_table_with_label(found: Contents) -> bool:
+def _without_labels(found: Contents, options: ReadOptions) -> Contents:
+    """Labels that are not the study's truth are still no part of a record."""
+    if not len(found.records):
+        raise InputError("There are no records to compare. Give some.")
+    if not _is_whole_table(found):
+        return replace(found, labels=None)
+    table, named = stacked([pd.DataFrame(found.records)]), options.label or found.labels
+    wanted = [str(named)] if named else [name for name in USUAL_LABELS if name != "y"]
+    labels = [name for each in wanted for name in matches(list(table.columns), each)]
+    if options.label and not labels and options.label not in options.shared:
+        raise missing_label(options.label, table.columns)
+    notes = (f"The label {listing(labels)} is not measured.",) if labels else ()
+    return replace(found, records=table.drop(columns=labels), labels=None, notes=(*notes, *found.notes))
+
+
+def _is_whole_table(found: Contents) -> bool:
+    """Whether it is a table that holds any labels of its own."""
     return isinstance(found.records, pd.DataFrame) and not isinstance(found.labels, np.ndarray)
 
 
@@ -89,8 +110,8 @@ def _names_better(index: np.ndarray, data: Data, options: ReadOptions) -> bool:
     return data.names is None or len(options.ids.intersection(index)) > len(options.ids.intersection(data.names))
 
 
-def _with_labels(sets: Sequence[Contents], options: ReadOptions) -> Data:
-    """Tables that hold their labels in a column."""
+def _from_tables(sets: Sequence[Contents], options: ReadOptions, prune: bool) -> Data:
+    """Tables that hold any labels in a column."""
     tables = [each.records for each in sets if isinstance(each.records, pd.DataFrame)]
     if len(tables) < len(sets):
         raise InputError("An array of records needs labels, and cannot be mixed with a table that holds its own.")
@@ -102,7 +123,7 @@ def _with_labels(sets: Sequence[Contents], options: ReadOptions) -> Data:
     options = replace(options, column=options.column or sets[0].column)
     known = [each.lines for each in sets if each.lines is not None]
     lines = np.concatenate(known) if len(known) == len(sets) else None
-    return from_tables(tables, replace(options, label=label), sets[0].separator, _prunes(options), sets[0].aside, lines)
+    return from_tables(tables, replace(options, label=label), sets[0].separator, prune, sets[0].aside, lines)
 
 
 def _as_images(data: Data, shape: str) -> Data:
@@ -120,27 +141,19 @@ def _as_images(data: Data, shape: str) -> Data:
     return replace(data, records=np.ascontiguousarray(data.records).reshape(-1, height, width), units={})
 
 
-def _beside_labels(sets: Sequence[Contents], options: ReadOptions) -> Data:
-    """Records with an array of labels. These go through the table reader, which drops and doubts as for any label."""
+def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -> Data:
+    """Records with any labels in an array. Those go through the table reader, which drops and doubts as for any."""
     records, notices = zip(*(_of_kind(_native(each.records), options) for each in sets), strict=True)
     kind = kind_of(records[0])
     if len({(kind_of(each), each.shape[1:]) for each in records}) > 1 or not all(each.size for each in records):
-        raise InputError(f"Expected training and test records of one shape, not {listing(x.shape for x in records)}.")
-    labels = [_one_each(np.asarray(each.labels), len(each.records)) for each in sets]
-    if kind.name in ("tables", "vectors"):
+        raise InputError(f"Expected two sets of records of one shape, not {listing(x.shape for x in records)}.")
+    labels = [{LABEL: _one_each(np.asarray(it.labels), len(it.records))} if options.labelled else {} for it in sets]
+    if kind.name == "tables" or (kind.name == "vectors" and not options.bare_arrays):
         named = isinstance(records[0], pd.DataFrame)
         tables = [pd.DataFrame(x) if named else pd.DataFrame(x).add_prefix("x") for x in records]
-        tables = [table.assign(**{LABEL: y}) for table, y in zip(tables, labels, strict=True)]
-        return replace(from_tables(tables, replace(options, label=LABEL), prune=named and _prunes(options)), label=None)
-    roles = [pd.DataFrame() if each.roles is None else each.roles.reset_index(drop=True) for each in sets]
-    group, time = (it if it and matches(list(roles[0].columns), it) else None for it in (options.group, options.time))
-    if options.group and not group and options.group not in options.shared:
-        raise InputError(f"--group names a column of a table, and these records are {kind.name}.")
-    if options.time_column and not time and options.time_column not in options.shared:
-        raise InputError(f"These records are {kind.name}, with no columns. Put them in order, and use --time row.")
-    tables = [pd.DataFrame({"row": np.arange(len(y), dtype=float), LABEL: y}) for y in labels]
-    tables = [table.join(more) for table, more in zip(tables, roles, strict=True)]
-    data = from_tables(tables, ReadOptions(LABEL, group=group, time=time, continuous=options.continuous), prune=False)
+        tables = [table.assign(**y) for table, y in zip(tables, labels, strict=True)]
+        return replace(from_tables(tables, replace(options, label=LABEL), prune=named and prune), label=None)
+    data = _labelled_rows(sets, labels, kind, options) if options.labelled else Data.of(*records)
     kept = np.split(data.ids, [data.test_start or len(data)])
     joined = np.concatenate([kind.select(*pair) for pair in zip(records, kept, strict=False)])
     return replace(
@@ -152,6 +165,22 @@ def _beside_labels(sets: Sequence[Contents], options: ReadOptions) -> Data:
     )
 
 
+def _labelled_rows(
+    sets: Sequence[Contents], labels: Sequence[dict[str, np.ndarray]], kind: Kind, options: ReadOptions
+) -> Data:
+    """The labels, groups and times of records that are no table. Each record is the number of its row."""
+    roles = [pd.DataFrame() if each.roles is None else each.roles.reset_index(drop=True) for each in sets]
+    group, time = (it if it and matches(list(roles[0].columns), it) else None for it in (options.group, options.time))
+    if options.group and not group and options.group not in options.shared:
+        raise InputError(f"--group names a column of a table, and these records are {kind.name}.")
+    if options.time_column and not time and options.time_column not in options.shared:
+        raise InputError(f"These records are {kind.name}, with no columns. Put them in order, and use --time row.")
+    tables = [pd.DataFrame({"row": np.arange(len(y[LABEL]), dtype=float), **y}) for y in labels]
+    tables = [table.join(more) for table, more in zip(tables, roles, strict=True)]
+    reading = ReadOptions(label=LABEL, group=group, time=time, continuous=options.continuous)
+    return from_tables(tables, reading, prune=False)
+
+
 def _of_kind(records: Records, options: ReadOptions) -> tuple[Records, list[str]]:
     """The records as the kind that the user named, or else as the one that they seem to be, and its notices."""
     if isinstance(records, pd.DataFrame) and options.kind and kind_named(options.kind).in_one_column:
@@ -161,11 +190,6 @@ def _of_kind(records: Records, options: ReadOptions) -> tuple[Records, list[str]
     records = kind_named(options.kind).adopted(records) if options.kind and not options.shape else records
     kind = kind_of(records)
     return kind.validated(records), kind.notices(records, declared=bool(options.kind))
-
-
-def _prunes(options: ReadOptions) -> bool:
-    """Whether useless columns may be left out. Pixels and time points all count."""
-    return not options.shape and options.kind in ((None,) if options.matches else (None, "tables"))
 
 
 def _native(records: Records) -> Records:

@@ -14,6 +14,8 @@ Column = np.ndarray | pd.Series  # Floats, or categories.
 IDENTIFIER = "identifier-like"
 DAILY = "a date for each record"
 MOST_CLASSES = 1000
+FEWEST_COUNTED = 20
+"""Fewer consecutive numbers than this, such as 0 to 9, may well be measurements and no count of the rows."""
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|uuid|index)$|^unnamed: \d+$|^column 1$)|[a-z]I[dD]$")
 
 
@@ -73,7 +75,7 @@ def _fault(name: str, column: Column) -> str | None:
     if ID_NAME.search(name) and distinct > n / 2:
         return IDENTIFIER
     if numbers:
-        counts_rows = n >= 5 and (np.diff(values) == 1).all()
+        counts_rows = n >= FEWEST_COUNTED and (np.diff(values) == 1).all()
         fills_its_range = distinct == n >= 50 and values.max() - values.min() < 1.25 * n
         return IDENTIFIER if counts_rows or fills_its_range else None
     return IDENTIFIER if n >= 5 and distinct > 0.9 * n else None

@@ -76,9 +76,10 @@ def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def _doubt_test_set(data: Data, copies: np.ndarray) -> list[str]:
     train, test = data.pools
-    known, cautions = np.unique(data.labels[train]), []
-    if not data.continuous and (unseen := ~np.isin(data.labels[test], known)).any():
-        new, old = (listing(map(repr, each.tolist())) for each in (np.unique(data.labels[test][unseen]), known))
+    labels = data.known_labels
+    known, cautions = np.unique(labels[train]), []
+    if not data.continuous and (unseen := ~np.isin(labels[test], known)).any():
+        new, old = (listing(map(repr, each.tolist())) for each in (np.unique(labels[test][unseen]), known))
         if unseen.all():
             raise InputError(f"The test classes are {new}, but the training classes are {old}. Spell them alike.")
         cautions.append(

@@ -23,17 +23,19 @@ def as_series_table(found: Contents, options: ReadOptions) -> Contents:
     """With just the columns that are points, and a note that names them."""
     table = stacked([pd.DataFrame(found.records)])
     names = list(table.columns)
-    label = find_label(names, options.label or (found.labels if isinstance(found.labels, str) else None))
+    named = options.label or (found.labels if isinstance(found.labels, str) else None)
+    label = find_label(names, named) if options.labelled else None
+    labels = table[label] if label else None
     roles = [name for it in (options.group, options.time_column) if it for name in matches(names, it)]
     dropped = {label, options.time_column, *(name for it in options.drop for name in matches(names, it))}
     free = [name for name in names if name not in dropped]
     times = [name for name in free if TIME.fullmatch(name)] if len(free) < MOST_CHANNELS else []
     for time in times:
-        if key := _key(table[free].drop(columns=time), table[label], table[time]):
+        if key := _key(table[free].drop(columns=time), labels, table[time]):
             rest = [name for name in free if name not in (key, time, *roles)]
             return _long(found, table, (key, time, label), rest, roles, options)
     points = _points([name for name in free if name not in roles])
-    if len(points) < 4 and (key := _key(table[free], table[label], pd.Series(table.index))) and SUBJECT.search(key):
+    if len(points) < 4 and (key := _key(table[free], labels, pd.Series(table.index))) and SUBJECT.search(key):
         raise InputError(
             f"A row could be a series, or one point of the series that {key!r} names. For the first, add "
             f"--drop {key!r}. For the second, call the column of times 'time'."
@@ -52,11 +54,12 @@ def _points(names: list[str]) -> list[str]:
     return numbered if 2 * len(numbered) > len(names) else [it for it in names if not checks.ID_NAME.search(it)]
 
 
-def _key(table: pd.DataFrame, labels: pd.Series, times: pd.Series) -> str | None:
+def _key(table: pd.DataFrame, labels: pd.Series | None, times: pd.Series) -> str | None:
     """The first column that gathers rows into series, each with one label and no time twice."""
     for name, column in table.items():
         keys = as_text(column).cat.codes
-        gathers = 4 <= keys.nunique() <= len(keys) / 3 and as_text(labels).groupby(keys).nunique().max() == 1
+        gathers = 4 <= keys.nunique() <= len(keys) / 3
+        gathers = gathers and (labels is None or as_text(labels).groupby(keys).nunique().max() == 1)
         if gathers and not pd.DataFrame({"key": keys, "time": times}).duplicated().any():
             return str(name)
     return None
@@ -65,7 +68,7 @@ def _key(table: pd.DataFrame, labels: pd.Series, times: pd.Series) -> str | None
 def _long(
     found: Contents,
     table: pd.DataFrame,
-    named: tuple[str, str, str],
+    named: tuple[str, str, str | None],
     rest: list[str],
     roles: list[str],
     options: ReadOptions,
@@ -87,5 +90,5 @@ def _long(
     steps = np.delete(np.diff(numbers[time].to_numpy()[order]), starts[1:] - 1)
     note += " The steps in time differ, and are taken as equal." if steps.max() > 1.5 * steps.min() else ""
     first, lines = table.iloc[order[starts]], None if found.lines is None else found.lines[order[starts]]
-    labels, notes = first[label].to_numpy(object), (*found.notes, note)
+    labels, notes = first[label].to_numpy(object) if label else None, (*found.notes, note)
     return Contents(series, labels, notes, lines=lines, names=np.array(ids, str), roles=first[roles])

@@ -41,12 +41,13 @@ def from_tables(
     table = stacked(tables)
     table = types.without_words(table, options.missing) if options.missing else table
     names = list(table.columns)
-    label = find_label(names, options.label)
+    label = find_label(names, options.label) if options.labelled else None
+    labels = [label] if label else []
     notes: list[str] = []
     drop, numeric, categorical = (
         _select(names, patterns, options, notes) for patterns in (options.drop, options.numeric, options.categorical)
     )
-    keep, values, strata, dropped = _labelled_rows(table, label, label in categorical, options, separator, notes)
+    keep, values, strata, dropped = _rows(table, label, label in categorical, options, separator, notes)
 
     group = _find_role("group", options.group, names, label, options, notes)
     time = _find_role("time", options.time_column, names, label, options, notes)
@@ -54,15 +55,14 @@ def from_tables(
         cure = "To keep one, name it in --numeric or --categorical."
         notes += [] if options.kind == "series" else [f"Left out as the file asks: {listing(marked)}. {cure}"]
     table = table[keep]
-    key = _id_column(table.drop(columns=label), options.ids)
-    unmeasured = {label, *filter(None, (group, time, key)), *drop, *marked} if options.features else names
+    key = _id_column(table.drop(columns=labels), options.ids)
+    unmeasured = {*filter(None, (label, group, time, key)), *drop, *marked} if options.features else names
     features = table.drop(columns=list(unmeasured))
     named = _find_column(list(features.columns), options.column if options.features else None)
-    held = (
-        cells.record_column(features[named], options, numeric | categorical, separator, notes)
-        if options.features
-        else None
-    )
+    held, hints = None, list[str]()
+    if options.features:
+        held = cells.record_column(features[named], options, numeric | categorical, separator, hints)
+        notes += hints
     if held:
         table, features, column = table.drop(columns=held[0]), features[[]], features[held[0]]
     typed, units = types.type_columns(features, numeric, categorical, options, separator, notes)
@@ -73,14 +73,14 @@ def from_tables(
     elif not options.features:  # No column was typed, so only its name can tell.
         quantities = names
     quantities = [name for name in quantities if not dependence.SUBJECT.search(name)]
-    others = table.drop(columns=list({label, key or label, time or label, *quantities}))
-    cautions = {} if group else dependence.repeated_subjects(others, strata.codes)
+    others = table.drop(columns=list({*filter(None, (label, key, time)), *quantities}))
+    cautions = {} if group or not label else dependence.repeated_subjects(others, strata.codes)
     dates = {name: np.asarray(typed[name]) for name, unit in units.items() if unit == "date"}
     if not (options.features or options.time):
-        dates = order.date_columns(table.drop(columns=label), options)
+        dates = order.date_columns(table.drop(columns=labels), options)
     faults = checks.useless_columns(typed, numeric | categorical, notes, () if options.time else dates) if prune else {}
     typed = {name: column for name, column in typed.items() if name not in faults}
-    cautions = (checks.leaking_columns(typed, strata.codes) if prune else {}) | cautions
+    cautions = (checks.leaking_columns(typed, strata.codes) if prune and label else {}) | cautions
     identifiers = [name for name, fault in faults.items() if fault in (checks.IDENTIFIER, checks.DAILY)]
     identifiers += [
         name
@@ -91,7 +91,7 @@ def from_tables(
         identifiers += [name for name in table.columns if checks.ID_NAME.search(name) and name not in identifiers]
     own = columns.as_text(table[key]).to_numpy(str) if key else _record_names(table[identifiers])
     if options.row_numbers:
-        _require_one_join(table.drop(columns=list({label, *drop})), own, options.row_numbers)
+        _require_one_join(table.drop(columns=list({*labels, *drop})), own, options.row_numbers)
     if held:
         records = held[1].from_cells(column)
         notes += held[1].notices(records, declared=bool(options.kind))
@@ -101,18 +101,18 @@ def from_tables(
         records = pd.DataFrame({name: it if isinstance(it, np.ndarray) else it.array for name, it in typed.items()})
     else:
         cure = "Keep some with --numeric or --categorical, or name one of text in --column."
-        cures = [note for note in notes if " looks like " in note] or [cure]
+        cures = hints or [cure]
         raise InputError(" ".join(["No column is left to measure.", *cures, *(it for it in notes if it not in cures)]))
     test_start = int(keep[: len(tables[0])].sum()) if len(tables) > 1 else None
-    if test_start in (0, len(values)):
+    if test_start in (0, len(table)):
         raise InputError("The training and the test set each need records with labels.")
     groups = dependence.read_groups(table[group], notes) if group else None
     return Data(
-        records,
-        values,
-        features.index.to_numpy(),
-        strata,
-        test_start,
+        records=records,
+        ids=features.index.to_numpy(),
+        strata=strata,
+        labels=values,
+        test_start=test_start,
         notes=tuple(notes),
         cautions=tuple(cautions.values()),
         groups=groups,
@@ -132,33 +132,38 @@ def from_tables(
     )
 
 
-def _labelled_rows(
-    table: pd.DataFrame, label: str, as_classes: bool, options: ReadOptions, separator: str | None, notes: list[str]
-) -> tuple[np.ndarray, np.ndarray, Strata, list[str]]:
+def _rows(
+    table: pd.DataFrame,
+    label: str | None,
+    as_classes: bool,
+    options: ReadOptions,
+    separator: str | None,
+    notes: list[str],
+) -> tuple[np.ndarray, np.ndarray | None, Strata, list[str]]:
     """Which rows are kept, their labels and strata, and what was dropped."""
-    if options.continuous:
+    keep, dropped, labels = np.ones(len(table), bool), [], None
+    if label and options.continuous:
         labels = _quantity(table[[label]], options, separator, notes)
-    else:
+    elif label:
         labels = read_labels(table[label], as_classes, notes)
-    keep, dropped = labels.notna().to_numpy(), []
-    if not keep.all():
-        marks = sorted(set(columns.as_text(table[label][~keep])) - columns.BLANK)
+    if labels is not None and not (keep := labels.notna().to_numpy()).all():
+        marks = sorted(set(columns.as_text(table[str(label)][~keep])) - columns.BLANK)
         doubt = f" If {listing(marks)} is a class, name the label in --categorical." if marks else ""
         notes.append(f"Dropped {count((~keep).sum(), 'row')} without a label.{doubt}")
         dropped.append(f"{count((~keep).sum(), 'record')} without a label")
     if options.complete:
-        gaps = types.incomplete(table.drop(columns=label))
+        gaps = types.incomplete(table.drop(columns=label or []))
         notes.append(f"Dropped {count((keep & gaps).sum(), 'incomplete row')}.")
         if (keep & gaps).any():
             dropped.append(f"{count((keep & gaps).sum(), 'record')} with missing values")
         keep = keep & ~gaps
+    if labels is None:
+        return keep, None, Strata.one(keep.sum()), dropped
     if options.continuous:
         values = labels[keep].to_numpy(float)
-        strata = _quartiles(values)
-    else:
-        values = checks.class_labels(labels[keep], as_classes, notes)
-        strata = Strata.of(values)
-    return keep, values, strata, dropped
+        return keep, values, _quartiles(values), dropped
+    values = checks.class_labels(labels[keep], as_classes, notes)
+    return keep, values, Strata.of(values), dropped
 
 
 def _has_fractions(column: pd.Series) -> bool:
@@ -226,7 +231,7 @@ def _find_column(features: list[str], column: str | None) -> list[str]:
 
 
 def _find_role(
-    role: str, wanted: str | None, names: list[str], label: str, options: ReadOptions, notes: list[str]
+    role: str, wanted: str | None, names: list[str], label: str | None, options: ReadOptions, notes: list[str]
 ) -> str | None:
     found = _select(names, [wanted] if wanted else [], options, notes)
     if len(found) > 1 or label in found:

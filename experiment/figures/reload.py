@@ -12,8 +12,8 @@ from simlab.data.source import Source
 from simlab.data.splits import Sample
 from simlab.evaluation import methods
 from simlab.evaluation.search import from_text, with_params
-from simlab.experiment.planning.datasets import source_of, truth_of
-from simlab.experiment.planning.measures import NamedMeasure, Options, checked_measure
+from simlab.experiment.planning.datasets import truth_of, with_own_options
+from simlab.experiment.planning.measures import NamedMeasure, checked_measure
 from simlab.experiment.planning.sizes import sized
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
@@ -21,6 +21,7 @@ from simlab.experiment.results.procedure import MeasureProcedure
 from simlab.lib import InputError, log
 from simlab.model import ALGORITHMS, TRANSFORMATIONS
 from simlab.similarities import MEASURES
+from simlab.similarities.build import Options
 from simlab.similarities.lookup import grid_of
 from simlab.similarities.spec import Spec
 from simlab.truths.truth import Truth
@@ -59,14 +60,14 @@ def reload(findings: Findings, origin: Origin, missing: Tell = log.warning) -> I
     """Each dataset that is as the study found it, with the measures that are. `missing` is told of the rest."""
     study = replace(origin.study or findings.study, memory=findings.study.memory, scheduler=None, jobs=None)
     study = replace(study, out=str(origin.cache), cache=study.cache and origin.cache is not None)
-    finder = _Finder(findings, origin.file, missing)
-    study = study if origin.study else finder.relocated(study)
-    for truth in finder.in_memory(study, origin.sources) if origin.study else finder.in_files(study):
+    locator = _Locator(findings, origin.file, missing)
+    study = study if origin.study else locator.relocated(study)
+    for truth in locator.in_memory(study, origin.sources) if origin.study else locator.in_files(study):
         name = truth.data.name
         sample = sized(truth.splitter(study.sampling), truth.data, findings.study.sizes[name], study.seed).draw(0)
         facts = findings.datasets[name].measures
         done = {each: it for each, it in findings.procedures[name].measures.items() if facts[each].shown}
-        measures = origin.measures.get(name) or filter(None, (finder.measure(each, truth, sample) for each in done))
+        measures = origin.measures.get(name) or filter(None, (locator.measure(each, truth, sample) for each in done))
         yield Reloaded(
             study, truth, sample, [_as_chosen(each, done[each.name]) for each in measures if each.name in done]
         )
@@ -79,7 +80,7 @@ def _as_chosen(measure: NamedMeasure, procedure: MeasureProcedure) -> NamedMeasu
 
 
 @dataclass(frozen=True)
-class _Finder:
+class _Locator:
     """Looks for each file where the study named it, and then beside the results file."""
 
     findings: Findings
@@ -105,7 +106,7 @@ class _Finder:
         return self._present(str(spec.text)) if spec.origin == "matrix" else text
 
     def in_memory(self, study: Study, sources: Sequence[Source]) -> Iterator[Truth]:
-        for source in (each for each in sources if each.name in self.findings.datasets and not each.options.form):
+        for source in (each for each in sources if each.name in self.findings.datasets and each.options.labelled):
             try:
                 yield self._unchanged(source, study)
             except InputError as error:
@@ -120,12 +121,9 @@ class _Finder:
         errors = []
         for location, options, test in dict.fromkeys([(text, own, study.test), moved]):
             try:
-                source = source_of(location, options, replace(study, test=test))
-                return (
-                    self._unchanged(source, study)
-                    if source.name in self.findings.datasets and not source.options.form
-                    else None
-                )
+                source, *_ = with_own_options(location, options, replace(study, test=test))
+                is_drawn = source.name in self.findings.datasets and source.options.labelled
+                return self._unchanged(source, study) if is_drawn else None
             except InputError as error:
                 errors.append(error)
         self.missing(f"The records of {text} are not drawn. {errors[-1]}")
@@ -145,11 +143,11 @@ class _Finder:
             self.findings.datasets[data.name].measures[name],
             self.findings.procedures[data.name].measures[name],
         )
-        options = Options(done.scale, done.symmetrise, done.similarity)
+        options = Options(scale=done.scale, symmetrise=done.symmetrise, similarity=done.similarity)
         for source in dict.fromkeys([facts.source, self._moved(facts.source)]) if facts.source else ():
             try:
                 for slow in None, True, False:  # The fingerprint holds the distances that the check computed.
-                    measure = checked_measure(name, Spec.of(source), options, data, sample.fitting, slow)
+                    measure = checked_measure(name, Spec.of(source), options, truth, sample.fitting, slow)
                     if measure.fingerprint == facts.fingerprint:
                         return measure
                 cause = "It has changed since the study ran."

@@ -1,18 +1,25 @@
-"""A study's datasets, each with its own reading options."""
+"""A study's datasets, each with its truth and its own reading options."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 
-from simlab.data.options import ReadOptions, parse_options
+from simlab.data.contents import Contents
+from simlab.data.options import InMemory, ReadOptions, parse_options
 from simlab.data.source import Source
 from simlab.evaluation.score import Score, get_score
+from simlab.experiment.planning.applicable import require_taken
 from simlab.experiment.planning.matrices import covered, only_matrices, stored_matrices
-from simlab.experiment.planning.study import SETTINGS, Study, checked
+from simlab.experiment.planning.measures import wants_text
+from simlab.experiment.planning.study import SETTINGS, TRUTH, Study, checked
 from simlab.lib import InputError, listing, unknown
-from simlab.truths.truth import Truth, truth_for
+from simlab.truths import TRUTHS
+from simlab.truths.truth import Truth, truth_named
 
 OPTIONS = [each.name for each in fields(ReadOptions) if each.name in SETTINGS]
+OWN_OPTIONS = [*OPTIONS, *(name for name, setting in SETTINGS.items() if setting.group == TRUTH)]
+"""The settings that one dataset can be given for itself."""
 
 
 def asked_score(study: Study) -> Score | None:
@@ -21,67 +28,91 @@ def asked_score(study: Study) -> Score | None:
 
 def truth_of(source: Source, study: Study) -> Truth:
     """A dataset, loaded, as what the study's measures are judged against."""
-    truth = truth_for(score := asked_score(study))
-    if score and not truth.takes(score):
-        raise InputError(f"--score {score.name} is no score of labels. Give its truth, such as --ratings or --matches.")
-    return truth(covered(source.load(), study))
+    truth = truth_named(source.truth).read(source, lambda: covered(source.load(), study))
+    truth.prepare(asked_score(study) if "score" in truth.settings else None, study.seed)
+    return truth
 
 
-def read_options(study: Study, several: bool = False) -> ReadOptions:
-    columns = frozenset(
-        filter(None, (study.label, study.group, study.time, *study.drop, *study.numeric, *study.categorical))
-    )
+def truth_name(study: Study) -> str:
+    """The truth whose setting was given, or else the one that takes the score."""
+    given = [name for name in TRUTHS if name in SETTINGS and getattr(study, name)]
+    if len(given) > 1:
+        raise InputError(f"--{given[0]} and --{given[1]} are two truths. Give one, and run again for the other.")
+    others, score = [name for name in TRUTHS if name not in SETTINGS], asked_score(study)
+    return next(iter(given or [name for name in others[::-1] if score and truth_named(name).takes(score)]), others[0])
+
+
+def read_options(study: Study, truth: type[Truth], several: bool = False) -> ReadOptions:
+    """Those of the settings that a truth takes. With `several` datasets, a column that is named may be absent."""
+    columns = study.label, study.group, study.time, *study.drop, *study.numeric, *study.categorical
+    matrices = stored_matrices(study)
     return ReadOptions(
-        **{name: getattr(study, name) for name in OPTIONS},
-        continuous=truth_for(asked_score(study)).continuous,
-        ids=frozenset(id for each in stored_matrices(study) if not each.numbered for id in each.ids or ()),
-        row_numbers=frozenset(id for each in stored_matrices(study) if each.numbered for id in each.ids or ()),
+        **{name: getattr(study, name) for name in OPTIONS if name in truth.settings},
+        labelled=truth.labelled,
+        continuous=truth.continuous,
+        ids=frozenset(id for each in matrices if not each.numbered for id in each.ids or ()),
+        row_numbers=frozenset(id for each in matrices if each.numbered for id in each.ids or ()),
+        as_text=wants_text(study) if truth.searches else None,
         features=not only_matrices(study),
-        shared=columns if several else frozenset(),
+        shared=frozenset(filter(None, columns if several else ())),
     )
 
 
 def sources_of(study: Study) -> list[Source]:
-    sources = [source_of(location, own, study) for location, own in study.locations]
     if study.inline:
-        options = replace(read_options(study), inline=True)
-        sources = [Source(next(iter(study.ratings or study.triplets)), options)]
-    sources = [each for source in sources for each in one_truth_each(source)]
+        sources = sources_at(str((study.ratings or study.triplets)[0]), study, inline=True)
+    else:
+        sources = [source for location, own in study.locations for source in with_own_options(location, own, study)]
     names = Counter(source.name for source in sources)
     if twins := [source.location for source in sources if names[source.name] > 1]:
         raise InputError(f"The datasets {listing(twins)} need different names. Rename a file.")
     return sources
 
 
-def one_truth_each(source: Source) -> list[Source]:
-    """Each file of ratings or triplets makes a dataset of its name. A folder in BEIR's layout is spelled out."""
-    options, folder = source.options, Path(source.location).expanduser()
-    if not source.contents and (corpus := next(folder.glob("corpus.jsonl*"), None)):
-        queries = next(folder.glob("queries.jsonl*"), folder / "queries.jsonl")
-        judged = next(folder.glob("qrels/test.tsv*"), folder / "qrels/test.tsv")
-        options = replace(options, against=str(corpus), relevance=options.relevance or str(judged), drop=("metadata*",))
-        return [Source(str(queries), options, title=source.name)]
-    files = options.ratings or options.triplets
-    if len(files) < 2:
-        return [source]
-    names = [Source(file).name for file in files]
-    if len(set(names)) < len(names):
-        names = [f"{Path(file).absolute().parent.name}-{name}" for file, name in zip(files, names, strict=True)]
-    each = [replace(options, ratings=(it,)) if options.ratings else replace(options, triplets=(it,)) for it in files]
-    return [replace(source, options=own, title=name) for own, name in zip(each, names, strict=True)]
-
-
-def source_of(location: str, text: str, study: Study) -> Source:
+def with_own_options(location: str, text: str, study: Study) -> list[Source]:
     """The options in `text` are the dataset's own, and override the study's."""
-    options = read_options(study, several=len(study.locations) > 1)
-    own = {key.replace("-", "_"): values for key, values in parse_options(text).items()}
-    for name, values in own.items():
-        if name == "no_header":
+    own, named = {}, set()
+    for key, values in parse_options(text).items():
+        if (name := key.replace("-", "_")) == "no_header":
             name, values = "header", [{"true": "false", "false": "true"}.get(each.lower(), each) for each in values]
-        if name not in OPTIONS:
-            raise unknown("reading option", name, OPTIONS)
-        default = getattr(ReadOptions, name)
+        if name not in OWN_OPTIONS:
+            raise unknown("reading option", name, OWN_OPTIONS)
+        default = getattr(Study, name)
         value = values if isinstance(default, tuple) else ",".join(values)
         switch = {"true": True, "false": False}.get(str(value).lower(), value) if isinstance(default, bool) else value
-        options = replace(options, **{name: checked(name, switch)}, shared=options.shared - set(values))  # type: ignore[arg-type]
-    return Source(location, options)
+        own[name] = checked(name, switch)
+        named.update(values)
+    its_study = replace(study, **own, given=tuple(own))  # type: ignore[arg-type]
+    sources = sources_at(location, its_study, several=len(study.locations) > 1)
+    require_taken(its_study, sources)
+    return [replace(it, options=replace(it.options, shared=it.options.shared - named)) for it in sources]
+
+
+def sources_at(
+    location: str,
+    study: Study,
+    *,
+    contents: Sequence[Contents] = (),
+    title: str | None = None,
+    several: bool = False,
+    inline: bool = False,
+) -> list[Source]:
+    """Each file of ratings or triplets makes a dataset of its name. A folder in BEIR's layout is spelled out."""
+    folder = Path(location).expanduser()
+    if not contents and (corpus := next(folder.glob("corpus.jsonl*"), None)):
+        judged = next(folder.glob("qrels/test.tsv*"), folder / "qrels/test.tsv")
+        study = replace(study, against=str(corpus), relevance=study.relevance or str(judged), drop=("metadata*",))
+        title = title or Source(location).name
+        location = str(next(folder.glob("queries.jsonl*"), folder / "queries.jsonl"))
+    name = truth_name(study)
+    truth = truth_named(name)
+    options, against = read_options(study, truth, several), study.against if truth.searches else None
+    source = Source(location, options, contents, title, truth=name, against=against, inline=inline)
+    given = getattr(study, name, None)
+    files = [it for it in (given if isinstance(given, tuple) else [given]) if isinstance(it, str | InMemory)]
+    if len(files) < 2:
+        return [replace(source, judgements=next(iter(files), None))]
+    names = [Source(str(file)).name for file in files]
+    if len(set(names)) < len(names):
+        names = [f"{Path(str(file)).absolute().parent.name}-{it}" for file, it in zip(files, names, strict=True)]
+    return [replace(source, judgements=file, title=it) for file, it in zip(files, names, strict=True)]

@@ -10,11 +10,12 @@ from simlab.data.data import Data
 from simlab.data.stored_matrix import StoredMatrix
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, count, listing
+from simlab.similarities.build import build
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import Spec
 from simlab.similarities.user.check import Probed, probe
 from simlab.similarities.user.matrix import Matrix
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.symmetrised import Symmetrised, unwrapped
 
 
 def _specs(study: Study) -> list[Spec]:
@@ -27,7 +28,7 @@ def _specs(study: Study) -> list[Spec]:
 
 def stored_matrices(study: Study) -> list[StoredMatrix]:
     """The matrices among its measures and its baseline."""
-    built = [unwrapped(each.build()) for each in _specs(study) if each.origin == "matrix"]
+    built = [unwrapped(build(each)) for each in _specs(study) if each.origin == "matrix"]
     return [each.stored for each in built if isinstance(each, Matrix)]
 
 
@@ -61,7 +62,7 @@ def as_rows(data: Data, matrix: Matrix) -> Data:
     return replace(data, records=rows[:, None], units={})
 
 
-def checked_matrix(name: str, measure: Measure, data: Data, symmetrise: str | None) -> tuple[Probed, Data, str]:
+def checked_matrix(name: str, measure: Measure, data: Data, needs_symmetry: bool) -> tuple[Probed, Data, str]:
     """What the check of a function makes of it, the dataset as it sees it, and what the cache knows it by."""
     matrix = unwrapped(measure)
     assert isinstance(matrix, Matrix)
@@ -69,8 +70,9 @@ def checked_matrix(name: str, measure: Measure, data: Data, symmetrise: str | No
     rows = np.ravel(seen.records)
     # The check starts with the likeliest faults, so that none in the whole matrix can hide from it.
     order = np.array([*dict.fromkeys([*matrix.suspects(rows), *range(len(rows))])])
-    probed = probe(name, measure, seen, order, symmetrise)
-    fingerprint = hashlib.sha256(repr((matrix.stored.digest, rows.tolist(), symmetrise, type(measure))).encode())
+    probed = probe(name, measure, seen, order, needs_symmetry)
+    way, given = (measure.way, measure.inner) if isinstance(measure, Symmetrised) else (None, measure)
+    fingerprint = hashlib.sha256(repr((matrix.stored.digest, rows.tolist(), way, type(given))).encode())
     return (
         replace(probed, cautions=(*probed.cautions, *_cautions(name, matrix.stored, data))),
         seen,

@@ -2,24 +2,26 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from simlab.data.data import Data
+from simlab.data.kinds.kind import Records
 from simlab.evaluation.search import Tuning
 from simlab.experiment.planning.matrices import checked_matrix
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, listing, unknown
 from simlab.similarities import MEASURES
+from simlab.similarities.build import Options, build
 from simlab.similarities.catalogue.communities import ECOLOGY
-from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.encoding import deviation, observed
 from simlab.similarities.faults import MeasureError, as_measure_error
-from simlab.similarities.lookup import as_distance, on_scale, rescales, suited, takes_scale
+from simlab.similarities.lookup import get_measure, suited
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import SETS, Spec, with_options
 from simlab.similarities.user.check import EndsProcess, Probed, probe
@@ -29,16 +31,6 @@ from simlab.similarities.user.symmetrised import unwrapped
 from simlab.truths.truth import Truth
 
 TWIN = " (standardised)"
-
-
-@dataclass(frozen=True)
-class Options:
-    """What a study does to a measure, as the keywords of `get_measure`."""
-
-    scale: str | None = None
-    symmetrise: str | None = None
-    """None demands that the measure be symmetric, and "" takes it as it is."""
-    similarity: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +58,18 @@ class NamedMeasure:
         return bool(self.estimator.uses_labels or self.estimator._learns(data.records))
 
     @property
+    def grid(self) -> Mapping[str, Sequence[object]]:
+        """What is chosen among for it."""
+        return self.tuning.grid if self.tuning else self.estimator.grid_to_tune
+
+    @property
     def cautions(self) -> tuple[str, ...]:
         return self.probed.cautions if self.probed else ()
 
-    @property
+    @cached_property
     def cache_key(self) -> str | None:
         """A hash of all about it that its results depend on."""
-        identity = repr((self.fingerprint, self.options, self.tuning))
+        identity = repr((self.fingerprint, self.options, self.tuning, self.grid, self.estimator._files_digest))
         return self.fingerprint and hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 
@@ -101,24 +98,23 @@ def choose_measures(
     similarities = _similarities(study, named)
     for name, spec in named.items():
         measure, is_users = _built(spec), spec.origin != "builtin"
-        if reason := _unsuited(measure, truth) or _too_slow(spec, study, data):
+        if reason := _unsuited(measure, truth) or _too_slow(spec, measure, study, truth):
             refusal = f"{name} cannot run on {data.name}. {reason}" if is_users else ""
             left_out.append(LeftOut(name, "skipped", reason, refusal))
             continue
-        scale = study.scale if study.scale and takes_scale(measure, data.records) else None
-        options = Options(scale, study.symmetrise if is_users else None, name in similarities)
+        options = _options(spec, measure, study, data.records, name in similarities)
         own = spec in asked and (is_users or bool(study.rivals))
         try:
-            chosen.append(replace(checked_measure(name, spec, options, data, fitting), own=own))
+            chosen.append(replace(checked_measure(name, spec, options, truth, fitting), own=own))
         except InputError as error:
             lacking = None if isinstance(error, EndsProcess) else _lacking(measure, data)
             left_out.append(LeftOut(name, "skipped" if lacking else "failed", lacking or str(error), str(error)))
             continue
         if own and not study.scale and _needs_twin(chosen[-1], data, among_others):
             with suppress(InputError):  # It may need the values as they are: positive, say.
-                twin = checked_measure(name + TWIN, spec, replace(options, scale="standard"), data, fitting)
+                twin = checked_measure(name + TWIN, spec, replace(options, scale="standard"), truth, fitting)
                 chosen.append(replace(twin, own=True))
-    twins_matter = any(rescales(each.estimator, data.records) for each in chosen if not each.own)
+    twins_matter = any(each.estimator._rescales_columns(data.records) for each in chosen if not each.own)
     chosen = [replace(each, shown=twins_matter or each.name in named) for each in chosen]
     running = {each.name: named[each.name] for each in chosen if each.name in named}
     wanted = [_find(Spec.of(each), running) for each in (baseline, *truth.customs.standard[:1]) if each]
@@ -126,18 +122,45 @@ def choose_measures(
     return chosen, left_out, next(filter(None, [*wanted, *first_rivals, *running]), "")
 
 
+def named_measures(study: Study, records: Records) -> list[Measure]:
+    """The measures that were asked for, built as a study builds them, for use outside one."""
+    named = _named(list(map(Spec.of, study.measures)))
+    similarities, measures = _similarities(study, named), []
+    for name, spec in named.items():
+        measures.append(_built(spec, _options(spec, _built(spec), study, records, name in similarities)))
+    return measures
+
+
+def wants_text(study: Study) -> bool | None:
+    """True if a measure that was named takes only text, and False if none takes text. Otherwise they leave it open."""
+    specs = [Spec.of(each) for each in (*study.measures, *study.rivals)]
+    kinds = [set(unwrapped(_built(it)).kinds) for it in specs if it.origin != "builtin" or it.base not in SETS]
+    if any("text" in each and "tables" not in each for each in kinds):
+        return True
+    return False if kinds and all("text" not in each for each in kinds) else None
+
+
+def _options(spec: Spec, measure: Measure, study: Study, records: Records, is_similarity: bool) -> Options:
+    """Those of the study's that would change this measure."""
+    return Options(
+        scale=study.scale if study.scale and measure._takes_scale(records) else None,
+        symmetrise=study.symmetrise if spec.origin != "builtin" or not measure._is_symmetric else None,
+        similarity=is_similarity,
+    )
+
+
 def checked_measure(
-    name: str, spec: Spec, options: Options, data: Data, fitting: np.ndarray, slow: bool | None = None
+    name: str, spec: Spec, options: Options, truth: Truth, fitting: np.ndarray, slow: bool | None = None
 ) -> NamedMeasure:
-    measure = on_scale(_built(spec), options.scale)
+    """A user's is tried on the `fitting` rows."""
+    measure, data = _built(spec, options), truth.data
     if spec.origin == "builtin":
         fingerprint = f"{spec.text} {options.scale}" if options.scale else spec.text
         return NamedMeasure(name, spec, options, measure, fingerprint)
-    measure = as_distance(measure) if options.similarity else measure
     if spec.origin == "matrix":
-        probed, seen, fingerprint = checked_matrix(name, measure, data, options.symmetrise)
+        probed, seen, fingerprint = checked_matrix(name, measure, data, truth.needs_symmetry)
         return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed, seen)
-    probed = probe(name, measure, data, fitting, options.symmetrise, slow)
+    probed = probe(name, measure, data, fitting, truth.needs_symmetry, slow)
     if spec.path is None:
         return NamedMeasure(name, spec, options, probed.measure, None, probed)
     code = source_digest(spec.path, spec.base), spec.base.partition("[")[0], spec.option_text, options.symmetrise
@@ -151,12 +174,15 @@ def _unsuited(measure: Measure, truth: Truth) -> str | None:
     return truth.unsuited(measure) or measure.unsuited(truth.data.records)
 
 
-def _too_slow(spec: Spec, study: Study, data: Data) -> str | None:
+def _too_slow(spec: Spec, measure: Measure, study: Study, truth: Truth) -> str | None:
     """A standard rival that is slow on these records runs only when it is named."""
     typed = [each.lower() for each in (*study.measures, *study.rivals, study.baseline) if isinstance(each, str)]
-    if spec.alias or spec.text not in customs_of(data.kind).too_slow(data.records) or {spec.text, "all"} & set(typed):
+    if spec.origin != "builtin" or spec.alias or str(spec.text).lower() in typed:
         return None
-    return "It is slow on so much text. To run it anyway, name it in --rivals beside standard."
+    cure = "To run it anyway, name it in --rivals beside standard."
+    if spec.text in truth.customs.too_slow(truth.data.records) and "all" not in typed:
+        return f"It is slow on so much text. {cure}"
+    return f"It is slow on so many pairs. {cure}" if truth.too_slow(measure) else None
 
 
 def _spelled_out(study: Study, truth: Truth) -> tuple[list[Spec], list[Spec]]:
@@ -164,7 +190,7 @@ def _spelled_out(study: Study, truth: Truth) -> tuple[list[Spec], list[Spec]]:
     records, customs = truth.data.records, truth.customs
 
     def suitable(names: Iterable[str]) -> list[str]:
-        return [name for name in names if not _unsuited(Spec.of(name).build(), truth)]
+        return [name for name in names if not _unsuited(get_measure(name), truth)]
 
     asked, rivals = (list(map(Spec.of, each)) for each in (study.measures, study.rivals))
     if not (asked or rivals):
@@ -259,10 +285,10 @@ def _find(wanted: Spec, named: dict[str, Spec]) -> str | None:
     return wanted.name if wanted.name in named else by_number.get(wanted.name) or by_case.get(wanted.name.lower())
 
 
-def _built(spec: Spec) -> Measure:
+def _built(spec: Spec, options: Options | None = None) -> Measure:
     try:
         with as_measure_error():
-            return spec.build()
+            return build(spec, options)
     except MeasureError as error:
         if isinstance(error.__cause__, InputError):
             raise error.__cause__ from None

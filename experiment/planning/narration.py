@@ -7,19 +7,17 @@ import numpy as np
 from simlab.experiment.planning.plan import Plan
 from simlab.lib import count, log
 from simlab.similarities.encoding import deviation, observed
-from simlab.similarities.lookup import on_scale
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.spelling import near_misses
 from simlab.similarities.user.symmetrised import unwrapped
 from simlab.truths.truth import Truth
-from simlab.truths.unlabelled import Unlabelled
 
 MANY_COLUMNS = 32
 
 
 def describe_data(truth: Truth, briefly: bool = False) -> None:
     data = truth.data
-    second = "the second file" if isinstance(truth, Unlabelled) else "the test set"
+    second = "the test set" if truth.labelled else "the second file"
     fixed = "" if data.test_start is None else f" ({len(data) - data.test_start:,} in {second})"
     records = f"{data.name}: {count(len(data), 'record')}{fixed} of {data.kind.headline(data.records)}"
     label = f"{truth.headline()} in column {data.label!r}" if data.label else truth.headline()
@@ -32,7 +30,7 @@ def describe_data(truth: Truth, briefly: bool = False) -> None:
             log.info(f"  {line}")
     if log.isEnabledFor(logging.DEBUG):
         for line in (
-            "Record 0:" if isinstance(truth, Unlabelled) else f"Record 0, labelled {data.labels[0]}:",
+            "Record 0:" if data.labels is None else f"Record 0, labelled {data.labels[0]}:",
             *data.kind.sketch(data.shown),
         ):
             log.debug(f"  {line}")
@@ -41,12 +39,14 @@ def describe_data(truth: Truth, briefly: bool = False) -> None:
 
 
 def introduce(plan: Plan) -> None:
-    name, ks = plan.data.name, plan.answer_cell.ks
+    name, design = plan.data.name, plan.design
+    ks = design.answer_cell.ks if design.answer_cell else ()
     if not plan.measures:
         log.warning(f"{name} is skipped, since none of the measures works on it.")
         return
     voting = "" if not ks else ", with k tuned" if len(ks) > 1 else f", with k = {ks[0]}"
-    log.info(f"{name}: {plan.splitter.describe(plan.answer_resampling)}{voting}.")
+    if design.split:
+        log.info(f"{name}: {design.split}{voting}.")
     twins = [each.name for each in plan.measures if each.options.scale and not plan.study.scale]
     if not plan.study.is_suite and (columns := _standardised_by_surprise(plan)):
         log.warning(
@@ -71,9 +71,9 @@ def _standardised_by_surprise(plan: Plan) -> int:
     data = plan.data
     if plan.study.scale or data.kind.scale != "standard" or data.kind.width(data.records) < MANY_COLUMNS:
         return 0
-    if all(each.probed or on_scale(each.estimator, "none") is each.estimator for each in plan.measures):
+    if all(each.probed or each.estimator._copy_on_scale("none") is each.estimator for each in plan.measures):
         return 0
-    columns = data.kind.columns(data.take(plan.first.train)).values()
+    columns = data.kind.columns(data.take(plan.design.first.train)).values()
     if any(values.dtype == object for values in columns):
         return 0
     low, high = np.percentile([deviation(observed(values)) for values in columns], [10, 90])

@@ -69,7 +69,7 @@ def _spaces(data: Data, measures: Sequence[NamedMeasure]) -> list[Space]:
     for measure, seen, most in views:
         records = seen.take(np.arange(min(len(seen), most)))
         with suppress(MeasureError, Skip), as_measure_error():  # A user's fault is reported by the run.
-            fitted = fitted_copy(measure, records, seen.labels[: len(records)])
+            fitted = fitted_copy(measure, records, seen.known_labels[: len(records)])
             spaces.append(Space(fitted, encoded(fitted, records)))
     return spaces
 
@@ -99,7 +99,7 @@ def _with_near_copies(data: Data, space: Space) -> tuple[Data, list[str]]:
         found = space.nearest(depth)
     except (MeasureError, Skip):
         return data, []
-    sets, labels, strata = dependence.copies(found), data.labels[:n], data.strata.codes[:n]
+    sets, labels, strata = dependence.copies(found), data.known_labels[:n], data.strata.codes[:n]
     # Records that make up most of a class are that class, and no copies.
     is_class = np.bincount(sets)[sets] > np.bincount(strata)[strata] / 2
     known = np.arange(n) if data.groups is None else data.groups[:n]
@@ -122,7 +122,7 @@ def _with_near_copies(data: Data, space: Space) -> tuple[Data, list[str]]:
 def _sign_of_order(data: Data, spaces: Sequence[Space]) -> str:
     if data.sorted_dates:
         return f"The dates in {data.sorted_dates!r} are sorted"
-    steps = np.diff(data.labels) if data.continuous else None
+    steps = np.diff(data.known_labels) if data.continuous else None
     if steps is not None and ((steps >= 0).all() or (steps <= 0).all()):
         return ""  # It is sorted by its label.
     for space in spaces:

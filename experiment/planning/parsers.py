@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Literal, TypeAlias
 
 from simlab.data.kinds import KINDS
+from simlab.data.options import InMemory
 from simlab.lib import InputError, unknown
 from simlab.similarities.named import Named
 
@@ -19,6 +20,10 @@ def text(name: str, value: object) -> object:
     if isinstance(value, bool) or not isinstance(value, str | int | os.PathLike) or value == "":
         raise InputError(f"{name} takes text, not {value!r}.")
     return str(value)
+
+
+def side_file(name: str, value: object) -> object:
+    return value if isinstance(value, InMemory) else text(name, value)
 
 
 def measure(name: str, value: object) -> object:

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from simlab.data.source import Source
-from simlab.evaluation import methods
+from simlab.experiment.planning.applicable import require_models, require_taken
 from simlab.experiment.planning.datasets import truth_of
 from simlab.experiment.planning.narration import describe_data
 from simlab.experiment.planning.plan import Plan, make_plan
@@ -21,9 +21,9 @@ CHEAP_BYTES = 50 * 10**6
 
 def plans(study: Study, sources: Sequence[Source]) -> Iterator[tuple[str, Plan | InputError]]:
     """Each dataset's name, with its plan or what keeps it from having one. If nothing could run, that is raised."""
-    methods.transformations(study.transforms)
-    methods.algorithms(study.algorithms)
-    if "kmedoids" in study.algorithms:
+    require_taken(study, sources)
+    require_models(study)
+    if "kmedoids" in study.algorithms and "engine" in study.given:
         ENGINES[study.engine](1 - np.eye(3), 2, 0)  # An engine that is not installed says so now.
     by_size = sorted(sources, key=lambda source: source.size)
     cheap = by_size[: max(1, sum(total <= CHEAP_BYTES for total in accumulate(each.size for each in by_size)))]

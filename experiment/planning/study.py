@@ -1,13 +1,13 @@
 """Every setting, declared once. Constants, flags and the Python API are all read from this list."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import starmap
 from typing import TypeVar, cast
 
 from simlab.data import DATASETS
-from simlab.data.options import split_dataset
+from simlab.data.options import InMemory, split_dataset
 from simlab.data.suites import members
 from simlab.evaluation import SCORES, score_name
 from simlab.experiment.planning.parsers import (
@@ -22,6 +22,7 @@ from simlab.experiment.planning.parsers import (
     named,
     one_or_more,
     shape,
+    side_file,
     size,
     switch,
     text,
@@ -34,6 +35,9 @@ from simlab.model import ALGORITHMS, TRANSFORMATIONS
 T = TypeVar("T")
 WHAT, TABLES, SAMPLES, MODELS, RUNNING = "more on what to run", "reading the data", "samples", "models", "running"
 TRUTH = "truths other than labels"
+GRID = {"transforms": ("none", "pcoa", "isomap", "diffusion"), "algorithms": ("knn", "kmedoids", "binary-partition")}
+"""What `all` stands for. It is the default for a preset, and for the datasets of the original study and the lecture."""
+GRID_DATASETS = "mnist", "mnist-full", "adult", "penguins"
 
 PRESETS: dict[str, dict[str, object]] = {
     "original": {
@@ -70,17 +74,10 @@ class Setting:
     help: str
     parse: Parse
     flag: str | None = None
-    release: int = 2
-    """The first whose scripts can give it as a constant."""
 
 
 def setting(default: T, group: str, metavar: str, help: str, parse: Parse = text, flag: str = "") -> T:
     return field(default=default, metadata={"setting": Setting(group, metavar, help, parse, flag or None)})
-
-
-def later(default: T, group: str, metavar: str, help: str, parse: Parse = text) -> T:
-    """A setting that came with the third release."""
-    return field(default=default, metadata={"setting": Setting(group, metavar, help, parse, release=3)})
 
 
 def one_of(default: T, group: str, choices: Collection[str], help: str, flag: str = "") -> T:
@@ -108,10 +105,10 @@ class Study:
         measure,
         "measure",
     )
-    rivals: tuple[str | Callable[..., object], ...] = later(
+    rivals: tuple[str | Callable[..., object], ...] = setting(
         (), WHAT, "MEASURE", "the measures to set yours against, or none (default: standard)", measure
     )
-    margin: float | None = later(None, WHAT, "X", "a gap in the score that is too small to matter", above_zero)
+    margin: float | None = setting(None, WHAT, "X", "a gap in the score that is too small to matter", above_zero)
     baseline: str | Callable[..., object] | None = setting(
         None, WHAT, "MEASURE", "what to compare with (default: gower for tables, and the usual for others)", measure
     )
@@ -123,19 +120,21 @@ class Study:
         None, WHAT, ["standard", "range", "rank", "none"], "a table's numbers, for vector functions and rivals alike"
     )
     transforms: tuple[object, ...] = setting(
-        ("none", "pcoa", "isomap", "diffusion"),
+        (),
         WHAT,
         "NAME",
-        f"transformations: none, {', '.join(TRANSFORMATIONS)}, or your FILE.py:NAME",
-        method(["none"], TRANSFORMATIONS),
+        f"transformations: none, {', '.join(TRANSFORMATIONS)}, your FILE.py:NAME, or all for the usual four "
+        "(default: none, but all on mnist, adult and penguins)",
+        method(["none", "all"], TRANSFORMATIONS),
         "transform",
     )
     algorithms: tuple[object, ...] = setting(
-        ("knn", "kmedoids", "binary-partition"),
+        (),
         WHAT,
         "NAME",
-        f"algorithms: {', '.join(ALGORITHMS)}, or your FILE.py:NAME",
-        method(ALGORITHMS),
+        f"algorithms: {', '.join(ALGORITHMS)}, your FILE.py:NAME, or all for the usual three "
+        "(default: knn, but all on mnist, adult and penguins)",
+        method(["all"], ALGORITHMS),
         "algorithm",
     )
     symmetrise: str | None = one_of(None, WHAT, ["mean", "min", "max"], "what to take of d(a, b) and d(b, a)")
@@ -143,22 +142,34 @@ class Study:
         (), WHAT, "MEASURE", "those of your functions and matrices that grow as records become more alike", named
     )
 
-    ratings: tuple[str, ...] = later((), TRUTH, "FILE", "rows of two records and a number that grows with likeness")
-    triplets: tuple[str, ...] = later((), TRUTH, "FILE", "rows of an anchor, a closer record and a farther one")
-    reference: str | None = later(None, TRUTH, "FILE", "a matrix of true distances, or a table of variables by id")
-    relevance: str | None = later(None, TRUTH, "FILE", "rows of a query, a document and its grade")
-    matches: str | None = later(None, TRUTH, "FILE|COLUMN", "the pairs of ids that match, or a column of entities")
-    against: str | None = later(None, TRUTH, "FILE", "the collection in which the dataset's records are looked up")
-    unlabelled: bool = later(False, TRUTH, "", "no truth: show how the measures agree and behave", switch)
+    ratings: tuple[str | InMemory, ...] = setting(
+        (), TRUTH, "FILE", "rows of two records and a number that grows with likeness", side_file
+    )
+    triplets: tuple[str | InMemory, ...] = setting(
+        (), TRUTH, "FILE", "rows of an anchor, a closer record and a farther one", side_file
+    )
+    reference: str | InMemory | None = setting(
+        None, TRUTH, "FILE", "a matrix of true distances, or a table of variables by id", side_file
+    )
+    relevance: str | InMemory | None = setting(
+        None, TRUTH, "FILE", "rows of a query, a document and its grade", side_file
+    )
+    matches: str | InMemory | None = setting(
+        None, TRUTH, "FILE|COLUMN", "the pairs of ids that match, or a column of entities", side_file
+    )
+    against: str | InMemory | None = setting(
+        None, TRUTH, "FILE", "the collection in which the dataset's records are looked up", side_file
+    )
+    unlabelled: bool = setting(False, TRUTH, "", "no truth: show how the measures agree and behave", switch)
 
     label: str | None = setting(None, TABLES, "COLUMN", "the column to predict")
-    label_file: str | None = later(None, TABLES, "FILE", "a table that holds the labels and groups, joined by id")
-    transpose: bool = later(False, TABLES, "", "the records are the file's columns", switch)
+    label_file: str | None = setting(None, TABLES, "FILE", "a table that holds the labels and groups, joined by id")
+    transpose: bool = setting(False, TABLES, "", "the records are the file's columns", switch)
     group: str | None = setting(None, TABLES, "COLUMN", "records that share its value stay on one side of a split")
-    time: str | None = later(
+    time: str | None = setting(
         None, TABLES, "COLUMN|row|none", "train on the past and score the future; none says that order does not matter"
     )
-    time_gap: int = later(0, TABLES, "N", "records to leave out between the past and the future", whole(0))
+    time_gap: int = setting(0, TABLES, "N", "records to leave out between the past and the future", whole(0))
     test: str | None = setting(None, TABLES, "FILE", "a fixed test set")
     drop: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to leave out; * matches any text")
     numeric: tuple[str, ...] = setting((), TABLES, "COLUMN", "columns to keep, as numbers")
@@ -188,8 +199,8 @@ class Study:
     components: int = setting(10, MODELS, "N", "dimensions of an embedding", whole(1, 1000))
     neighbours: int | None = setting(None, MODELS, "N", "neighbours in Isomap's graph", whole(1))
 
-    published: str | None = later(None, RUNNING, "FILE", "scores from elsewhere: a row a dataset, a column a method")
-    report: bool = later(False, RUNNING, "", "go on to make the figures and out/report.html", switch)
+    published: str | None = setting(None, RUNNING, "FILE", "scores from elsewhere: a row a dataset, a column a method")
+    report: bool = setting(False, RUNNING, "", "go on to make the figures and out/report.html", switch)
     jobs: int | None = setting(None, RUNNING, "N", "processes that share the cores", whole(1, 1024))
     memory: float | None = setting(
         None, RUNNING, "GB", "the memory budget (default: half the machine's, at most 4)", gigabytes
@@ -258,12 +269,27 @@ def positive(name: str, value: object) -> tuple[str, object]:
     return name, value
 
 
-def make_study(given: Mapping[str, object]) -> Study:
-    """The study with these settings, over its preset's, over the defaults."""
-    values = {name: checked(name, value) for name, value in starmap(positive, given.items())}
-    build, values = cast(Callable[..., Study], Study), PRESETS.get(str(values.get("preset")), {}) | values
-    values["given"] = tuple(name for name in SETTINGS if name in values and given.get(name, True) is not None)
-    # On a suite, the default is the answer's cell alone, in one pass.
-    clustering = values.get("score") == "ari" or values.get("sampling") == "whole"
-    one_cell = {"transforms": ("none",), "algorithms": ("kmedoids" if clustering else "knn",), "repeats": 1}
-    return build(**one_cell | values) if build(**values).is_suite else build(**values)
+def make_study(given: Mapping[str, object], in_memory: bool = False) -> Study:
+    """The study with these settings, over its preset's, over the defaults. Data that is `in_memory` has no name."""
+    settings = dict(starmap(positive, given.items()))
+    values = {name: checked(name, value) for name, value in settings.items()}
+    values = PRESETS.get(str(values.get("preset")), {}) | {it: values[it] for it in values if settings[it] is not None}
+    values["given"] = tuple(name for name in SETTINGS if name in values)
+    study = cast(Callable[..., Study], Study)(**values | ({"datasets": ()} if in_memory else {}))
+    is_classic = study.datasets and all(location.lower() in GRID_DATASETS for location, _ in study.locations)
+    clusters = study.score == "ari" or study.sampling == "whole"
+    transforms, algorithms = ("none",), ("kmedoids" if clusters else "knn",)  # The cell that gives the answer.
+    if (is_classic or study.preset) and not study.is_suite:
+        transforms, algorithms = ("all",), ("all",)
+    return replace(
+        study,
+        transforms=_spelled_out(study.transforms or transforms, GRID["transforms"]),
+        algorithms=_spelled_out(study.algorithms or algorithms, GRID["algorithms"]),
+        repeats=1 if study.is_suite and "repeats" not in study.given else study.repeats,
+    )
+
+
+def _spelled_out(methods: tuple[object, ...], usual: tuple[str, ...]) -> tuple[object, ...]:
+    if "all" not in methods:
+        return methods
+    return *usual, *(each for each in methods if each not in ("all", *usual))

@@ -3,25 +3,25 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from simlab.evaluation.evidence import GUESS, LAST_KNOWN, Evidence
 from simlab.evaluation.family import Family
 from simlab.evaluation.score import get_score
 from simlab.evaluation.verdict import Pair, Verdict
 from simlab.experiment.results.conclusion import Answer, BySecondScore, Standing, concluded, subject_of
 from simlab.experiment.results.fairness import left_out, unequal_tuning
 from simlab.experiment.results.findings import Findings
-from simlab.experiment.results.grounds import GUESS, LAST_KNOWN, Grounds
 from simlab.experiment.results.pairs import pairs_to_judge, pairs_to_keep, tabled_pairs
 from simlab.experiment.results.recipe import recipe
 from simlab.lib import joined, listing
 
 
-class Judging:
+class MeasureTests:
     """Tests the measures that finished the answer's cell. All else about the dataset is in the findings already."""
 
-    def __init__(self, findings: Findings, dataset: str, grounds: Grounds) -> None:
-        self.findings, self.dataset, self.grounds = findings, dataset, grounds
+    def __init__(self, findings: Findings, dataset: str, evidence: Evidence) -> None:
+        self.findings, self.dataset, self.evidence = findings, dataset, evidence
         self.facts, self.procedure = findings.datasets[dataset], findings.procedures[dataset]
-        self.score, self.family = get_score(self.procedure.score), Family(grounds.evidence)
+        self.score, self.family = get_score(self.procedure.score), Family(evidence.contributions)
         self.cells = {name: it for name, it in findings.results.get(self.procedure.cell, {}).items() if it.metrics}
         self.own = [name for name in self.cells if self.facts.measures[name].own]
         self.shown = [name for name in self.cells if self.facts.measures[name].shown]
@@ -46,7 +46,7 @@ class Judging:
         def verdicts(score: str) -> list[Verdict]:
             return [self.verdicts[score, pair] for pair in pairs if (score, pair) in self.verdicts]
 
-        has_brier = any(each.score.name == "brier" for each in self.grounds.evidence)
+        has_brier = any(each.score.name == "brier" for each in self.evidence.contributions)
         found = Answer(
             score=self.score.name,
             title=self.procedure.title,
@@ -84,7 +84,8 @@ class Judging:
 
     def _judge(self, pairs: Sequence[Pair]) -> list[Verdict]:
         if self.score.of_clusters:
-            return self.grounds.over_repeats.judge([((a, b), self.cells[a], self.cells[b]) for a, b in pairs])
+            assert self.evidence.over_repeats
+            return self.evidence.over_repeats.judge([((a, b), self.cells[a], self.cells[b]) for a, b in pairs])
         return self.family.judge(pairs)
 
     def _better_rival(self, name: str, subject: str) -> str | None:
@@ -99,10 +100,10 @@ class Judging:
         """What each way of guessing scores, and the measures that are not shown to do better than all of them."""
         if self.score.of_clusters:
             return {GUESS: 0.0}, [name for name, cell in self.cells.items() if cell.uninformative]
-        evidence = self.grounds.evidence[0]
-        guesses, alone = [name for name in (LAST_KNOWN, GUESS) if name in evidence.sums], Family([evidence])
+        first = self.evidence.contributions[0]
+        guesses, alone = [name for name in (LAST_KNOWN, GUESS) if name in first.sums], Family([first])
         unproven = [it for it in self.cells if any(alone.judge([(it, way)])[0].verdict != "better" for way in guesses)]
-        return {name: evidence.mean(name) for name in guesses}, unproven
+        return {name: first.mean(name) for name in guesses}, unproven
 
     def _absences(self) -> list[str]:
         """A measure that failed, or was cut short by Ctrl-C, might have been the best."""

@@ -5,17 +5,19 @@ import inspect
 from collections.abc import Collection, Mapping
 
 from simlab.data.kinds.kind import Kind
+from simlab.evaluation.search import SelfTuning
 from simlab.experiment.planning.measures import NamedMeasure
+from simlab.experiment.planning.plan import Plan
 from simlab.experiment.results.findings import DatasetFacts, MeasureFacts
 from simlab.experiment.results.procedure import MeasureProcedure
 from simlab.lib import joined
 from simlab.similarities import DEFINED_HERE
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
-from simlab.similarities.search import LocallyScaled
 from simlab.similarities.shapes import Geometric
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
+from simlab.truths.judged import Judged
 from simlab.truths.truth import Truth
 
 SCALED = {
@@ -28,36 +30,46 @@ SCALED = {
 FILLED = "missing numbers replaced by the training mean"
 
 
-def dataset_facts(truth: Truth, baseline: str, measures: dict[str, MeasureFacts]) -> DatasetFacts:
-    data = truth.data
+def dataset_facts(plan: Plan, measures: dict[str, MeasureFacts]) -> DatasetFacts:
+    data, truth, splitter, repeats = (
+        plan.data,
+        plan.truth,
+        plan.design.splitter,
+        len(plan.design.grid_resampling.repeats),
+    )
     return DatasetFacts(
-        data.kind.name,
-        len(data),
-        [],
-        data.digest,
-        list(data.notes),
-        baseline,
-        overlapping=False,
+        kind=data.kind.name,
+        records=len(data),
+        classes=truth.classes,
+        digest=data.digest,
+        notes=list(data.notes),
+        baseline=plan.baseline,
+        overlapping=bool(splitter and repeats > 1 and splitter.overlap(repeats) > 0),
         measures=measures,
         description=data.kind.headline(data.records),
         details=data.kind.details(data.shown),
         label=data.label,
         truth=truth.name,
         task=truth.task(data.label),
+        contents=truth.contents if plan.among_others else "",
     )
 
 
-def measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, seconds: float) -> MeasureFacts:
+def measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, truth: Truth, seconds: float) -> MeasureFacts:
+    if isinstance(truth, Judged) and isinstance(measure.estimator, SelfTuning):
+        text = truth.auto_description
+    else:
+        text = description(measure.estimator, procedure.search.usual if procedure.search else {})
     return MeasureFacts(
-        measure.spec.text,
-        measure.fingerprint,
+        source=measure.spec.text,
+        fingerprint=measure.fingerprint,
         own=measure.own,
-        uses_labels=bool(measure.estimator.uses_labels),
+        uses_labels=bool(measure.estimator.uses_labels and truth.labelled),
         seconds=round(seconds, 2),
         diagnosis=None,
         scale=measure.options.scale,
         citation=procedure.citation,
-        description=description(measure.estimator, procedure.search.usual if procedure.search else {}),
+        description=text,
         given=procedure.given,
         shown=measure.shown,
     )
@@ -69,8 +81,8 @@ def description(measure: Measure, chosen: Mapping[str, str]) -> str:
     described = inner.function if isinstance(inner, Function) else inner
     described = described.func if isinstance(described, functools.partial) else described
     text = " ".join(inspect.cleandoc(str(described.__doc__ or "")).partition("\n\n")[0].replace("`", "").split())[:1200]
-    if isinstance(measure, LocallyScaled):
-        text = f"{text.rstrip('.')}, locally scaled by each record's {measure.k} nearest"
+    if measure.local_scaling:
+        text = f"{text.rstrip('.')}, locally scaled by each record's {measure.local_scaling} nearest"
     if usual := chosen.get("measure"):
         text = f"{text.rstrip('.')}. Here it most often chose {usual}. {description(get_measure(usual), {})}"
     return text
@@ -90,8 +102,8 @@ def given(measure: Measure, kind: Kind, tuned: Collection[str]) -> str:
         scale, categories = inner.scale or inner.usual_scale or kind.scale, "any categories one-hot encoded"
         return f"{SCALED['tuned' if 'scale' in tuned else str(scale)]}, {categories} and any {FILLED}"
     parts = [SCALED[str(inner.scale) if inner.rescales else "none"]]
-    if "one-hot" in inner.form:
+    if inner.one_hot:
         parts.append("categories one-hot encoded")
-    if "missing" in inner.form:
+    if inner.has_gaps:
         parts.append(FILLED if inner.filled else "missing numbers left missing")
     return f"each record's {'fields by name' if inner.named else 'values as a vector'}, with {joined(parts)}"

@@ -100,7 +100,14 @@ class ResolvedStudy(Study):
     baseline: str | None = None
     transforms: tuple[str, ...] = ()
     algorithms: tuple[str, ...] = ()
+    ratings: tuple[str, ...] = ()
+    triplets: tuple[str, ...] = ()
+    reference: str | None = None
+    relevance: str | None = None
+    matches: str | None = None
+    against: str | None = None
     sizes: dict[str, Sizes] = field(default_factory=dict)
+    """Only datasets with labels have any."""
 
 
 class Published(Struct, frozen=True):
@@ -132,7 +139,7 @@ class Findings(Struct, frozen=True):
     held_out: dict[str, HeldOut] = msgspec.field(default_factory=dict, name="predictions")
     procedures: dict[str, Procedure] = {}
     grounds: dict[str, bytes] = {}
-    """For each dataset, its `Grounds`, packed."""
+    """For each dataset, its `Evidence`, packed."""
     published: Published | None = None
     details: dict[str, Details] = {}
     agreement: dict[str, list[Agreement]] = {}

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from simlab.evaluation.details import Details
+from simlab.evaluation.evidence import Evidence
 from simlab.experiment.results.comparisons import add_verdicts
 from simlab.experiment.results.findings import FORMAT, Findings
-from simlab.experiment.results.grounds import Grounds
 from simlab.experiment.results.overall import overall
 from simlab.lib import InputError, listing
 
@@ -29,7 +30,8 @@ def merged(a: Findings, b: Findings) -> Findings:
     def both(ours: Mapping[str, T], theirs: Mapping[str, T]) -> dict[str, T]:
         return {**ours, **{names[name]: it for name, it in theirs.items() if name in names}}
 
-    study = replace(a.study, sizes={it: a.study.sizes[it] for it in datasets}, margin=a.study.margin or b.study.margin)
+    sizes = {name: each for name, each in a.study.sizes.items() if name in datasets}
+    study = replace(a.study, sizes=sizes, margin=a.study.margin or b.study.margin)
     study = replace(study, measures=tuple(dict.fromkeys(a.study.measures + b.study.measures)))
     same_grid = a.study.sizes == b.study.sizes and a.study.components == b.study.components
     found = Findings(FORMAT, study, a.environment, None, a.partial or b.partial, {}, [], [], {})
@@ -48,11 +50,30 @@ def merged(a: Findings, b: Findings) -> Findings:
         if held_out := a.held_out.get(dataset):
             predicted = both(held_out.predicted, b.held_out[dataset].predicted)
             found.held_out[dataset] = structs.replace(held_out, predicted=predicted)
-        ours, theirs = (Grounds.unpacked(each.grounds[dataset]) for each in (a, b))
+        ours, theirs = (Evidence.unpacked(each.grounds[dataset]) for each in (a, b))
         add_verdicts(found, dataset, ours.with_measures(theirs, names))
         thresholds = both(a.answers[dataset].thresholds, b.answers[dataset].thresholds)
         found.answers[dataset] = structs.replace(found.answers[dataset], thresholds=thresholds)
+        if details := _details(a, b, dataset, names, found.answers[dataset].subject):
+            found.details[dataset] = details
     return structs.replace(found, overall=overall(found))
+
+
+def _details(a: Findings, b: Findings, dataset: str, names: Mapping[str, str], subject: str) -> Details | None:
+    """The figure has a panel for each measure of either. One that is all about a study's subject comes whole."""
+    ours, theirs = a.details.get(dataset), b.details.get(dataset)
+    if not (ours and theirs):
+        return ours or theirs
+    keeps_names, plot = all(name == new for name, new in names.items()), ours.plot
+    if keeps_names and theirs.plot and (not plot or subject in names):
+        plot = theirs.plot
+    if ours.plot and theirs.plot and ours.plot.panels[0].title in a.datasets[dataset].measures:
+        added = [structs.replace(it, title=names[it.title]) for it in theirs.plot.panels if it.title in names]
+        plot = structs.replace(ours.plot, panels=[*ours.plot.panels, *added])
+    if not keeps_names:  # Its sentences would speak of a namesake.
+        return structs.replace(ours, plot=plot)
+    listings = {each.title: each for each in (*ours.listings, *theirs.listings)}
+    return Details(plot, list(listings.values()), list(dict.fromkeys([*ours.notes, *theirs.notes])))
 
 
 def _require_alike(a: Findings, b: Findings, dataset: str) -> None:
@@ -68,7 +89,7 @@ def _require_alike(a: Findings, b: Findings, dataset: str) -> None:
         return {
             "records": it.datasets[dataset].digest,
             "score": (procedure.score, procedure.cell),
-            "samples": Grounds.unpacked(it.grounds[dataset]).samples,
+            "samples": Evidence.unpacked(it.grounds[dataset]).samples,
             "k or rule for ties": (procedure.ks, procedure.ties),
         }
 

@@ -163,7 +163,10 @@ def _cautions(
     yield from unequal_tuning(findings, list(table.index), subject)
     if findings.partial:
         yield "The study was interrupted, so this rests on the part of it that had finished."
-    if absent := [*findings.failures, *(it for it in findings.study.sizes if it not in (*table.index, *repeated))]:
+    if absent := [
+        *findings.failures,
+        *(it for it in findings.study.sizes | findings.datasets if it not in (*table.index, *repeated)),
+    ]:
         yield f"{listing(absent)} gave no score, and {'is' if len(absent) == 1 else 'are'} left out."
     said = {name: unequal_tuning(findings, [name], findings.answers[name].subject) for name in table.index}
     others = {name: [it for it in findings.answers[name].cautions if it not in said[name]] for name in table.index}

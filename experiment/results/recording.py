@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from statistics import mode
 
 import numpy as np
+from msgspec import structs
 
-from simlab.data.data import Data
-from simlab.evaluation.search import Chosen, Tried, from_text
+from simlab.evaluation.search import Chosen, SelfTuning, Tried, as_text, combinations_of, from_text
 from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan
@@ -18,52 +18,57 @@ from simlab.experiment.results.descriptions import defined_here, description, gi
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
 from simlab.experiment.results.recipe import call
 from simlab.similarities.user.function import Function
-from simlab.similarities.user.similarity import Similarity
-from simlab.similarities.user.symmetrised import Wrapper, unwrapped
+from simlab.similarities.user.symmetrised import unwrapped
+from simlab.truths.design import Evaluated
+from simlab.truths.judged import Judged
+from simlab.truths.searches import Searches
 
 
-def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]]) -> Procedure:
-    """`choices` are each measure's, on the samples of the answer's cell."""
-    source, splitter, data, cell = plan.source, plan.splitter, plan.data, plan.answer_cell
-    tried = {k for found in choices.values() for chosen in found for each in chosen.tried for k in each.ks}
-    in_memory = "records" if source.options.label else "records, labels"
-    return Procedure(
-        {each.name: _measure(each, plan, choices[each.name]) for each in plan.measures},
-        split=splitter.describe(plan.answer_resampling),
-        grid_split=splitter.describe(plan.grid_resampling),
-        cell=cell.key,
-        score=cell.score.name,
-        title=cell.title,
-        second_score=cell.second.name if cell.second else "",
-        scored=len(np.unique(plan.answer_resampling.scored)),
+def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Mapping[str, Evaluated]) -> Procedure:
+    """`choices` are each measure's in the answer's cell, and `found` is what a truth without labels made of it."""
+    source, design, data, cell = plan.source, plan.design, plan.data, plan.design.answer_cell
+    procedure = Procedure(
+        measures={it.name: _measure(it, plan, choices[it.name], found.get(it.name)) for it in plan.measures},
+        split=design.split,
+        grid_split=design.grid_split,
+        scored=design.scored,
         cautions=plan.cautions,
         withheld=plan.withheld,
         groups=data.groups.tolist() if data.near_copies and data.groups is not None else [],
-        judged=cell.subject,
-        ks=[k for k in cell.ks if k in tried] if len(cell.ks) > 1 else list(cell.ks),
-        ties="share" if data.continuous else plan.study.ties,
-        kept_together=splitter.describe_groups(),
-        fitted_on=splitter.describe_fitting(),
-        units=_units(plan),
-        halvings=len(plan.answer_resampling.halves) // 2,
+        ties=plan.study.ties if "ties" in plan.truth.settings else "share",
+        kept_together=design.kept_together,
+        fitted_on=design.fitted_on,
+        units=design.units,
+        trained=plan.truth.labelled,
+        halvings=len(design.answer_resampling.halves) // 2,
         dropped=list(data.dropped),
         unused=list(data.unused),
         left_out={each.name: each.reason for each in plan.left_out},
         bundled=source.bundled,
-        data=in_memory if source.contents else repr(source.location),
+        data=_data(plan),
         reading=_reading(plan),
         from_table=bool(data.label and not source.contents),
-        has_test_set=data.test_start is not None,
+        has_test_set=plan.truth.labelled and data.test_start is not None,
         estimator=plan.truth.estimator,
+    )
+    if not cell:
+        return procedure
+    tried = {k for folds in choices.values() for chosen in folds for each in chosen.tried for k in each.ks}
+    return structs.replace(
+        procedure,
+        cell=cell.key,
+        score=cell.score.name,
+        title=cell.title,
+        second_score=cell.second.name if cell.second else "",
+        judged=cell.subject,
+        ks=[k for k in cell.ks if k in tried] if len(cell.ks) > 1 else list(cell.ks),
     )
 
 
-def _units(plan: Plan) -> str:
-    if plan.answer_cell.score.of_clusters:
-        return "samples"
-    if plan.splitter.in_order:
-        return "stretches of consecutive held-out records" + (", and their groups" if plan.data.grouped_by else "")
-    return "held-out groups" if plan.data.grouped_by else "held-out records"
+def _data(plan: Plan) -> str:
+    if not plan.source.contents:
+        return repr(plan.source.location)
+    return "records, labels" if plan.truth.labelled and not plan.source.options.label else "records"
 
 
 def _reading(plan: Plan) -> dict[str, str]:
@@ -76,32 +81,50 @@ def _reading(plan: Plan) -> dict[str, str]:
     return {name: repr(value) for name, value in reading.items()}
 
 
-def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen]) -> MeasureProcedure:
-    return measure_procedure(measure, plan.data, _search(measure, choices, plan) if choices else None)
-
-
-def measure_procedure(measure: NamedMeasure, data: Data, search: SearchRecord | None) -> MeasureProcedure:
-    estimator = measure.estimator
+def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found: Evaluated | None) -> MeasureProcedure:
+    estimator, data, search = measure.estimator, plan.data, _search(measure, choices, plan) if choices else None
     learns = "labels" if estimator.uses_labels else "records" if measure.learns(data) else "nothing"
-    return MeasureProcedure(
-        _python(measure, search.usual if search else {}),
-        measure.options.scale,
-        measure.options.symmetrise or None,
-        _is_similarity(estimator),
-        given(estimator, data.kind, tuned=search.grid if search else ()),
-        "elsewhere" if measure.data else learns,  # type: ignore[arg-type]
-        search,
-        str(estimator.citation),
-        measure.cache_key,
-        defined_here(measure.spec.text),
-        _fixed(measure),
-        _python(measure, {}),
+    procedure = MeasureProcedure(
+        python=_python(measure, search.usual if search else {}),
+        scale=measure.options.scale,
+        symmetrise=measure.options.symmetrise,
+        similarity=estimator._was_similarity,
+        given=given(estimator, data.kind, tuned=search.grid if search else ()),
+        learned="elsewhere" if measure.data else learns,  # type: ignore[arg-type]
+        search=search,
+        citation=str(estimator.citation),
+        cache_key=measure.cache_key,
+        defined_here=defined_here(measure.spec.text),
+        params=_fixed(measure),
+        untuned=_python(measure, {}),
     )
+    if not isinstance(truth := plan.truth, Judged):
+        return procedure
+    if isinstance(estimator, SelfTuning):
+        usual = search.usual if search else as_text(combinations_of(measure.grid)[0])
+        procedure = structs.replace(procedure, python=truth.auto_as_python(usual), learned="")
+    return structs.replace(procedure, use=truth.use(found, *_arguments(plan, measure)) if found else "")
+
+
+def _arguments(plan: Plan, measure: NamedMeasure) -> tuple[list[str], list[str]]:
+    """The study's records and the keywords that read them, as `distances`, `nearest` and `link` take them."""
+    source, options, truth = plan.source, plan.source.options, plan.truth
+    records = [_data(plan)]
+    if source.against:
+        records.append(repr(source.against) if isinstance(source.against, str) else "collection")
+    if isinstance(truth, Searches) and truth.collection.entities is not None:
+        options = replace(options, drop=(*options.drop, str(source.judgements)))
+    if isinstance(truth, Searches) and truth.is_text and options.as_text and measure.probed:
+        options = replace(options, kind="text")  # Another of the study's measures asked for text.
+    if plan.data.kind.has_columns and any(isinstance(each.records, np.ndarray) for each in source.contents):
+        options = replace(options, kind="table")  # They take a bare array as it is.
+    changed = [name for name in OPTIONS if getattr(options, name) != getattr(Study, name) and name != "complete"]
+    return records, [f"{name}={getattr(options, name)!r}" for name in changed]
 
 
 def _fixed(measure: NamedMeasure) -> dict[str, str]:
     """The parameters that were not tuned: all of a user's measure, and those that a built-in's definition names."""
-    tuned, params = measure.tuning.grid if measure.tuning else {}, measure.estimator.get_params()
+    tuned, params = measure.grid, measure.estimator.get_params()
     if not measure.probed:
         inner = unwrapped(measure.estimator)
         words = re.findall(r"\w+", description(inner, {}))
@@ -110,21 +133,16 @@ def _fixed(measure: NamedMeasure) -> dict[str, str]:
     return {key: value for key, value in plain.items() if key not in tuned}
 
 
-def _is_similarity(measure: object) -> bool:
-    return isinstance(measure, Similarity) or (isinstance(measure, Wrapper) and _is_similarity(measure.inner))
-
-
 def _search(measure: NamedMeasure, choices: Sequence[Chosen], plan: Plan) -> SearchRecord:
-    assert measure.tuning
-    first = choices[0]
+    first, cell = choices[0], plan.design.answer_cell
     usual = dict(mode(tuple(each.params.items()) for each in choices))
     k = mode(each.k for each in choices if each.params == usual)
     return SearchRecord(
-        {name: list(map(str, measure.tuning.grid.get(name, ()))) for name in first.params},
+        {name: [] if name == "measure" else list(map(str, measure.grid.get(name, ()))) for name in first.params},
         usual,
-        k if len(plan.answer_cell.ks) > 1 else None,
+        k if cell and len(cell.ks) > 1 else None,
         first.params,
-        first.k if plan.models.ks else None,
+        first.k if any(len(each.ks) > 1 for each in plan.design.cells) else None,
         first.method,
         first.criterion,
         _mean_scores([tried for each in choices for tried in each.tried]),
@@ -133,15 +151,15 @@ def _search(measure: NamedMeasure, choices: Sequence[Chosen], plan: Plan) -> Sea
 
 def _mean_scores(tried: Sequence[Tried]) -> list[Tried]:
     """Each candidate once, with its mean score at each k over the samples in which it was tried."""
-    found: dict[tuple[int, tuple[tuple[str, str], ...]], dict[int, list[float]]] = defaultdict(
+    found: dict[tuple[int, tuple[tuple[str, str], ...]], dict[int | None, list[float]]] = defaultdict(
         lambda: defaultdict(list)
     )
     for each in tried:
-        for k, score in zip(each.ks, each.scores, strict=True):
+        for k, score in each.by_k:
             if score is not None:
                 found[each.stage, tuple(each.params.items())][k].append(score)
     return [
-        Tried(dict(params), list(by_k), [float(f"{np.mean(it):.6g}") for it in by_k.values()], stage)
+        Tried(dict(params), list(filter(None, by_k)), [float(f"{np.mean(it):.6g}") for it in by_k.values()], stage)
         for (stage, params), by_k in found.items()
     ]
 
@@ -149,9 +167,9 @@ def _mean_scores(tried: Sequence[Tried]) -> list[Tried]:
 def _python(measure: NamedMeasure, usual: Mapping[str, str]) -> str:
     if measure.data:
         return repr(measure.spec.text) if measure.spec.text else "your_matrix"
-    options = asdict(measure.options) | {"similarity": _is_similarity(measure.estimator)}
+    options = asdict(measure.options) | {"similarity": measure.estimator._was_similarity}
     built = call("simlab.get_measure", _source(measure), **{key: repr(it) for key, it in options.items() if it})
-    params = from_text(usual, measure.tuning.grid if measure.tuning else {})
+    params = from_text(usual, measure.grid)
     return call(f"{built}.set_params", **{key: repr(it) for key, it in params.items()}) if params else built
 
 

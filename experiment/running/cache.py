@@ -1,6 +1,8 @@
 """Finished steps on disk, one small file each, so that no work is ever done twice."""
 
+import base64
 import hashlib
+import io
 import os
 import re
 from contextlib import suppress
@@ -11,6 +13,7 @@ from pathlib import Path
 from platform import python_version
 
 import msgspec
+import numpy as np
 
 from simlab.evaluation.steps import Outcome
 from simlab.experiment.results.storage import write_file
@@ -70,11 +73,12 @@ class Cache:
 
     def get(self, key: str, gives: object) -> Outcome[object] | None:
         content = self.read(key)
-        return msgspec.json.decode(content, type=Outcome[gives]) if content else None  # type: ignore[valid-type]
+        outcome = Outcome[gives]  # type: ignore[valid-type]
+        return msgspec.json.decode(content, type=outcome, dec_hook=_as_array) if content else None
 
     def put(self, key: str, outcome: Outcome[object]) -> None:
         if outcome.status == "ok":
-            self.write(key, msgspec.json.encode(outcome))
+            self.write(key, msgspec.json.encode(outcome, enc_hook=_as_npy))
 
     def trim(self) -> None:
         """Delete the entries that have gone unused the longest, until the rest fit in MOST_BYTES."""
@@ -84,6 +88,15 @@ class Cache:
             for stat, file in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
                 if (room := room - max(stat.st_size, 4096)) < 0:
                     file.unlink(missing_ok=True)
+
+
+def _as_npy(array: np.ndarray) -> bytes:
+    np.save(file := io.BytesIO(), array, allow_pickle=False)
+    return file.getvalue()
+
+
+def _as_array(_: type, text: str) -> object:
+    return np.load(io.BytesIO(base64.b64decode(text)))
 
 
 def _checksum(key: str, content: bytes) -> bytes:

@@ -2,18 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Literal
 
 from msgspec import structs
 
 from simlab.data.splits import Sample
+from simlab.evaluation.behaviour import Describe
 from simlab.evaluation.cells import CellResult, counted
 from simlab.evaluation.diagnostics import Diagnosis
 from simlab.evaluation.search import Chosen
 from simlab.evaluation.steps import Clock, Outcome, Step
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.running.tasks import Task
-from simlab.lib import log
-from simlab.truths.truth import Cell, Scored
+from simlab.lib import InputError, log
+from simlab.truths.design import Cell, Evaluated, Scored
+
+ABSENT: tuple[Literal["failed", "skipped"], ...] = "failed", "skipped"
 
 
 class Collector:
@@ -24,33 +28,38 @@ class Collector:
         self.scored: dict[tuple[Cell, str], Scored] = {}
         self.choices: dict[str, dict[Sample, Chosen]] = defaultdict(dict)
         self.diagnoses: dict[str, Diagnosis] = {}
+        self.descriptions: dict[str, Outcome[object]] = {}
         self.seconds: dict[str, float] = defaultdict(float)
         self.seconds_a_pair: dict[str, float] = {}
-        self._cell_of = {step: cell for cell in plan.cells for step in cell.steps}
+        self._cell_of = {step: cell for cell in plan.design.cells for step in cell.steps}
         self._waiting: dict[tuple[Cell, str], dict[Sample, Outcome[object]]] = defaultdict(dict)
 
     def add(self, task: Task, step: Step[object], outcome: Outcome[object]) -> None:
         name, result = task.measure.name, outcome.result
+        if outcome.status == "refused":
+            raise InputError(f"{name} cannot run on {self.plan.data.name}. {outcome.reason}")
         self.seconds[name] += outcome.seconds
         if isinstance(result, Chosen):
             self.choices[name][task.sample] = result
         elif isinstance(result, Diagnosis):
             self.diagnoses[name] = result
+        elif isinstance(step, Describe):
+            self.descriptions[name] = outcome
         elif isinstance(step, Clock) and isinstance(result, float):
             self.seconds_a_pair[name] = result
         elif cell := self._cell_of.get(step):
             self._waiting[cell, name][task.sample] = outcome
-            if len(self._waiting[cell, name]) == len(self.plan.resampling(cell).samples):
+            if len(self._waiting[cell, name]) == len(self.plan.design.resampling(cell).samples):
                 self.scored[cell, name] = found = self._summarise(cell, self._waiting.pop((cell, name)))
                 text = ", ".join(f"{metric} {it.mean:.4f}" for metric, it in found.result.metrics.items() if it.mean)
                 log.debug(f"  {cell.key:{len(self.plan.data.name) + 28}} {name:16} {text or found.result.status}")
 
     def _summarise(self, cell: Cell, outcomes: Mapping[Sample, Outcome[object]]) -> Scored:
-        resampling = self.plan.resampling(cell)
-        for status in "failed", "skipped":
+        resampling = self.plan.design.resampling(cell)
+        for status in ABSENT:
             for outcome in (outcomes[sample] for sample in resampling.samples):
                 if outcome.status == status:
-                    return Scored(CellResult(outcome.status, outcome.reason))
+                    return Scored(CellResult(status, outcome.reason, crashed=outcome.crashed))
         return self.plan.truth.summarise(cell, resampling, {sample: it.result for sample, it in outcomes.items()})
 
     def row(self, cell: Cell) -> dict[str, Scored]:
@@ -58,8 +67,22 @@ class Collector:
         return {it.name: self.scored[cell, it.name] for it in self.plan.measures if (cell, it.name) in self.scored}
 
     def chosen(self, name: str, cell: Cell) -> list[Chosen]:
-        """What was chosen for a measure on each of a cell's samples."""
-        return [self.choices[name][it] for it in self.plan.resampling(cell).folds if it in self.choices[name]]
+        """What was chosen for a measure in each of a cell's folds."""
+        if (scored := self.scored.get((cell, name))) and scored.choices:
+            return list(scored.choices)
+        return [self.choices[name][it] for it in self.plan.design.resampling(cell).folds if it in self.choices[name]]
+
+    @property
+    def choices_by_measure(self) -> dict[str, list[Chosen]]:
+        """In the answer's cell."""
+        cell = self.plan.design.answer_cell
+        return {each.name: self.chosen(each.name, cell) if cell else [] for each in self.plan.measures}
+
+    @property
+    def evaluated(self) -> dict[str, Evaluated]:
+        """What each measure's one step gave, where the truth is not labels."""
+        row = self.row(cell) if (cell := self.plan.design.answer_cell) else {}
+        return {name: each.evaluated for name, each in row.items() if each.evaluated}
 
     def result(self, name: str, cell: Cell) -> CellResult:
         scored = self.scored[cell, name]

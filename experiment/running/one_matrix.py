@@ -21,6 +21,8 @@ from simlab.similarities.user.symmetrised import Symmetrised
 def pairs_with_one_matrix(tasks: Sequence[Task]) -> float | None:
     """The distances that one measure's tasks would then compute, if that is under half of what they otherwise do."""
     measure, data, needed = tasks[0].measure, tasks[0].data, sum(task.pairs for task in tasks)
+    if not tasks[0].shares_spaces:
+        return None
     if measure.data or (measure.tuning and measure.tuning.grid) or 8 * len(data) ** 2 > MATRIX_SHARE * tasks[0].memory:
         return None
     if not (measure.probed or all(task.only_predicts for task in tasks)):

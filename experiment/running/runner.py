@@ -20,8 +20,6 @@ from simlab.similarities.engine.resources import Resources, can_fork
 from simlab.similarities.user.check import duration
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
-from simlab.truths.model_steps import Clustered
-from simlab.truths.truth import Observed
 
 Done: TypeAlias = tuple[Task, Step[object], Outcome[object]]
 SECONDS_A_PAIR = 3e-7  # Roughly what the models cost, for each distance that they use.
@@ -122,4 +120,4 @@ class Runner:
 
 
 def _scores_in(tasks: Iterable[Task]) -> int:
-    return sum(step.gives in (Observed, Clustered) for task in tasks for step in task.steps)
+    return sum(step.is_score for task in tasks for step in task.steps)

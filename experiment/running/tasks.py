@@ -1,6 +1,7 @@
 """A task is the unit that is sent to a worker: some steps of one measure on one sample."""
 
 import hashlib
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -19,11 +20,10 @@ from simlab.evaluation.steps import Draw, Outcome, Step
 from simlab.evaluation.trial import Trial
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.running.cache import Cache, code_digest, digest, versions
-from simlab.lib import InputError, Skip
+from simlab.lib import InputError, Skip, TooSlow
 from simlab.similarities.engine.kept import Keeping
 from simlab.similarities.engine.resources import Resources, own_threads_only
 from simlab.similarities.faults import MeasureError, describe
-from simlab.similarities.measure import Measure
 
 DEPTH = 30  # The most neighbours that a built-in method asks for, so that one search serves them all.
 
@@ -48,13 +48,20 @@ class Task:
         return [digest(trial, step) if self.cache_key and step.cacheable else None for step in self.steps]
 
     def context(self, *rows: np.ndarray) -> str:
+        """A hash of all that the measure's distances depend on, where it is fitted on these rows, if it can be had."""
         measure = self.measure
-        fingerprint = measure.fingerprint and repr((measure.fingerprint, measure.options))
-        return context_of(measure.estimator, fingerprint, self.data, *rows)
+        if not measure.fingerprint:
+            return ""
+        places = hashlib.sha256(b" ".join(each.tobytes() for each in rows)).hexdigest()
+        code = code_digest(type(measure.estimator).__module__)
+        return digest(measure.fingerprint, measure.options, self.data.digest, places, code, versions())
 
     @property
     def pairs(self) -> float:
         """About how many distances it needs."""
+        if not self.shares_spaces:
+            candidates = math.prod(map(len, self.measure.grid.values()))
+            return candidates * sum(step.own_pairs or 0 for step in self.steps)
         n, m = len(self.sample.train), len(self.sample.test)
         training = [step for step in self.steps if step.uses_training]
         among_test = m * m / 2 if len(training) < len(self.steps) else 0
@@ -63,9 +70,15 @@ class Task:
         return among_test + (n * m if training else 0) + n * n / 2 * among_training
 
     @property
+    def shares_spaces(self) -> bool:
+        """Whether its steps read the distances between a sample's records, and work out none of their own."""
+        return all(step.own_pairs is None for step in self.steps)
+
+    @property
     def only_predicts(self) -> bool:
         """Whether it needs no more than the neighbours of the test records."""
-        return not self.measure.tuning and all(step.uses_training and not step.transformations for step in self.steps)
+        predicts = all(step.uses_training and not step.transformations for step in self.steps)
+        return predicts and self.shares_spaces and not self.measure.tuning
 
     @property
     def depth(self) -> int:
@@ -80,7 +93,7 @@ class Task:
         parts = vars(self.sample).values()
         rows = np.arange(len(self.data)) if self.known else np.unique(np.concatenate([*parts]))
         sample, data = Sample(*(np.searchsorted(rows, part) for part in parts)), self.measure.data or self.data
-        worth_keeping = not self.measure.data and (self.measure.probed or self.measure.estimator._slow_to_encode)
+        worth_keeping = self.measure.probed and not self.measure.data
         return Trial(
             data if len(rows) == len(data) else data.subset(rows),
             sample,
@@ -104,16 +117,8 @@ class Task:
             ) from error
 
 
-def context_of(measure: Measure, fingerprint: str | None, data: Data, *rows: np.ndarray) -> str:
-    """A hash of all that a measure's distances depend on, where it is fitted on these rows. It needs a fingerprint."""
-    if not fingerprint:
-        return ""
-    places = hashlib.sha256(b" ".join(each.tobytes() for each in rows)).hexdigest()
-    return digest(fingerprint, data.digest, places, code_digest(type(measure).__module__), versions())
-
-
 def keeping(cache: Cache | None, context: str) -> AbstractContextManager[None]:
-    return Keeping(cache, context).applied() if cache and context else nullcontext()
+    return Keeping(cache, context).applied() if cache else nullcontext()
 
 
 def perform(
@@ -128,8 +133,10 @@ def perform(
                 outcome = fault or Outcome(result=step.take(trial), seconds=time.perf_counter() - start)
             except Skip as reason:
                 outcome = Outcome("skipped", str(reason))
+            except TooSlow as reason:
+                outcome = Outcome("refused", str(reason))
             except MeasureError as error:
-                outcome = fault = Outcome("failed", str(error))
+                outcome = fault = Outcome("failed", str(error), crashed=error.exits)
             except Exception as error:
                 outcome = Outcome("failed", describe(error))
             if cache and key:

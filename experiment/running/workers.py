@@ -22,7 +22,7 @@ from simlab.similarities.engine.space import MATRIX_SHARE
 
 Batches: TypeAlias = Iterator[tuple[Task, Iterable[Outcome[object]]]]
 DIED: Outcome[object] = Outcome(
-    "failed", "Its process died. A measure may have crashed it, or the machine run out of memory."
+    "failed", "Its process died. A measure may have crashed it, or the machine run out of memory.", crashed=True
 )
 
 
@@ -46,7 +46,8 @@ def execute(tasks: Sequence[Task], seconds: float, study: Study, cache: Cache | 
         return
     # Processes take seconds to start, and all of them together must stay within the budget.
     cores, memory = machine.cores(), tasks[0].memory
-    wanted = min(study.jobs or (cores if seconds > (1.5 if can_fork() else 10) else 1), len(tasks))
+    is_long = seconds > (1.5 if can_fork() else 10) and tasks[0].shares_spaces  # Other steps use every core already.
+    wanted = min(study.jobs or (cores if is_long else 1), len(tasks))
     for jobs, group in groupby(tasks, lambda task: max(1, min(wanted, int(memory // _footprint(task))))):
         resources = Resources(max(1, cores // jobs), memory)
         if study.jobs and jobs < wanted:
@@ -60,9 +61,12 @@ def execute(tasks: Sequence[Task], seconds: float, study: Study, cache: Cache | 
 def _footprint(task: Task) -> float:
     """The bytes that a worker needs: the libraries, the distances that it keeps, and four copies of its records."""
     n, m, data = len(task.sample.train), len(task.sample.test), task.data
+    records = 4 * 8 * (n + m) * data.kind.width(data.records, encoded=True)
+    if not task.shares_spaces:
+        return 0.25 * GB + min(0.5 * GB, task.memory / 3) + records  # It works a block at a time.
     kept = [size for size in (8 * n * n, 8 * n * m, 8 * m * m) if size <= MATRIX_SHARE * task.memory]
     working = max(4 * m * m, 2 * min(8 * max(n, m) ** 2, MATRIX_SHARE * task.memory))  # Linkage, or Isomap.
-    return 0.25 * GB + sum(kept) + working + 4 * 8 * (n + m) * data.kind.width(data.records, encoded=True)
+    return 0.25 * GB + sum(kept) + working + records
 
 
 def _work(

@@ -36,7 +36,7 @@ class Display:
 
     def truth(self, row: int) -> str:
         """A record's class, or its quantity."""
-        label = self.data.labels[row]
+        label = self.data.known_labels[row]
         return f"{label:.5g}" if self.data.continuous else printable(label)
 
     @property

@@ -25,7 +25,7 @@ class BM25(OnTerms):
     citation = "robertson2009"
     in_all = False
     param_grid: ClassVar = {"k1": (1.5, 0.9, 2.0), "b": (0.75, 0.4)}
-    _only_searches = True
+    _is_symmetric = False
 
     def __init__(self, k1: float = 1.5, b: float = 0.75, language: str = "english") -> None:
         if not (isinstance(k1, int | float) and isinstance(b, int | float) and k1 >= 0 and 0 <= b <= 1):
@@ -60,6 +60,10 @@ class BM25(OnTerms):
         damping = self.k1 * (1 - self.b + self.b * lengths / self.length_)
         weights = self.idf_[documents.indices] * documents.data / (documents.data + damping)
         return csr_array((weights, documents.indices, documents.indptr), documents.shape)
+
+    def _blended_by(self, distances: np.ndarray) -> np.ndarray:
+        """BM25's own, unless local scaling has replaced them."""
+        return -distances if self.local_scaling else 1 / distances
 
     def _from_products(self, products: np.ndarray) -> np.ndarray:
         return np.asarray(1 / (1 + products))

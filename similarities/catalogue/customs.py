@@ -1,6 +1,6 @@
 """What each field expects of a study: its rivals, its number of neighbours and its split."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 
 from simlab.data.kinds.images import Images
 from simlab.data.kinds.kind import Kind, Records, kind_of, lengths
@@ -77,7 +77,5 @@ CUSTOMS: dict[type[Kind], Customs] = {
 
 
 def customs_of(kind: Kind) -> Customs:
-    """A kind from outside has the customs of the kind that it extends, but for any that it sets as attributes."""
-    inherited = next((CUSTOMS[base] for base in type(kind).__mro__ if base in CUSTOMS), Customs())
-    own = {each.name: getattr(kind, each.name) for each in fields(Customs) if hasattr(kind, each.name)}
-    return replace(inherited, **own)
+    """A kind with no line of its own has the customs of the kind that it extends."""
+    return next((CUSTOMS[base] for base in type(kind).__mro__ if base in CUSTOMS), Customs())

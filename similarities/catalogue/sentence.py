@@ -1,7 +1,8 @@
 """The meaning of a text, as a pretrained sentence model embeds it. It needs the `sentence` extra."""
 
+import hashlib
 import json
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from simlab.data.kinds.kind import Records
 from simlab.lib import InputError, Skip, progress
 from simlab.similarities.catalogue.angles import Cosine
 from simlab.similarities.catalogue.strings import OnText
+from simlab.similarities.engine.kept import kept_by_text
 from simlab.similarities.engine.resources import in_threads
 
 MOST_TOKENS = 512  # Where a model states no limit of its own.
@@ -27,7 +29,6 @@ class Sentence(OnText):
 
     citation = "reimers2019"
     in_all = False
-    _slow_to_encode = True
 
     def __init__(self, model: str = DEFAULT, prompt: str | None = None) -> None:
         self.model, self.prompt = model, prompt
@@ -47,6 +48,14 @@ class Sentence(OnText):
         if prompt and not embedder.pools_prompt:
             raise Skip(f"The model {self.model} leaves its prompt out of the mean. Choose another.")
         return Cosine().encode(embedder.vectors(prompt + super().encode(records)))
+
+    @property
+    def _files_digest(self) -> str:
+        return _embedder(str(self.model)).digest
+
+    def _rough_seconds(self, records: Records) -> float:
+        """An embedding has one size, however long its text."""
+        return 1e-8
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return Cosine()._kernel(a, b)
@@ -83,17 +92,32 @@ class Embedder:
         options.intra_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
         self.known: dict[str, np.ndarray] = {}
+        self._files = tokens, network, Path(__file__)
+        self._settings = self.lower_case, self.mode, settings.get("max_seq_length") or own, onnxruntime.__version__
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of all that an embedding depends on, other than its text."""
+        files = [hashlib.sha256(file.read_bytes()).hexdigest() for file in self._files if file]
+        return hashlib.sha256(repr((files, self._settings)).encode()).hexdigest()
 
     def vectors(self, texts: np.ndarray) -> np.ndarray:
         """One text at a time, so that an embedding depends on neither its batch nor the threads."""
         new = [text for text in dict.fromkeys(texts) if text not in self.known]
 
-        def embed(part: slice) -> None:
-            self.known.update({text: self._embedded(text) for text in new[part]})
-            advance(len(new[part]))
+        def embed(some: list[str]) -> np.ndarray:
+            vectors: dict[int, np.ndarray] = {}
 
-        with progress("Embedding the texts", len(new)) as advance:
-            in_threads(embed, len(new), 16)
+            def embed_one(place: slice) -> None:
+                vectors[place.start] = self._embedded(some[place.start])
+                advance(1)
+
+            in_threads(embed_one, len(some), 1)
+            return np.array([vectors[place] for place in range(len(some))])
+
+        if new:
+            with progress("Embedding the texts", len(new)) as advance:
+                self.known |= kept_by_text(embed, new, self.digest)
         return np.array([self.known[text] for text in texts])
 
     def _embedded(self, text: str) -> np.ndarray:

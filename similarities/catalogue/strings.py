@@ -44,6 +44,11 @@ class Edits(OnText):
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return self._between(a.tolist(), b.tolist())
 
+    def _rough_seconds(self, records: Records) -> float:
+        """rapidfuzz compares 64 characters at a time."""
+        length = float(np.mean(list(map(len, Text().rows(records)))))
+        return 3e-8 + 2e-9 * length * (1 + length / 64)
+
     def _triangle(self, rows: np.ndarray) -> np.ndarray:
         texts = rows.tolist()  # Given one list twice, rapidfuzz takes each pair once.
         return self._between(texts, texts)

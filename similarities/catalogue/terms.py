@@ -11,11 +11,16 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from sklearn.feature_extraction.text import CountVectorizer
 
+from simlab.data.kinds.kind import Records
 from simlab.similarities.catalogue.strings import OnText
 
 
 class OnTerms(OnText):
     """A distance that falls as the dot product of two texts' terms grows. A search then needs no matrix."""
+
+    def _rough_seconds(self, records: Records) -> float:
+        """A search visits only the pairs that share a term."""
+        return 0.0
 
     def _weighted(self, documents: csr_array) -> csr_array:
         """The vectors that a query's row is multiplied by."""

@@ -1,8 +1,9 @@
 """Keeping on disk the encodings and distances that were slow to compute."""
 
+import hashlib
 import io
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ import numpy as np
 SLOW_SECONDS, MOST_BYTES = 0.1, 150_000_000
 USUAL_BYTES = 2_000_000
 """A larger array must have taken longer, or writing and reading it would cost as much as computing it."""
+SHARDS = 64
+"""The entries over which one model's vectors are spread. Each is written as soon as it is complete."""
 
 
 class Store(Protocol):
@@ -26,7 +29,7 @@ class Store(Protocol):
 class Keeping:
     store: Store
     context: str
-    """A hash of the measure's code and of the records that it is fitted on."""
+    """A hash of the measure's code and of the records that it is fitted on. Without one, `kept` keeps nothing."""
 
     @contextmanager
     def applied(self) -> Iterator[None]:
@@ -47,7 +50,7 @@ def _is_plain(array: np.ndarray) -> bool:
 
 def kept(compute: Callable[[], np.ndarray], *inputs: object) -> np.ndarray:
     """What `compute` gives, or gave before for the same inputs while the same Keeping applied."""
-    if (keeping := _keeping.get()) is None:
+    if not ((keeping := _keeping.get()) and keeping.context):
         return compute()
     key = f"{keeping.context[:32]}{joblib.hash(inputs)}"
     if content := keeping.store.read(key):
@@ -58,3 +61,24 @@ def kept(compute: Callable[[], np.ndarray], *inputs: object) -> np.ndarray:
         np.save(file := io.BytesIO(), array)
         keeping.store.write(key, file.getvalue())
     return array
+
+
+def kept_by_text(compute: Callable[[list[str]], np.ndarray], texts: Sequence[str], model: str) -> dict[str, np.ndarray]:
+    """Each text's vector under a model, which is known by a hash. It serves any study that meets the text again."""
+    if (keeping := _keeping.get()) is None:
+        return dict(zip(texts, compute(list(texts)), strict=True))
+    shards: dict[int, dict[bytes, str]] = {}
+    for text in texts:
+        name = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+        shards.setdefault(int(name, 16) % SHARDS, {})[name.encode()] = text
+    found: dict[str, np.ndarray] = {}
+    for shard, wanted in shards.items():
+        key = hashlib.sha256(f"{model} {shard}".encode()).hexdigest()
+        stored = np.load(io.BytesIO(content)) if (content := keeping.store.read(key)) else None
+        vectors = {} if stored is None else dict(zip(stored["names"], stored["vectors"], strict=True))
+        if new := [name for name in wanted if name not in vectors]:
+            vectors |= zip(new, compute([wanted[name] for name in new]), strict=True)
+            np.savez(file := io.BytesIO(), names=list(vectors), vectors=list(vectors.values()))
+            keeping.store.write(key, file.getvalue())
+        found |= {text: vectors[name].copy() for name, text in wanted.items()}
+    return found

@@ -1,5 +1,6 @@
 """Exact nearest neighbours, without ever holding all the distances."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -31,9 +32,26 @@ class Neighbours(NamedTuple):
     def unknown(cls, n: int, k: int) -> "Neighbours":
         return cls(np.full((n, k), np.inf), np.zeros((n, k), np.int64))
 
-    def without_themselves(self) -> "Neighbours":
+    @classmethod
+    def stacked(cls, parts: Iterable["Neighbours"]) -> "Neighbours":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @classmethod
+    def ordered(cls, distances: np.ndarray, indices: np.ndarray) -> "Neighbours":
+        """From lists in any order."""
+        order = np.argsort(distances, axis=1, kind="stable")
+        return cls(np.take_along_axis(distances, order, 1), np.take_along_axis(indices, order, 1))
+
+    def of(self, rows: np.ndarray) -> "Neighbours":
+        return Neighbours(self.distances[rows], self.indices[rows])
+
+    def first(self, k: int) -> "Neighbours":
+        """As a copy, so that the rest can be freed."""
+        return Neighbours(self.distances[:, :k].copy(), self.indices[:, :k].copy())
+
+    def without_themselves(self, rows: np.ndarray | None = None) -> "Neighbours":
         """Among many duplicates a row may be missing from its own list. Then the last one goes."""
-        other = self.indices != np.arange(len(self.indices))[:, None]
+        other = self.indices != (np.arange(len(self.indices)) if rows is None else rows)[:, None]
         other[other.all(axis=1), -1] = False
         return Neighbours(*(values[other].reshape(len(other), -1) for values in self))
 

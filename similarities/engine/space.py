@@ -145,8 +145,8 @@ class Space:
         runs = zip(rows[starts], np.split(columns, starts[1:]), strict=True)
         return np.concatenate([self._compute(self.rows[i : i + 1], self.columns[run])[0] for i, run in runs])[places]
 
-    def block(self, part: slice) -> np.ndarray:
-        """The distances from a stretch of the rows. The matrix is neither computed nor kept."""
+    def block(self, part: slice | np.ndarray) -> np.ndarray:
+        """The distances from some of the rows. The matrix is neither computed nor kept."""
         rows = self.rows[part]
         return np.concatenate([self._compute(rows[each], self.columns) for each in slices(len(rows), self._height)])
 
@@ -173,8 +173,7 @@ class Space:
         blocks = (block for _, block in self.blocks())
         if "matrix" not in vars(self) and (screen := self.measure._screen(self.columns, k)):
             blocks = (self._rounded(screen(self.rows[part])) for part in slices(len(self), self._height))
-        parts = [neighbours.smallest(block, k) for block in blocks]
-        return Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
+        return Neighbours.stacked(neighbours.smallest(block, k) for block in blocks)
 
     @property
     def _height(self) -> int:
@@ -224,9 +223,7 @@ def encoded(measure: Measure, records: Records) -> np.ndarray:
         with as_measure_error():
             return np.asanyarray(measure.encode(copy.copy(records) if _is_foreign(measure.encode) else records))
 
-    rows = (
-        kept(encode, measure._identity, records) if _is_foreign(measure.encode) or measure._slow_to_encode else encode()
-    )
+    rows = kept(encode, measure._identity, records) if _is_foreign(measure.encode) else encode()
     if rows.shape[:1] != (len(records),):
         raise MeasureError(f"encode gave shape {rows.shape} for {len(records)} records. It must give a row each.")
     points = np.concatenate([row.values for row in rows[:100]])[None] if sparse.is_sparse(rows) else rows

@@ -20,7 +20,6 @@ from simlab.similarities.engine.space import encoded
 from simlab.similarities.faults import ROUNDING, MeasureError, as_measure_error
 from simlab.similarities.measure import Measure
 from simlab.similarities.user.function import Function
-from simlab.similarities.user.similarity import Similarity
 from simlab.similarities.user.sweep import groups, hidden_nan
 from simlab.similarities.user.symmetrised import Symmetrised, unwrapped
 
@@ -46,10 +45,11 @@ class Probed:
 
 
 def probe(
-    name: str, measure: Measure, data: Data, fitting: np.ndarray, symmetrise: str | None, slow: bool | None = None
+    name: str, whole: Measure, data: Data, fitting: np.ndarray, needs_symmetry: bool, slow: bool | None = None
 ) -> Probed:
     """Raise an InputError with the offending records and the cure, unless the measure behaves as a distance.
 
+    One that is made symmetric is tried as it was before that.
     Whether it is `slow` is found by timing it, unless that is given.
     """
     declaring = f"--similarity {shlex.quote(name)}"
@@ -61,19 +61,20 @@ def probe(
         i, j = map(int, np.argwhere(where)[0])
         return i, j, f"{data.record_name(chosen[i])} and {'itself' if i == j else data.record_name(chosen[j])}"
 
-    def fitted_rows(candidate: Measure, labels: np.ndarray) -> np.ndarray:
-        records, given = copy.deepcopy(data.take(fitting)), labels.copy()
+    def fitted_rows(candidate: Measure, labels: np.ndarray | None) -> np.ndarray:
+        records, given = copy.deepcopy(data.take(fitting)), copy.copy(labels)
         with as_measure_error():
             candidate.fit(records, given)
-        if not (_same(records, data.take(fitting)) and _same(given, labels)):
+        if not (_same(records, data.take(fitting)) and (given is None or labels is None or _same(given, labels))):
             refuse("changes the records or labels that fit is given", "Others use them too. Work on a .copy().")
         return encoded(candidate, data.take(chosen))
 
     try:
-        measure = copy.deepcopy(measure)
+        whole = copy.deepcopy(whole)
     except Exception as error:
         refuse(f"cannot be copied: {error}", "Each sample fits its own copy. Keep files and connections out of it.")
-    inner, is_similarity = unwrapped(measure), isinstance(measure, Similarity)
+    measure = whole.inner if isinstance(whole, Symmetrised) else whole
+    inner, is_similarity = unwrapped(measure), measure._was_similarity
     if slow is None and _ends_process(measure, data, fitting[:3]):
         raise EndsProcess(
             f"The measure {name} ends the Python process. Look for os._exit, or a crash in compiled code."
@@ -85,7 +86,7 @@ def probe(
         inner.choose_form(data.records, 2 if slow else 6)
     tried = copy.deepcopy(measure)
     try:
-        rows = fitted_rows(tried, data.labels[fitting])
+        rows = fitted_rows(tried, labels := data.labels_of(fitting))
     except Skip as reason:
         raise InputError(f"The measure {name} cannot run on {data.name}. {reason}") from reason
     except MeasureError as error:
@@ -136,14 +137,15 @@ def probe(
             f"gives 0 for every pair of {len(chosen)} records, such as {pair(~np.eye(len(d), dtype=bool))[2]}",
             "Check that it compares a with b, and that its categories are spelled as in the data.",
         )
-    if not isinstance(inner, Function) and not measure.uses_labels and type(inner).fit is not Measure.fit:
+    has_own_fit = not isinstance(inner, Function) and inner._overrides_fit(Measure.fit)
+    if has_own_fit and labels is not None and not measure.uses_labels:
         other = copy.deepcopy(measure)
-        shuffled = fitted_rows(other, np.random.default_rng(0).permutation(data.labels[fitting]))
-        measure.__dict__["uses_labels"] = not np.allclose(_distances(other, shuffled, shuffled), d, rtol=1e-9, atol=0)
+        shuffled = fitted_rows(other, np.random.default_rng(0).permutation(labels))
+        whole.__dict__["uses_labels"] = not np.allclose(_distances(other, shuffled, shuffled), d, rtol=1e-9, atol=0)
 
     def require_symmetry(places: np.ndarray, there: np.ndarray, back: np.ndarray) -> None:
         lopsided = ~np.isclose(there, back.T, rtol=1e-6, atol=noise) & np.isfinite(there + back.T)
-        for i, j in np.argwhere(lopsided) if symmetrise is None else ():
+        for i, j in np.argwhere(lopsided) if needs_symmetry and measure is whole else ():
             refuse(
                 f"is not symmetric: for {data.record_name(places[i])} and {data.record_name(places[j])} "
                 f"it gives {there[i, j]:g} one way and {back[j, i]:g} the other",
@@ -160,7 +162,7 @@ def probe(
     cautions: tuple[str, ...] = () if hidden is None else (_nan_caution(name, *map(data.record_name, hidden)),)
     if is_similarity and _distinct(d) < _distinct(_distances(unwrapped(tried), rows, rows)) / 2:
         cautions += (f"Many of {name}'s values are so far below its largest that they tie. Give their logarithms.",)
-    return Probed(Symmetrised(measure, symmetrise) if symmetrise else measure, rows, d, cautions)
+    return Probed(whole, rows, d, cautions)
 
 
 def _ends_process(measure: Measure, data: Data, rows: np.ndarray) -> bool:
@@ -168,7 +170,7 @@ def _ends_process(measure: Measure, data: Data, rows: np.ndarray) -> bool:
 
     def attempt() -> None:
         with suppress(Exception, SystemExit):  # The check words it better.
-            found = measure.fit(data.take(rows), data.labels[rows]).encode(data.take(rows))
+            found = measure.fit(data.take(rows), data.labels_of(rows)).encode(data.take(rows))
             measure.pairwise(found[:1], found[1:])
         finished.send(True)
 
@@ -264,7 +266,8 @@ def _what_it_gets(measure: Measure, data: Data) -> str:
     measure = unwrapped(measure)
     given = data.kind.describe_input(data.records, isinstance(measure, Function))
     if not isinstance(measure, Function):
-        return f"Its fit and encode get {given}, and pairwise gets encode's rows."
+        labels = " This study has no labels, so fit gets None for them." if data.labels is None else ""
+        return f"Its fit and encode get {given}, and pairwise gets encode's rows.{labels}"
     if measure.encoding_ and not measure.named:
         size = measure.encode(data.take(np.arange(1))).size
         return f"It gets read-only vectors of {size} floats or, if it uses a[name], {given}."

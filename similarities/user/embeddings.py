@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 import numpy as np
 
@@ -28,6 +29,9 @@ class Embeddings(Matrix):
 
     def pairwise(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return Cosine()._kernel(self.values[a.ravel()], self.values[b.ravel()])
+
+    def _as_similarity(self) -> NoReturn:
+        raise InputError(f"{self.stored.name} holds embeddings, which give distances. Take it out of --similarity.")
 
     def suspects(self, rows: np.ndarray) -> list[int]:
         return []

@@ -79,3 +79,11 @@ def _imported_files(nodes: list[ast.AST], file: Path, folder: Path) -> list[Path
                 found.append(Path(spec.origin).resolve())
             places = [str(Path(place) / part) for place in places]
     return list(dict.fromkeys(found))
+
+
+def code_fingerprint(code: object) -> str | None:
+    """What the cache knows a class or a function by: "" if it is no user's, and None if it is in no file."""
+    module = sys.modules.get(getattr(getattr(code, "func", code), "__module__", ""))
+    if not (file := getattr(module, "__file__", None)):
+        return None
+    return source_digest(Path(file)) if is_users(file) else ""

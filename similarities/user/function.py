@@ -1,9 +1,10 @@
 """A plain function of two records, as a Measure."""
 
+import copy
 import inspect
 import math
 import timeit
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Self
@@ -55,6 +56,8 @@ class Function(Measure):
         """The scale of a table's numbers, if the function takes vectors. By name they keep their units."""
         self.form = ""
         """What the function gets from a table, in words."""
+        self.has_gaps = False
+        """Whether that table lacks any values."""
         self._layouts: dict[Hashable, dict[Hashable, int]] = {}
         self._seconds_a_pair = 0.0
         self._compiled: CompiledFunction | None = None
@@ -80,15 +83,43 @@ class Function(Measure):
         return f"Function({self._pair!r})"
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
-        if kind_of(records := as_records(records)).has_columns:
+        if self._codes_columns(records := as_records(records)):
             if self.named is None:
                 self.choose_form(records)
             coders = {name: self._coder(name, values) for name, values in table_columns(records).items()}
             self.encoding_ = Encoding(coders, frozenset(self._layouts))
         return self
 
+    def _codes_columns(self, records: Records) -> bool:
+        """A bare array is passed on as it is, unless it is to be rescaled."""
+        kind = kind_of(records)
+        return kind.has_columns or bool(kind.scale and self.rescales)
+
+    def _copy_on_scale(self, scale: str) -> Measure:
+        if self.scale is not None:
+            return self
+        scaled = copy.deepcopy(self)
+        scaled.scale = scale  # Its parameters are the function's own.
+        return scaled
+
+    def _takes_scale(self, records: Records) -> bool:
+        """It is not run to find out. Until its form is chosen, it is taken for a function of vectors."""
+        return not self.named and super()._takes_scale(records)
+
+    def _declared_grid(self, records: Records | None) -> dict[str, Sequence[object]]:
+        declared = getattr(self.function, "param_grid", {})
+        return {name: values for name, values in declared.items() if name not in self.options}
+
+    def _adapt_to_dataset(self, records: Records) -> None:
+        if self._codes_columns(records):
+            self.choose_form(records)
+
+    def _prepare_for_pairs(self, rows: np.ndarray, pairs: float) -> None:
+        if not self._compiled:
+            self.accelerate(rows, pairs)
+
     def _learns(self, records: Records) -> bool:
-        if self._overrides_fit(Function.fit) or not kind_of(records).has_columns:
+        if self._overrides_fit(Function.fit) or not self._codes_columns(records):
             return self._overrides_fit(Function.fit)
         return self.rescales or (not self.named and has_categories(records)) or (self.filled and has_gaps(records))
 
@@ -138,6 +169,11 @@ class Function(Measure):
     def rescales(self) -> bool:
         return not self.named and self.scale not in (None, "none")
 
+    @property
+    def one_hot(self) -> bool:
+        """Whether it gets a table's categories as coordinates."""
+        return bool(self._layouts) and not self.named
+
     def _block(self, a: np.ndarray, b: np.ndarray, triangle: bool) -> np.ndarray:
         def skip(part: slice) -> int:
             return int(part.start + 1 if triangle else -len(a))
@@ -178,11 +214,12 @@ class Function(Measure):
         outcome = attempt(named, filled=False)
         self.filled = not gaps.any() or isinstance(outcome, ValueError) or bool(np.isnan(outcome).any())
         self.form = "records by name" if named else "vectors in column order"
-        if self._layouts and not named:
+        self.has_gaps = bool(gaps.any())
+        if self.one_hot:
             self.form += ", categories one-hot"
         if self.rescales:
             self.form += f", numbers on the {self.scale} scale"
-        if gaps.any():
+        if self.has_gaps:
             self.form += "; missing numbers " + ("take the training mean" if self.filled else "are NaN")
 
     def fields_read(self, records: Records) -> list[str]:

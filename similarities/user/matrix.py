@@ -47,5 +47,8 @@ class Matrix(Precomputed):
     def values(self) -> np.ndarray:  # type: ignore[override]
         return self.stored.values
 
+    def _as_similarity(self) -> Measure:
+        return Matrix(self.stored.as_similarity())
+
     def __repr__(self) -> str:
         return f"<matrix {self.stored.name}>"

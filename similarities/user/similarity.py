@@ -18,6 +18,13 @@ class Similarity(Wrapper):
     e² / (2e − g), which joins the straight line smoothly, keeps falling, and never reaches 0.
     """
 
+    def _passed_on(self) -> dict[str, object]:
+        return super()._passed_on() | {"_was_similarity": True}
+
+    @property
+    def _has_been_fitted(self) -> bool:
+        return hasattr(self, "top_")
+
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         super().fit(records, labels)
         records = as_records(records)
@@ -30,7 +37,7 @@ class Similarity(Wrapper):
         return self
 
     def pairwise(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        if not hasattr(self, "top_"):
+        if not self._has_been_fitted:
             raise ValueError("A similarity must be fitted before it gives distances. Call fit(records) first.")
         gaps, margin = self.top_ - self._similarities(a, b), self.margin_
         beyond = np.isfinite(gaps) & (gaps < margin)

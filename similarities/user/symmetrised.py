@@ -1,7 +1,7 @@
 """Making an asymmetric measure symmetric."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -26,7 +26,7 @@ class Wrapper(Measure):
         self.__dict__.update(self._passed_on())
 
     def _passed_on(self) -> dict[str, object]:
-        names = "uses_labels", "needs_classes", "grid_to_tune", "citation"
+        names = "uses_labels", "needs_classes", "grid_to_tune", "local_scaling", "citation", "_was_similarity"
         return {name: getattr(self.inner, name) for name in names}
 
     def get_params(self, deep: bool = True) -> dict[str, object]:
@@ -37,6 +37,33 @@ class Wrapper(Measure):
         self.inner.set_params(**params)
         self.__dict__.update({name: value for name, value in self._passed_on().items() if value is not before[name]})
         return self
+
+    def unsuited(self, records: Records) -> str | None:
+        return self.inner.unsuited(records)
+
+    def _copy_on_scale(self, scale: str) -> Measure:
+        if (inner := self.inner._copy_on_scale(scale)) is self.inner:
+            return self
+        return type(self)(**self._by_name(defaults=False) | {"inner": inner})  # type: ignore[arg-type]
+
+    def _takes_scale(self, records: Records) -> bool:
+        return self.inner._takes_scale(records)
+
+    def _rescales_columns(self, records: Records) -> bool:
+        return self.inner._rescales_columns(records)
+
+    def _declared_grid(self, records: Records | None) -> dict[str, Sequence[object]]:
+        return self.inner._declared_grid(records)
+
+    def _adapt_to_dataset(self, records: Records) -> None:
+        self.inner._adapt_to_dataset(records)
+
+    def _prepare_for_pairs(self, rows: np.ndarray, pairs: float) -> None:
+        self.inner._prepare_for_pairs(rows, pairs)
+
+    @property
+    def _has_been_fitted(self) -> bool:
+        return self.inner._has_been_fitted
 
     @property
     def _low_memory(self) -> bool:

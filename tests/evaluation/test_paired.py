@@ -13,7 +13,7 @@ ACCURACY = get_score("accuracy")
 COUNTLESS = 10**15  # So many training records that they add no variance.
 
 
-class Evidence(paired.Evidence):
+class Contributions(paired.Contributions):
     def judge(self, pairs):
         return Family([self]).judge(pairs)
 
@@ -21,7 +21,7 @@ class Evidence(paired.Evidence):
 def evidence(rows, trained=COUNTLESS, score=ACCURACY):
     """Each record is scored once."""
     rows = np.array(rows, dtype=float)
-    return Evidence(score, dict(enumerate(rows)), np.ones(rows.shape[1]), rows.shape[1], trained)
+    return Contributions(score, dict(enumerate(rows)), np.ones(rows.shape[1]), rows.shape[1], trained)
 
 
 def margin(judgement):
@@ -51,7 +51,7 @@ def test_scoring_the_same_records_again_adds_no_certainty(rng):
 
 def test_a_group_counts_once(rng):
     means = rng.random((2, 12))
-    (found,) = Evidence(ACCURACY, dict(enumerate(5 * means)), np.full(12, 5), 60, COUNTLESS).judge([(0, 1)])
+    (found,) = Contributions(ACCURACY, dict(enumerate(5 * means)), np.full(12, 5), 60, COUNTLESS).judge([(0, 1)])
     assert margin(found) == pytest.approx(
         margin(stats.ttest_rel(*means).confidence_interval()) * np.sqrt(1 + GROUP_ALLOWANCE * 0.8)
     )

@@ -60,7 +60,7 @@ def samples():
     """Records of each kind, from arithmetic alone, so that they are the same under every library."""
     i = np.arange(N)
     waves = np.abs(np.sin(np.outer(i + 1, np.arange(1, 65)) * 0.37 + (i % 2)[:, None]))
-    words = "ash birch cedar elm fir oak pine rowan yew".split()
+    words = ["ash", "birch", "cedar", "elm", "fir", "oak", "pine", "rowan", "yew"]
     table = {
         "age": 20.0 + i * 7 % 41,
         "weight": np.where(i % 7 == 3, np.nan, 50 + 40 * waves[:, 0]),

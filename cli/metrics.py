@@ -12,7 +12,6 @@ from simlab.experiment.planning.datasets import sources_of
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.running import driver
-from simlab.experiment.running.workers import DIED
 from simlab.lib import console, log, printable, start_logging
 from simlab.report.terminal import print_answers, print_failures, print_grid
 
@@ -37,8 +36,7 @@ def run(study: Study) -> None:
         print_failures(results)
     console.print(f"\nWrote {printable(path)}", soft_wrap=True)
     if results.partial:
-        can_resume = study.cache and not any(each.options.form for each in sources_of(study))
-        hint = " Run the same command to go on." if can_resume else ""
+        hint = " Run the same command to go on." if study.cache else ""
         console.print(f"Interrupted, so it is marked partial.{hint}")
         sys.exit(130)
     if study.report:
@@ -48,9 +46,9 @@ def run(study: Study) -> None:
     else:
         where = "" if Path(study.out) == Path("out") else f" --out {shlex.quote(printable(study.out))}"
         log.info(f"For figures and a report, add --report or run run_analysis.py{where}.")
-    faults = [cell.reason for row in results.results.values() for cell in row.values() if cell.status == "failed"]
+    faults = [cell for row in results.results.values() for cell in row.values() if cell.status == "failed"]
     if results.failures or faults:
-        sys.exit(2 if any(it == DIED.reason or "SystemExit" in str(it) for it in faults) else 1)
+        sys.exit(2 if any(cell.crashed for cell in faults) else 1)
 
 
 def compute(study: Study, on_answer: Callable[[Findings], None] | None = None) -> tuple[Results, Origin]:

@@ -1,43 +1,44 @@
-"""What `auto` is in a search and in matching."""
+"""What `auto` is in matching: weights on each column's similarities, for the likeliest pairs."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import sklearn
 from rapidfuzz import distance, process
 from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from simlab.data.collection import Collection
 from simlab.lib import InputError, listing, progress
-from simlab.similarities.catalogue.bm25 import BM25
 from simlab.similarities.catalogue.grams import TfidfChars, TfidfWords
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.resources import require_memory, slices
-from simlab.similarities.engine.space import encoded
-from simlab.similarities.measure import Measure
-from simlab.similarities.search import NeighbourSearch, blended, in_order
 
 WHOLE, LOCAL, BIAS = "(all)", ", local", "(bias)"
 RESCALED = "(rescaled)"
 """Among weights, it says that the chances of a match are locally scaled too."""
-SHORTLIST, LONG_SHORTLIST, MOST_FIELDS = 10, 100, 12
+WEIGHTINGS = "no local scaling", "local scaling", "local scaling twice"
+MOST_FIELDS = 12
 
 
-def blend(measures: Sequence[Measure], found: Sequence[Neighbours]) -> Neighbours:
-    """BM25 is blended by its score, and not by the distance that is made of it."""
-    pairs = zip(measures, found, strict=True)
-    return blended(found, [1 / it.distances if isinstance(measure, BM25) else -it.distances for measure, it in pairs])
+def without_blanks(collection: Collection, found: Neighbours) -> Neighbours:
+    """A record with no text matches nothing, although most measures put two such records at 0."""
+    if not len(collection.blanks):
+        return found
+    is_blank = np.isin(np.arange(len(collection.data)), collection.blanks)
+    apart = is_blank[collection.queries, None] | is_blank[collection.searched][found.indices]
+    return Neighbours.ordered(np.where(apart, np.inf, found.distances), found.indices)
 
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
     """Each record's likeliest matches by TF-IDF of characters, with each column's similarities for those pairs."""
 
+    collection: Collection
     indices: np.ndarray
     first: np.ndarray
     second: np.ndarray
@@ -45,14 +46,8 @@ class Shortlist:
     features: Mapping[str, np.ndarray]
 
     @classmethod
-    def of(cls, collection: Collection, search: NeighbourSearch) -> "Shortlist":
+    def of(cls, collection: Collection, indices: np.ndarray) -> "Shortlist":
         texts = np.asarray(collection.data.records)
-        if collection.data.kind.name != "text":
-            raise InputError("For matching, auto needs text, or a table with words in it. Name another measure.")
-        rows = encoded(measure := TfidfChars().fit(texts), texts)
-        depth = min(search.depth, LONG_SHORTLIST if collection.within else SHORTLIST)
-        indices = replace(search, depth=depth).nearest(measure, rows[collection.queries], rows[collection.searched])[1]
-        del rows
         first, second = np.repeat(collection.queries, indices.shape[1]), collection.searched[indices.ravel()]
         fields = pd.DataFrame() if collection.fields is None else collection.fields.iloc[:, :MOST_FIELDS]
         columns = {WHOLE: texts} | {str(name): it.to_numpy() for name, it in fields.items() if fields.shape[1] > 1}
@@ -63,7 +58,7 @@ class Shortlist:
                 for kind, values in _similarities(cells, first, second).items():
                     features[f"{name}: {kind}"] = (values * present).astype(np.float32)
                 advance(1)
-        return cls(indices, first, second, features)
+        return cls(collection, indices, first, second, features)
 
     @property
     def names(self) -> list[str]:
@@ -81,17 +76,17 @@ class Shortlist:
         require_memory(16 * self.indices.size * len(self.names), "Learning the weights", "use fewer records or columns")
         return np.stack([self.feature(name).astype(np.float32) for name in self.names], axis=1)
 
-    def learn(self, hits: np.ndarray, pairs: np.ndarray) -> dict[str, dict[str, float]]:
-        """Weights from some of the pairs, for each way of local scaling. `hits` says which pairs are matches."""
+    def learn(self, hits: np.ndarray, pairs: np.ndarray) -> list[dict[str, float]]:
+        """Weights from some of the pairs, for each of WEIGHTINGS. `hits` says which pairs are matches."""
         plain, local = (self._regressed(hits, pairs, each) for each in (False, True))
-        return {"no local scaling": plain, "local scaling": local, "local scaling twice": local | {RESCALED: 1.0}}
+        return [plain, local, local | {RESCALED: 1.0}]
 
     def _regressed(self, hits: np.ndarray, pairs: np.ndarray, local: bool) -> dict[str, float]:
         names, chosen = self.names if local else list(self.features), pairs.ravel()
         features, matched = self.table[np.ix_(chosen, np.isin(self.names, names))].astype(float), hits.ravel()[chosen]
         if matched.all() or not matched.any():
             return {BIAS: 0.0, f"{WHOLE}: characters": 1.0}
-        model = LogisticRegression(C=10, solver="newton-cholesky").fit(features, matched)
+        model = sklearn.linear_model.LogisticRegression(C=10, solver="newton-cholesky").fit(features, matched)
         weights = np.r_[model.intercept_, model.coef_[0]].round(4).tolist()
         return dict(zip([BIAS, *names], weights, strict=True))
 
@@ -106,7 +101,9 @@ class Shortlist:
         chances = expit(odds)
         if weights.get(RESCALED):
             chances = _locally_scaled(chances, self.first, self.second)
-        return in_order((1 - chances).reshape(self.indices.shape), self.indices)
+        return without_blanks(
+            self.collection, Neighbours.ordered(1 - chances.reshape(self.indices.shape), self.indices)
+        )
 
 
 def _similarities(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> dict[str, np.ndarray]:

@@ -1,0 +1,119 @@
+"""Putting a measure to work: each record's nearest, and the records that match."""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from simlab.api.inputs import Given
+from simlab.api.records import source_of, study_of, tell_notes
+from simlab.data.collection import Collection, entities_of, load_collection
+from simlab.experiment.planning.measures import named_measures
+from simlab.experiment.planning.study import Study
+from simlab.experiment.running.workers import memory_budget
+from simlab.lib import InputError
+from simlab.similarities.catalogue.customs import customs_of
+from simlab.similarities.encoding import has_categories
+from simlab.similarities.engine import machine
+from simlab.similarities.engine.resources import Resources, own_threads_only
+from simlab.similarities.finder import Finder
+from simlab.similarities.lookup import Metric
+from simlab.truths.searches import Searches
+
+
+def nearest(
+    X: Given, Y: Given | None = None, measure: Metric | Sequence[Metric] | None = None, k: int = 10, **options: object
+) -> pd.DataFrame:
+    """Each record's nearest, as rows of `id`, `rank`, `neighbour` and `distance`.
+
+    Parameters:
+        X, Y: Records, or their files. Without Y, those of X are looked up among themselves. Ids come from a column
+            such as `id`, or else from the index. They are read as in a study of a search.
+        measure: As for `get_measure`. It is fitted on Y, or else on X. A list is blended, as `auto` does.
+            The default is bm25 for text, gower for a table with categories, and euclidean for numbers.
+        k: How many for each record.
+        **options: As for `distances`, and `seed`, `memory` and `log_level`.
+
+    Example:
+        >>> import simlab
+        >>> simlab.nearest(["red apples"], ["blue sky", "an apple"], k=1)["neighbour"].tolist()
+        [1]
+    """
+    if isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1:
+        raise InputError(f"k is a whole number above 0, not {k!r}.")
+    study = study_of([measure] if isinstance(measure, str) or callable(measure) else measure or [], options)
+    collection = _collection(X, Y, study)
+    study = replace(study, measures=study.measures or (_usual_measure(collection),))
+    with _within_budget(study):
+        distances, indices = _finder(study, collection, collection.searched).nearest(collection, k)
+    rows, places = np.indices(indices.shape).reshape(2, -1)
+    ours, theirs = collection.ids[0][rows], collection.ids[-1][indices.ravel()]
+    return pd.DataFrame({"id": ours, "rank": places + 1, "neighbour": theirs, "distance": distances.ravel()})
+
+
+def link(
+    X: Given,
+    Y: Given | None = None,
+    measure: Metric = "tfidf-chars",
+    threshold: float | None = None,
+    weights: Mapping[str, float] | None = None,
+    **options: object,
+) -> pd.DataFrame:
+    """The pairs that match, as rows of `id`, `match`, `distance` and `entity`. Chains of pairs share an entity.
+
+    Parameters:
+        X, Y, **options: As for `nearest`. Without Y, it finds the duplicates in X, and gives each pair once.
+        measure: As for `get_measure`. It is fitted on all the records.
+        threshold: The greatest distance of a match. A study with `matches` gives it in its answer's `thresholds`.
+        weights: For `auto`, those that the study learned. They are in its recipe.
+
+    Example:
+        >>> import simlab
+        >>> simlab.link(["Ann Lee", "Bob Roy", "Anne Lee"], measure="levenshtein", threshold=1)["match"].tolist()
+        [2]
+    """
+    if threshold is None or (measure == "auto") != (weights is not None):
+        raise InputError("link needs a threshold, and weights if and only if the measure is auto. See the recipe.")
+    study = study_of(["tfidf-chars" if weights else measure], options)
+    collection = _collection(X, Y, study)
+    everyone = np.arange(len(collection.data))
+    with _within_budget(study):
+        finder = Finder.for_weights(collection, study.seed) if weights else _finder(study, collection, everyone)
+        first, second, distances = replace(finder, weights=weights or {}, threshold=threshold).links(collection)
+    entities = pd.factorize(entities_of(len(everyone), first, collection.searched[second])[first])[0]
+    ours, theirs = collection.ids[0][first], collection.ids[-1][second]
+    return pd.DataFrame({"id": ours, "match": theirs, "distance": distances, "entity": entities})
+
+
+def _collection(X: Given, Y: Given | None, study: Study) -> Collection:
+    collection = load_collection(source_of(X, Y, study, Searches))
+    tell_notes(collection.data)
+    return collection
+
+
+def _usual_measure(collection: Collection) -> str:
+    data = collection.data
+    if data.kind.name == "text":
+        return "bm25"
+    if data.kind.has_columns and not has_categories(data.records):
+        return "euclidean"
+    return next(iter(customs_of(data.kind).standard), "euclidean")
+
+
+def _finder(study: Study, collection: Collection, fitting: np.ndarray) -> Finder:
+    data = collection.data
+    measures = list(map(copy.deepcopy, named_measures(study, data.records)))
+    for measure in measures:
+        if reason := "It learns from labels." if measure.uses_labels else measure.unsuited(data.records):
+            raise InputError(f"The measure cannot serve these records. {reason}")
+        measure._adapt_to_dataset(data.records)
+    return Finder.fitted(measures, data.take(fitting), study.seed)
+
+
+@contextmanager
+def _within_budget(study: Study) -> Iterator[None]:
+    with Resources(machine.cores(), memory_budget(study)).applied(), own_threads_only():
+        yield

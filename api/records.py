@@ -1,0 +1,45 @@
+"""The records and the settings of `distances`, `nearest` and `link`, taken as a study takes them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+
+from simlab.api.inputs import Given, in_memory
+from simlab.data.data import Data
+from simlab.data.options import InMemory
+from simlab.data.source import Source
+from simlab.experiment.planning.datasets import read_options
+from simlab.experiment.planning.study import Study, make_study
+from simlab.lib import InputError, log, start_logging, unknown
+from simlab.similarities.spec import Metric, Spec
+from simlab.truths.truth import READING, Truth, names
+
+SETTINGS = names(READING, "label scale symmetrise similarity seed memory log_level")
+
+
+def study_of(measures: Sequence[Metric], options: Mapping[str, object]) -> Study:
+    """`similarity=True` declares every measure one."""
+    specs = list(map(Spec.of, measures))
+    if matrix := next((spec for spec in specs if spec.origin == "matrix"), None):
+        raise InputError(f"{matrix.name} was computed elsewhere, so it cannot measure records. Name another measure.")
+    if odd := [name for name in options if name.removeprefix("no_") not in SETTINGS]:
+        raise unknown("option", odd[0], sorted(SETTINGS))
+    if isinstance(declared := options.get("similarity"), bool):
+        options = {**options, "similarity": [spec.name for spec in specs] if declared else None}
+    return make_study({**options, "measures": list(measures)}, in_memory=True)
+
+
+def source_of(X: Given, Y: Given | None, study: Study, truth: type[Truth]) -> Source:
+    """X, with Y as its collection. An array of numbers that is given in memory stays one, unless a kind is named."""
+    start_logging(study.log_level)
+    options = replace(read_options(study, truth), label=study.label)
+    options = replace(options, bare_arrays=not (study.kind or isinstance(X, str | PathLike)))
+    against = None if Y is None else str(Y) if isinstance(Y, str | PathLike) else InMemory("Y", Y)
+    if isinstance(X, str | PathLike):
+        return Source(str(X), options, against=against)
+    return Source("records", options, [in_memory(X, study)], against=against)
+
+
+def tell_notes(data: Data) -> None:
+    for note in data.notes:
+        log.warning(note, extra={"heading": "Note"})

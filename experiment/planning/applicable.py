@@ -1,0 +1,55 @@
+"""Refusing the settings that a study would not use. None is ever ignored."""
+
+from collections.abc import Sequence
+
+from simlab.data.source import Source
+from simlab.evaluation import methods
+from simlab.experiment.planning.study import PRESETS, RUNNING, SETTINGS, Study, flag
+from simlab.lib import InputError, joined
+from simlab.truths import TRUTHS
+from simlab.truths.truth import names, truth_named
+
+EVERY_STUDY = names("datasets measures rivals scale symmetrise similarity seed") | {
+    name for name, setting in SETTINGS.items() if setting.group == RUNNING and name != "published"
+}
+PARAMETERS = {"k": "k", "ties": "ties", "clusters": "n_clusters", "engine": "engine", "components": "n_components"}
+"""The settings that are a parameter of some models."""
+
+
+def in_force(study: Study) -> list[str]:
+    """The settings that the user gave, less switches that were left off, and less their preset's."""
+    preset = PRESETS.get(study.preset or "", {})
+    given = [name for name in study.given if name not in preset or getattr(study, name) != preset[name]]
+    return [name for name in given if getattr(study, name) or getattr(Study, name)]
+
+
+def require_taken(study: Study, sources: Sequence[Source]) -> None:
+    """Each setting must apply to the truth of at least one dataset."""
+    truths = {(source.truth, source.inline) for source in sources}
+    taken = EVERY_STUDY.union(*(truth_named(name).settings_for(inline) | {name} for name, inline in truths))
+    if not (odd := [name for name in in_force(study) if name not in taken]):
+        return
+    kinds = joined(sorted({_title(name) for name, _ in truths}), "or")
+    refusal = f"{joined(list(map(flag, odd)))} {'do' if odd[1:] else 'does'} not apply to a study with {kinds}."
+    if sources[0].inline and odd[0] in truth_named(sources[0].truth).settings:
+        raise InputError(f"{refusal} {flag(odd[0])} reads a --dataset, and here the judgements hold the records.")
+    takers = [name for name in TRUTHS if odd[0] in truth_named(name).settings]
+    cure = "To leave a column out, use --drop." if odd == ["label"] else f"Leave {'them' if odd[1:] else 'it'} out."
+    raise InputError(f"{refusal} {flag(odd[0])} goes with {joined(list(map(_title, takers)), 'or')}. {cure}")
+
+
+def _title(truth: str) -> str:
+    return flag(truth) if truth in SETTINGS else {"quantity": "a quantity"}.get(truth, truth)
+
+
+def require_models(study: Study) -> None:
+    """Each parameter that was given must be one of a model of the study. Tuning uses k-NN's itself."""
+    models = [it.model for it in methods.algorithms(study.algorithms).values()]
+    models += [it.model for it in methods.transformations(study.transforms).values() if it]
+    for name in in_force(study):
+        if name not in PARAMETERS or (name in ("k", "ties") and study.tune):
+            continue
+        offered = {PARAMETERS[name]: (mark := object())}
+        if not any(value is mark for it in models for value in it.adapted(**offered).get_params().values()):
+            which = "--transform" if name == "components" else "--algorithm"
+            raise InputError(f"{flag(name)} applies to no model of this study. Add {which} all, or leave it out.")

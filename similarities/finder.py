@@ -1,0 +1,108 @@
+"""The one finder of nearest records. Studies of relevance and of matches use it, and so do `nearest` and `link`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from simlab.data.collection import Collection
+from simlab.data.kinds.kind import Records
+from simlab.lib import InputError, log, progress
+from simlab.similarities.catalogue.grams import TfidfChars
+from simlab.similarities.engine.neighbours import Neighbours
+from simlab.similarities.engine.space import fitted_copy
+from simlab.similarities.index import Index, in_blocks
+from simlab.similarities.measure import Measure
+from simlab.similarities.shortlist import Shortlist, without_blanks
+
+DEPTH = 1000
+"""As in TREC, a query's results end here. Blending and local scaling put this many in a new order."""
+SHORTLIST, LONG_SHORTLIST = 10, 100
+"""The candidates of a record that weights are applied to: between two tables, and within one."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Finder:
+    measures: Sequence[Measure]
+    """They are fitted. The results of several are blended."""
+    seed: int = 0
+    weights: Mapping[str, float] = field(default_factory=dict)
+    """If there are any, they turn each column's similarities into the distance of a pair on the shortlist."""
+    threshold: float = np.inf
+    """The greatest distance of a match."""
+
+    @classmethod
+    def fitted(cls, measures: Sequence[Measure], records: Records, seed: int) -> "Finder":
+        return cls(measures=[fitted_copy(each, records) for each in measures], seed=seed)
+
+    @classmethod
+    def for_weights(cls, collection: Collection, seed: int) -> "Finder":
+        """The finder of `auto`'s shortlist."""
+        if collection.data.kind.name != "text":
+            raise InputError("For matching, auto needs text, or a table with words in it. Name another measure.")
+        return cls.fitted([TfidfChars()], collection.data.records, seed)
+
+    def nearest(self, collection: Collection, k: int) -> Neighbours:
+        """Each query's k nearest records."""
+        return Neighbours.stacked(found[0].first(k) for _, found in self.search(collection, collection.queries, k))
+
+    def search(
+        self, collection: Collection, queries: np.ndarray, k: int
+    ) -> Iterator[tuple[np.ndarray, list[Neighbours]]]:
+        """A block of the queries at a time, with at least k nearest of each. A blend is followed by its parts."""
+        reorders = len(self.measures) > 1 or self.measures[0].local_scaling
+        return self._search(collection, queries, max(k, DEPTH) if reorders else k)
+
+    def candidates(self, collection: Collection, fewest: int = 0) -> Neighbours:
+        """The records that each could match. Very large tables get fewer, so that the pairs number about 2 million."""
+        if self.weights:
+            return self.shortlist(collection).ranked(self.weights)
+        return without_blanks(collection, self._listed(collection, max(_most_matches(collection), fewest)))
+
+    def shortlist(self, collection: Collection) -> Shortlist:
+        depth = min(_most_matches(collection), LONG_SHORTLIST if collection.within else SHORTLIST)
+        return Shortlist.of(collection, self._listed(collection, depth).indices)
+
+    def _listed(self, collection: Collection, depth: int) -> Neighbours:
+        return Neighbours.stacked(found[0] for _, found in self._search(collection, collection.queries, depth))
+
+    def _search(
+        self, collection: Collection, queries: np.ndarray, depth: int
+    ) -> Iterator[tuple[np.ndarray, list[Neighbours]]]:
+        indexes = [Index(measure, collection, depth, self.seed) for measure in self.measures]
+        with progress("Searching", len(queries)) as advance:
+            for block in in_blocks(queries, collection):
+                found = [index.nearest(block) for index in indexes]
+                yield block, [self._blended(found), *found] if len(found) > 1 else found
+                advance(len(block))
+
+    def _blended(self, found: Sequence[Neighbours]) -> Neighbours:
+        """The mean of the measures' scores, each scaled to 0…1 within a query. What one did not find counts as 0."""
+        depth, scaled, rows = found[0].indices.shape[1], [], []
+        for measure, each in zip(self.measures, found, strict=True):
+            scores = measure._blended_by(each.distances)
+            span = np.ptp(scores, axis=1, keepdims=True)
+            scaled.append((scores - scores[:, -1:]) / np.where(span > 0, span, 1))
+        for indices, values in zip(np.hstack([each.indices for each in found]), np.hstack(scaled), strict=True):
+            distinct, first, places = np.unique(indices, return_index=True, return_inverse=True)
+            distances = 1 - np.bincount(places, values) / len(found)
+            best = np.lexsort((first, distances))[:depth]
+            rows.append((distances[best], distinct[best]))
+        return Neighbours(*map(np.array, zip(*rows, strict=True)))
+
+    def links(self, collection: Collection) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The pairs within the threshold, each once: the queries, the records that they match, and the distances."""
+        found = self.candidates(collection)
+        taken = found.distances <= self.threshold
+        depth, full = taken.shape[1], int(taken[:, -1].sum())
+        if full and depth < len(collection.searched) - collection.within:
+            log.warning(f"{full:,} records have all {depth} of their nearest within the threshold, and may have more.")
+        first, second, distances = np.nonzero(taken)[0], found.indices[taken], found.distances[taken]
+        if not collection.within:
+            return first, second, distances
+        pairs, once = np.unique(np.sort(np.c_[first, second]), axis=0, return_index=True)
+        return pairs[:, 0], pairs[:, 1], distances[once]
+
+
+def _most_matches(collection: Collection) -> int:
+    return int(np.clip(2_000_000 // len(collection.queries), 20, 500))
