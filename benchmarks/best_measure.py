@@ -36,7 +36,7 @@ def classifiers(source):
     data = source.load()
     plan = make_plan(make_study(SETTINGS | {"measures": "gower"}), source, Classes(data))
     right = {"random forest": [], "svm": []}
-    for fold in plan.answer_resampling.repeats[0]:
+    for fold in plan.design.answer_resampling.repeats[0]:
         known, new = points(data.take(fold.train), data.take(fold.test))
         for model, found in zip((RandomForestClassifier(random_state=0), SVC()), right.values(), strict=True):
             found.extend(model.fit(known, data.labels[fold.train]).predict(new) == data.labels[fold.test])

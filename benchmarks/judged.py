@@ -8,13 +8,13 @@ import sys
 import numpy as np
 
 from simlab.data.collection import Collection
+from simlab.data.data import Data
 from simlab.data.judgements import Listed
-from simlab.data.unlabelled import of_texts
 from simlab.evaluation.family import Family
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.truths.matches import Matches
 from simlab.truths.pairs import Ratings, Triplets
-from simlab.truths.relevance import Relevance
+from simlab.truths.relevance import ByQuery, Relevance
 
 
 def drawn(rng, n, m, width=2):
@@ -41,7 +41,7 @@ def listed(design, form="ratings", settings=1):
         if form == "triplets":
             rows = np.where(judged[:, :1] < judged[:, 1:], rows, rows[:, [0, 2, 1]])
         values = (judged[:, 0] < np.quantile(judged, 0.25)) * 1.0 if form == "1/0" else -judged[:, 0]
-        truth = (Triplets if form == "triplets" else Ratings)(Listed(of_texts(["a"] * len(points), "D"), rows, values))
+        truth = (Triplets if form == "triplets" else Ratings)(Listed(Data.of(points), rows, values))
         return truth, [[apart(noise) for _ in range(n)] for noise, n in zip(noises, (settings, 1), strict=True)]
 
     return study
@@ -53,17 +53,21 @@ def searches(form, n, size=1):
     def study(rng, noises):
         within = size > 1
         entities = np.repeat(np.arange(n), size) if within else np.tile(np.arange(n), 2)
-        points, data = rng.normal(size=(n, 6))[entities], of_texts(["a"] * len(entities), "D")
-        collection = Collection(data, [range(len(entities))] if within else [range(n)] * 2, None, None)
+        points, data = rng.normal(size=(n, 6))[entities], Data.of(entities)
+        collection = Collection(data=data, ids=[range(len(entities))] if within else [range(n)] * 2)
         if form == "matches":
             truth = Matches(collection, data, entities)
         else:
             truth = Relevance(collection, Listed(data, np.c_[range(n), range(n)], np.ones(n)))
 
+        truth.prepare(None, 0)
+
         def found(noise):
             seen = points + 0.6 * noise * rng.normal(size=points.shape)
             apart = np.linalg.norm(seen[collection.queries, None] - seen[collection.searched], axis=2)
             order = np.argsort(apart)[:, within : 20 + within]
+            if form == "relevance":
+                return ByQuery(truth.scored(truth.queries, order), order)
             return Neighbours(np.take_along_axis(apart, order, 1), order)
 
         return truth, [[found(noise)] for noise in noises]
@@ -91,7 +95,7 @@ def verdict(study, rng, noises):
     truth, measures = study(rng, noises)
     truth.prepare(None, 0)
     sums = {name: truth.evaluate(each).contributions for name, each in zip("ab", measures, strict=True)}
-    return Family([truth.evidence(sums)]).judge([("a", "b")])[0].verdict
+    return Family([truth.by_case(sums)]).judge([("a", "b")])[0].verdict
 
 
 if __name__ == "__main__":

@@ -60,6 +60,11 @@ class Score:
         return 1 if self.higher_is_better else -1
 
     @property
+    def of_predictions(self) -> bool:
+        """Whether it scores what k-NN or another model made of held-out records."""
+        return bool(self.observe and self.of_labels and not self.of_clusters)
+
+    @property
     def cutoff(self) -> int:
         """The K of a score such as recall@K, or else 0."""
         return int(self.name.partition("@")[2] or 0)

@@ -72,7 +72,7 @@ class Tuned(Classifier):
     def fit(self, X: Input, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """While choosing, records of the same group do not vote for each other. Given a Space, only k is chosen."""
         score, ks = get_score(self.scoring), KS if self.k is None else np.ravel(self.k).tolist()
-        if not score.observe:
+        if not score.of_predictions:
             raise InputError(f"{score.title} does not score k-NN. Tune by a score that does, such as accuracy.")
         labels = as_targets(y) if score.continuous else np.asarray(y) if isinstance(X, Space) else as_labels(y)
         codes = None if groups is None else pd.factorize(np.ravel(groups), use_na_sentinel=False)[0]

@@ -60,6 +60,8 @@ def possible(case):
         return (case["score"], case["tuning"]) == ("ari", "none") and case["measure"] not in ("learner", "auto")
     if case["split"] == "groups" and case["kind"] in ("series", "images"):
         return False
+    if (case["tuning"], case["score"]) == ("ks", "ari") and case["measure"] != "auto":
+        return False  # No model would use k.
     return (case["measure"], case["score"]) != ("auto", "mae")
 
 

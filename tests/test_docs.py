@@ -45,7 +45,8 @@ def test_a_command_of_the_manual_works(cli, monkeypatch, command):
     assert read_study({}).datasets
     if QUICK.search(command) and command not in SHOWN:  # Those run below.
         copy_the_files_of(command)
-        ran = cli("--transform none --algorithm knn --repeats 1", *shlex.split(command))
+        has_labels = not re.search(r"--(ratings|triplets|reference|matches|unlabelled)|examples/questions", command)
+        ran = cli("--repeats 1" if has_labels else "", *shlex.split(command))
         assert (ran.status, bool(ran.saved["answers"] or ran.saved["agreement"])) == (0, True), ran.err
 
 

@@ -42,6 +42,25 @@ class Order(Truth):
         nearest = trial.sample.train[trial.cross.nearest(1).indices[:, 0]]
         return np.abs(self.targets[trial.sample.test] - self.targets[nearest])
 """
+SEQUENCE = """
+import numpy as np
+from simlab.evaluation.score import Score
+from simlab.similarities.engine.space import Space, encoded
+from simlab.truths.judged import Judged
+
+ADJACENT = Score("adjacent", "share of adjacent neighbours", lambda gaps: np.abs(gaps) == 1, of_labels=False)
+
+class Sequence(Judged):
+    name, scores, case = "sequence", ("adjacent",), "records"
+
+    def __init__(self, data):
+        super().__init__(data)
+        self.items = np.arange(len(data))[:, None]
+
+    def find(self, measure, data):
+        rows = np.arange(len(data))
+        return Space(measure, encoded(measure, data.take(rows))).nearest(1).indices[:, 0] - rows
+"""
 SMALL = {"transforms": "none", "algorithms": "knn"}
 
 
@@ -95,6 +114,27 @@ def test_a_new_truth_in_one_file_gets_an_answer_and_a_report(monkeypatch, rng):
     assert "Each measure was judged by the closeness in order of its distances." in results.to_latex()
     page = results.report().read_text("utf-8")
     assert ("Use euclidean:scale=none" in page, "plt_data_pcoa.png" in page) == (True, True)
+
+
+def test_a_new_truth_without_labels_in_one_file_gets_the_cache_an_answer_and_a_report(cli, monkeypatch, rng):
+    Path("sequence.py").write_text(SEQUENCE)
+    monkeypatch.setitem(TRUTHS, "sequence", "sequence:Sequence")
+    monkeypatch.setitem(SCORES, "adjacent", "sequence:ADJACENT")
+    np.savetxt(
+        "walk.csv", np.c_[np.arange(60) * 1.5, rng.normal(size=60) / 100], delimiter=",", header="x,y", comments=""
+    )
+    study = "--dataset walk.csv --score adjacent --measure euclidean:scale=none minkowski:p=1,2"
+    first, again = cli(study), cli(study, "--report")
+    answer = first.saved["answers"]["WALK"]
+    assert (answer["use"], answer["ranking"][0]["mean"], answer["scored"]) == ("euclidean:scale=none", 1, 60)
+    assert ("Reused 2 scores from the cache, with 0 left" in again.out, again.saved["answers"]["WALK"]) == (
+        True,
+        answer,
+    )
+    assert "Use euclidean:scale=none" in Path("out/report.html").read_text("utf-8")
+    assert "--k does not apply to a study with sequence" in cli(study, "--k", 3).err
+    Path("sequence.py").write_text(SEQUENCE.replace("== 1", "<= 2"))
+    assert "Reused" not in cli(study).out
 
 
 def test_an_estimator_in_a_file_runs_is_cached_and_is_drawn(cli):

@@ -219,7 +219,7 @@ class Matches(Searches[Neighbours]):
             curve = each.kept["recall"].tolist(), each.kept["precision"].tolist()
             panels.append(Panel(name, *curve, [it.recall, it.precision]))
             said.append(
-                f"{name}: two records match within {it.threshold:.3g}. "
+                f"With {name}, two records match if their distance is at most {it.threshold:.3g}. "
                 f"Precision is {it.precision:.3f}, and recall {it.recall:.3f}."
             )
             if (share := float(each.kept["listed"])) < 0.995 and each.weights:

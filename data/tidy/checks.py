@@ -14,8 +14,10 @@ Column = np.ndarray | pd.Series  # Floats, or categories.
 IDENTIFIER = "identifier-like"
 DAILY = "a date for each record"
 MOST_CLASSES = 1000
-FEWEST_COUNTED = 20
-"""Fewer consecutive numbers than this, such as 0 to 9, may well be measurements and no count of the rows."""
+FEWEST_IDS = 20
+"""Fewer values than this may count up, as 0 to 9 do, or all differ, and still be measurements."""
+FEWEST_CONSTANT = 4
+"""Among fewer records than a study needs, equal values say nothing about a column."""
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|uuid|index)$|^unnamed: \d+$|^column 1$)|[a-z]I[dD]$")
 
 
@@ -67,7 +69,7 @@ def _fault(name: str, column: Column) -> str | None:
     values = column[~np.isnan(column)] if isinstance(column, np.ndarray) else column.dropna().cat.codes.to_numpy()
     if (n := len(values)) == 0:
         return "empty"
-    if values.min() == values.max() and (n == len(column) or numbers):
+    if values.min() == values.max() and (n == len(column) or numbers) and len(column) >= FEWEST_CONSTANT:
         return "constant"
     if (values != values.round()).any():
         return None
@@ -75,10 +77,10 @@ def _fault(name: str, column: Column) -> str | None:
     if ID_NAME.search(name) and distinct > n / 2:
         return IDENTIFIER
     if numbers:
-        counts_rows = n >= FEWEST_COUNTED and (np.diff(values) == 1).all()
+        counts_rows = n >= FEWEST_IDS and (np.diff(values) == 1).all()
         fills_its_range = distinct == n >= 50 and values.max() - values.min() < 1.25 * n
         return IDENTIFIER if counts_rows or fills_its_range else None
-    return IDENTIFIER if n >= 5 and distinct > 0.9 * n else None
+    return IDENTIFIER if n >= FEWEST_IDS and distinct > 0.9 * n else None
 
 
 def leaking_columns(columns: Mapping[str, Column], labels: np.ndarray) -> dict[str, str]:

@@ -6,6 +6,7 @@ from simlab.data.source import Source
 from simlab.evaluation import methods
 from simlab.experiment.planning.study import PRESETS, RUNNING, SETTINGS, Study, flag
 from simlab.lib import InputError, joined
+from simlab.similarities.spec import Spec
 from simlab.truths import TRUTHS
 from simlab.truths.truth import names, truth_named
 
@@ -47,9 +48,14 @@ def require_models(study: Study) -> None:
     models = [it.model for it in methods.algorithms(study.algorithms).values()]
     models += [it.model for it in methods.transformations(study.transforms).values() if it]
     for name in in_force(study):
-        if name not in PARAMETERS or (name in ("k", "ties") and study.tune):
+        if name not in PARAMETERS or (name in ("k", "ties") and _tunes(study)):
             continue
         offered = {PARAMETERS[name]: (mark := object())}
         if not any(value is mark for it in models for value in it.adapted(**offered).get_params().values()):
             which = "--transform" if name == "components" else "--algorithm"
             raise InputError(f"{flag(name)} applies to no model of this study. Add {which} all, or leave it out.")
+
+
+def _tunes(study: Study) -> bool:
+    specs = list(map(Spec.of, (*study.measures, *study.rivals)))
+    return study.tune or any(it.base == "auto" or any(len(each) > 1 for each in it.options.values()) for it in specs)

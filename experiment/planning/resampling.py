@@ -130,6 +130,6 @@ def _tuning(measure: NamedMeasure, usual: Tuning, study: Study, splitter: Splitt
         return customary_tuning(records, usual.score) if isinstance(estimator, SelfTuning) else None
     if not splitter.holds_out:
         raise InputError("Tuning needs records that are not scored, and --sampling whole leaves none. Use random.")
-    if usual.score.of_clusters or not usual.score.observe:
+    if not usual.score.of_predictions:
         raise InputError(f"Tuning chooses by a score of k-NN, and {usual.score.name} is not one. Leave out --tune.")
     return replace(usual, grid=grid)

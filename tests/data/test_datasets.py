@@ -111,7 +111,12 @@ def test_samples_are_stratified_and_disjoint_exactly_where_the_data_allow(sizes,
     n = len(labels)
     n_train = draw.draw(st.integers(1, n - 1))
     n_test = draw.draw(st.integers(1, n - n_train))
-    sampler = Random(Data(np.zeros((n, 1, 1)), labels, np.arange(n), Strata.of(labels)), n_train, n_test, seed=seed)
+    sampler = Random(
+        Data(records=np.zeros((n, 1, 1)), labels=labels, ids=np.arange(n), strata=Strata.of(labels)),
+        n_train,
+        n_test,
+        seed=seed,
+    )
     samples = [sampler.draw(repeat) for repeat in range(repeats)]
     for sample in samples:
         assert len({*sample.train, *sample.test}) == n_train + n_test

@@ -15,7 +15,7 @@ from simlab.truths.classes import Classes
 def passes(table, labels, group=None, **settings):
     data = assemble([Contents(table, np.asarray(labels))], ReadOptions(group=group))
     plan = make_plan(make_study({"measures": "gower", "repeats": 2} | settings), Source("penguins"), Classes(data))
-    return plan.answer_resampling.repeats
+    return plan.design.answer_resampling.repeats
 
 
 def assert_kept_together(found, units):

@@ -77,7 +77,7 @@ def test_an_empty_or_huge_text_is_named(folder, odd, message):
 def test_fasta_gives_sequences_classes_ids_and_lines(folder, header, label):
     text = "".join(f">{header.format(i=i, c=c)}\r\nAC{'G' * i}\r\nt-\r\n\r\n" for i, c in enumerate(CLASSES))
     (folder / "genes.fa").write_bytes(text.encode())
-    data = Source("genes.fa", ReadOptions(label)).load()
+    data = Source("genes.fa", ReadOptions(label=label)).load()
     assert (data.records[2], data.labels.tolist(), data.names[2][:2], data.lines[2]) == ("ACGGT-", CLASSES, "s2", 9)
 
 

@@ -48,8 +48,8 @@ def test_without_labels_it_chooses_a_label_free_measure_and_stays_marked(few):
 
 
 def test_tuning_fits_it_once_and_takes_its_k(few, monkeypatch):
-    calls, choose = [], auto.Auto.choose
-    monkeypatch.setattr(auto.Auto, "choose", lambda *given: calls.append(len(given[1].labels)) or choose(*given))
+    calls, tune = [], auto.Auto.tune
+    monkeypatch.setattr(auto.Auto, "tune", lambda *given: calls.append(len(given[1].labels)) or tune(*given))
     tuned = Tuned("auto", k=[2, 4]).fit(*table(60))
     assert calls == [60]
     assert tuned.k_ == tuned.measure_.k_ in (2, 4)
@@ -59,7 +59,7 @@ def test_tuning_fits_it_once_and_takes_its_k(few, monkeypatch):
 def test_twins_with_random_labels_do_not_vote_for_each_other(few, jitter):
     rng, groups = np.random.default_rng(0), np.repeat(np.arange(60), 3)
     x, y = rng.random((60, 4))[groups] + jitter * rng.random((180, 4)), rng.integers(2, size=60)[groups]
-    outcome = get_measure("auto").choose(Search(x, y, auto.Validation(y, groups=groups if jitter else None)))
+    outcome = get_measure("auto").tune(Search(x, y, auto.Validation(y, groups=groups if jitter else None)))
     assert outcome.scores[outcome.k] < 0.75  # It would be 1.
 
 

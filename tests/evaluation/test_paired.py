@@ -10,18 +10,17 @@ from simlab.evaluation.paired import GROUP_ALLOWANCE
 from simlab.evaluation.score import get_score
 
 ACCURACY = get_score("accuracy")
-COUNTLESS = 10**15  # So many training records that they add no variance.
 
 
-class Contributions(paired.Contributions):
+class Judgeable(paired.Contributions):
     def judge(self, pairs):
         return Family([self]).judge(pairs)
 
 
-def evidence(rows, trained=COUNTLESS, score=ACCURACY):
+def evidence(rows, trained=None, score=ACCURACY):
     """Each record is scored once."""
     rows = np.array(rows, dtype=float)
-    return Contributions(score, dict(enumerate(rows)), np.ones(rows.shape[1]), rows.shape[1], trained)
+    return Judgeable(score, dict(enumerate(rows)), np.ones(rows.shape[1]), rows.shape[1], trained)
 
 
 def margin(judgement):
@@ -51,7 +50,7 @@ def test_scoring_the_same_records_again_adds_no_certainty(rng):
 
 def test_a_group_counts_once(rng):
     means = rng.random((2, 12))
-    (found,) = Contributions(ACCURACY, dict(enumerate(5 * means)), np.full(12, 5), 60, COUNTLESS).judge([(0, 1)])
+    (found,) = Judgeable(ACCURACY, dict(enumerate(5 * means)), np.full(12, 5), 60).judge([(0, 1)])
     assert margin(found) == pytest.approx(
         margin(stats.ttest_rel(*means).confidence_interval()) * np.sqrt(1 + GROUP_ALLOWANCE * 0.8)
     )

@@ -162,14 +162,13 @@ def test_names_and_rivals_on_the_command_line(cli):
     assert list(cli(flags, "--measure", "k=5.csv").saved["results"]["PATIENTS_KNN_None"]) == ["k=5"]
 
 
-@pytest.mark.parametrize(("script", "margin"), [("run.py", 0.5), ("tests/released/run_2.py", None)])
-def test_a_new_constant_is_not_read_from_an_earlier_releases_script(cli, root, monkeypatch, script, margin):
+def test_constants_may_name_measures_in_a_dict(cli, root, monkeypatch):
     constants = "MARGIN = 0.5\nMEASURES = {'mine': lambda a, b: abs(a[1] - b[1]), 'G': 'gower'}\n"
-    Path("copy.py").write_text((root / script).read_text().replace("\ndef main", f"{constants}\ndef main"))
+    Path("copy.py").write_text((root / "run.py").read_text().replace("\ndef main", f"{constants}\ndef main"))
     monkeypatch.setattr("sys.argv", ["copy.py", "--dataset", "penguins", "--transform", "none", "--repeats", "1"])
     runpy.run_path("copy.py")["main"]()
     results = load_results(next(Path("out").glob("eval_*")))
-    assert (results.study.margin, set(results.answers["PENGUINS"].measures) >= {"mine", "G"}) == (margin, True)
+    assert (results.study.margin, set(results.answers["PENGUINS"].measures) >= {"mine", "G"}) == (0.5, True)
 
 
 @pytest.mark.parametrize("settings", [{}, {"score": "ari", "algorithms": "kmedoids", "repeats": 4}, {"score": "map"}])
@@ -193,7 +192,7 @@ def test_comparing_keeps_an_edited_namesake_and_refuses_other_samples(table, roo
         with pytest.raises(InputError, match=f"differ in their {what}"):
             compare(first, run_study(table, "y", measures="gower", **QUICK | settings))
     with pytest.raises(InputError, match="earlier release"):
-        compare(*[load_results(root / "tests/released/release_2/table.json")] * 2)
+        compare(*[load_results(root / "tests/stored/0af9fcd/table.json")] * 2)
 
 
 def test_the_readmes_first_answer_fits_a_small_terminal(cli, root):

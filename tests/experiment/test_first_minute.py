@@ -47,9 +47,9 @@ def test_ctrl_c_after_the_answer_keeps_it(cli, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    whole = cli(STUDY, "--measure", "gower", "l0", "--no-cache").saved
+    whole = cli(f"{STUDY} --transform all --algorithm all --measure gower l0 --no-cache").saved
     monkeypatch.setattr(Cluster, "take", interrupted)
-    ran = cli(STUDY, "--measure", "gower", "l0", "--no-cache")
+    ran = cli(f"{STUDY} --transform all --algorithm all --measure gower l0 --no-cache")
     assert (ran.status, ran.saved["partial"], ran.saved["answers"]) == (130, True, whole["answers"])
     assert ran.out.count("gower ranks") == 1
 

@@ -23,7 +23,7 @@ SMALL = "--dataset patients.csv --label outcome --repeats 2"
         ("--dataset mnsit", "Did you mean 'mnist'"),
         ("--dataset gone.csv", "no file or folder gone.csv"),
         ("--dataset patients.csv", "--label: patient_id"),
-        ("--transform pca", "none, pcoa, isomap"),
+        ("--transform pca", "none, all, pcoa, isomap"),
         ("--algorithm svm", "knn, kmedoids"),
         ("--mesure gower", "Did you mean --measure"),
         ("--repeats 0", "whole number from 1"),

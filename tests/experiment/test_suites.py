@@ -129,12 +129,12 @@ def test_a_table_given_many_times_in_any_order_has_one_vote(patients):
     assert "hold the same records, so they count as one dataset" in " ".join(results.summary().split())
 
 
-def test_the_cells_of_a_list_of_datasets_are_printed_when_asked_for_and_always_exported(cli):
+def test_the_cells_of_a_list_of_datasets_are_run_printed_and_exported_when_asked_for(cli):
     names = "uci:iris uci:wine uci:zoo uci:glass uci:thyroid"
     plain = cli(f"--dataset {names} --measure gower --repeats 1")
-    assert (len(plain.saved["results"]), "k-medoids" in plain.out) == (60, False)
-    assert load_results(plain.files[0]).to_latex().count("k-medoids ARI") == 5
-    assert cli(f"--dataset {names} --measure gower --repeats 1 --transform none").out.count("k-medoids ARI") == 5
+    assert (len(plain.saved["results"]), "k-medoids" in plain.out) == (5, False)
+    asked = cli(f"--dataset {names} --measure gower --repeats 1 --algorithm all")
+    assert (asked.out.count("k-medoids ARI"), load_results(asked.files[-1]).to_latex().count("k-medoids ARI")) == (5, 5)
 
 
 def test_holm_by_hand():

@@ -43,7 +43,7 @@ def test_what_a_function_was_given_is_told_for_each_dataset(rng, patients):
 
 
 def test_an_older_file_claims_nothing_that_it_does_not_show(root):
-    path = Path(root, "tests/released/release_2/series.json")
+    path = Path(root, "tests/stored/0af9fcd/series.json")
     assert "procedures" not in json.loads(path.read_bytes())
     text = method(load_results(path))
     sizes = load_results(path).study.sizes["GUNPOINT"]

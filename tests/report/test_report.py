@@ -69,7 +69,7 @@ def test_the_report_is_inert_and_fits_a_phone(hostile, visit):
 
 
 def test_the_analysis_reuses_what_the_run_computed(cli, monkeypatch):
-    cli(SMALL)
+    cli(f"{SMALL} --transform all --algorithm all")
     monkeypatch.setattr(workers, "perform", lambda *task: pytest.fail("It was computed again."))
     names = "pcoa isomap diffusion clusters confusion nearest pairs weights curse"
     expected = {f"plt_patients_{name}.{suffix}" for name in names.split() for suffix in ("png", "pdf")}

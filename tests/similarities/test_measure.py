@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from simlab import KNN, InputError, KNNRegressor, Measure, Norm, Space, distances, get_measure, run_study
 from simlab.lib import Skip
-from simlab.similarities.lookup import grid_of, takes_scale
+from simlab.similarities.lookup import grid_of
 
 X, y = load_wine(return_X_y=True)
 SMALL = {"transforms": "none", "algorithms": "knn", "repeats": 1}
@@ -106,11 +106,11 @@ def test_a_function_and_a_wrapper_follow_what_was_assigned_or_set():
     assert (wrapper.uses_labels, wrapper.needs_classes, wrapper.citation) == (True, True, "mine")
 
 
-def test_a_function_takes_a_scale_only_on_tables_and_then_learns_it():
+def test_a_function_learns_only_the_scale_that_it_is_given():
     function, table = get_measure(power), load_wine(as_frame=True).data
-    assert (function._learns(table), takes_scale(function, table)) == (False, True)
+    assert (function._learns(table), function._takes_scale(table)) == (False, True)
     assert get_measure(power, scale="rank")._learns(table)
-    assert (function._learns(X), takes_scale(function, X)) == (False, False)
+    assert (function._learns(X), get_measure(power, scale="rank")._learns(X)) == (False, True)
     assert get_measure(power, similarity=True)._learns(X)
 
 

@@ -91,7 +91,11 @@ def test_a_wrong_name_lists_the_right_ones(cli):
 
 
 def test_the_plain_l1_function_gives_the_results_of_manhattan(cli):
-    run = cli(STUDY.replace("--transform none", ""), define("return np.abs(a - b).sum()"), "manhattan:scale=none")
+    run = cli(
+        STUDY.replace("--transform none", "--transform all --algorithm all"),
+        define("return np.abs(a - b).sum()"),
+        "manhattan:scale=none",
+    )
     assert "missing numbers take the training mean" in run.out
     assert len(run.saved["results"]) == 12
     for cell in run.saved["results"].values():
@@ -136,7 +140,7 @@ def test_each_distance_is_computed_once(rng, monkeypatch):
         return abs(a[0] - b[0])
 
     x, y = rng.random((60, 1)), np.arange(60) % 2
-    run_study(x, y, measures=[counted], sampling="first", n_train=40, n_test=20)  # One fold.
+    run_study(x, y, measures=[counted], sampling="first", n_train=40, n_test=20, transforms="all")  # One fold.
     pairs = 40 * 39 // 2 + 40 * 20 + 20 * 19 // 2
     assert len({frozenset(pair) for pair in calls[-pairs:]}) == pairs
     assert len(calls) - pairs <= 2 * 32**2 + 3 * 7**2 + 2 * 60  # The probe, its timing and its sweep.

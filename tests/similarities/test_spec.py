@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from simlab import InputError
+from simlab.similarities.build import build
 from simlab.similarities.spec import Spec
 
 
@@ -31,10 +32,10 @@ def test_an_object_is_named_by_its_function_and_options():
 def test_options_are_typed_and_lists_become_the_grid():
     spec = Spec.of("dtw:window=0.5,1,1,normalise=true")
     assert spec.options == {"window": [0.5, 1], "normalise": [True]}
-    assert (spec.build().window, spec.build().grid_to_tune) == (0.5, {"window": [0.5, 1]})
+    assert (build(spec).window, build(spec).grid_to_tune) == (0.5, {"window": [0.5, 1]})
 
 
 def test_a_name_is_checked_when_it_is_built():
     spec = Spec.of("Euclid:3")
     with pytest.raises(InputError, match="Euclid"):
-        spec.build()
+        build(spec)

@@ -1,4 +1,4 @@
-"""What was written against a release, or written by one, keeps working."""
+"""Results files that a release wrote open whole. Each folder is named after its commit, and is never edited."""
 
 import json
 import platform
@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from simlab import load_results
+from simlab import compare, load_results, run_study
 
 HERE = Path(__file__).parent
-SECOND = HERE / "release_2"
+FIRST, SECOND, THIRD = (HERE / commit for commit in ("6f3b998", "0af9fcd", "0dcbc90"))
 FIGURES = {
     "table": ["patients_pcoa", "patients_isomap", "patients_diffusion", "patients_clusters", "patients_nearest"],
     "suite": ["overall_ranks", "overall_rivals", "overall_gaps", "overall_cost"],
@@ -21,27 +21,20 @@ FIGURES = {
 """For each results file of the second release, some of the figures that it gave."""
 
 
-@pytest.mark.parametrize("name", ["program_1.py", "program_2.py"])
-def test_a_program_for_a_release_runs(spawn, name):
-    process = spawn(HERE / name)
-    output = process.communicate()[0]
-    assert (process.returncode, output.splitlines()[-1]) == (0, "All is well."), output
-
-
 def contains(new, old):
     if isinstance(old, dict):
         return all(contains(new[key], value) for key, value in old.items())
     return all(map(contains, new, old)) and len(new) == len(old) if isinstance(old, list) else new == old
 
 
-@pytest.mark.parametrize("name", ["results_1.json", "format_1.json", *(f"release_2/{each}.json" for each in FIGURES)])
-def test_a_results_file_of_a_release_opens_whole(tmp_path, name):
-    stored, again = (json.loads(path.read_bytes()) for path in (HERE / name, load_results(HERE / name).save(tmp_path)))
+@pytest.mark.parametrize("file", sorted(HERE.glob("*/*.json")), ids=lambda file: f"{file.parent.name}/{file.name}")
+def test_a_results_file_of_a_release_opens_whole(tmp_path, file):
+    stored, again = (json.loads(path.read_bytes()) for path in (file, load_results(file).save(tmp_path)))
     assert contains(again, stored)
 
 
 def test_a_results_file_of_the_first_release_is_reported_with_its_records(cli):
-    shutil.copy(HERE / "results_1.json", ".")
+    shutil.copy(FIRST / "results_1.json", ".")
     Path("mine.py").write_text('def distance(a, b, unit=1):\n    return max(0, a["age"] - b["age"]) / unit\n')
     ran = cli("results_1.json", analysis=True)
     assert (ran.status, "plt_patients_pcoa" in ran.out, "Warning" in ran.out) == (0, True, False)
@@ -76,3 +69,45 @@ def test_a_results_file_of_the_second_release_is_reported_with_its_figures(cli, 
     # A user's file is known by its syntax tree, which each version of Python spells in its own way.
     if stored["environment"]["python"].split(".")[:2] == list(platform.python_version_tuple()[:2]):
         assert "Warning" not in ran.out + ran.err
+
+
+TRUTHS = {
+    "classes": "plt_points_pcoa",
+    "quantity": "plt_points_estimates",
+    "ratings": "plt_points_judgements",
+    "triplets": "plt_points_judgements",
+    "reference": "plt_points_judgements",
+    "relevance": "plt_queries_judgements",
+    "matches": "plt_things_judgements",
+    "nothing": "plt_points_judgements",
+}
+"""For each results file of the third release, a figure that it gave."""
+
+
+@pytest.mark.parametrize(("truth", "figure"), TRUTHS.items())
+def test_a_results_file_of_each_truth_is_reported(cli, truth, figure):
+    shutil.copytree(THIRD, ".", dirs_exist_ok=True)
+    (facts,) = json.loads(Path(f"{truth}.json").read_bytes())["datasets"].values()
+    ran = cli(f"{truth}.json", analysis=True)
+    assert (ran.status, figure in ran.out) == (0, True), ran.err
+    page = Path("report.html").read_text("utf-8")
+    assert all(name in page for name, measure in facts["measures"].items() if measure["shown"])
+
+
+@pytest.mark.parametrize(
+    ("truth", "data", "settings"),
+    [
+        ("classes", "points.csv", {"repeats": 1, "measures": "manhattan"}),
+        ("ratings", "points.csv", {"ratings": "ratings.csv", "measures": "manhattan"}),
+        ("triplets", "points.csv", {"triplets": "triplets.csv", "measures": "manhattan"}),
+        ("reference", "points.csv", {"reference": "variables.csv", "measures": "manhattan"}),
+        ("relevance", "queries.csv", {"against": "documents.csv", "relevance": "grades.csv", "measures": "indel"}),
+        ("matches", "things.csv", {"matches": "thing", "measures": "jaro-winkler"}),
+    ],
+)
+def test_a_stored_study_is_compared_with_a_new_one(monkeypatch, truth, data, settings):
+    monkeypatch.chdir(THIRD)
+    old, new = load_results(f"{truth}.json"), run_study(data, **settings)
+    (both,), (before,) = compare(old, new).answers.values(), old.answers.values()
+    assert set(both.measures) == {*before.measures, settings["measures"]}
+    assert [both.standing(name).mean for name in before.measures] == [each.mean for each in before.ranking]

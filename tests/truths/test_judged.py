@@ -13,7 +13,7 @@ from sklearn.metrics import average_precision_score
 import simlab
 from simlab import InputError, run_study
 from simlab.evaluation.ecology import permanova
-from simlab.evaluation.judged import precision_slopes, spearman_parts
+from simlab.evaluation.pair_scores import precision_slopes, spearman_parts
 
 
 def mean(results, name):
@@ -204,9 +204,8 @@ def test_compared_studies_keep_their_thresholds(root):
     assert simlab.compare(*parts).answers["CUSTOMERS"].thresholds == whole.answers["CUSTOMERS"].thresholds
 
 
-def test_settings_that_need_labels_are_named_and_a_notebook_says_what_was_done(rng, capsys):
-    results = run_study(points := rng.normal(size=(20, 3)), unlabelled=True, measures="cosine", k=3, tune=True)
-    assert "does not use --k and --tune" in capsys.readouterr().out
+def test_without_a_truth_a_notebook_says_what_was_done_and_nothing_is_chosen(rng):
+    results = run_study(points := rng.normal(size=(20, 3)), unlabelled=True, measures="cosine")
     assert "How the measures agree on DATA" in results._repr_html_()
     with pytest.raises(InputError, match="choosing needs a truth"):
         run_study(points, unlabelled=True, measures="minkowski:p=1,3")
@@ -226,7 +225,8 @@ def test_a_slow_encoding_is_kept_between_studies(folder, root, capsys):
         "        return abs(a - b.T)\n"
     )
     calls = []
-    for _ in range(2):
-        run_study(root / "examples/customers.csv", matches="person", measures="slow.py:Lengths", rivals="none", out="o")
+    for score in "f1", "ap":
+        how = {"measures": "slow.py:Lengths", "rivals": "none", "score": score, "out": "o"}
+        run_study(root / "examples/customers.csv", matches="person", **how)
         calls.append(capsys.readouterr().out.count("encoding"))
     assert calls[1] == calls[0] - 1

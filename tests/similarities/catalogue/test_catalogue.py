@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from simlab import get_measure
 from simlab.data.kinds.kind import as_records, kind_named
 from simlab.similarities import MEASURES
-from simlab.similarities.lookup import catalogue, grid_of, on_scale, takes_scale
+from simlab.similarities.lookup import catalogue, grid_of
 
 N, TRAINING = 30, 24
 NO_VECTORS = {"text", "molecules", "sets", "sparse"}
@@ -145,8 +145,8 @@ def test_a_measure_says_whether_it_learns(name, sort, learns):
 def test_a_measure_takes_a_scale_just_where_that_changes_its_distances(name):
     measure = get_measure(name)
     for sort, records in suited(name).items():
-        plain, ranked = (distances_after(it, records, slice(N)) for it in (measure, on_scale(measure, "rank")))
-        assert takes_scale(measure, records) == (not np.array_equal(plain, ranked)), sort
+        plain, ranked = (distances_after(it, records, slice(N)) for it in (measure, get_measure(measure, scale="rank")))
+        assert measure._takes_scale(records) == (not np.array_equal(plain, ranked)), sort
 
 
 @pytest.mark.parametrize("name", [name for name, measure in catalogue().items() if "scale" in measure.param_grid])

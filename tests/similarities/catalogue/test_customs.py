@@ -1,16 +1,16 @@
 from simlab.data.kinds.objects import Objects
 from simlab.data.kinds.series import Series
-from simlab.similarities.catalogue.customs import Customs, customs_of
+from simlab.similarities.catalogue.customs import CUSTOMS, Customs, customs_of
 
 
-def test_a_kind_from_outside_sets_its_own_customs_and_inherits_the_rest():
+def test_a_kind_from_outside_has_its_own_customs_or_else_those_of_its_base(monkeypatch):
     class Days(Objects):
-        standard = ("mine",)
+        pass
 
     class Spectra(Series):
         name = "spectra"
-        k = 3
 
-    assert customs_of(Days()) == Customs(standard=("mine",))
+    monkeypatch.setitem(CUSTOMS, Days, Customs(standard=("mine",)))
+    assert customs_of(Days()).standard == ("mine",)
     spectra = customs_of(Spectra())
-    assert (spectra.k, spectra.keeps_split, spectra.standard[:2]) == (3, True, ("euclidean", "dtw"))
+    assert (spectra.k, spectra.keeps_split, spectra.standard[:2]) == (1, True, ("euclidean", "dtw"))

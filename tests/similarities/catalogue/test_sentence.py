@@ -9,7 +9,7 @@ import pytest
 
 from simlab import distances, run_study
 from simlab.lib import Skip
-from simlab.similarities.catalogue.sentence import Embedder, Sentence
+from simlab.similarities.catalogue.sentence import Embedder, Sentence, _embedder
 
 pytestmark = pytest.mark.skipif(not os.environ.get("SIMLAB_TEST_SENTENCE"), reason="It downloads a model.")
 TEXTS = ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."]
@@ -74,3 +74,20 @@ def test_a_models_files_decide_its_length_and_its_prompt(model):
     )
     expected = distances(["query: The weather", "query: He drove"], measure="sentence")
     np.testing.assert_allclose(distances(TEXTS[::2], measure=Sentence(model)), expected, atol=1e-6)
+
+
+def test_an_embedding_is_cached_for_any_study_until_the_model_changes(model, folder, monkeypatch):
+    texts, seen, embedded = [f"{text} {i}" for i in range(8) for text in TEXTS], [], Embedder._embedded
+    monkeypatch.setattr(Embedder, "_embedded", lambda self, text: seen.append(text) or embedded(self, text))
+
+    def newly_embedded(records, **truth):
+        seen.clear()
+        _embedder.cache_clear()  # As in a new process.
+        run_study(records, measures=f"sentence:model={model}", out="out", jobs=1, **truth)
+        return sorted(seen)
+
+    assert newly_embedded(texts, labels=[0, 1, 2] * 8, repeats=1) == sorted(texts)
+    assert newly_embedded([*texts, "One more."], unlabelled=True) == ["One more."]
+    assert newly_embedded(texts, relevance=[(i, i + 3, 1) for i in range(9)]) == []
+    (model / "tokenizer_config.json").write_text(json.dumps({"model_max_length": 6}))
+    assert newly_embedded(texts, labels=[0, 1, 2] * 8, repeats=1) == sorted(texts)
