@@ -24,6 +24,8 @@ from simlab.report.truths.why import subject_pairs
 from simlab.similarities.engine import machine
 from simlab.similarities.engine.resources import can_fork, in_processes
 
+SLOW = "embeddings", "nearest", "pairs", "clusters"
+
 
 class Analysis:
     """`names` are the figures to draw. With none, it draws those that suit the study."""
@@ -41,12 +43,13 @@ class Analysis:
     def figures(self) -> Drawings:
         """By the stems of their files."""
         wanted = dict(self._wanted())
-        jobs = [partial(render, make) for _, _, make in wanted.values()]
+        order = sorted(wanted, key=lambda name: wanted[name][0] not in SLOW)  # So that the processes end together.
+        jobs = [partial(render, wanted[name][2]) for name in order]
         # Drawing is plain Python, so threads would not help, and a fresh process takes as long to start as to draw.
         drawn = in_processes(jobs, machine.cores()) if can_fork() and len(jobs) > 2 else (job() for job in jobs)
-        found = Drawings()
-        for rendered, (name, (kind, dataset, make)) in zip(drawn, wanted.items(), strict=True):
-            if rendered:
+        by_name, found = dict(zip(order, drawn, strict=True)), Drawings()
+        for name, (kind, dataset, make) in wanted.items():
+            if rendered := by_name[name]:
                 found[name] = Drawing(kind, dataset, make, rendered, caption(self.results, kind, dataset))
         if any(each.rendered.lacks_glyphs for each in found.values()):
             log.warning("No font here has some of the names' characters. Install Noto Sans for their script.")

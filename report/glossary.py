@@ -104,8 +104,11 @@ class Glossary:
     def new_in(self, html: str) -> dict[str, str]:
         """The terms that it uses, and then those that their definitions use."""
         text = re.sub(r"<[^>]*>", " ", html)
+        lower = text.lower()
 
         def used(term: str) -> bool:
+            if term.lower().split()[0] not in lower:  # The pattern is slow to fail.
+                return False
             pattern = re.escape(term).replace(r"\ ", "[ -]")
             return bool(re.search(rf"(?<![\w-]){pattern}(s|ings?)?\b", text, 0 if term == "None" else re.IGNORECASE))
 

@@ -103,6 +103,7 @@ def _pages() -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         lstrip_blocks=True,
+        optimized=False,  # Optimising a template takes longer than rendering it.
     )
     sentences = cell_name, cost, count, joined, Numbers, p_equals, printable
     others = about_dataset, explorer.card, findings, Glossary, in_a_line, meaning, result_table, Ruler, score_title

@@ -70,7 +70,7 @@ def lay_out(figure: Figure) -> None:
     """Once. Left to itself, matplotlib would do it again, with a draft of the whole figure, for each file."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)  # With "none", it still draws that draft.
 
 
 def look(code: int) -> tuple[str, str]:
@@ -85,7 +85,8 @@ def scatter(axes: Axes, points: np.ndarray, codes: np.ndarray, faint: bool = Fal
     for turn, code in itertools.product(np.unique(turns), np.unique(codes)):
         colour, marker = look(code)
         x, y = points[(codes == code) & (turns == turn)].T
-        axes.scatter(x, y, s=size, c=colour, marker=marker, alpha=alpha / 3 if faint else alpha, linewidths=0)
+        # The markers of a line are drawn in half the time of a scatter's.
+        axes.plot(x, y, marker, markersize=size**0.5, color=colour, alpha=alpha / 3 if faint else alpha, mew=0)
     axes.locator_params(nbins=5)
     axes.tick_params(labelsize=8)
 

@@ -54,8 +54,8 @@ def material(
     return Material(
         found.truth.data,
         found.sample,
-        embeddings=[first.embeddings(each) for each in usual.values() if each],
-        projection=first.embeddings(_builtin("random-projection")) if "projection" in wanted else None,
+        embeddings=first.embeddings(*filter(None, usual.values())),
+        projection=first.embeddings(_builtin("random-projection"))[0] if "projection" in wanted else None,
         clustering=first.clustering() if "clusters" in wanted else None,
         nearest=first.nearest(record) if "nearest" in wanted else None,
         medoids=first.medoids() if "medoids" in wanted else None,
@@ -78,15 +78,16 @@ class _FirstSample:
         self._training_rows: dict[str, np.ndarray] = {}
         self._found: dict[tuple[str, int], np.ndarray] = {}
 
-    def embeddings(self, transformation: Method[Transformer]) -> Embeddings:
-        return Embeddings(transformation.title, self._results(Draw.of(transformation, self.models)))
+    def embeddings(self, *transformations: Method[Transformer]) -> list[Embeddings]:
+        found = self._results([Draw.of(each, self.models) for each in transformations])
+        return [Embeddings(each.title, pictures) for each, pictures in zip(transformations, found, strict=True)]
 
     def clustering(self) -> Clustering | None:
         """The first clustering cell that any measure finished."""
         for cell in self.truth.cells(self.models, self.truth.score(None)):
-            if isinstance(step := cell.steps[0], Cluster) and (found := self._results(step)):
+            if isinstance(step := cell.steps[0], Cluster) and (found := self._results([step])[0]):
                 assigned = {name: np.array(each.assigned) for name, each in found.items()}
-                return Clustering(cell.key, assigned, self.embeddings(step.transformation or _builtin("pcoa")))
+                return Clustering(cell.key, assigned, self.embeddings(step.transformation or _builtin("pcoa"))[0])
         return None
 
     def examples(self, name: str, rival: str) -> list[Example]:
@@ -206,16 +207,16 @@ class _FirstSample:
         data = next(each.data or self.data for each in self.measures if each.name == name)
         return encoded(self._fitted[name], data.take(rows))
 
-    def _task(self, measure: NamedMeasure, steps: list[Step[object]]) -> Task:
+    def _task(self, measure: NamedMeasure, steps: Sequence[Step[object]]) -> Task:
         memory, key = float(round((self.study.memory or 1) * GB)), self.procedure.measures[measure.name].cache_key
         return Task(self.data, measure, self.sample, steps, memory, key)
 
-    def _results(self, step: Step[R]) -> dict[str, R]:
-        """What the step makes of each measure that it works on."""
-        tasks = [self._task(measure, [step]) for measure in self.measures]
+    def _results(self, steps: Sequence[Step[R]]) -> list[dict[str, R]]:
+        """What each step makes of each measure that it works on. A measure's steps share its distances."""
+        tasks = [self._task(measure, steps) for measure in self.measures]
         runner = Runner(replace(self.study, memory=None))  # The study's budget may be another machine's.
-        found = {task.measure: outcome.result for task, _, outcome in runner.outcomes(tasks)}
-        return {each.name: cast(R, found[each]) for each in self.measures if found[each] is not None}
+        found = {(step, task.measure): cast(R, outcome.result) for task, step, outcome in runner.outcomes(tasks)}
+        return [{it.name: found[step, it] for it in self.measures if found[step, it] is not None} for step in steps]
 
 
 def _largest(leads: np.ndarray) -> list[int]:

@@ -86,32 +86,31 @@ class Display:
         """A record beside those nearest to it under each measure."""
         fields = list(self.fields(row))
         names = fields[:MOST_COLUMNS]
-        figure, axes = panels(title, len(rankings), (6.6, 1.35), across=1)
-        for ax, (name, found) in zip(axes, rankings.items(), strict=True):
-            rows, distances = (
-                [row, *found.indices[:5]],
-                ["chosen", *(f"{distance:,.5g}" for distance in found.distances[:5])],
-            )
-            header = ["record", "distance", self.noun, *(short(name, 14) for name in names)]
-            lines = [
-                [
-                    short(self.name(i), 18),
-                    distance,
-                    *(short(v, 11 if len(names) > 1 else 60) for v in (self.truth(i), *map(self.fields(i).get, names))),
-                ]
-                for i, distance in zip(rows, distances, strict=True)
-            ]
-            widths = np.array([2 + max(map(len, column)) for column in zip(header, *lines, strict=True)])
-            size = min(8.5, 880 / widths.sum())
-            for j, left in enumerate((widths.cumsum() - widths) / widths.sum()):
-                odd = [j == 2 and self.unlike(each, row) for each in rows]
-                colours = ["#666666", *(COLOURS[5] if it else "black" for it in odd)]
-                for i, (line, colour) in enumerate(zip([header, *lines], colours, strict=True)):
-                    ax.text(left, i, line[j], color=colour, size=size, va="center", in_layout=False)
-            ax.axhspan(0.5, 1.5, color="#e8f0f6")
-            ax.set(xlim=(-0.005, 1), ylim=(6.5, -0.5))
-            ax.set_title(name.replace("\n", " "), loc="left")
-            ax.axis("off")
+
+        def line(other: int, distance: str) -> list[str]:
+            values = self.truth(other), *map(self.fields(other).get, names)
+            return [short(self.name(other), 18), distance, *(short(it, 11 if names[1:] else 60) for it in values)]
+
+        # One table, so that the columns line up. The header and the chosen record stand once, at its top.
+        header = ["record", "distance", self.noun, *(short(name, 14) for name in names)]
+        lines: dict[float, list[str]] = {0: header, 1: line(row, "chosen")}
+        figure, [ax] = panels(title, 1, (6.6, 0.45 + 1.05 * len(rankings)))
+        orange, top = set[float](), 2.4
+        for name, found in rankings.items():
+            ax.text(0, top, name.replace("\n", " "), size=9.5, color=COLOURS[0], va="center", in_layout=False)
+            for place, (other, distance) in enumerate(zip(found.indices[:5], found.distances, strict=False), 1):
+                lines[top + place] = line(other, f"{distance:,.5g}")
+                orange |= {top + place} if self.unlike(other, row) else set()
+            top += 6.4
+        widths = np.array([2 + max(map(len, column)) for column in zip(*lines.values(), strict=True)])
+        size = min(8.5, 880 / widths.sum())
+        for j, left in enumerate((widths.cumsum() - widths) / widths.sum()):
+            for y, cells in lines.items():
+                colour = "#666666" if y == 0 else COLOURS[5] if j == 2 and y in orange else "black"
+                ax.text(left, y, cells[j], color=colour, size=size, va="center", in_layout=False)
+        ax.axhspan(0.5, 1.5, color="#e8f0f6")
+        ax.set(xlim=(-0.005, 1), ylim=(top - 0.9, -0.5))
+        ax.axis("off")
         cut = f" The first {len(names)} of {len(fields)} columns are shown." if len(fields) > len(names) else ""
         figure.supxlabel(self.orange_key + cut, fontsize=9)
         return figure

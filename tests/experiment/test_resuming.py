@@ -10,7 +10,8 @@ import pytest
 from simlab import run_study
 from simlab.similarities.user.fingerprint import source_digest
 
-STUDY = "--dataset patients.csv --label outcome --repeats 3 --transform all --algorithm all --measure gower mine.py:distance"
+GRID = "--transform all --algorithm all"
+STUDY = f"--dataset patients.csv --label outcome --repeats 3 {GRID} --measure gower mine.py:distance"
 SCORES = 3 * (12 + 3)  # A measure's repeats, each of 12 cells and of the answer's other 3 folds.
 # On training samples it stalls while the folder "hold" exists. A file that it named would be part of its fingerprint.
 HOLDING = """

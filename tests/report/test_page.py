@@ -202,7 +202,7 @@ def test_firefox_draws_the_embeddings_and_fits_a_phone(report, firefox, tmp_path
 def test_the_figures_draw_the_records_and_keep_classes_apart_from_clusters(table, results, analysis):
     test = analysis._material["DATA"].sample.test
     truth, clusters, counts = analysis.figures["data_clusters"].figure.axes[:3]
-    left, right = (np.asarray(each.get_offsets())[:, 0] for each in truth.collections)
+    left, right = (each.get_xdata() for each in truth.lines)
     x = table["x"].to_numpy()[test]
     np.testing.assert_allclose(np.ptp(left), np.ptp(x[x <= 0]), rtol=1e-5)  # PCoA keeps a line as it is.
     assert (len(right), sum(len(line.get_xdata()) for line in clusters.lines)) == (sum(x > 0), len(x))
