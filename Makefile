@@ -23,7 +23,7 @@ lint: $(VENV)/.has-lint
 docs: $(VENV)/.has-docs
 	rm -rf build/manual build/source && mkdir -p build/manual build/source/simlab
 	tar -c __init__.py* lib.py api cli data evaluation experiment model report similarities truths | tar -x -C build/source/simlab
-	tar -c README.md run.py docs examples benchmarks/*.py tests/test_extending.py data/bundled/CREDITS.md \
+	tar -c README.md CHANGELOG.md run.py docs examples benchmarks/*.py tests/test_extending.py data/bundled/CREDITS.md \
 		data/bundled/*.bib similarities/catalogue/*.bib | tar -x -C build/manual
 	$(BIN)/mkdocs build
 

@@ -42,4 +42,5 @@ nav:
       - Original study: docs/original-study.md
       - Performance: docs/performance.md
       - Architecture: docs/architecture.md
+      - Changelog: CHANGELOG.md
       - Credits: data/bundled/CREDITS.md

@@ -38,7 +38,8 @@ def growth(sources):
     for name, (measure, n_train, n_test) in DATASETS.items():
         for times in 1, 2, 5, 10:
             sizes = "--n-train", times * n_train, "--n-test", times * n_test
-            seconds, memory = watch("--dataset", sources[name], "--measure", measure, "--repeats", 1, *sizes)
+            grid = "--transform", "all", "--algorithm", "all"
+            seconds, memory = watch("--dataset", sources[name], "--measure", measure, "--repeats", 1, *sizes, *grid)
             print(f"| {name}, {measure} | {times}× | {seconds:.0f} s | {memory:.1f} GB |", flush=True)
 
 

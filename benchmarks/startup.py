@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 RUN = Path(__file__).parent.parent / "run.py"
-KNN = "--transform none --algorithm knn"
+KNN, GRID = "--transform none --algorithm knn", "--transform all --algorithm all"
 
 
 def seconds(*words):
@@ -30,10 +30,10 @@ if __name__ == "__main__":
         rows = {
             "the imports": lambda: seconds("-c", "import sklearn, pandas, numba"),
             "--help": lambda: seconds(RUN, "--help"),
-            "the whole grid, from the cache": lambda: study("", kept),
+            "the whole grid, from the cache": lambda: study(GRID, kept),
             "k-NN, two measures": lambda: study(f"{KNN} --measure gower euclidean", tempfile.mkdtemp(dir=kept)),
             "k-NN, the default measures": lambda: study(KNN, tempfile.mkdtemp(dir=kept)),
-            "the whole grid": lambda: study("", tempfile.mkdtemp(dir=kept)),
+            "the whole grid": lambda: study(GRID, tempfile.mkdtemp(dir=kept)),
         }
         turns = [[each() for each in rows.values()] for _ in range(7)]
     best = list(map(min, zip(*turns, strict=True)))

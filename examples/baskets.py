@@ -21,7 +21,7 @@ def beyond_staples(a, b):
 rng = np.random.default_rng(0)
 shoppers = [*SPECIAL] * 60
 baskets = [{*rng.choice(sorted(STAPLES), 6), rng.choice(SPECIAL[who])} for who in shoppers]
-results = simlab.run_study(baskets, shoppers, measures=[beyond_staples], transforms="none", algorithms="knn", repeats=2)
+results = simlab.run_study(baskets, shoppers, measures=[beyond_staples], repeats=2)
 print(results)
 
 matrix = MultiLabelBinarizer(sparse_output=True).fit_transform(baskets)

@@ -1,6 +1,6 @@
 """A function of two vectors, which suits any table, with values for tuning to choose from.
 
-python run.py --dataset uci:wine --measure examples/capped.py:capped --scale standard --transform none --algorithm knn
+python run.py --dataset uci:wine --measure examples/capped.py:capped --scale standard
 """
 
 import numpy as np

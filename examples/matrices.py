@@ -15,7 +15,5 @@ ids = [f"wine-{i}" for i in range(len(y))]
 made = {"raw": euclidean_distances(X), "scaled": euclidean_distances(scale(X)), "kernel": rbf_kernel(scale(X))}
 matrices = {name: pd.DataFrame(values, ids, ids) for name, values in made.items()}
 
-results = simlab.run_study(
-    None, pd.Series(y, ids), measures=matrices, similarity="kernel", transforms="none", algorithms="knn"
-)
+results = simlab.run_study(None, pd.Series(y, ids), measures=matrices, similarity="kernel")
 print(results.summary())

@@ -30,5 +30,5 @@ def by_largest_degree(a, b):
 
 labels = ["hubs", "plain"] * 30
 graphs = [tree(rng.randint(20, 40), label == "hubs") for label in labels]
-results = simlab.run_study(graphs, labels, measures=[by_size, by_largest_degree], transforms="none", algorithms="knn")
+results = simlab.run_study(graphs, labels, measures=[by_size, by_largest_degree])
 print(results.summary())

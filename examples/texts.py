@@ -22,5 +22,5 @@ rng = np.random.default_rng(0)
 meant = SURNAMES * 20
 heard = [re.sub("[aeiou]", lambda _: "".join(rng.choice([*"aeiouy"], rng.integers(1, 4))), name) for name in meant]
 measures = [consonants, "levenshtein", "jaro-winkler"]  # Or "standard", for all the rivals.
-results = simlab.run_study(heard, meant, measures=measures, transforms="none", algorithms="knn", repeats=2)
+results = simlab.run_study(heard, meant, measures=measures, repeats=2)
 print(results)

@@ -1,5 +1,6 @@
 """The manual's commands run, its links lead somewhere, and its catalogue is the code's."""
 
+import doctest
 import inspect
 import json
 import re
@@ -7,8 +8,12 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 
+import simlab
 from simlab.cli import read_study
 from simlab.data.kinds import KINDS
 from simlab.data.kinds.kind import kind_named
@@ -16,7 +21,7 @@ from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.lookup import catalogue
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path: path.read_text("utf-8") for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
 COMMANDS = {
     found.partition(" #")[0].strip(): text
     for text in PAGES.values()
@@ -80,6 +85,41 @@ def test_the_output_that_the_python_guide_shows_is_real(capsys):
     code, shown = re.search(r"```python\n([^`]*)```\n\n```text\n([^`]*)```", PAGES[ROOT / "docs/python.md"]).groups()
     exec(code, {})
     assert set(shown.splitlines()) - {"…"} <= set(capsys.readouterr().out.splitlines())
+
+
+def run_the_python_of(page, **scope):
+    """Its blocks in turn. `scope` has what the page leaves to the reader."""
+    shutil.copytree(ROOT / "examples", "examples")
+    scope["simlab"] = simlab
+    for block in re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs" / page], re.DOTALL):
+        exec(block, scope)
+    return scope
+
+
+def test_the_python_guides_examples_run(folder):
+    found = run_the_python_of("python.md")
+    assert (found["matrix"].shape, found["across"].shape) == ((600, 600), (10, 168))
+    assert found["search"].best_score_ > 0.9 < np.mean(found["predicted"] == found["y"][1::2])
+
+
+def test_the_examples_of_search_and_matching_run(folder):
+    found = run_the_python_of("search.md")
+    person = pd.read_csv("examples/customers.csv", index_col="id")["person"]
+    assert (list(found["found"]), len(found["found"])) == (["id", "rank", "neighbour", "distance"], 10 * 3)
+    assert np.mean(person[found["pairs"]["id"]].to_numpy() == person[found["pairs"]["match"]].to_numpy()) > 0.7
+
+
+def test_the_examples_of_auto_and_of_tuning_run(folder):
+    X, y = load_iris(return_X_y=True)
+    assert simlab.get_measure(run_the_python_of("auto.md", X=X, y=y)["auto"].chosen_)
+    session = re.search(r"```python\n(.*?)```", PAGES[ROOT / "docs/tuning.md"], re.DOTALL)[1]
+    assert doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(session, {}, "", "", 0)) == (0, 4)
+
+
+def test_the_examples_of_figures_run(folder, patients):
+    run_the_python_of("figures.md", table=patients, distance=lambda a, b: abs(a["age"] - b["age"]))
+    assert Path("confusion.pdf").read_bytes().startswith(b"%PDF")
+    assert "lambda ranks" in Path("report.html").read_text("utf-8")
 
 
 def test_the_notebook_sees_the_edit(monkeypatch):

@@ -1,73 +1,60 @@
-"""A kind, a score, a truth and an estimator are each added from outside, with no edit to simlab."""
+"""The additions that docs/architecture.md shows work from outside, with no edit to simlab."""
 
+import re
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
+from scipy.stats import rankdata
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.manifold import LocallyLinearEmbedding
 from sklearn.neighbors import KNeighborsClassifier
 
-from simlab import KNN, InputError, PCoA, run_study
+from simlab import KNN, InputError, PCoA, Space, distances, get_measure, load_data, run_study
 from simlab.data.kinds import KINDS
+from simlab.data.read import READERS
+from simlab.data.splits import SPLITTERS
 from simlab.evaluation import SCORES
+from simlab.similarities import MEASURES
 from simlab.truths import TRUTHS
 
-ADDITIONS = """
-import datetime
-from sklearn.cluster import AgglomerativeClustering
-from simlab.data.kinds.kind import Kind
-from simlab.evaluation.score import Score
-
-class Days(Kind):
-    name = "days"
-
-    def holds(self, records):
-        return records.ndim == 1 and all(isinstance(each, datetime.date) for each in records)
-
-ERROR = Score("error", "error rate", lambda found: found.predicted != found.truth, higher_is_better=False)
-average_linkage = AgglomerativeClustering(linkage="average")
-"""
-ORDER = """
-import numpy as np
-from simlab.evaluation.score import Score
-from simlab.truths.truth import Truth
-
-NEXT = Score("next", "closeness in order", higher_is_better=False, bounds=(0, np.inf))
-
-class Order(Truth):
-    name, scores, continuous = "order", ("next",), True
-
-    def observe(self, trial):
-        nearest = trial.sample.train[trial.cross.nearest(1).indices[:, 0]]
-        return np.abs(self.targets[trial.sample.test] - self.targets[nearest])
-"""
-SEQUENCE = """
-import numpy as np
-from simlab.evaluation.score import Score
-from simlab.similarities.engine.space import Space, encoded
-from simlab.truths.judged import Judged
-
-ADJACENT = Score("adjacent", "share of adjacent neighbours", lambda gaps: np.abs(gaps) == 1, of_labels=False)
-
-class Sequence(Judged):
-    name, scores, case = "sequence", ("adjacent",), "records"
-
-    def __init__(self, data):
-        super().__init__(data)
-        self.items = np.arange(len(data))[:, None]
-
-    def find(self, measure, data):
-        rows = np.arange(len(data))
-        return Space(measure, encoded(measure, data.take(rows))).nearest(1).indices[:, 0] - rows
-"""
+PAGE = (Path(__file__).parent.parent / "docs/architecture.md").read_text("utf-8")
+ADDITIONS = "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
+AVERAGE = 'average_linkage = AgglomerativeClustering(linkage="average")\n'
 SMALL = {"transforms": "none", "algorithms": "knn"}
 
 
 @pytest.fixture(autouse=True)
 def additions(folder, monkeypatch):
-    Path("additions.py").write_text(ADDITIONS)
+    Path("additions.py").write_text(ADDITIONS + AVERAGE)
     monkeypatch.syspath_prepend(folder)
+    monkeypatch.delitem(sys.modules, "additions", raising=False)
+    return __import__("additions")
+
+
+def test_a_new_measure_has_a_name(monkeypatch, rng):
+    monkeypatch.setitem(MEASURES, "ranks", "additions:Ranks")
+    images = rng.random((5, 3, 3))
+    ranks = rankdata(images.reshape(5, 9), axis=1)
+    assert distances(images, measure="ranks") == pytest.approx(cdist(ranks, ranks, "cityblock"))
+
+
+def test_a_new_format_is_typed_like_any_table(monkeypatch, patients):
+    monkeypatch.setitem(READERS, ".feather", "additions:read")
+    patients.to_feather("patients.feather")
+    assert load_data("patients.feather", "outcome")[0].equals(load_data("patients.csv", "outcome")[0])
+
+
+def test_a_new_splitter_draws_the_samples_and_a_new_step_reads_a_trial(monkeypatch, additions):
+    monkeypatch.setitem(SPLITTERS, "first", additions.Last)
+    results = run_study("patients.csv", "outcome", measures="gower", sampling="first", n_train=100, n_test=20)
+    assert results.procedures["PATIENTS"].split == "the last 100 training and 20 test records"
+    assert results.predictions()["record"].tolist() == list(range(140, 160))
+    trial = SimpleNamespace(test=Space(get_measure("manhattan"), np.array([[0.0], [2], [7]])))
+    assert additions.Diameter().take(trial) == 7
 
 
 def test_a_new_kind_runs_with_the_users_measures(monkeypatch):
@@ -102,9 +89,8 @@ def test_a_new_score_in_which_lower_is_better_gives_the_same_verdict(monkeypatch
 
 
 def test_a_new_truth_in_one_file_gets_an_answer_and_a_report(monkeypatch, rng):
-    Path("order.py").write_text(ORDER)
-    monkeypatch.setitem(TRUTHS, "order", "order:Order")
-    monkeypatch.setitem(SCORES, "next", "order:NEXT")
+    monkeypatch.setitem(TRUTHS, "order", "additions:Order")
+    monkeypatch.setitem(SCORES, "next", "additions:NEXT")
     places = np.arange(80.0)
     records = np.c_[places, rng.normal(scale=0.01, size=80)]
     results = run_study(records, places, measures=["euclidean:scale=none", "cosine"], score="next", repeats=2)
@@ -117,9 +103,8 @@ def test_a_new_truth_in_one_file_gets_an_answer_and_a_report(monkeypatch, rng):
 
 
 def test_a_new_truth_without_labels_in_one_file_gets_the_cache_an_answer_and_a_report(cli, monkeypatch, rng):
-    Path("sequence.py").write_text(SEQUENCE)
-    monkeypatch.setitem(TRUTHS, "sequence", "sequence:Sequence")
-    monkeypatch.setitem(SCORES, "adjacent", "sequence:ADJACENT")
+    monkeypatch.setitem(TRUTHS, "sequence", "additions:Sequence")
+    monkeypatch.setitem(SCORES, "adjacent", "additions:ADJACENT")
     np.savetxt(
         "walk.csv", np.c_[np.arange(60) * 1.5, rng.normal(size=60) / 100], delimiter=",", header="x,y", comments=""
     )
@@ -133,7 +118,7 @@ def test_a_new_truth_without_labels_in_one_file_gets_the_cache_an_answer_and_a_r
     )
     assert "Use euclidean:scale=none" in Path("out/report.html").read_text("utf-8")
     assert "--k does not apply to a study with sequence" in cli(study, "--k", 3).err
-    Path("sequence.py").write_text(SEQUENCE.replace("== 1", "<= 2"))
+    Path("additions.py").write_text(ADDITIONS.replace("== 1,", "<= 2,"))
     assert "Reused" not in cli(study).out
 
 
