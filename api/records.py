@@ -8,6 +8,7 @@ from simlab.api.inputs import Given, in_memory
 from simlab.data.data import Data
 from simlab.data.options import InMemory
 from simlab.data.source import Source
+from simlab.data.suites import beir_files
 from simlab.experiment.planning.datasets import read_options
 from simlab.experiment.planning.study import Study, make_study
 from simlab.lib import InputError, log, start_logging, unknown
@@ -32,6 +33,8 @@ def study_of(measures: Sequence[Metric], options: Mapping[str, object]) -> Study
 def source_of(X: Given, Y: Given | None, study: Study, truth: type[Truth]) -> Source:
     """X, with Y as its collection. An array of numbers that is given in memory stays one, unless a kind is named."""
     start_logging(study.log_level)
+    if isinstance(X, str | PathLike) and beir_files(str(X)):
+        raise InputError(f"{X} holds queries and documents. Give its queries.jsonl as X, and its corpus.jsonl as Y.")
     options = replace(read_options(study, truth), label=study.label)
     options = replace(options, bare_arrays=not (study.kind or isinstance(X, str | PathLike)))
     against = None if Y is None else str(Y) if isinstance(Y, str | PathLike) else InMemory("Y", Y)

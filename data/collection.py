@@ -8,12 +8,13 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.kinds.text import Text
 from simlab.data.options import ReadOptions
 from simlab.data.source import Source
 from simlab.data.tidy import checks, columns
-from simlab.data.tidy.assemble import assemble
+from simlab.data.tidy.assemble import NOT_MEASURED, assemble, label_columns
 from simlab.data.tidy.table import matches, stacked
 from simlab.lib import InputError, count, listing, unknown
 
@@ -82,7 +83,11 @@ def load_collection(source: Source, entity_column: str | None = None) -> Collect
         tables = [pd.DataFrame({"text": np.asarray(found.records, object)}).fillna("") for found in sets]
         data, fields = _joined(source, ids, tables)
     elif as_text and _are_text(tables, options):
-        data, fields = _joined(source, ids, [_measured(table, options) for table in tables])
+        labels = [_labels(table, found, options) for table, found in zip(tables, sets, strict=True)]
+        tables = [_measured(table.drop(columns=own), options) for table, own in zip(tables, labels, strict=True)]
+        data, fields = _joined(source, ids, tables)
+        if left_out := list(dict.fromkeys(name for own in labels for name in own)):
+            data = data.noted(NOT_MEASURED.format(listing(left_out)))
     else:
         sets = [replace(found, records=it) if len(it) else found for found, it in zip(sets, tables, strict=True)]
         # Names are all distinct, and a function that asks for a table is to get them.
@@ -123,11 +128,17 @@ def _is_text(column: pd.Series) -> bool:
     return words.nunique() > min(MOST_CATEGORIES, share * len(words))
 
 
+def _labels(table: pd.DataFrame, found: Contents, options: ReadOptions) -> list[str]:
+    """A column of text, or a table's only one, is the record itself, even if it is called label."""
+    names = label_columns(list(table.columns), found, options)
+    return [name for name in names if options.label or (table.shape[1] > 1 and not _is_text(table[name]))]
+
+
 def _measured(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     names = list(table.columns)
     if options.column and not matches(names, options.column):
         raise unknown("column to measure", options.column, names)
-    dropped = [name for each in (*options.drop, options.label) if each for name in matches(names, each)]
+    dropped = [name for each in options.drop for name in matches(names, each)]
     kept = [name for name in (matches(names, options.column) if options.column else names) if name not in dropped]
     if not kept:
         raise InputError("No column is left to measure. Take one out of --drop.")

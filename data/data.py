@@ -119,9 +119,7 @@ class Data:
         values += self.groups.tobytes() if self.grouped_by and self.groups is not None else b""
         values += self.known_labels.tobytes() if self.continuous else b""
         values += b"" if self.times is None else self.times.tobytes() + str(self.time_gap).encode()
-        # Results files hold this hash, and are compared by it. Their format fills an absent label's place with 0 or 1.
-        strata = np.arange(len(self)) % 2 if self.labels is None else self.strata.by_record
-        heading = repr((layout, self.test_start, strata.tolist()))
+        heading = repr((layout, self.test_start, self.strata.by_record.tolist()))
         return hashlib.sha256(heading.encode() + values).hexdigest()
 
     @property

@@ -9,6 +9,8 @@ from simlab.lib import InputError, unknown
 BUNDLED = Path(__file__).parent / "bundled"
 UCI = {file.name.removesuffix(".csv.gz"): file for file in sorted((BUNDLED / "uci").glob("*.csv.gz"))}
 TEXT = ".csv", ".tsv"
+BEIR_EXTRAS = "metadata*"
+"""The fields of BEIR's records that are no part of their text."""
 TEXT_FOLDERS = "simlab.data.read.texts:read"
 
 
@@ -27,7 +29,14 @@ def members(location: str) -> list[str]:
 
 
 def _is_dataset(folder: Path) -> bool:
-    return bool(folder_reader(folder)) or any(folder.glob("corpus.jsonl*"))
+    return bool(folder_reader(folder) or beir_files(str(folder)))
+
+
+def beir_files(location: str) -> tuple[str, str, str] | None:
+    """The queries, the documents and the grades, if this is a folder in BEIR's layout."""
+    folder, names = Path(location).expanduser(), ("queries.jsonl", "corpus.jsonl", "qrels/test.tsv")
+    queries, corpus, grades = (str(next(folder.glob(f"{name}*"), folder / name)) for name in names)
+    return (queries, corpus, grades) if Path(corpus).exists() else None
 
 
 def folder_reader(folder: Path) -> str | None:

@@ -71,6 +71,8 @@ class Auto(Sum, SelfTuning):
     def __init__(self, labels: bool = True, measure: str | None = None, scale: str | None = None) -> None:
         if not isinstance(labels, bool):
             raise InputError(f"auto takes labels=true or labels=false, not {labels!r}.")
+        if measure and get_measure(measure)._only_searches:
+            raise InputError(f"auto cannot be fixed at {measure}, which only searches. Name that measure itself.")
         self.labels, self.measure, self.scale = labels, measure, scale
 
     def _copy_on_scale(self, scale: str) -> Measure:

@@ -13,7 +13,7 @@ from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.space import fitted_copy
 from simlab.similarities.index import Index, in_blocks
 from simlab.similarities.measure import Measure
-from simlab.similarities.shortlist import Shortlist, without_blanks
+from simlab.similarities.shortlist import Shortlist, require_room_to_learn, without_blanks
 
 DEPTH = 1000
 """As in TREC, a query's results end here. Blending and local scaling put this many in a new order."""
@@ -61,6 +61,8 @@ class Finder:
 
     def shortlist(self, collection: Collection) -> Shortlist:
         depth = min(_most_matches(collection), LONG_SHORTLIST if collection.within else SHORTLIST)
+        if not self.weights:
+            require_room_to_learn(collection, min(depth, len(collection.searched)))
         return Shortlist.of(collection, self._listed(collection, depth).indices)
 
     def _listed(self, collection: Collection, depth: int) -> Neighbours:

@@ -43,8 +43,11 @@ class Index:
         self.depth = min(max(depth, self.local) + collection.within, len(self.order))
         queries, records = rows[collection.queries], rows[collection.searched[self.order]]
         local = 0 if collection.within else min(self.local, len(queries))
-        search = _ByTerms if isinstance(measure, OnTerms) else _ByBlocks
-        self.search = search(measure, queries, records, local)
+        self.search: _ByTerms | _ByBlocks
+        if isinstance(measure, OnTerms) and type(measure).pairwise is OnTerms.pairwise:
+            self.search = _ByTerms(measure, queries, records, local)
+        else:
+            self.search = _ByBlocks(measure, queries, records, local)
         self._unscaled_lists: Neighbours | None = None
         if self.local:
             self.query_means, self.record_means = self._means()

@@ -23,6 +23,8 @@ RESCALED = "(rescaled)"
 """Among weights, it says that the chances of a match are locally scaled too."""
 WEIGHTINGS = "no local scaling", "local scaling", "local scaling twice"
 MOST_FIELDS = 12
+FEATURES_A_COLUMN = 13
+"""Whether it is present, and six similarities with their locally scaled forms."""
 
 
 def without_blanks(collection: Collection, found: Neighbours) -> Neighbours:
@@ -47,11 +49,8 @@ class Shortlist:
 
     @classmethod
     def of(cls, collection: Collection, indices: np.ndarray) -> "Shortlist":
-        texts = np.asarray(collection.data.records)
         first, second = np.repeat(collection.queries, indices.shape[1]), collection.searched[indices.ravel()]
-        fields = pd.DataFrame() if collection.fields is None else collection.fields.iloc[:, :MOST_FIELDS]
-        columns = {WHOLE: texts} | {str(name): it.to_numpy() for name, it in fields.items() if fields.shape[1] > 1}
-        features = {}
+        columns, features = _columns(collection), {}
         with progress("Comparing the columns", len(columns)) as advance:
             for name, cells in columns.items():
                 features[f"{name}: present"] = present = (cells != "")[first] & (cells != "")[second]
@@ -73,7 +72,6 @@ class Shortlist:
     @cached_property
     def table(self) -> np.ndarray:
         """A column for each of `names`. Only learning needs them all at once."""
-        require_memory(16 * self.indices.size * len(self.names), "Learning the weights", "use fewer records or columns")
         return np.stack([self.feature(name).astype(np.float32) for name in self.names], axis=1)
 
     def learn(self, hits: np.ndarray, pairs: np.ndarray) -> list[dict[str, float]]:
@@ -104,6 +102,17 @@ class Shortlist:
         return without_blanks(
             self.collection, Neighbours.ordered(1 - chances.reshape(self.indices.shape), self.indices)
         )
+
+
+def require_room_to_learn(collection: Collection, depth: int) -> None:
+    size = 16 * len(collection.queries) * depth * FEATURES_A_COLUMN * len(_columns(collection))
+    require_memory(size, "Learning the weights", "use fewer records or columns")
+
+
+def _columns(collection: Collection) -> dict[str, np.ndarray]:
+    fields = pd.DataFrame() if collection.fields is None else collection.fields.iloc[:, :MOST_FIELDS]
+    each = {str(name): cells.to_numpy() for name, cells in fields.items() if fields.shape[1] > 1}
+    return {WHOLE: np.asarray(collection.data.records)} | each
 
 
 def _similarities(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> dict[str, np.ndarray]:

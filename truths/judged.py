@@ -100,6 +100,11 @@ class Judged(WithoutLabels, Generic[T]):
     def unsuited(self, measure: Measure) -> str | None:
         if not isinstance(measure, Auto):
             return super().unsuited(measure)
+        if measure.local_scaling:
+            return "It takes no local scaling. Leave out local=."
+        if measure.measure:
+            fixed = get_measure(measure.measure)
+            return self.unsuited(fixed) or fixed.unsuited(self.data.records)
         return None if all(self.auto_grid(measure).values()) else "There is no standard measure for it to choose from."
 
     @property

@@ -64,7 +64,7 @@ class Truth:
 
     @classmethod
     def read(cls, source: Source, load: Callable[[], Data]) -> "Truth":
-        """`load` gives the dataset's records."""
+        """`load` gives the dataset's records. A search has no use for it, since it loads a collection beside them."""
         return cls(load())
 
     @classmethod

@@ -19,6 +19,7 @@ from simlab.data.tidy.table import USUAL_LABELS, from_tables, matches, missing_l
 from simlab.lib import InputError, count, listing
 
 LABEL, SCAFFOLD = "(label)", "scaffold"
+NOT_MEASURED = "The label {} is not measured."
 
 
 def assemble(sets: Sequence[Contents], options: ReadOptions, keeps_columns: bool = False) -> Data:
@@ -58,13 +59,22 @@ def _without_labels(found: Contents, options: ReadOptions) -> Contents:
         raise InputError("There are no records to compare. Give some.")
     if not _is_whole_table(found):
         return replace(found, labels=None)
-    table, named = stacked([pd.DataFrame(found.records)]), options.label or found.labels
-    wanted = [str(named)] if named else [name for name in USUAL_LABELS if name != "y"]
-    labels = [name for each in wanted for name in matches(list(table.columns), each)]
-    if options.label and not labels and options.label not in options.shared:
+    table = stacked([pd.DataFrame(found.records)])
+    if options.label and options.label not in options.shared and not matches(list(table.columns), options.label):
         raise missing_label(options.label, table.columns)
-    notes = (f"The label {listing(labels)} is not measured.",) if labels else ()
+    labels = label_columns(list(table.columns), found, options)
+    notes = (NOT_MEASURED.format(listing(labels)),) if labels else ()
     return replace(found, records=table.drop(columns=labels), labels=None, notes=(*notes, *found.notes))
+
+
+def label_columns(names: list[str], found: Contents, options: ReadOptions) -> list[str]:
+    """The one that the user or the file names, or else those with a usual name, unless the user asks to keep them."""
+    named = options.label or (found.labels if isinstance(found.labels, str) else None)
+    wanted = [named] if named else [name for name in USUAL_LABELS if name != "y"]
+    kept = [
+        name for it in (options.column, *options.numeric, *options.categorical) if it for name in matches(names, it)
+    ]
+    return [name for each in wanted for name in matches(names, each) if options.label or name not in kept]
 
 
 def _is_whole_table(found: Contents) -> bool:

@@ -39,6 +39,7 @@ def record_column(
     if len(found) == 1 and forced.isdisjoint(features.columns):
         others = types.type_columns(features.drop(columns=found[0][0]), set(), set(), options, separator, [])[0]
         if len(checks.useless_columns(others, set(), [])) == len(others):
+            notes += [f"Only the column {found[0][0]!r} is measured."] if len(names) > 1 else []
             return found[0]
     if declared:
         raise InputError(f"Name the column that holds the {declared.name} with --column: {listing(names, 20)}.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from simlab.data.contents import Contents
 from simlab.data.options import InMemory, ReadOptions, parse_options
 from simlab.data.source import Source
+from simlab.data.suites import BEIR_EXTRAS, beir_files
 from simlab.evaluation.score import Score, get_score
 from simlab.experiment.planning.applicable import require_taken
 from simlab.experiment.planning.matrices import covered, only_matrices, stored_matrices
@@ -98,12 +99,10 @@ def sources_at(
     inline: bool = False,
 ) -> list[Source]:
     """Each file of ratings or triplets makes a dataset of its name. A folder in BEIR's layout is spelled out."""
-    folder = Path(location).expanduser()
-    if not contents and (corpus := next(folder.glob("corpus.jsonl*"), None)):
-        judged = next(folder.glob("qrels/test.tsv*"), folder / "qrels/test.tsv")
-        study = replace(study, against=str(corpus), relevance=study.relevance or str(judged), drop=("metadata*",))
-        title = title or Source(location).name
-        location = str(next(folder.glob("queries.jsonl*"), folder / "queries.jsonl"))
+    if not contents and (beir := beir_files(location)):
+        title, (location, documents, grades) = title or Source(location).name, beir
+        study = replace(study, against=study.against or documents, relevance=study.relevance or grades)
+        study = replace(study, drop=(*study.drop, BEIR_EXTRAS))
     name = truth_name(study)
     truth = truth_named(name)
     options, against = read_options(study, truth, several), study.against if truth.searches else None

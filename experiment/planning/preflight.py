@@ -1,4 +1,4 @@
-"""Finding what is wrong with a study before any long work, as far as that is cheap."""
+"""Loading and planning each dataset. As far as it is cheap, that comes before any long work, so faults show early."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate

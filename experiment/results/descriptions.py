@@ -3,9 +3,13 @@
 import functools
 import inspect
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
+import numpy as np
+
+from simlab.data.data import Data, Strata
 from simlab.data.kinds.kind import Kind
-from simlab.evaluation.search import SelfTuning
+from simlab.evaluation.auto import Auto
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.results.findings import DatasetFacts, MeasureFacts
@@ -41,7 +45,7 @@ def dataset_facts(plan: Plan, measures: dict[str, MeasureFacts]) -> DatasetFacts
         kind=data.kind.name,
         records=len(data),
         classes=truth.classes,
-        digest=data.digest,
+        digest=stored_digest(data),
         notes=list(data.notes),
         baseline=plan.baseline,
         overlapping=bool(splitter and repeats > 1 and splitter.overlap(repeats) > 0),
@@ -55,8 +59,19 @@ def dataset_facts(plan: Plan, measures: dict[str, MeasureFacts]) -> DatasetFacts
     )
 
 
+def stored_digest(data: Data) -> str:
+    """The hash by which `compare` knows the records of two results files to be the same.
+
+    The format hashes a stratum for each record. Where there are no labels, it has the parity of the record's place.
+    """
+    if data.labels is not None:
+        return data.digest
+    places = np.arange(len(data)) if data.kind.name == "text" and data.test_start else data.ids
+    return replace(data, strata=Strata.of(places % 2)).digest
+
+
 def measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, truth: Truth, seconds: float) -> MeasureFacts:
-    if isinstance(truth, Judged) and isinstance(measure.estimator, SelfTuning):
+    if isinstance(truth, Judged) and isinstance(measure.estimator, Auto) and not measure.estimator.measure:
         text = truth.auto_description
     else:
         text = description(measure.estimator, procedure.search.usual if procedure.search else {})

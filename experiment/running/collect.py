@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import structs
 
 from simlab.data.splits import Sample
-from simlab.evaluation.behaviour import Describe
+from simlab.evaluation.behaviour import Behaviour
 from simlab.evaluation.cells import CellResult, counted
 from simlab.evaluation.diagnostics import Diagnosis
 from simlab.evaluation.search import Chosen
@@ -28,7 +28,9 @@ class Collector:
         self.scored: dict[tuple[Cell, str], Scored] = {}
         self.choices: dict[str, dict[Sample, Chosen]] = defaultdict(dict)
         self.diagnoses: dict[str, Diagnosis] = {}
-        self.descriptions: dict[str, Outcome[object]] = {}
+        self.behaviours: dict[str, Behaviour] = {}
+        self.absences: dict[str, str] = {}
+        """For each measure with a step that was skipped or failed, the first reason."""
         self.seconds: dict[str, float] = defaultdict(float)
         self.seconds_a_pair: dict[str, float] = {}
         self._cell_of = {step: cell for cell in plan.design.cells for step in cell.steps}
@@ -38,13 +40,15 @@ class Collector:
         name, result = task.measure.name, outcome.result
         if outcome.status == "refused":
             raise InputError(f"{name} cannot run on {self.plan.data.name}. {outcome.reason}")
+        if outcome.reason:
+            self.absences.setdefault(name, outcome.reason)
         self.seconds[name] += outcome.seconds
         if isinstance(result, Chosen):
             self.choices[name][task.sample] = result
         elif isinstance(result, Diagnosis):
             self.diagnoses[name] = result
-        elif isinstance(step, Describe):
-            self.descriptions[name] = outcome
+        elif isinstance(result, Behaviour):
+            self.behaviours[name] = result
         elif isinstance(step, Clock) and isinstance(result, float):
             self.seconds_a_pair[name] = result
         elif cell := self._cell_of.get(step):

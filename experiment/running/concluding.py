@@ -5,7 +5,6 @@ from dataclasses import fields
 from msgspec import structs
 
 from simlab.data.options import InMemory
-from simlab.evaluation.behaviour import Behaviour
 from simlab.evaluation.cells import CellResult, split_key
 from simlab.evaluation.details import Details
 from simlab.experiment.planning.study import Study
@@ -63,8 +62,10 @@ def add_dataset(findings: Findings, collector: Collector) -> None:
     plan, design, name = collector.plan, collector.plan.design, collector.plan.data.name
     if plan.sizes:
         findings.study.sizes[name] = plan.sizes
-    elif not plan.measures:
-        findings.failures[name] = "None of the measures works on it."
+    elif len(collector.absences) == len(plan.measures):  # With labels, other cells may still have scores.
+        reasons = [*collector.absences.items(), *((each.name, each.reason) for each in plan.left_out)]
+        findings.failures[name] = " ".join([f"No measure can run on {name}.", *(f"{a}: {b}" for a, b in reasons[:1])])
+        return
     if not plan.measures:
         return
     findings.procedures[name] = procedure = procedure_of(plan, collector.choices_by_measure, collector.evaluated)
@@ -121,16 +122,13 @@ def _add_answer(findings: Findings, collector: Collector, cell: Cell) -> None:
 
 def _add_description(findings: Findings, collector: Collector, truth: Unlabelled) -> None:
     """With no truth there is no cell, so the procedure says which measures gave nothing."""
-    name, outcomes = truth.data.name, collector.descriptions
+    name, found = truth.data.name, collector.behaviours
     absent = findings.procedures[name].left_out
-    absent |= {each: it.reason for each, it in outcomes.items() if it.reason}
+    absent |= collector.absences
     for each, reason in absent.items():
         log.warning(f"{each} is left out. {reason}")
-    found = {it.name: outcomes[it.name].result for it in collector.plan.measures if it.name in outcomes}
-    if described := {each: it for each, it in found.items() if isinstance(it, Behaviour)}:
+    if described := {it.name: found[it.name] for it in collector.plan.measures if it.name in found}:
         findings.agreement[name], findings.details[name] = truth.compared(described)
-    elif outcomes:
-        findings.failures[name] = "None of the measures works on it."
 
 
 def finish(findings: Findings, interrupted: bool) -> Findings:

@@ -70,6 +70,8 @@ def run(
         interrupted = True
     if runner.cache:
         runner.cache.trim()
+    if findings.failures and not (findings.datasets or interrupted):
+        raise InputError(next(iter(findings.failures.values())))
     return finish(findings, interrupted), measures
 
 

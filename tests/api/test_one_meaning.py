@@ -1,5 +1,6 @@
 """A measure gives the same distances through a study of each truth, `distances`, `nearest` and `link`."""
 
+import shutil
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -310,3 +311,42 @@ def test_a_recipe_on_an_array_gives_the_studys_nearest(search, measure):
     exec(results.answers["DATA"].recipe, scope := {"records": queries, "collection": documents, "apart": apart})
     first = scope["found"].query("rank == 1")
     assert (first["id"] == first["neighbour"]).mean() == results.answers["DATA"].ranking[0].mean
+
+
+def test_a_label_is_no_part_of_a_text_in_any_function(root):
+    frame = pd.read_csv(root / "examples/messages.csv").rename(columns={"topic": "label"})
+    matrix = simlab.distances(frame, measure="tfidf-words") + np.diag(np.full(len(frame), np.inf))
+    assert simlab.nearest(frame, measure="tfidf-words", k=1)["distance"].to_numpy() == pytest.approx(matrix.min(axis=1))
+    names = pd.DataFrame({"label": ["red oak", "red oaks", "white ash"], "town": ["Ely", "Rye", "Ely"]})
+    assert simlab.nearest(names, measure="indel", k=1)["neighbour"][0] == 1
+
+
+def test_a_search_uses_the_pairwise_of_a_subclass():
+    class Squared(type(simlab.get_measure("tfidf-chars"))):
+        def pairwise(self, a, b):
+            return super().pairwise(a, b) ** 2
+
+    plain, squared = (simlab.nearest(["ash", "ashen", "elm"], measure=it, k=1) for it in ("tfidf-chars", Squared))
+    assert squared["distance"].to_numpy() == pytest.approx(plain["distance"] ** 2)
+
+
+@pytest.mark.parametrize(
+    "measure", ["auto:local=2", "auto:measure=bm25", "auto:measure=indel:local=2", "auto:measure=hvdm"]
+)
+def test_auto_takes_no_option_that_it_would_drop(root, measure):
+    with pytest.raises(InputError, match=r"local scaling|only searches|learns from labels"):
+        run_study(root / "examples/customers.csv", matches="person", measures=measure)
+
+
+def test_a_folder_of_queries_and_documents_obeys_drop_and_is_no_set_of_texts(folder, root):
+    shutil.copytree(root / "examples/questions", "titled")
+    corpus = pd.read_json("titled/corpus.jsonl", lines=True)
+    corpus.assign(title=np.roll(corpus["text"], 1)).to_json("titled/corpus.jsonl", orient="records", lines=True)
+    corpus.drop(columns="title", errors="ignore").to_json("plain.jsonl", orient="records", lines=True)
+    misled, dropped, other = (
+        run_study("titled", measures="bm25", **how).answers["TITLED"].ranking[0].mean
+        for how in ({}, {"drop": "title"}, {"against": "plain.jsonl"})
+    )
+    assert misled < dropped == other
+    with pytest.raises(InputError, match="holds queries and documents"):
+        simlab.nearest("titled")

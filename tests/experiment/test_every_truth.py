@@ -249,3 +249,8 @@ def test_the_report_of_one_cell_still_draws_each_measures_embedding(rng):
     results = run_study(rng.normal(size=(40, 3)), np.arange(40) % 2, measures=["euclidean", "cosine"])
     titles = [axes.get_title() for axes in results.figures("embeddings")["data_pcoa"].figure.axes]
     assert (list(results.results), [it.split()[0] for it in titles]) == (["DATA_KNN_None"], ["euclidean", "cosine"])
+
+
+def test_a_study_in_which_no_measure_can_run_ends_with_the_reason(cli):
+    ran = cli(STUDIES["matches"], "--measure", "auto", "--memory", 0.0001)
+    assert (ran.status, "auto: Learning the weights needs a memory budget" in ran.err, ran.files) == (2, True, [])
