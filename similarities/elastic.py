@@ -29,7 +29,7 @@ class OnSeries(Measure):
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         as_series(records)
-        return self
+        return super().fit(records, labels)
 
     def _learns(self, records: Records) -> bool:
         return self._overrides_fit(OnSeries.fit)

@@ -69,6 +69,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         """Learn what the measure needs. It is only ever shown training records."""
+        object.__setattr__(self, "fitted_", True)  # A subclass may be a frozen dataclass.
         return self
 
     def encode(self, records: Records) -> np.ndarray:

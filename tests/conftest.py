@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -85,3 +86,29 @@ def spawn(folder):
     for process in started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture(scope="session")
+def wait_for():
+    def wait(condition):
+        deadline = time.monotonic() + 120
+        while not (found := condition()):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        return found
+
+    return wait
+
+
+@pytest.fixture
+def cluster(spawn, wait_for, tmp_path_factory):
+    """The address of a Dask scheduler, and its two workers. They cannot import the user's files."""
+    elsewhere = tmp_path_factory.mktemp("cluster")
+    local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    with (elsewhere / "log").open("w") as log:
+        options = {"cwd": elsewhere, "stdout": log}
+        spawn("-m", "dask", "scheduler", *local, "--port", 0, "--scheduler-file", "address.json", **options)
+        file = elsewhere / "address.json"
+        address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+        worker = "-m", "dask", "worker", address, *local, "--nthreads", 1, "--no-nanny"
+        return address, [spawn(*worker, **options) for _ in "ab"]

@@ -38,7 +38,7 @@ def assemble(sets: Sequence[Contents], options: ReadOptions, keeps_columns: bool
         options = replace(options, group=None)
     in_tables = not isinstance(sets[0].labels, np.ndarray) if options.labelled else all(map(_is_whole_table, sets))
     data = _from_tables(sets, options, prune) if in_tables else _from_records(sets, options, prune)
-    data = _parsed(data, by_scaffold) if data.kind.name == "molecules" else data
+    data = _parsed(data, by_scaffold, options.labelled) if data.kind.name == "molecules" else data
     data = _as_images(data, options.shape) if options.shape else data
     if options.kind and data.kind.name not in (options.kind, "ids"):
         records, notices = _of_kind(data.records, options)
@@ -86,7 +86,7 @@ def _lacks(found: Contents, column: str) -> bool:
     return not (isinstance(found.records, pd.DataFrame) and matches(list(map(str, found.records.columns)), column))
 
 
-def _parsed(data: Data, by_scaffold: bool) -> Data:
+def _parsed(data: Data, by_scaffold: bool, is_split: bool) -> Data:
     """Without the SMILES that are no molecules."""
     if len(odd := np.flatnonzero([molecule(each) is None for each in np.asarray(data.records)])):
         named = listing([f"{data.record_name(int(row))} {np.asarray(data.records)[row][:30]!r}" for row in odd], 12)
@@ -98,7 +98,7 @@ def _parsed(data: Data, by_scaffold: bool) -> Data:
     if by_scaffold:
         return replace(data, groups=pd.factorize(scaffolds(data.records))[0], grouped_by=SCAFFOLD)
     hint = f"To score on scaffolds that training has not seen, add --group {SCAFFOLD}."
-    return data if data.grouped_by else data.noted(hint)
+    return data.noted(hint) if is_split and not data.grouped_by else data
 
 
 def _of_kept(data: Data, values: list[np.ndarray | None]) -> np.ndarray | None:
@@ -155,7 +155,9 @@ def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -
     """Records with any labels in an array. Those go through the table reader, which drops and doubts as for any."""
     records, notices = zip(*(_of_kind(_native(each.records), options) for each in sets), strict=True)
     kind = kind_of(records[0])
-    if len({(kind_of(each), each.shape[1:]) for each in records}) > 1 or not all(each.size for each in records):
+    if (other := kind_of(records[-1])) is not kind:
+        raise InputError(f"The two sets of records are {kind.name} and {other.name}. Give both in one form.")
+    if len({each.shape[1:] for each in records}) > 1 or not all(each.size for each in records):
         raise InputError(f"Expected two sets of records of one shape, not {listing(x.shape for x in records)}.")
     labels = [{LABEL: _one_each(np.asarray(it.labels), len(it.records))} if options.labelled else {} for it in sets]
     if kind.name == "tables" or (kind.name == "vectors" and not options.bare_arrays):

@@ -38,7 +38,7 @@ def from_tables(
     With `prune`, columns that are empty, constant or like identifiers are left out.
     So are those `aside`, unless the options name them.
     """
-    table = stacked(tables)
+    table = stacked(tables, every_column=not options.labelled)
     table = types.without_words(table, options.missing) if options.missing else table
     names = list(table.columns)
     label = find_label(names, options.label) if options.labelled else None
@@ -80,6 +80,9 @@ def from_tables(
         dates = order.date_columns(table.drop(columns=labels), options)
     faults = checks.useless_columns(typed, numeric | categorical, notes, () if options.time else dates) if prune else {}
     typed = {name: column for name, column in typed.items() if name not in faults}
+    in_each = set.intersection(*({name.casefold() for name in _column_names(it)} for it in tables))
+    if unshared := [name for name in typed if name.casefold() not in in_each]:
+        raise InputError(f"Only one of the two sets has {listing(unshared)}. Give it to both, or name it in --drop.")
     cautions = (checks.leaking_columns(typed, strata.codes) if prune and label else {}) | cautions
     identifiers = [name for name, fault in faults.items() if fault in (checks.IDENTIFIER, checks.DAILY)]
     identifiers += [
@@ -239,21 +242,25 @@ def _find_role(
     return found.pop() if found else None
 
 
-def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """One table under the first one's column names, each row indexed by its place in its own."""
+def _column_names(table: pd.DataFrame) -> list[str]:
+    return [" ".join(str(name).split()) or f"column {i}" for i, name in enumerate(table.columns, 1)]
+
+
+def stacked(tables: Sequence[pd.DataFrame], every_column: bool = False) -> pd.DataFrame:
+    """One table with the first one's columns, or with `every_column`. Each row is indexed by its place in its own."""
     tidy: list[pd.DataFrame] = []
     for table in tables:
-        names = [" ".join(str(name).split()) or f"column {i}" for i, name in enumerate(table.columns, 1)]
+        names = _column_names(table)
         if tidy:
             spelling = {name.casefold(): name for name in tidy[0].columns}
             names = [name if name in tidy[0] else spelling.get(name.casefold(), name) for name in names]
-            if absent := [name for name in tidy[0].columns if name not in names]:
+            if not every_column and (absent := [name for name in tidy[0].columns if name not in names]):
                 raise InputError(f"The test table lacks {listing(absent)}. Give it the training table's columns.")
         if repeated := list(pd.Index(names)[pd.Index(names).duplicated()]):
             raise InputError(f"Two columns are called {repeated[0]!r}. Rename one.")
         tidy.append(table.set_axis(names, axis=1).reset_index(drop=True))
     declared = [name for name, dtype in tidy[0].dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
-    whole = pd.concat([table[tidy[0].columns] for table in tidy])
+    whole = pd.concat(tidy if every_column else [table[tidy[0].columns] for table in tidy])
     return whole.astype(dict.fromkeys(declared, "category")) if declared and len(tidy) > 1 else whole
 
 

@@ -228,7 +228,8 @@ def encoded(measure: Measure, records: Records) -> np.ndarray:
         raise MeasureError(f"encode gave shape {rows.shape} for {len(records)} records. It must give a row each.")
     points = np.concatenate([row.values for row in rows[:100]])[None] if sparse.is_sparse(rows) else rows
     if measure._power is not None and not (points.ndim == 2 and np.isfinite(points.sum(dtype=float))):
-        raise MeasureError("encode must give a row of finite numbers for each record. Fill in missing values.")
+        cure = "Fill in missing values, or give the records as a table, whose gaps a built-in measure fills."
+        raise MeasureError(f"encode must give a row of finite numbers for each record. {cure}")
     if measure._power == 2 and len(rows) > 1:
         size = np.abs(points[:100]).max(initial=0) or 1
         if not 1e-140 < size < 1e140:

@@ -88,7 +88,7 @@ class Function(Measure):
                 self.choose_form(records)
             coders = {name: self._coder(name, values) for name, values in table_columns(records).items()}
             self.encoding_ = Encoding(coders, frozenset(self._layouts))
-        return self
+        return super().fit(records, labels)
 
     def _codes_columns(self, records: Records) -> bool:
         """A bare array is passed on as it is, unless it is to be rescaled."""
@@ -100,6 +100,7 @@ class Function(Measure):
             return self
         scaled = copy.deepcopy(self)
         scaled.scale = scale  # Its parameters are the function's own.
+        scaled.__dict__ = {name: value for name, value in vars(scaled).items() if not name.endswith("_")}
         return scaled
 
     def _takes_scale(self, records: Records) -> bool:

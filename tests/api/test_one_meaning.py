@@ -43,6 +43,11 @@ def by_name(a, b):
     return abs(a["age"] - b["age"]) + abs(a["seen"] - b["seen"]) / 30 + (a["job"] != b["job"])
 
 
+class Largest(simlab.Measure):
+    def pairwise(self, a, b):
+        return np.abs(a[:, None] - b).max(axis=2)
+
+
 def table(rng):
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(9, size=N) * 11, "D")
     return pd.DataFrame(
@@ -350,3 +355,29 @@ def test_a_folder_of_queries_and_documents_obeys_drop_and_is_no_set_of_texts(fol
     assert misled < dropped == other
     with pytest.raises(InputError, match="holds queries and documents"):
         simlab.nearest("titled")
+
+
+@pytest.mark.parametrize("measure", ["hamming", "dtw", "gower", "canberra", Largest])
+def test_a_fitted_measure_takes_a_table_as_it_is_even_if_it_learns_nothing(rng, measure):
+    frame = pd.DataFrame({"age": np.arange(20.0, 50), "same": 1.0, "weight": rng.normal(size=30)})
+    fitted = simlab.get_measure(measure).fit(frame)
+    expected = [[fitted(a, b) for _, b in frame[:3].iterrows()] for _, a in frame[:3].iterrows()]
+    assert simlab.distances(frame, measure=fitted)[:3, :3] == pytest.approx(np.array(expected))
+
+
+def test_a_function_that_was_fitted_is_fitted_again_on_a_scale(rng):
+    X = rng.normal(size=(9, 2)) * [1, 50]
+    fitted = simlab.get_measure(apart).fit(X)
+    assert simlab.distances(X, measure=fitted, scale="range") == pytest.approx(
+        simlab.distances((X - X.min(axis=0)) / np.ptp(X, axis=0), measure=apart)
+    )
+
+
+@pytest.mark.parametrize("function", [simlab.distances, simlab.nearest])
+def test_a_column_that_only_one_table_has_is_refused_until_it_is_dropped(rng, function):
+    wide = pd.DataFrame(rng.normal(size=(30, 3)), columns=["a", "b", "c"])
+    narrow = wide[["b", "a"]].rename(columns=str.upper)
+    for sets in (narrow, wide), (wide, narrow):
+        with pytest.raises(InputError, match="Only one of the two sets has c"):
+            function(*sets)
+        assert np.array(function(*sets, drop="c")) == pytest.approx(np.array(function(narrow, narrow)))

@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 import signal
-import time
 import tracemalloc
 from pathlib import Path
 
@@ -78,21 +77,12 @@ def test_each_truth_has_a_study_here():
     assert STUDIES.keys() == TRUTHS.keys()
 
 
-@pytest.fixture(scope="module")
-def scheduler():
-    from distributed import LocalCluster
-
-    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
-        yield cluster.scheduler_address
-
-
 @pytest.mark.parametrize("truth", STUDIES)
-def test_a_killed_study_resumes_and_is_then_reused(cli, spawn, root, truth):
+def test_a_killed_study_resumes_and_is_then_reused(cli, spawn, root, wait_for, truth):
     Path("hold").mkdir()
-    process, deadline = spawn(root / "run.py", *command(truth).split(), "--jobs", 1), time.monotonic() + 120
-    while not Path("hold/held").exists():
-        assert (process.poll(), time.monotonic() < deadline) == (None, True)
-        time.sleep(0.05)
+    process = spawn(root / "run.py", *command(truth).split(), "--jobs", 1)
+    wait_for(lambda: Path("hold/held").exists() or process.poll() is not None)
+    assert process.poll() is None
     process.send_signal(signal.SIGKILL)
     process.wait()
     shutil.rmtree("hold")
@@ -102,9 +92,9 @@ def test_a_killed_study_resumes_and_is_then_reused(cli, spawn, root, truth):
     assert numbers(resumed.saved) == numbers(again.saved) == numbers(cli(command(truth), "--no-cache").saved)
 
 
-def test_one_job_two_jobs_and_dask_give_the_same_numbers(cli, scheduler):
+def test_one_job_two_jobs_and_dask_give_the_same_numbers(cli, cluster):
     for truth in STUDIES:
-        ways = ["--jobs", 1], ["--jobs", 2], ["--scheduler", scheduler]
+        ways = ["--jobs", 1], ["--jobs", 2], ["--scheduler", cluster[0]]
         first, *others = runs = [cli(command(truth), "--no-cache", *way) for way in ways]
         assert [each.status for each in runs] == [0, 0, 0], truth
         assert [numbers(each.saved) for each in others] == [numbers(first.saved)] * 2, truth

@@ -2,7 +2,6 @@ import errno
 import json
 import re
 import signal
-import time
 from pathlib import Path
 
 import pytest
@@ -45,20 +44,12 @@ def left(ran):
     return int(re.search(r"with (\d+) left", ran.out)[1])
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
-
-
 def held():
     return [int(path.name.removeprefix("hold")) for path in Path().glob("hold?*")]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_run_resumes_with_the_same_numbers(cli, spawn, root, stop):
+def test_a_stopped_run_resumes_with_the_same_numbers(cli, spawn, root, wait_for, stop):
     Path("hold").mkdir()
     process = spawn(root / "run.py", *STUDY.split(), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_for(held)
@@ -139,17 +130,8 @@ def test_a_measure_that_kills_its_process_fails_alone(cli):
     assert [cell["status"] for cell in ran.saved["results"]["PATIENTS_KNN_None"].values()] == ["ok", "failed"]
 
 
-def test_a_cluster_equals_the_local_run_though_a_worker_is_killed(cli, spawn, root, tmp_path_factory):
-    elsewhere = tmp_path_factory.mktemp("cluster")  # Its processes cannot import the user's files.
-    local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-    with (elsewhere / "log").open("w") as log:
-        options = {"cwd": elsewhere, "stdout": log}
-        spawn("-m", "dask", "scheduler", *local, "--port", 0, "--scheduler-file", "address.json", **options)
-        file = elsewhere / "address.json"
-        address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
-        workers = [
-            spawn("-m", "dask", "worker", address, *local, "--nthreads", 1, "--no-nanny", **options) for _ in "ab"
-        ]
+def test_a_cluster_equals_the_local_run_though_a_worker_is_killed(cli, spawn, root, cluster, wait_for):
+    address, workers = cluster
     Path("hold").mkdir()
     process = spawn(root / "run.py", *STUDY.split(), "--scheduler", address)
     wait_for(lambda: len(held()) == 2)

@@ -128,5 +128,5 @@ def test_a_moved_results_file_finds_the_files_that_moved_with_it(cli, folder, pa
     patients.head(99).to_csv("patients.csv", index=False)  # Another file now has its old place.
     figures = load_results(shutil.move(file, moved)).figures("nearest")
     drawn = figures["patients_nearest"]
-    assert [axes.get_title("left") for axes in drawn.figure.axes] == ["mine (yours)", "gower"]
+    assert [text.get_text() for text in drawn.figure.axes[0].texts[:2]] == ["mine (yours)", "gower"]
     assert f"nearest to id {patients['patient_id'][0]}, line 2," in drawn.title
