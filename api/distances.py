@@ -8,21 +8,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from simlab.api.inputs import Given
-from simlab.api.records import source_of, study_of, tell_notes
+from simlab.api.records import CHECKED, refuse_similarity, source_of, study_of, tell_notes
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.experiment.planning.measures import named_measures
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, listing
 from simlab.similarities.engine.resources import Resources, own_threads_only, resources
-from simlab.similarities.engine.space import Space, encoded
+from simlab.similarities.engine.space import Space, encoded, is_users
 from simlab.similarities.faults import ROUNDING
 from simlab.similarities.lookup import Metric, get_measure
 from simlab.similarities.measure import ONLY_SEARCHES, Measure
 from simlab.truths.truth import READING, names
 from simlab.truths.unlabelled import Unlabelled
-
-CHECKED = 8
-"""The records whose distances are also computed the other way round, in case a user's measure is not symmetric."""
 
 
 def distances(
@@ -58,6 +55,7 @@ def distances(
         built = copy.deepcopy(built)
         built._adapt_to_dataset(_together(sets))
         built.fit(sets[-1], None if labels is None else np.asarray(labels))
+    refuse_similarity(built, sets[-1])
     return matrix_between(built, *sets)
 
 
@@ -66,7 +64,7 @@ def matrix_between(fitted: Measure, records: Records, others: Records | None = N
     # The caller asked for the whole matrix, so a study's budget does not limit it.
     memory = max(resources().memory, 64 * len(space) * len(space.columns))
     with Resources(resources().threads, memory).applied(), own_threads_only():
-        if space.square and fitted._may_round_below_zero:
+        if space.square and is_users(fitted):
             some = Space(fitted, space.rows[:CHECKED], space.rows[:CHECKED]).matrix
             if not np.allclose(some, some.T, atol=ROUNDING):
                 raise InputError(

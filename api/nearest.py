@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.api.inputs import Given
-from simlab.api.records import source_of, study_of, tell_notes
+from simlab.api.records import refuse_similarity, source_of, study_of, tell_notes
 from simlab.data.collection import Collection, entities_of, load_collection
 from simlab.experiment.planning.measures import named_measures
 from simlab.experiment.planning.study import Study
@@ -110,7 +110,11 @@ def _finder(study: Study, collection: Collection, fitting: np.ndarray) -> Finder
         if reason := "It learns from labels." if measure.uses_labels else measure.unsuited(data.records):
             raise InputError(f"The measure cannot serve these records. {reason}")
         measure._adapt_to_dataset(data.records)
-    return Finder.fitted(measures, data.take(fitting), study.seed)
+    records = data.take(fitting)
+    finder = Finder.fitted(measures, records, study.seed)
+    for measure in finder.measures:
+        refuse_similarity(measure, records)
+    return finder
 
 
 @contextmanager

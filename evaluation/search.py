@@ -24,6 +24,7 @@ from simlab.similarities.faults import as_measure_error
 from simlab.similarities.measure import Measure
 
 C = TypeVar("C")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -87,19 +88,11 @@ class Search:
     stage: int = 0
 
     def run(self, candidates: Sequence[C], validate: Callable[[C], Candidate]) -> Iterator[Candidate]:
-        """An entry for each candidate that suits the records. If none does, the first one's reason is raised."""
-        refusals = []
-        for candidate in candidates:
-            try:
-                entry = validate(candidate)
-            except Skip as refusal:
-                refusals.append(refusal)
-                continue
+        """An entry for each candidate that suits the records."""
+        for _, entry in suited(candidates, validate):
             scores = entry.validated.scores
             self.tried.append(Tried(as_text(entry.params), list(scores), list(scores.values()), self.stage))
             yield entry
-        if refusals and len(refusals) == len(candidates):
-            raise refusals[0]
 
     def among(self, rows: np.ndarray) -> "Search":
         """A further stage of this search, on some of the records."""
@@ -183,6 +176,18 @@ def tune_k(
 ) -> int:
     """The best k among the rows of a square space."""
     return Validation(labels, tuning.ks, tuning.score, groups, tuning.ties, timeline=timeline).leaving_out(space).k
+
+
+def suited(candidates: Sequence[C], attempt: Callable[[C], T]) -> Iterator[tuple[C, T]]:
+    """Each candidate that suits the records, with what it gave. If none does, the first one's reason is raised."""
+    refusals = []
+    for candidate in candidates:
+        try:
+            yield candidate, attempt(candidate)
+        except Skip as refusal:
+            refusals.append(refusal)
+    if refusals and len(refusals) == len(candidates):
+        raise refusals[0]
 
 
 def combinations_of(grid: Mapping[str, Sequence[object]]) -> list[dict[str, object]]:

@@ -1,4 +1,4 @@
-"""The one finder of nearest records. Studies of relevance and of matches use it, and so do `nearest` and `link`."""
+"""Each query's nearest records in a collection, for studies of relevance and matches, `nearest` and `link`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field

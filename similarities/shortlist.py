@@ -145,6 +145,7 @@ def _cosines(vectorizer: TfidfVectorizer, cells: np.ndarray, first: np.ndarray, 
 
 
 def _locally_scaled(values: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """As `Index` scales distances, but for a column's similarities, which are known only for the listed pairs."""
     return np.asarray(2 * values - _top(values, first)[first] - _top(values, second)[second])
 
 

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import joblib
@@ -19,7 +20,7 @@ from simlab.evaluation.details import Details
 from simlab.evaluation.evidence import GUESS, Evidence
 from simlab.evaluation.paired import Contributions
 from simlab.evaluation.score import Score, get_score
-from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, with_params
+from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, suited, with_params
 from simlab.evaluation.steps import Step
 from simlab.evaluation.trial import Trial
 from simlab.lib import InputError, listing
@@ -48,7 +49,7 @@ class Judged(WithoutLabels, Generic[T]):
     case: ClassVar[str] = "cases"
     unit: ClassVar[str] = ""
     """What the evidence is counted in, if not in cases."""
-    fitted_on: ClassVar[str] = "all the records, without the judgements"
+    fitted_on: str = "all the records, without the judgements"
     items: np.ndarray
     """A row for each case, of the things that it may share with others, numbered from 0."""
     scored_by: Score
@@ -166,18 +167,19 @@ class Judged(WithoutLabels, Generic[T]):
 
     def evaluate_measure(self, measure: Measure, data: Data) -> Evaluated:
         """Of a measure that is not yet fitted, with each combination of its grid as a candidate."""
-        combinations = combinations_of(measure.grid_to_tune)
         if isinstance(measure, Auto):
-            evaluated = self.evaluate_auto(measure.grid_to_tune, data)
-        else:
-            evaluated = self._evaluate_each([with_params(measure, params) for params in combinations], data)
-        return structs.replace(evaluated, candidates=list(map(as_text, combinations)))
+            return self.evaluate_auto(measure.grid_to_tune, data)
+        return self._evaluate_each(measure.grid_to_tune, partial(with_params, measure), data)
 
     def evaluate_auto(self, grid: Grid, data: Data) -> Evaluated:
-        return self._evaluate_each([get_measure(str(name)) for name in grid["measure"]], data)
+        return self._evaluate_each(grid, lambda params: get_measure(str(params["measure"])), data)
 
-    def _evaluate_each(self, candidates: Sequence[Measure], data: Data) -> Evaluated:
-        return self.evaluate([self.find(fitted_copy(each, data.take(self.fitting)), data) for each in candidates])
+    def _evaluate_each(self, grid: Grid, candidate: Callable[[dict[str, object]], Measure], data: Data) -> Evaluated:
+        def find(params: dict[str, object]) -> T:
+            return self.find(fitted_copy(candidate(params), data.take(self.fitting)), data)
+
+        combinations, found = zip(*suited(combinations_of(grid), find), strict=True)
+        return structs.replace(self.evaluate(found), candidates=list(map(as_text, combinations)))
 
     def folds(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Masks of training and scored cases. Each case is scored once, and shares no item with those that train."""

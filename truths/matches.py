@@ -185,7 +185,8 @@ class Matches(Searches[Neighbours]):
             return shortlist.learn(self.hits(shortlist.indices), self.among(shortlist.indices, rows))
 
         found = self._held_out(lambda rows: list(map(shortlist.ranked, learned(rows))))
-        return structs.replace(found, weights=learned(np.ones(len(self.ours), bool))[mode(found.picks)])
+        weights = learned(np.ones(len(self.ours), bool))[mode(found.picks)]
+        return structs.replace(found, weights=weights, candidates=[{"weighting": each} for each in WEIGHTINGS])
 
     @property
     def auto_description(self) -> str:

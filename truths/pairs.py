@@ -88,10 +88,13 @@ class Ratings(Pairs):
         return "A good measure puts the pairs that were rated most alike nearest together."
 
     @property
+    def _is_inline(self) -> bool:
+        return self.data.names is None and not self.data.given
+
+    @property
     def fitting(self) -> np.ndarray:
         """Texts that stand in the file itself count as often as they stand there."""
-        is_inline = self.data.names is None and not self.data.given
-        return self.listed.rows.ravel() if is_inline else super().fitting
+        return self.listed.rows.ravel() if self._is_inline else super().fitting
 
     @property
     def _is_binary(self) -> bool:
@@ -108,6 +111,8 @@ class Ratings(Pairs):
 
     def prepare(self, asked: Score | None, seed: int) -> None:
         super().prepare(asked, seed)
+        if self._is_inline:
+            self.fitted_on = "both records of every pair, without the judgements"
         if self.scored_by is AP and not self._is_binary:
             raise InputError("--score ap needs ratings of 1 and 0. Use spearman.")
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 from scipy.sparse import csr_array
 
 from simlab.data.collection import Collection, load_collection
@@ -106,7 +107,8 @@ class Relevance(Searches[ByQuery]):
         if not (parts and self.is_text):
             return super().evaluate_auto(grid, data)
         finder = Finder.fitted([get_measure(str(name)) for name in parts], data.take(self.fitting), self.seed)
-        return self.evaluate(self._searched(finder, data), first_is_default=True)
+        evaluated = self.evaluate(self._searched(finder, data), first_is_default=True)
+        return structs.replace(evaluated, candidates=[{"measure": str(each)} for each in grid["measure"]])
 
     def auto_as_python(self, usual: Mapping[str, str]) -> str:
         parts = usual["measure"].split(BLEND)

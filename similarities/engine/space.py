@@ -183,7 +183,7 @@ class Space:
         return int(np.clip(room // (len(self.columns) * copies), 1, 512))
 
     def _compute(self, a: np.ndarray, b: np.ndarray | None = None) -> np.ndarray:
-        if foreign := _is_foreign(self.measure.pairwise):
+        if _is_foreign(self.measure.pairwise):
             a, b = copy.copy(a), copy.copy(a if b is None else b)
         with as_measure_error():
             block = kernels.floats(self.measure._triangle(a) if b is None else self.measure.pairwise(a, b))
@@ -193,7 +193,7 @@ class Space:
                 f"pairwise gave shape {block.shape} for {len(a)} and {len(b)} rows. "
                 "It must give one distance for each pair."
             )
-        if (foreign or self.measure._may_round_below_zero) and block.min(initial=0) < 0:
+        if is_users(self.measure) and block.min(initial=0) < 0:
             block = np.where((block < 0) & (block > -ROUNDING), 0.0, block)
         return self._rounded(block)
 
@@ -202,6 +202,11 @@ class Space:
             value = distances[~(np.isfinite(distances) & (distances >= 0))][0]
             raise MeasureError(f"The measure gave {value:g} for a pair. A distance is finite and not negative.")
         return distances
+
+
+def is_users(measure: Measure) -> bool:
+    """Whether its values come from a user's code or file, and so need checking."""
+    return measure._may_round_below_zero or _is_foreign(measure.pairwise)
 
 
 def _is_foreign(method: object) -> bool:

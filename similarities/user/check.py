@@ -99,15 +99,13 @@ def probe(
     if not np.isfinite(d).all():
         i, j, records = pair(~np.isfinite(d))
         refuse(f"gives {d[i, j]} for {records}", "Guard against 0/0, log(0) and missing values, which are NaN.")
-    rounding = min(ROUNDING, 0.01 * np.abs(d).max())
-    diagonal, noise = np.diag(d), max(rounding, 1e-6 * np.median(np.abs(d[d != 0]) if d.any() else 0))
-    own_is_largest = (d <= diagonal[:, None] + noise).mean() > 0.9 and np.ptp(d) > 0
-    if own_is_largest and is_similarity:
+    diagonal, (rounding, noise) = np.diag(d), _tolerances(d)
+    if is_similarity and _own_is_largest(d):
         refuse(
             "is said to be a similarity, but looks like a distance: records are least like themselves",
             "Take it out of --similarity or, if it is one, give it each record's similarity with itself.",
         )
-    if own_is_largest and np.abs(diagonal).max() > noise:
+    if looks_like_similarity(d):
         i, j, records = pair(d == d.min())
         refuse(
             f"looks like a similarity: it gives {d[i, i]:g} for {data.record_name(chosen[i])} and itself, "
@@ -163,6 +161,21 @@ def probe(
     if is_similarity and _distinct(d) < _distinct(_distances(unwrapped(tried), rows, rows)) / 2:
         cautions += (f"Many of {name}'s values are so far below its largest that they tie. Give their logarithms.",)
     return Probed(whole, rows, d, cautions)
+
+
+def looks_like_similarity(d: np.ndarray) -> bool:
+    """From a measure's values among some records."""
+    return _own_is_largest(d) and bool(np.abs(np.diag(d)).max() > _tolerances(d)[1])
+
+
+def _own_is_largest(d: np.ndarray) -> bool:
+    return bool((d <= np.diag(d)[:, None] + _tolerances(d)[1]).mean() > 0.9 and np.ptp(d) > 0)
+
+
+def _tolerances(d: np.ndarray) -> tuple[float, float]:
+    """How far below 0 rounding may take a distance, and how far apart it may put two that are equal."""
+    rounding = min(ROUNDING, 0.01 * np.abs(d).max())
+    return rounding, max(rounding, 1e-6 * np.median(np.abs(d[d != 0]) if d.any() else 0))
 
 
 def _ends_process(measure: Measure, data: Data, rows: np.ndarray) -> bool:

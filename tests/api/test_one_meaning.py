@@ -381,3 +381,18 @@ def test_a_column_that_only_one_table_has_is_refused_until_it_is_dropped(rng, fu
         with pytest.raises(InputError, match="Only one of the two sets has c"):
             function(*sets)
         assert np.array(function(*sets, drop="c")) == pytest.approx(np.array(function(narrow, narrow)))
+
+
+class Likeness(Largest):
+    def pairwise(self, a, b):
+        return cdist(a, b, likeness)
+
+
+@pytest.mark.parametrize("likeness", [likeness, Likeness])
+def test_a_similarity_that_is_not_declared_is_refused_by_every_function(rng, likeness):
+    X = rng.normal(size=(20, 2))
+    for function, options in (simlab.distances, {}), (simlab.nearest, {}), (simlab.link, {"threshold": 0.5}):
+        with pytest.raises(InputError, match="looks like a similarity"):
+            function(X, measure=likeness, **options)
+    found = simlab.nearest(X, measure=likeness, k=1, similarity=True)
+    assert found["neighbour"].equals(simlab.nearest(X, measure=apart, k=1)["neighbour"])

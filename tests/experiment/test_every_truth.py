@@ -244,3 +244,20 @@ def test_the_report_of_one_cell_still_draws_each_measures_embedding(rng):
 def test_a_study_in_which_no_measure_can_run_ends_with_the_reason(cli):
     ran = cli(STUDIES["matches"], "--measure", "auto", "--memory", 0.0001)
     assert (ran.status, "auto: Learning the weights needs a memory budget" in ran.err, ran.files) == (2, True, [])
+
+
+@pytest.mark.parametrize("truth", [each for each in STUDIES if each != "unlabelled"])
+def test_a_candidate_that_does_not_suit_the_records_is_passed_over(cli, truth):
+    Path("picky.py").write_text(
+        "from simlab.lib import Skip\nfrom mine import mine\n\n"
+        "class picky(mine):\n"
+        "    def __init__(self, q=1): self.q = q\n"
+        "    def fit(self, records, labels=None):\n"
+        "        if self.q == 2: raise Skip('Not this one.')\n"
+        "        return self\n"
+    )
+    plain, tuned = (cli(f"{STUDIES[truth]} --rivals none --measure picky.py:picky:q={q}") for q in ("1,3", "1,2,3"))
+    [[expected], [found]] = (
+        [it["ranking"][0]["mean"] for it in ran.saved["answers"].values()] for ran in (plain, tuned)
+    )
+    assert (tuned.status, found) == (0, expected)
