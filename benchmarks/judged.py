@@ -95,7 +95,7 @@ def verdict(study, rng, noises):
     truth, measures = study(rng, noises)
     truth.prepare(None, 0)
     sums = {name: truth.evaluate(each).contributions for name, each in zip("ab", measures, strict=True)}
-    return Family([truth.by_case(sums)]).judge([("a", "b")])[0].verdict
+    return Family(truth.by_case(sums)).judge([("a", "b")])[0].verdict
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Testing many gaps at once, by one or two scores, with one chance of ALPHA over them all."""
+"""Testing many gaps in one score at once, with one chance of ALPHA over them all."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -17,17 +17,15 @@ MOST_SIMULATED = 8_000_000
 
 @dataclass(frozen=True)
 class Family:
-    """The first evidence is by the chosen score. Any other is by a second score of the same predictions."""
-
-    contributions: Sequence[Contributions]
+    contributions: Contributions
 
     def judge(self, pairs: Sequence[Pair]) -> list[Verdict]:
-        """A verdict for each pair by each score.
+        """A verdict for each pair.
 
         It steps down: gaps whose |t| passes the 95% point of the largest |t| are settled, and the point is found again
         among the rest (Romano and Wolf, 2005).
         """
-        gaps = [each.gap(pair) for each in self.contributions for pair in pairs]
+        gaps = list(map(self.contributions.gap, pairs))
         if not gaps or self._freedom < 1:
             return [Verdict(*gap.pair, gap.mean, score=gap.score.name) for gap in gaps]
         sizes, settled_at = np.abs([gap.t for gap in gaps]), dict[int, float]()
@@ -41,23 +39,19 @@ class Family:
         return [gap.verdict(widest, settled_at.get(i)) for i, gap in enumerate(gaps)]
 
     def better_rival(self, name: str, rivals: Sequence[str], counted: Collection[str]) -> str | None:
-        """Which of the `counted` most clearly beats a measure, by Hsu's one-sided test among all its `rivals`.
-
-        A second score counts only where the chosen score points the same way.
-        """
+        """Which of the `counted` most clearly beats a measure, by Hsu's one-sided test among all its `rivals`."""
         if not counted or self._freedom < 1:
             return None
-        gaps = [each.gap((rival, name)) for each in self.contributions for rival in rivals]
-        ahead = {gap.pair for gap in gaps[: len(rivals)] if gap.t > 0 and gap.pair[0] in counted}
-        clearest = max((gap for gap in gaps if gap.pair in ahead), key=lambda gap: gap.t, default=None)
-        if clearest is None or clearest.t <= self._quantile(ALPHA):
+        gaps = [self.contributions.gap((rival, name)) for rival in rivals]
+        clearest = max((gap for gap in gaps if gap.pair[0] in counted), key=lambda gap: gap.t)
+        if clearest.t <= self._quantile(ALPHA):
             return None
         surely = clearest.t > self._quantile(ALPHA / len(gaps))  # Bonferroni's point is never lower.
         return clearest.pair[0] if surely or clearest.t > self._critical(self._simulated(gaps), ALPHA) else None
 
     @property
     def _freedom(self) -> int:
-        return self.contributions[0].freedom
+        return self.contributions.freedom
 
     def _quantile(self, tail: float) -> float:
         return float(-stdtrit(self._freedom, tail))
@@ -72,19 +66,16 @@ class Family:
         """A row of t for each gap, as they would fall together if all the measures were equally good."""
         (loadings, draws), rows = self._model, []
         for gap in gaps:
-            row = gap.score.sign * np.subtract(*(loadings[gap.score.name, name] for name in gap.pair))
+            row = gap.score.sign * np.subtract(*(loadings[name] for name in gap.pair))
             length = np.linalg.norm(row)
             rows.append(row / length if length > 1e-6 * gap.error else 0 * row)
         return np.asarray(np.array(rows) @ draws[:, : max(2000, MOST_SIMULATED // len(gaps))])
 
     @cached_property
-    def _model(self) -> tuple[dict[tuple[str, str], np.ndarray], np.ndarray]:
-        """The error of each measure's mean by each score, as its loadings on independent draws; and those draws."""
-        residuals = {
-            (it.score.name, name): it.by_item(it.residuals(sums))
-            for it in self.contributions
-            for name, sums in it.sums.items()
-        }
+    def _model(self) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """The error of each measure's mean, as its loadings on independent draws; and those draws."""
+        found = self.contributions
+        residuals = {name: found.by_item(found.residuals(sums)) for name, sums in found.sums.items()}
         loadings = np.transpose(np.linalg.qr(np.transpose(list(residuals.values())), mode="r"))
         rng = np.random.default_rng(0)
         spread = np.sqrt(rng.chisquare(self._freedom, DRAWS) / self._freedom)

@@ -14,6 +14,7 @@ from simlab.experiment.results.procedure import MeasureProcedure, Procedure, Sea
 from simlab.lib import count
 from simlab.report import MOST_IN_DETAIL, latex
 from simlab.report.citations import data_sources, key_of, measure_sources
+from simlab.report.summary import in_detail
 
 Procedures = Mapping[str, Procedure]
 WAYS = {"mean": "mean", "min": "smaller", "max": "larger"}
@@ -173,7 +174,7 @@ def _tests(results: Findings, done: Procedures) -> Iterator[str]:
     """LaTeX. A file from an earlier release names no cell, and its tests were simpler."""
     level, sure = rf"{100 * ALPHA:g}\%", rf"{100 * (1 - ALPHA):g}\%"
     tested = [name for name, answer in results.answers.items() if any(it.low is not None for it in answer.verdicts)]
-    if len(done) > MOST_IN_DETAIL:  # The paper then gives no one dataset's verdicts.
+    if not in_detail(results):  # The paper then gives no one dataset's verdicts.
         tested = []
     by_record = [name for name in tested if done[name].cell and done[name].units != "samples"]
     if tested:
@@ -200,14 +201,14 @@ def _tests(results: Findings, done: Procedures) -> Iterator[str]:
         )
     if names := [name for name in tested if done[name].second_score == "brier"]:
         where = latex.text(_where(names, done))
-        yield rf"The Brier score~\cite{{brier1950}} of the same votes was tested too{where}, within the same {level}."
+        yield rf"The Brier score~\cite{{brier1950}} of the same votes was tested too{where}, in the same way."
     if (overall := results.overall) and overall.verdicts:
         what = f"{'the logarithm of the ' if overall.ranking[0].relative else ''}mean {score_title(overall.score)}"
         yield (
             rf"Across datasets, we compared {latex.text(what)} by two-sided Wilcoxon signed-rank "
             rf"tests~\cite{{wilcoxon1945}} at the {level} level, with Pratt's handling of ties~\cite{{pratt1959}} "
             rf"and Holm's correction~\cite{{holm1979}} "
-            f"over {count(overall.tests, 'comparison')}, each on the datasets where both measures ran."
+            f"over {count(overall.tests, 'comparison')}, on the datasets where both measures ran."
         )
         if overall.subject in results.own:
             own = latex.text(_all(name for name in overall.shown if name in results.own))

@@ -6,18 +6,19 @@ from simlab.evaluation.score import score_title
 from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.results.findings import Findings
 from simlab.lib import joined, printable
-from simlab.report import MOST_IN_DETAIL, latex
+from simlab.report import latex
 from simlab.report.numbers import Numbers, p_equals
 from simlab.report.ranking import Ranking, Row
+from simlab.report.summary import in_detail
 
 MOST_LISTED = 8
+OF_THE_SUBJECT = {"worse": "was better than", "better": "was worse than"}
+"""By the verdict on a rival."""
 
 
 def outcome(results: Findings) -> str:
     """LaTeX, with a sentence a line. The cautions go above it as comments, for the author."""
-    described = (
-        [Ranking.on(results, name) for name in results.answers] if len(results.answers) <= MOST_IN_DETAIL else []
-    )
+    described = [Ranking.on(results, name) for name in in_detail(results) if name in results.answers]
     if results.overall:
         described.append(Ranking(results, results.overall))
     cautions = dict.fromkeys(latex.without_advice(it) for each in described for it in each.answer.cautions)
@@ -31,25 +32,36 @@ def _sentences(ranking: Ranking) -> Iterator[str]:
     score = f"{ranking.title} was {ranking.numbers.plain(subject.score)}"
     if len(ranking.rows) == 1:
         yield f"The {score} for {subject.name} {ranking.where}."
+        yield from [f"This may mislead, since {answer.withheld}."] if answer.withheld else []
         return
     rank = "" if ranking.dataset else f" by mean rank ({subject.standing.rank:.2f})"
     where = ranking.where[0].upper() + ranking.where[1:]
     yield f"{where}, {subject.name} ranked {ranking.place}{rank}, and its {score}."
-    for verdict, words in ("worse", "was better than"), ("better", "was worse than"):
-        for by in dict.fromkeys(row.decisive[0].score for row in ranking.rows if row.verdict == verdict):
-            found = [row.decisive[0] for row in ranking.rows if row.verdict == verdict and row.decisive[0].score == by]
-            yield f"In {score_title(by)}, it {words} {_listed(ranking, found)}."
+    for verdict, words in OF_THE_SUBJECT.items():
+        if found := [gap for gap in ranking.gaps if gap.verdict == verdict]:
+            yield f"In {score_title(answer.score)}, it {words} {_listed(ranking, found)}."
     undecided = [row for row in ranking.rows if row.gap and row.verdict == "inconclusive"]
     if gaps := _gaps(undecided, equivalent=True):
         yield f"It was within {answer.margin:g} of {_listed(ranking, gaps)}."
     if gaps := _gaps(undecided, equivalent=False):
         yield f"It was not shown to differ in {score_title(answer.score)} from {_listed(ranking, gaps)}."
     if answer.withheld:
-        yield f"These results may mislead, since {answer.withheld}."
+        yield f"We give no verdicts, since {answer.withheld}."
     elif ranking.rows[0].standing.guessing:
         yield "Even the best score was not shown to be better than guessing."
     elif len(answer.contenders) < min(len(ranking.rows), MOST_LISTED + 1):
         yield f"With {1 - ALPHA:.0%} confidence, the best of these measures is {joined(answer.contenders, 'or')}."
+    if ranking.brier_gaps:
+        yield f"In a separate test of the Brier score, {subject.name} {_by_brier(ranking)}."
+
+
+def _by_brier(ranking: Ranking) -> str:
+    clauses = [
+        f"{words} {_listed(ranking, found)}"
+        for verdict, words in OF_THE_SUBJECT.items()
+        if (found := [gap for gap in ranking.brier_gaps if gap.verdict == verdict])
+    ]
+    return ", and ".join(clauses) or "was not shown to differ from any other measure"
 
 
 def _gaps(rows: list[Row], equivalent: bool) -> list[Verdict]:

@@ -7,20 +7,21 @@ import numpy as np
 from simlab.evaluation.score import score_title
 from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.results.findings import Findings
-from simlab.report import MOST_IN_DETAIL, latex
+from simlab.report import latex
 from simlab.report.methods import method
 from simlab.report.names import file_stems, short
 from simlab.report.numbers import Numbers, cost, p_value
 from simlab.report.outcome import outcome
 from simlab.report.ranking import Ranking, Row
 from simlab.report.suite import Suite
+from simlab.report.summary import in_detail
 
 MOST_COLUMNS, MOST_PUBLISHED = 8, 3
 
 
 def to_latex(results: Findings) -> str:
     stems, tables = file_stems(list(results.answers)), []
-    rankings = {f"-{stems[it]}": Ranking.on(results, it) for it in stems} if len(stems) <= MOST_IN_DETAIL else {}
+    rankings = {f"-{stems[it]}": Ranking.on(results, it) for it in stems} if in_detail(results) else {}
     if results.overall:
         rankings[""] = Ranking(results, results.overall)
     for suffix, ranking in rankings.items():
@@ -43,7 +44,6 @@ def answer_table(ranking: Ranking, label: str) -> str:
     notes = [f"The measures {ranking.where}. The score is {ranking.title}{lower}."]
     if ranking.gaps:
         notes.append(_key(ranking, subject))
-    if ranking.gaps and not ranking.answer.withheld:
         why = "" if ranking.dataset else ", since no test shows another to be better"
         notes.append(f"The measures in bold could be the best{why}.")
     if any(row.uses_labels for row in ranking.rows):

@@ -8,7 +8,7 @@ from statistics import median
 from msgspec import structs
 
 from simlab.evaluation.score import score_sign, score_title
-from simlab.evaluation.verdict import Finding, Verdict
+from simlab.evaluation.verdict import OPPOSITE, Finding, Verdict
 from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.results.conclusion import Answer, Conclusion, Overall, Standing, by_rival
 from simlab.experiment.results.findings import Findings
@@ -31,8 +31,6 @@ class Row:
     """Whether it is marked as one that could be the best. None is where the scores may mislead."""
     gap: Verdict | None
     """This measure against the subject."""
-    second: Verdict | None = None
-    """The same by the Brier score, where that was judged beside the chosen one."""
 
     @property
     def name(self) -> str:
@@ -43,14 +41,8 @@ class Row:
         return self.standing.relative or self.standing.mean
 
     @property
-    def decisive(self) -> list[Verdict]:
-        """The chosen score's verdict, and the second's where it says something else."""
-        found = {each.verdict: each for each in (self.second, self.gap) if each and each.loser}
-        return [] if self.gap and self.gap.equivalent else sorted(found.values(), key=lambda it: it is not self.gap)
-
-    @property
     def verdict(self) -> Finding:
-        return self.decisive[0].verdict if self.decisive else "inconclusive"
+        return self.gap.verdict if self.gap else "inconclusive"
 
     @property
     def words(self) -> str:
@@ -59,7 +51,7 @@ class Row:
             return ""
         if self.gap.equivalent:
             return f"as good in {score_title(self.gap.score)}"
-        return ", ".join(f"{it.verdict} in {score_title(it.score)}" for it in self.decisive) or "inconclusive"
+        return f"{self.verdict} in {score_title(self.gap.score)}" if self.gap.loser else "inconclusive"
 
 
 @dataclass(frozen=True)
@@ -104,8 +96,6 @@ class Ranking:
         answer, facts = self.answer, [self.results.datasets[name].measures for name in self.datasets]
         labelled = {name for measures in facts for name, each in measures.items() if each.uses_labels}
         gaps = {rival: verdict.mirrored() for rival, verdict in answer.against(answer.subject).items()}
-        brier = answer.brier.verdicts if isinstance(answer, Answer) and answer.brier else []
-        seconds = {rival: verdict.mirrored() for rival, verdict in by_rival(brier, answer.subject).items()}
         return [
             Row(
                 answer.standing(name),
@@ -113,8 +103,7 @@ class Ranking:
                 name in answer.own,
                 name in labelled,
                 name in answer.contenders and len(answer.shown) > 1 and not answer.withheld,
-                gaps.get(name),
-                seconds.get(name),
+                None if answer.withheld else gaps.get(name),
             )
             for name, place in answer.places().items()
         ]
@@ -174,14 +163,9 @@ class Ranking:
 
     @property
     def wins_and_losses(self) -> str:
-        """'is better than 4 measures in accuracy, and worse than gower in Brier score', if there are verdicts."""
-        clauses = []
-        for word, theirs in ("better", "worse"), ("worse", "better"):
-            if found := [row.decisive[0] for row in self.rows if row.verdict == theirs]:
-                scores = joined(sorted({score_title(it.score) for it in found}, key=str.lower), "or")
-                clauses.append(f"{word} than {_some([it.measure for it in found])} in {scores}")
-        if clauses:
-            return f"is {', and '.join(clauses)}"
+        """'is better than 4 measures, and worse than gower, in accuracy', if there are verdicts."""
+        if said := _wins_and_losses(self.gaps):
+            return f"{said}{',' if ', and ' in said else ''} in {score_title(self.answer.score)}"
         if not self.gaps:
             return ""
         return f"is not shown to differ from {self.gaps[0].measure if len(self.gaps) == 1 else 'any other'}"
@@ -213,10 +197,32 @@ class Ranking:
         return f"The gap to {gap.measure} is so small that more records are unlikely to settle it."
 
     @property
+    def brier_gaps(self) -> list[Verdict]:
+        """Each rival against the subject by the Brier score, where that was tested beside the chosen score."""
+        answer = self.answer
+        if not (isinstance(answer, Answer) and answer.brier) or answer.score == "brier":
+            return []
+        found = by_rival(answer.brier.verdicts, answer.subject)
+        return [found[gap.measure].mirrored() for gap in self.gaps if gap.measure in found]
+
+    @property
+    def by_brier(self) -> str:
+        if not self.brier_gaps:
+            return ""
+        meaning = "the Brier score, which also counts how sure each vote was"
+        if not (said := _wins_and_losses(self.brier_gaps)):
+            return f"There is no clear gap in {meaning}."
+        undecided = {gap.measure for gap in self.gaps if not gap.loser}
+        sentence = f"By {meaning}, {self.answer.subject} {said}"
+        if undecided.isdisjoint(gap.measure for gap in self.brier_gaps if gap.loser):
+            return f"{sentence}."
+        return f"{sentence}: to settle by it what {score_title(self.answer.score)} cannot, use --score brier."
+
+    @property
     def sentences(self) -> list[str]:
-        """At most three."""
+        """How the subject stands, the advice, what could settle it, and what the Brier score shows."""
         standing = f"{self.headline}, and {self.wins_and_losses}." if self.wins_and_losses else f"{self.headline}."
-        return list(filter(None, [standing, self.answer.advice, self.what_would_settle]))
+        return list(filter(None, [standing, self.answer.advice, self.what_would_settle, self.by_brier]))
 
     @property
     def notes(self) -> list[str]:
@@ -254,6 +260,16 @@ class Ranking:
                 where = "" if self.dataset else f" over {count(len(both), 'dataset')}"
                 yield f"From elsewhere, not tested: {method} scores {means[0]}{where}, where {subject} has {means[1]}."
         yield " ".join(found.cautions)
+
+
+def _wins_and_losses(gaps: list[Verdict]) -> str:
+    """The subject's, from its rivals' gaps to it."""
+    clauses = [
+        f"{ours} than {_some(rivals)}"
+        for ours in ("better", "worse")
+        if (rivals := [gap.measure for gap in gaps if gap.verdict == OPPOSITE[ours]])
+    ]
+    return f"is {', and '.join(clauses)}" if clauses else ""
 
 
 def _some(names: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""The answer as plain text: for each conclusion a table, at most three sentences, and the cautions."""
+"""The answer as plain text: for each conclusion a table, a few sentences, and the cautions."""
 
 import textwrap
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ WIDTH = 80
 
 def in_detail(results: Findings) -> list[str]:
     """The datasets that are reported one by one. Those of a suite are left to the report."""
-    return [] if len(results.answers) > MOST_IN_DETAIL else list(results.datasets)
+    return [] if results.overall and len(results.overall.means) > MOST_IN_DETAIL else list(results.datasets)
 
 
 def rankings(results: Findings) -> list[Ranking]:
@@ -76,8 +76,6 @@ def key(ranking: Ranking) -> list[str]:
     lines = [" ".join(meaning for meaning, used in marks.items() if used)]
     if ranking.gaps and len(subject) > MOST_IN_HEADING:
         lines.append(f"Each gap and verdict is against {subject}.")
-    if any(it.score != ranking.answer.score for row in rows for it in row.decisive):
-        lines.append("The Brier score also counts how many neighbours were right, so it is sharper.")
     if ranking.gaps and not ranking.dataset:
         lines.append(f"The order is by mean rank. Wins and losses are each row's, against {subject}.")
         lines.append("Verdicts and p are by Wilcoxon's signed-rank test.")

@@ -1,6 +1,7 @@
 """Truths of listed pairs: ratings, triplets and a reference. Pairs share items, so the item is the unit of evidence."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -22,12 +23,15 @@ from simlab.truths.judged import SHOWN, Judged
 from simlab.truths.truth import VERDICTS, names
 
 MOST_POINTS, MOST_PAIRS = 1000, 500_000
+CLEARLY_BELOW = 0.1
 
 
 class Pairs(Judged[np.ndarray]):
     """What is found is each case's distances from its first record to its others."""
 
     unit = "items, allowing for the judgements that share one"
+    if_reversed: ClassVar[str]
+    """How the judgements could have been read the wrong way round, and the cure."""
 
     def __init__(self, listed: Listed) -> None:
         super().__init__(listed.data)
@@ -70,6 +74,10 @@ class Pairs(Judged[np.ndarray]):
     def identity(self) -> object:
         return self.listed.rows, self.listed.values
 
+    def doubt(self, scores: Sequence[float]) -> str:
+        is_reversed = max(scores) < (self.chance() or 0) - CLEARLY_BELOW
+        return f"every score is well below guessing, as if {self.if_reversed}" if is_reversed else ""
+
     def _some(self) -> np.ndarray:
         return np.random.default_rng(0).permutation(len(self.items))[:MOST_POINTS]
 
@@ -78,6 +86,7 @@ class Ratings(Pairs):
     name, scores, case, judged = "ratings", ("spearman", "ap"), "rated pairs", "its distances against the ratings"
     truth = "rating"
     caption = "Each point is a pair. With a good measure, the points fall from left to right."
+    if_reversed = "the ratings were distances (if they are, call their column 'distance')"
 
     @classmethod
     def read(cls, source: Source, load: Callable[[], Data]) -> "Ratings":
@@ -143,23 +152,21 @@ class Ratings(Pairs):
         return self.listed.values
 
     def _notes(self, found: Mapping[str, Evaluated]) -> list[str]:
-        notes = []
-        if self.listed.raters is not None:
-            raters = pd.DataFrame(self.listed.raters)
-            each = [raters[i].corr(raters.drop(columns=i).mean(axis=1), "spearman") for i in raters.columns]
-            notes.append(
-                f"The ceiling: on average, each of the {len(each)} raters has a Spearman correlation of "
-                f"{np.nanmean(each):.3f} with the mean of the others."
-            )
-        if self.scored_by is not AP and max(it.contributions.mean() for it in found.values()) < -0.1:
-            notes.append("Every score is below 0. If the numbers are distances, call their column 'distance'.")
-        return notes
+        if self.listed.raters is None:
+            return []
+        raters = pd.DataFrame(self.listed.raters)
+        each = [raters[i].corr(raters.drop(columns=i).mean(axis=1), "spearman") for i in raters.columns]
+        return [
+            f"The ceiling: on average, each of the {len(each)} raters has a Spearman correlation of "
+            f"{np.nanmean(each):.3f} with the mean of the others."
+        ]
 
 
 class Reference(Ratings):
     name, case, judged = "a reference", "pairs of records", "its distances with the reference's"
     scores, truth = ("spearman",), "true distance"  # type: ignore[assignment]
     caption = "Each point is a pair. With a good measure, the points rise from left to right."
+    if_reversed = "the reference held similarities (if it does, subtract them from the largest)"
 
     @classmethod
     def read(cls, source: Source, load: Callable[[], Data]) -> "Reference":
@@ -191,6 +198,7 @@ class Reference(Ratings):
 
 class Triplets(Pairs):
     name, scores, case, judged = "triplets", ("agreement",), "triplets", "its distances with the triplets"
+    if_reversed = "the closer and the farther were swapped (if they are, call the columns anchor, closer and farther)"
 
     @classmethod
     def read(cls, source: Source, load: Callable[[], Data]) -> "Triplets":

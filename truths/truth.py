@@ -208,6 +208,10 @@ class Truth:
             over_repeats=RepeatsTest(list(map(splitter.overlap, range(1 + most_repeats))), splitter.n_test),
         )
 
+    def doubt(self, scores: Sequence[float]) -> str:
+        """From each measure's score: why no verdict can be given, if none can, as the end of a sentence."""
+        return ""
+
     def details(self, row: Mapping[str, Scored], subject: str, rival: str | None) -> Details | None:
         """What the results keep for the report: a figure, and the cases that measures get wrong."""
         return None

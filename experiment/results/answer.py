@@ -21,7 +21,8 @@ class MeasureTests:
     def __init__(self, findings: Findings, dataset: str, evidence: Evidence) -> None:
         self.findings, self.dataset, self.evidence = findings, dataset, evidence
         self.facts, self.procedure = findings.datasets[dataset], findings.procedures[dataset]
-        self.score, self.family = get_score(self.procedure.score), Family(evidence.contributions)
+        self.score = get_score(self.procedure.score)
+        self.families = {each.score.name: Family(each) for each in evidence.contributions}
         self.cells = {name: it for name, it in findings.results.get(self.procedure.cell, {}).items() if it.metrics}
         self.own = [name for name in self.cells if self.facts.measures[name].own]
         self.shown = [name for name in self.cells if self.facts.measures[name].shown]
@@ -41,18 +42,18 @@ class MeasureTests:
         ranking = self._ranking(self.score.name, guessing)
         names = [each.measure for each in ranking if each.shown]
         subject = subject_of(names, self.own)
-        pairs = pairs_to_keep(list(self.cells), self.own, self.facts.baseline, subject)
+        withheld = self.procedure.withheld
+        pairs = [] if withheld else pairs_to_keep(list(self.cells), self.own, self.facts.baseline, subject)
 
         def verdicts(score: str) -> list[Verdict]:
             return [self.verdicts[score, pair] for pair in pairs if (score, pair) in self.verdicts]
 
-        has_brier = any(each.score.name == "brier" for each in self.evidence.contributions)
         found = Answer(
             score=self.score.name,
             title=self.procedure.title,
             ranking=ranking,
             verdicts=verdicts(self.score.name),
-            brier=BySecondScore(self._ranking("brier"), verdicts("brier")) if has_brier else None,
+            brier=BySecondScore(self._ranking("brier"), verdicts("brier")) if "brier" in self.families else None,
             cautions=[
                 *self._absences(),
                 *self.procedure.cautions,
@@ -65,9 +66,9 @@ class MeasureTests:
             cell=self.procedure.cell,
             guess=next(iter(guesses.values()), None),
             guess_is_last_known=LAST_KNOWN in guesses,
-            withheld=self.procedure.withheld,
+            withheld=withheld,
             scored=self.procedure.scored,
-            recipe=recipe(self.procedure, names[0]),
+            recipe="" if withheld else recipe(self.procedure, names[0]),
         )
         return concluded(
             found, self.own, {name: other for name in names if (other := self._better_rival(name, subject))}
@@ -86,7 +87,7 @@ class MeasureTests:
         if self.score.of_clusters:
             assert self.evidence.over_repeats
             return self.evidence.over_repeats.judge([((a, b), self.cells[a], self.cells[b]) for a, b in pairs])
-        return self.family.judge(pairs)
+        return [verdict for family in self.families.values() for verdict in family.judge(pairs)]
 
     def _better_rival(self, name: str, subject: str) -> str | None:
         """A measure that beats this one, other than the subject, whose verdicts decide for themselves."""
@@ -94,16 +95,16 @@ class MeasureTests:
         counted = [] if name == subject else [rival for rival in rivals if rival != subject]
         if self.score.of_clusters:
             return next((it.rival for it in self._judge([(name, each) for each in counted]) if it.loser == name), None)
-        return self.family.better_rival(name, rivals, counted)
+        return self.families[self.score.name].better_rival(name, rivals, counted)
 
     def _guessing(self) -> tuple[dict[str, float], list[str]]:
         """What each way of guessing scores, and the measures that are not shown to do better than all of them."""
         if self.score.of_clusters:
             return {GUESS: 0.0}, [name for name, cell in self.cells.items() if cell.uninformative]
-        first = self.evidence.contributions[0]
-        guesses, alone = [name for name in (LAST_KNOWN, GUESS) if name in first.sums], Family([first])
-        unproven = [it for it in self.cells if any(alone.judge([(it, way)])[0].verdict != "better" for way in guesses)]
-        return {name: first.mean(name) for name in guesses}, unproven
+        family = self.families[self.score.name]
+        guesses = [name for name in (LAST_KNOWN, GUESS) if name in family.contributions.sums]
+        unproven = [it for it in self.cells if any(family.judge([(it, way)])[0].verdict != "better" for way in guesses)]
+        return {name: family.contributions.mean(name) for name in guesses}, unproven
 
     def _absences(self) -> list[str]:
         """A measure that failed, or was cut short by Ctrl-C, might have been the best."""

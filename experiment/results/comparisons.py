@@ -28,7 +28,7 @@ def add_verdicts(findings: Findings, dataset: str, evidence: Evidence) -> None:
         ]
 
     rivals = [name for name, each in facts.measures.items() if not each.own]
-    for name in facts.measures:
+    for name in () if tests.procedure.withheld else facts.measures:
         findings.comparisons.extend(family(name, [facts.baseline] if name != facts.baseline else []))
         findings.challenges.extend(family(name, rivals if name not in rivals else []))
     if tests.shown:

@@ -58,7 +58,7 @@ class Conclusion(Struct, frozen=True, kw_only=True):
     recipe: str = ""
     """Python that rebuilds the first measure of the ranking."""
     withheld: str = ""
-    """Why no measure can be advised whatever the scores, as the end of a sentence."""
+    """Why there are no verdicts and no advice, whatever the scores, as the end of a sentence."""
 
     @property
     def measures(self) -> list[str]:
@@ -107,19 +107,9 @@ class Answer(Conclusion, frozen=True, kw_only=True):
     scored: int | None = None
     """The distinct records that were scored."""
     brier: BySecondScore | None = None
-    """For classes, by the Brier score of the same votes."""
+    """For classes, by the Brier score of the same votes. It has no part in the contenders or the advice."""
     thresholds: dict[str, Threshold] = {}
     """For matches."""
-
-    def losers(self) -> dict[str, str]:
-        """A loss in the Brier score counts where the chosen score points the same way, outside any margin."""
-        losers, place = super().losers(), self.places()
-        for chosen, brier in zip(self.verdicts, self.brier.verdicts if self.brier else (), strict=False):
-            if not brier.loser or chosen.equivalent or not place.keys() >= set(brier.pair):
-                continue
-            if place[brier.loser] > place[brier.winner]:
-                losers.setdefault(brier.loser, brier.winner)
-        return losers
 
 
 class Overall(Conclusion, frozen=True, kw_only=True):
@@ -148,9 +138,8 @@ def subject_of(names: Sequence[str], own: Collection[str]) -> str:
 def concluded(found: C, own: Collection[str], beaten: Mapping[str, str] | None = None) -> C:
     """With its contenders and advice. A measure is no contender if it loses in a verdict, or is `beaten` otherwise."""
     names, losers = found.shown, {**(beaten or {}), **found.losers()}
-    contenders = [
-        name for name in names if name not in losers or found.withheld
-    ] or names  # They may beat each other in a circle.
+    unbeaten = [name for name in names if name not in losers]
+    contenders = unbeaten if unbeaten and not found.withheld else names  # They may beat each other in a circle.
     advised = len(names) > 1 and not found.standing(names[0]).guessing
     return structs.replace(
         found,
@@ -164,10 +153,10 @@ def concluded(found: C, own: Collection[str], beaten: Mapping[str, str] | None =
 
 def _advice(found: Conclusion, contenders: list[str]) -> str:
     names, sure = found.shown, f"with {1 - ALPHA:.0%} confidence"
+    if found.withheld:
+        return f"There are no verdicts, and no measure is advised, since {found.withheld}."
     if len(names) == 1:
         return ""
-    if found.withheld:
-        return f"No measure is advised, since {found.withheld}."
     if found.standing(names[0]).guessing:
         in_time = isinstance(found, Answer) and found.guess_is_last_known
         ways = "both guessing and the last known label" if in_time else "guessing"

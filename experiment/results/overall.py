@@ -11,12 +11,16 @@ import pandas as pd
 from simlab.evaluation.across import fewest_datasets, holm, p_value, signed_ranks
 from simlab.evaluation.score import score_has_units, score_sign, score_title
 from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
+from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.results.conclusion import Overall, Standing, concluded, subject_of
 from simlab.experiment.results.fairness import left_out, unequal_tuning
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.pairs import pairs_to_judge, pairs_to_keep
 from simlab.experiment.results.recipe import recipe_across
-from simlab.lib import count, listing
+from simlab.lib import count, joined, listing
+
+Scores = dict[str, dict[str, float]]
+"""By dataset, and then by measure."""
 
 
 def overall(findings: Findings) -> Overall | None:
@@ -29,15 +33,17 @@ def overall(findings: Findings) -> Overall | None:
         dataset: {name: cell.metrics[score].mean or 0.0 for name, cell in row.items() if score in cell.metrics}
         for dataset, row in rows.items()
     }
-    means = {dataset: row for dataset, row in every.items() if row}
-    repeated, baseline, own = _repeated(findings, means), usual_baseline(findings, means), findings.own
-    table = pd.DataFrame.from_dict(means, "index").drop(index=list(repeated)).dropna(axis=1, how="all")
-    ranking = _ranking(table, score, {name for each in findings.answers.values() for name in each.shown})
+    own, shown = findings.own, {name for each in findings.answers.values() for name in each.shown}
+    if not (means := _covered(every, own, shown)):
+        return None
+    repeated, baseline = _repeated(findings, means), usual_baseline(findings, means)
+    table = pd.DataFrame.from_dict(means, "index").drop(index=list(repeated))
+    ranking, withheld = _ranking(table, score, shown), _withheld(findings, list(table.index))
     names = [each.measure for each in ranking if each.shown]
     subject, margin = subject_of(names, own), findings.study.margin
     pairs, kept = pairs_to_judge(names, own, baseline), pairs_to_keep(names, own, baseline, subject)
-    tested = judge(table, pairs, score, margin)
-    others = judge(table, list(combinations(names, 2)), score) if subject in own else []
+    tested = [] if withheld else judge(table, pairs, score, margin)
+    others = judge(table, list(combinations(names, 2)), score) if subject in own and not withheld else []
     # Each pair has one verdict. Pairs of rivals, which only the diagram shows, have theirs among all the pairs.
     verdict = {each.pair: each for it in (*others, *tested) for each in (it, it.mirrored())}
     found = Overall(
@@ -46,11 +52,11 @@ def overall(findings: Findings) -> Overall | None:
         ranking=ranking,
         verdicts=[verdict[pair] for pair in kept if pair in verdict],
         cautions=list(_cautions(findings, table, score, len(tested), repeated, subject)),
-        left_out=left_out(findings, list(table.index)),
+        left_out=[*left_out(findings, list(table.index)), *_not_covered(every, means, shown)],
         subject=subject,
         margin=margin,
-        recipe=recipe_across(findings.procedures[str(table[names[0]].first_valid_index())], names[0]),
-        withheld=_withheld(findings, list(table.index)),
+        recipe="" if withheld else recipe_across(findings.procedures[str(table.index[0])], names[0]),
+        withheld=withheld,
         means=means,
         alike=_alike(sorted(ranking, key=lambda it: it.mean_rank), {pair for pair, it in verdict.items() if it.loser}),
         baseline=baseline,
@@ -58,6 +64,30 @@ def overall(findings: Findings) -> Overall | None:
         tests=len(tested),
     )
     return concluded(found, own, {it.measure: it.rival for it in verdict.values() if it.verdict == "worse"})
+
+
+def _covered(every: Scores, own: set[str], shown: set[str]) -> Scores:
+    """The datasets on which all the user's measures ran, with the measures that ran on all of those.
+
+    It is empty if that leaves one dataset, or one measure of several.
+    """
+    ran = {name for row in every.values() for name in row}
+    wanted = {name for name in own & ran if not name.endswith(TWIN)}
+    rows = {dataset: row for dataset, row in every.items() if row and wanted <= row.keys()}
+    everywhere = ran.intersection(*rows.values())
+    if len(rows) < 2 or len(everywhere & shown) < min(2, len(ran & shown)):
+        return {}
+    return {dataset: {name: row[name] for name in row if name in everywhere} for dataset, row in rows.items()}
+
+
+def _not_covered(every: Scores, means: Scores, shown: set[str]) -> list[str]:
+    covered = next(iter(means.values()))
+    names = list(dict.fromkeys(it for dataset in means for it in every[dataset] if it in shown and it not in covered))
+    return (
+        [f"This covers only the measures that ran on all its datasets, and so not {joined(names, 'or')}."]
+        if names
+        else []
+    )
 
 
 def usual_baseline(findings: Findings, datasets: Iterable[str]) -> str:
@@ -71,9 +101,8 @@ def relative(table: pd.DataFrame, score: str) -> pd.DataFrame:
 
 
 def _withheld(findings: Findings, datasets: Sequence[str]) -> str:
-    """A few doubtful datasets cannot decide a test of ranks, and many can."""
-    doubted = [reason for name in datasets if (reason := findings.procedures[name].withheld)]
-    return f"on {count(len(doubted), 'dataset')} {doubted[0]}" if len(doubted) > len(datasets) / 4 else ""
+    doubted = [name for name in datasets if findings.procedures[name].withheld]
+    return f"on {doubted[0]} {findings.procedures[doubted[0]].withheld}" if doubted else ""
 
 
 def _repeated(findings: Findings, datasets: Iterable[str]) -> dict[str, str]:
@@ -89,39 +118,36 @@ def _comparable(table: pd.DataFrame, score: str) -> pd.DataFrame:
 
 
 def _ranking(table: pd.DataFrame, score: str, shown: set[str]) -> list[Standing]:
-    """By mean rank, and then by mean lead over the others. Measures that ran on under half the datasets come last."""
-    leads, ran = _comparable(table, score), table.notna().sum()
+    """By mean rank, and then by mean lead over the others."""
+    leads = _comparable(table, score)
 
     def mean_ranks(among: pd.DataFrame) -> pd.Series:
-        # Where some measures are absent, the others' ranks are stretched over the same range.
-        stretch = (among.shape[1] + 1) / (among.notna().sum(axis=1) + 1)
-        return among.rank(axis=1, ascending=False).mul(stretch, axis=0).mean().round(12)
+        return among.rank(axis=1, ascending=False).mean().round(12)
 
     ranks = mean_ranks(leads[[name for name in table if name in shown]]).combine_first(mean_ranks(leads))
     lead = leads.sub(leads.mean(axis=1), axis=0).mean()
     ratios = np.exp(score_sign(score) * leads.mean()).to_dict() if score_has_units(score) else {}
     return [
-        Standing(it, float(table[it].mean()), False, float(ranks[it]), int(ran[it]), ratios.get(it), it in shown)
-        for it in sorted(table.columns, key=lambda name: (2 * ran[name] < ran.max(), ranks[name], -lead[name]))
+        Standing(it, float(table[it].mean()), False, float(ranks[it]), len(table), ratios.get(it), it in shown)
+        for it in sorted(table.columns, key=lambda name: (ranks[name], -lead[name]))
     ]
 
 
 def judge(table: pd.DataFrame, pairs: Sequence[Pair], score: str, margin: float | None = None) -> list[Verdict]:
-    """One family of tests, each on the datasets that both measures ran on."""
+    """One family of tests."""
     scores, leads = ({name: it.to_numpy() for name, it in each.items()} for each in (table, _comparable(table, score)))
-    every = {(a, b): (leads[a] - leads[b]).round(11) for a, b in pairs}
-    shared = {pair: gaps[~np.isnan(gaps)] for pair, gaps in every.items() if not np.isnan(gaps).all()}
+    by_pair = {(a, b): (leads[a] - leads[b]).round(11) for a, b in pairs}
 
     def within_margin(gaps: np.ndarray) -> bool:
         """Whether they are shown to be both above −margin and below it."""
         sides = [margin + gaps, margin - gaps] if margin and not score_has_units(score) else []
-        return bool(sides) and all(signed_ranks(it).sum() > 0 and p_value(it) < ALPHA / len(shared) for it in sides)
+        return bool(sides) and all(signed_ranks(it).sum() > 0 and p_value(it) < ALPHA / len(by_pair) for it in sides)
 
     return [
         Verdict(
             a,
             b,
-            float(np.nanmean(scores[a] - scores[b]).round(12)),
+            float(np.mean(scores[a] - scores[b]).round(12)),
             finding(signed_ranks(gaps).sum()) if p < ALPHA else "inconclusive",
             score=score,
             wins=int(np.sum(gaps > 0)),
@@ -130,7 +156,7 @@ def judge(table: pd.DataFrame, pairs: Sequence[Pair], score: str, margin: float 
             p=p,
             equivalent=p >= ALPHA and within_margin(gaps),
         )
-        for ((a, b), gaps), p in zip(shared.items(), holm(list(map(p_value, shared.values()))), strict=True)
+        for ((a, b), gaps), p in zip(by_pair.items(), holm(list(map(p_value, by_pair.values()))), strict=True)
     ]
 
 
@@ -167,7 +193,8 @@ def _cautions(
         *findings.failures,
         *(it for it in findings.study.sizes | findings.datasets if it not in (*table.index, *repeated)),
     ]:
-        yield f"{listing(absent)} gave no score, and {'is' if len(absent) == 1 else 'are'} left out."
+        whose = " for a measure of yours" if any(it in findings.answers for it in absent) and findings.own else ""
+        yield f"{listing(absent)} gave no score{whose}, and {'is' if len(absent) == 1 else 'are'} left out."
     said = {name: unequal_tuning(findings, [name], findings.answers[name].subject) for name in table.index}
     others = {name: [it for it in findings.answers[name].cautions if it not in said[name]] for name in table.index}
     if doubted := [name for name in others if others[name]]:

@@ -100,6 +100,8 @@ def _add_cells(findings: Findings, collector: Collector) -> None:
 def _add_answer(findings: Findings, collector: Collector, cell: Cell) -> None:
     plan, truth, name = collector.plan, collector.plan.truth, collector.plan.data.name
     row = {each: it for each, it in collector.row(cell).items() if it.result.metrics}
+    if row and (doubt := truth.doubt([it.result.mean for it in row.values()])):
+        findings.procedures[name] = structs.replace(findings.procedures[name], withheld=doubt)
     evidence = truth.evidence(plan.design, row)
     add_verdicts(findings, name, evidence)
     if not (answer := findings.answers.get(name)):
