@@ -6,8 +6,8 @@ from functools import cached_property, partial
 from matplotlib.figure import Figure
 
 from simlab.experiment.figures.compute import material
-from simlab.experiment.figures.material import Material
-from simlab.experiment.figures.reload import Origin, reload
+from simlab.experiment.figures.material import Excerpts, Material
+from simlab.experiment.figures.reload import Origin, excerpts, reload
 from simlab.experiment.planning.parsers import choice
 from simlab.experiment.results.findings import Findings
 from simlab.lib import InputError, log
@@ -72,7 +72,9 @@ class Analysis:
         return {name: text.encode() for name, text in texts.items() if text}
 
     def page(self) -> str:
-        return page.render(self.results, self._material, self.figures, self.tables, self.missing)
+        quoted = {name: Excerpts.of(each.data) for name, each in self._material.items()}
+        quoted |= excerpts(self.results, self.origin, self._note)
+        return page.render(self.results, self._material, quoted, self.figures, self.tables, self.missing)
 
     def _kinds(self, dataset: str) -> list[str]:
         many = self.results.overall is not None and len(self.results.overall.means) > MOST_IN_DETAIL

@@ -72,8 +72,8 @@ def load_new(
         >>> simlab.load_new(pd.DataFrame({"share": ["40%"]}), like=known)["share"].tolist()
         [40.0]
     """
-    _, source = _one_source(like, None, strict, options)
-    return typed_like(source, data if isinstance(data, pd.DataFrame) else str(data))
+    study, source = _one_source(like, None, strict, options)
+    return typed_like(source, truth_of(source, study).data, data if isinstance(data, pd.DataFrame) else str(data))
 
 
 def _one_source(

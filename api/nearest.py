@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from simlab.api.inputs import Given
-from simlab.api.records import refuse_similarity, source_of, study_of, tell_notes
+from simlab.api.records import refuse_similarity, source_of, study_of
 from simlab.data.collection import Collection, entities_of, load_collection
 from simlab.experiment.planning.measures import named_measures
+from simlab.experiment.planning.narration import tell_notes
 from simlab.experiment.planning.study import Study
 from simlab.experiment.running.workers import memory_budget
 from simlab.lib import InputError
@@ -90,7 +91,7 @@ def link(
 
 def _collection(X: Given, Y: Given | None, study: Study) -> Collection:
     collection = load_collection(source_of(X, Y, study, Searches))
-    tell_notes(collection.data)
+    tell_notes(collection.data.notes)
     return collection
 
 

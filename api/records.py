@@ -7,14 +7,13 @@ from os import PathLike
 import numpy as np
 
 from simlab.api.inputs import Given, in_memory
-from simlab.data.data import Data
 from simlab.data.kinds.kind import Records, kind_of
 from simlab.data.options import InMemory
 from simlab.data.source import Source
 from simlab.data.suites import beir_files
 from simlab.experiment.planning.datasets import read_options
 from simlab.experiment.planning.study import Study, make_study
-from simlab.lib import InputError, log, start_logging, unknown
+from simlab.lib import InputError, start_logging, unknown
 from simlab.similarities.engine.space import encoded, is_users
 from simlab.similarities.faults import as_measure_error
 from simlab.similarities.measure import Measure
@@ -63,8 +62,3 @@ def refuse_similarity(fitted: Measure, records: Records) -> None:
                 "The measure looks like a similarity, since it gives most for a record and itself. "
                 "Pass similarity=True, or give 1 − similarity."
             )
-
-
-def tell_notes(data: Data) -> None:
-    for note in data.notes:
-        log.warning(note, extra={"heading": "Note"})

@@ -97,7 +97,7 @@ def load_collection(source: Source, entity_column: str | None = None) -> Collect
     if unused:
         cure = "To keep one, name it in --numeric or --categorical."
         data = data.noted(f"Left out as {checks.IDENTIFIER}: {listing(map(repr, unused))}. {cure}")
-    data = replace(data, name=source.name, names=_names(ids), unused=(*data.unused, *unused))
+    data = replace(data, name=source.name, names=_names(ids), names_are_ids=True, unused=(*data.unused, *unused))
     blanks = [i for i, text in enumerate(Text().rows(data.records)) if not text.strip()] if fields is not None else []
     return Collection(data=data, ids=ids, fields=fields, entities=known, blanks=np.array(blanks, int))
 

@@ -27,7 +27,7 @@ class Contents:
     names: np.ndarray | None = None
     """Each record's own id."""
     roles: pd.DataFrame | None = None
-    """Beside an array of labels: the columns that --group and --time may name."""
+    """The other columns of a file of labels, which may name subjects or give the time."""
 
     @classmethod
     def in_memory(cls, given: object) -> "Contents":

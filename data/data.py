@@ -56,14 +56,18 @@ class Data:
     """For each record, a number from 0 that it shares with those that must stay on its side of a split."""
     grouped_by: str | None = None
     """The column that the groups come from. Without one, they are copies."""
-    near_copies: bool = False
-    """Whether the groups also join records that their distances show to be all but the same."""
+    found_groups: str = ""
+    """What else the groups join, as in "Stretches of consecutive records"."""
+    barred: np.ndarray | None = None
+    """Marks the records of a given training set that must not train, since the test set overlaps them."""
     label: str | None = None
     """The column that the labels come from."""
     units: dict[str, str] = field(default_factory=dict)
     """The columns whose numbers are days: since 1970 for a "date", and since midnight or a start for a "time"."""
     names: np.ndarray | None = None
     """Each record's own id, as text, where a column that is not measured gives one."""
+    names_are_ids: bool = True
+    """False where that column is not called an id, and so may hold people's names, say."""
     lines: np.ndarray | None = None
     """The line of its file, from 1, on which each record starts."""
     continuous: bool = False
@@ -73,14 +77,22 @@ class Data:
     """The number of records in each file, before any were dropped."""
     unused: tuple[str, ...] = ()
     """The columns of its file that are not measured, other than the label, the groups and the times."""
+    unmeasured: pd.DataFrame | None = None
+    """Those and any of a file of labels, as they were read, until they have been searched for subjects and times."""
     times: np.ndarray | None = None
     """If the records are in time: a number for each that grows with it."""
     timed_by: str | None = None
     """The column that the times come from. Without one, they are the rows' order."""
     time_gap: int = 0
     """The records that are left out between those that train and those that are scored."""
-    sorted_dates: str | None = None
-    """A column of dates in whose order the rows stand."""
+    sequences: dict[str, np.ndarray] = field(default_factory=dict)
+    """The orders that could be one of time, where the user has not said: the rows', and that of any counter."""
+    ordered_by: str = ""
+    """The column, or "row", by which the records were found to depend on their neighbours."""
+    leaks: tuple[str, ...] = ()
+    """The columns that were left out since they recode the truth."""
+    has_named_columns: bool = False
+    """Whether it is a table whose columns the user can name, and not an array or pixels."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -110,7 +122,13 @@ class Data:
     def pools(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that may be drawn for training, and those that may be drawn for testing."""
         rows = np.arange(len(self))
-        return rows[: self.test_start], rows[self.test_start :]
+        train = rows[: self.test_start]
+        return train if self.barred is None else train[~self.barred[train]], rows[self.test_start :]
+
+    @cached_property
+    def copies(self) -> np.ndarray:
+        """For each record, a number from 0 that only its exact copies share."""
+        return np.asarray(pd.factorize(self.kind.hashes(self.records))[0])
 
     @cached_property
     def digest(self) -> str:
@@ -136,14 +154,22 @@ class Data:
         """With a record that `lost`, such as "2 records without a label", was left out."""
         return replace(self, dropped=(*self.dropped, lost))
 
+    def without_column(self, name: str) -> "Data":
+        """With a column that now gives the groups or the times no longer measured, unless it is the only one."""
+        records, units = self.records, {column: unit for column, unit in self.units.items() if column != name}
+        if isinstance(records, pd.DataFrame) and list(records.columns) == [name]:
+            return self
+        records = records.drop(columns=name, errors="ignore") if isinstance(records, pd.DataFrame) else records
+        return replace(self, records=records, units=units, unused=tuple(it for it in self.unused if it != name))
+
     def take(self, rows: np.ndarray) -> Records:
         """A copy of some records, as a measure gets them."""
         return self.kind.floats(self.kind.select(self.records, rows))
 
     def subset(self, rows: np.ndarray) -> "Data":
         """Some of the records, whose strata and groups keep their numbers."""
-        by_record = self.groups, self.names, self.lines, self.times
-        groups, names, lines, times = (None if each is None else each[rows] for each in by_record)
+        by_record = self.groups, self.names, self.lines, self.times, self.barred
+        groups, names, lines, times, barred = (None if each is None else each[rows] for each in by_record)
         return replace(
             self,
             records=self.kind.select(self.records, rows),
@@ -155,6 +181,8 @@ class Data:
             names=names,
             lines=lines,
             times=times,
+            barred=barred,
+            sequences={name: each[rows] for name, each in self.sequences.items()},
         )
 
     def only(self, rows: np.ndarray) -> "Data":
@@ -177,6 +205,12 @@ class Data:
         return table
 
     def record_name(self, row: int) -> str:
+        return self._record_number(row) + ("" if self.names is None else f" ({self.names[row]})")
+
+    def record_id(self, row: int) -> str:
+        """Its name in a results file."""
+        return self.record_name(row) if self.names_are_ids else self._record_number(row)
+
+    def _record_number(self, row: int) -> str:
         in_test_set = self.test_start is not None and row >= self.test_start
-        own = "" if self.names is None else f" ({self.names[row]})"
-        return f"{'test ' if in_test_set else ''}record {self.ids[row]}{own}"
+        return f"{'test ' if in_test_set else ''}record {self.ids[row]}"

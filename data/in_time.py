@@ -66,14 +66,6 @@ class InTime(Splitter):
             "" if self.data.test_start or not self.data.grouped_by else f"Records with the same {self.data.grouped_by}"
         )
 
-    def cautions(self) -> list[str]:
-        data = self.data
-        if not data.test_start or data.times is None:
-            return []
-        train, test = (data.times[pool] for pool in data.pools)
-        early = (test < train.max()).mean()
-        return [f"{early:.0%} of the test records are earlier than the last training record."] if early else []
-
     def overlap(self, repeats: int) -> float:
         """The blocks share most of their training records, so the variance is doubled, as under cross-validation."""
         return 1 / max(repeats, 1)

@@ -22,7 +22,7 @@ from simlab.data.tidy import checks, columns
 from simlab.data.tidy.assemble import assemble
 from simlab.lib import InputError, count, listing
 
-MOST_LISTED, MOST_REFERENCED = 5_000_000, 5000
+MOST_REFERENCED = 5000
 SUMMARY = re.compile(r"(?i)mean|av(g|erage)|score|gold|sim$|simil|simlex|related|rating|label|dist(ance)?$")
 UNLIKENESS = re.compile(r"(?i)dist(ance|$|[\W\d_])|dissim")
 NO_RECORD = re.compile(r"(?i)|(pair.?)?id|index|(rater|annotator|worker|participant|judge)(.?id)?")
@@ -205,10 +205,10 @@ def _link_columns(cells: pd.DataFrame, graded: bool) -> pd.DataFrame:
 def _cells(source: Source, fewest: int) -> pd.DataFrame:
     assert source.judgements
     cells = read_cells(file := source.judgements, source.options)
-    if cells.shape[1] < fewest or not 2 <= len(cells) <= MOST_LISTED:
+    if cells.shape[1] < fewest or len(cells) < 2:
         raise InputError(
             f"{file} has {count(len(cells), 'row')} of {count(cells.shape[1], 'column')}. "
-            f"It needs {fewest} columns, and from 2 to {MOST_LISTED:,} rows."
+            f"It needs {fewest} columns, and at least 2 rows."
         )
     return cells
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from simlab.data.contents import Contents
+from simlab.data.data import Data
 from simlab.data.kinds.kind import Records
 from simlab.data.source import Source
 from simlab.data.tidy.assemble import assemble
@@ -12,10 +13,12 @@ from simlab.data.tidy.table import matches, stacked
 from simlab.lib import InputError, listing
 
 
-def typed_like(source: Source, given: str | pd.DataFrame) -> Records:
-    """They are read as a test set, which borrows its labels from a known record. No row is dropped."""
+def typed_like(source: Source, data: Data, given: str | pd.DataFrame) -> Records:
+    """`data` is the source as a study has it.
+
+    They are read as a test set, which borrows its labels from a known record. No row is dropped.
+    """
     known, options = source.read()[0], replace(source.options, test=None)
-    data = assemble([known], options)
     if not (data.label and isinstance(known.records, pd.DataFrame)):
         raise InputError("Only tables need load_new. Give other records to predict as they are.")
     table = stacked([known.records])
@@ -28,6 +31,8 @@ def typed_like(source: Source, given: str | pd.DataFrame) -> Records:
     rows = pd.DataFrame(new.records)
     rows = rows.drop(columns=matches(list(map(str, rows.columns)), data.label))
     rows = rows.assign(**{data.label: table[data.label].iloc[data.ids[0]]})
+    unmeasured = [name for name in (*data.leaks, data.grouped_by, data.timed_by) if name in table and name not in rows]
+    rows = rows.assign(**{str(name): table[name].iloc[data.ids[0]] for name in unmeasured})
     both = assemble([known, replace(new, records=rows, labels=known.labels)], replace(options, complete=False))
     found = both.take(both.pools[1])
     if not (isinstance(found, pd.DataFrame) and isinstance(data.records, pd.DataFrame)):

@@ -42,6 +42,10 @@ class ReadOptions:
     dates: str | None = None
     labelled: bool = True
     """Whether the truth is a label of each record. If not, a column of labels is left out."""
+    finds_groups: bool = False
+    """Whether subjects are looked for although there are no labels."""
+    finds_time: bool = True
+    """False where the study does not score held-out records at random, and so has no use for an order in time."""
     continuous: bool = False
     """Whether the label is a quantity, as the study's score decides."""
     ids: frozenset[str] = frozenset()
@@ -61,6 +65,15 @@ class ReadOptions:
     def labels_elsewhere(self) -> bool:
         """Whether the file's header does not name the label."""
         return bool(self.label_file or self.transpose or not self.labelled)
+
+    @property
+    def independent(self) -> bool:
+        """Whether the user said that no column names subjects, and that there are no near copies."""
+        return str(self.group or "").lower() == "none"
+
+    @property
+    def group_column(self) -> str | None:
+        return None if self.independent else self.group
 
     @property
     def time_column(self) -> str | None:

@@ -12,6 +12,7 @@ import pandas as pd
 from simlab.data import DATASETS
 from simlab.data.contents import Contents
 from simlab.data.data import Data
+from simlab.data.dependence.safe_split import with_safe_split
 from simlab.data.options import InMemory, ReadOptions
 from simlab.data.read import NAMED_READERS, READERS
 from simlab.data.read.files import refuse_unread, unpacked
@@ -20,6 +21,7 @@ from simlab.data.suites import TEXT_FOLDERS, bundled_file, folder_reader
 from simlab.data.tidy.assemble import assemble
 from simlab.data.tidy.checks import not_a_dataset
 from simlab.data.tidy.label_file import transposed, with_labels
+from simlab.data.tidy.summaries import without_summaries
 from simlab.lib import InputError, unknown
 
 MOST_DOUBTED = 10**8
@@ -74,11 +76,12 @@ class Source:
 
     def load(self) -> Data:
         try:
-            return replace(assemble(self.read_both() if self.against else self.read(), self.options), name=self.name)
+            data = replace(assemble(self.read_both() if self.against else self.read(), self.options), name=self.name)
         except InputError as error:
             if self._paths and self.size < MOST_DOUBTED and not self.options.kind and holds_matrix(self._paths[0]):
                 raise not_a_dataset(self.location) from error
             raise
+        return data if data.unmeasured is None else with_safe_split(data, self.options)
 
     def read(self) -> list[Contents]:
         """Its records as they are stored, before any column is typed."""
@@ -87,6 +90,7 @@ class Source:
         if not self._paths:
             sets = list(self.contents or resolve_name(DATASETS[self._named])(*self.location.split(":")[1:], options))
         sets = list(map(transposed, sets)) if options.transpose else sets
+        sets = [without_summaries(each, options) for each in sets]
         if options.label_file:
             side = Source(options.label_file, ReadOptions(label=options.label, encoding=options.encoding)).read()[0]
             sets = [with_labels(each, pd.DataFrame(side.records), options) for each in sets]

@@ -9,7 +9,6 @@ from typing import ClassVar
 import numpy as np
 
 from simlab.data.data import Data
-from simlab.data.tidy.dependence import doubt_copies
 from simlab.lib import count
 
 
@@ -111,10 +110,11 @@ class Splitter(ABC):
             return ""
         if self.data.grouped_by:
             return f"Records with the same {self.data.grouped_by}"
-        return "Copies and near copies of a record" if self.data.near_copies else "Copies of a record"
+        return self.data.found_groups or "Copies of a record"
 
-    def cautions(self) -> list[str]:
-        return []
+    def doubt(self) -> str:
+        """Why its samples can give no verdict, if they cannot, as the end of a sentence."""
+        return ""
 
     def overlap(self, repeats: int) -> float:
         """The variance that shared records add to a mean over repeats, as a multiple of one repeat's."""
@@ -186,9 +186,11 @@ class First(Splitter):
     def describe(self, used: Resampling) -> str:
         return "the first {} records for training and the next {} for testing".format(*used.sizes)
 
-    def cautions(self) -> list[str]:
+    def doubt(self) -> str:
         sample, copies = self.draw(0), self.data.groups
-        return [] if copies is None else doubt_copies(copies, sample.train, sample.test)
+        if copies is None or (share := np.isin(copies[sample.test], copies[sample.train]).mean()) < 0.05:
+            return ""
+        return f"{share:.0%} of the test records repeat a training record (--sampling random keeps copies together)"
 
 
 class FirstOfGiven(Splitter):
@@ -202,7 +204,7 @@ class FirstOfGiven(Splitter):
         return "the first {} training and the first {} test records of the given split".format(*used.sizes)
 
     def describe_fitting(self) -> str:
-        return f"all {self.data.test_start:,} records of the given training set"
+        return f"all {len(self.data.pools[0]):,} records of the given training set"
 
 
 class Random(Splitter):

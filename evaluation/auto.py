@@ -83,6 +83,10 @@ class Auto(Sum, SelfTuning):
         takes_scale = self.scale and get_measure(name)._takes_scale(records)
         return with_options(name, {"scale": self.scale}) if takes_scale else name
 
+    @property
+    def _files_digest(self) -> str:
+        return get_measure(self.measure)._files_digest if self.measure else ""
+
     def unsuited(self, records: Records) -> str | None:
         return None if suited(records) else f"No built-in measure works on {kind_of(records).name}."
 

@@ -1,4 +1,4 @@
-"""What a study without labels keeps for its report, so that the results file alone can show it."""
+"""What a study without labels keeps for its report: ids and numbers."""
 
 from typing import Literal
 
@@ -27,6 +27,9 @@ class Listing(Struct, frozen=True):
     title: str
     header: list[str]
     rows: list[list[str]]
+    """A record stands here as its id."""
+    records: list[list[int | None]] = []
+    """For each cell that is a record, its row of the dataset, by which a report shows it."""
 
 
 class Threshold(Struct, frozen=True):

@@ -10,7 +10,7 @@ from simlab.model import ALGORITHMS, REGRESSORS, TRANSFORMATIONS
 from simlab.model.model import Model, Transformer
 from simlab.model.wrapped import wrap_algorithm, wrap_transformer
 from simlab.similarities.user.fingerprint import source_digest
-from simlab.similarities.user.load import load_plugin, split_plugin
+from simlab.similarities.user.load import load_plugin, split_plugin, surroundings
 
 M = TypeVar("M", bound=Model, covariant=True)
 
@@ -78,7 +78,8 @@ def _method(given: object, table: Mapping[str, str], wrap: Callable[[object], M]
     if isinstance(given, str) and (plugin := split_plugin(given)):
         path, name, _ = plugin
         model = wrap(load_plugin(path, name))
-        return Method(name if name.isidentifier() else model.title, model, source_digest(path, name) + name)
+        fingerprint = source_digest(path, name) + name + surroundings(path, name)
+        return Method(name if name.isidentifier() else model.title, model, fingerprint)
     model = wrap(resolve_name(table[given]) if isinstance(given, str) else given)
     return Method(model.title, model, given if isinstance(given, str) else None)
 

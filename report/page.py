@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from simlab.evaluation.cells import cell_name
 from simlab.evaluation.score import score_title
-from simlab.experiment.figures.material import Material
+from simlab.experiment.figures.material import Excerpts, Material
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, joined, printable
 from simlab.report import MOST_IN_DETAIL, explorer
@@ -42,6 +42,7 @@ def answer_html(results: Findings) -> str:
 def render(
     results: Findings,
     material: Mapping[str, Material],
+    excerpts: Mapping[str, Excerpts],
     figures: Mapping[str, Drawing],
     tables: Mapping[str, bytes],
     missing: Sequence[str],
@@ -73,6 +74,7 @@ def render(
         "whys": whys,
         "listed": min(200, LISTED // max(1, len(lists))),
         "material": material,
+        "excerpts": excerpts,
         "scenes": scenes,
         "figures": figures,
         "tables": tables,

@@ -102,6 +102,10 @@ class Blend(Sum):
         takes_one = any(part._copy_on_scale(scale) is not part for part in self._parts())
         return copy.deepcopy(self).set_params(scale=scale) if takes_one else self
 
+    @property
+    def _files_digest(self) -> str:
+        return "".join(part._files_digest for part in self._parts())
+
     def unsuited(self, records: Records) -> str | None:
         return next(filter(None, (part.unsuited(records) for part in self._parts())), None)
 

@@ -27,7 +27,7 @@ from simlab.lib import InputError, listing
 from simlab.similarities.engine.space import fitted_copy
 from simlab.similarities.lookup import get_measure, grid_of
 from simlab.similarities.measure import Measure
-from simlab.similarities.user.fingerprint import code_fingerprint
+from simlab.similarities.user.surroundings import code_fingerprint
 from simlab.truths.design import Cell, Design, Evaluated, Scored
 from simlab.truths.no_labels import Grid, WithoutLabels
 from simlab.truths.truth import READING, VERDICTS, names
@@ -44,6 +44,7 @@ class Judged(WithoutLabels, Generic[T]):
 
     settings = names(READING, VERDICTS, "label complete")
     needs_symmetry = False
+    given_away = "the truth"
     judged: ClassVar[str] = "its distances"
     """What its scores are of, as in "its distances with the ratings"."""
     case: ClassVar[str] = "cases"

@@ -20,7 +20,7 @@ from simlab.model.knn_regressor import KNNRegressor
 from simlab.model.model import Clusterer, Model, Regressor, Transformer
 from simlab.similarities.engine.space import Space
 from simlab.similarities.shapes import Norm
-from simlab.similarities.user.fingerprint import code_fingerprint
+from simlab.similarities.user.surroundings import code_fingerprint
 from simlab.truths.design import Cell, Observed
 from simlab.truths.model_steps import Cluster, ModelStep
 from simlab.truths.truth import NEEDS_CLASSES, Truth, names

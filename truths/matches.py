@@ -15,7 +15,7 @@ from simlab.data.judgements import read_links
 from simlab.data.source import Source
 from simlab.evaluation.auto import Auto
 from simlab.evaluation.choice import Merit, choose
-from simlab.evaluation.details import Details, Listing, Panel, Plot, Threshold
+from simlab.evaluation.details import Details, Panel, Plot, Threshold
 from simlab.evaluation.pair_scores import FoundMatches
 from simlab.lib import InputError, count
 from simlab.similarities.engine.neighbours import Neighbours
@@ -99,6 +99,12 @@ class Matches(Searches[Neighbours]):
     def find(self, measure: Measure, data: Data) -> Neighbours:
         finder = Finder(measures=[measure], seed=self.seed)
         return finder.candidates(replace(self.collection, data=data), fewest=self.scored_by.cutoff)
+
+    def pairs_sharing(self, codes: np.ndarray) -> tuple[int, int, int]:
+        queries, entities = self.collection.queries, np.empty(len(codes), int)
+        entities[queries], entities[self.collection.searched] = self.ours, self.theirs
+        both = pd.factorize(codes * (entities.max() + 1) + entities)[0]
+        return self.count_sharing(both, queries), self.count_sharing(codes, queries), int(self.wanted.sum())
 
     def hits(self, indices: np.ndarray) -> np.ndarray:
         return np.asarray(self.theirs[indices] == self.ours[:, None])
@@ -226,7 +232,7 @@ class Matches(Searches[Neighbours]):
             if (share := float(each.kept["listed"])) < 0.995 and each.weights:
                 capped.append(f"The shortlist of {name} held {share:.1%} of the matches. The rest count as missed.")
         listings = [
-            Listing(title, ["record", "other record"], [list(map(self.shown, it)) for it in found[subject].kept[key]])
+            self.listing(title, ["record", "other record"], found[subject].kept[key].tolist())
             for key, title in (("false", f"False matches of {subject}"), ("missed", f"Matches that {subject} misses"))
         ]
         title = "precision against recall, with the threshold ringed"

@@ -1,10 +1,12 @@
 """What the truths without labels share. A measure is fitted once, so the study has one sample and one step."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 from simlab.data.splits import Sample
+from simlab.evaluation.details import Listing
 from simlab.evaluation.score import Score
 from simlab.similarities.catalogue.customs import Customs
 from simlab.similarities.lookup import get_measure
@@ -48,6 +50,18 @@ class WithoutLabels(Truth, ABC):
     @property
     def contents(self) -> str:
         return self.data.digest
+
+    def listing(self, title: str, header: list[str], cases: Iterable[Sequence[object]]) -> Listing:
+        """Each cell of a case is text, or else the row of a record."""
+        data, cases = self.data, list(cases)
+        records = [[None if isinstance(it, str) else int(cast(int, it)) for it in case] for case in cases]
+
+        def cell(given: object, row: int | None) -> str:
+            if row is None:
+                return str(given)
+            return str(data.names[row]) if data.names is not None and data.names_are_ids else data.record_id(row)
+
+        return Listing(title, header, [list(map(cell, *each)) for each in zip(cases, records, strict=True)], records)
 
     def shown(self, row: int) -> str:
         """A record as a person would know it."""

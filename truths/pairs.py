@@ -10,9 +10,10 @@ from scipy.stats import rankdata
 
 from simlab.data.data import Data
 from simlab.data.judgements import Listed, read_ratings, read_reference, read_triplets
+from simlab.data.leaks import Giveaway, of_pairs
 from simlab.data.source import Source
 from simlab.evaluation import ecology
-from simlab.evaluation.details import Details, Listing, Panel, Plot
+from simlab.evaluation.details import Details, Panel, Plot
 from simlab.evaluation.pair_scores import AP, ListedPairs
 from simlab.evaluation.score import Score
 from simlab.lib import InputError
@@ -35,7 +36,8 @@ class Pairs(Judged[np.ndarray]):
 
     def __init__(self, listed: Listed) -> None:
         super().__init__(listed.data)
-        self.listed, self.items = listed, pd.factorize(listed.rows.ravel())[0].reshape(listed.rows.shape)
+        units = listed.rows if listed.data.groups is None else listed.data.groups[listed.rows]
+        self.listed, self.items = listed, pd.factorize(units.ravel())[0].reshape(units.shape)
 
     @classmethod
     def settings_for(cls, inline: bool) -> frozenset[str]:
@@ -72,7 +74,12 @@ class Pairs(Judged[np.ndarray]):
 
     @property
     def identity(self) -> object:
-        return self.listed.rows, self.listed.values
+        judgements = self.listed.rows, self.listed.values
+        return judgements if self.data.groups is None else (*judgements, self.items)
+
+    def giveaways(self) -> dict[str, Giveaway]:
+        table = pd.DataFrame(self.data.records) if self.data.has_named_columns else pd.DataFrame()
+        return {str(name): of_pairs(column, self.listed.rows, self.listed.values) for name, column in table.items()}
 
     def doubt(self, scores: Sequence[float]) -> str:
         is_reversed = max(scores) < (self.chance() or 0) - CLEARLY_BELOW
@@ -139,9 +146,9 @@ class Ratings(Pairs):
                 rankdata(each) / len(values) for each in (-found[name].kept["distances"][:, 0], self.listed.values)
             )
             worst = np.argsort(-abs(near - true), kind="stable")[:SHOWN]
-            cases = [[*map(self.shown, rows[i]), f"{values[i]:.4g}", _among(near[i])] for i in worst]
+            cases = [[*rows[i], f"{values[i]:.4g}", _among(near[i])] for i in worst]
             header = ["record", "other record", self.truth, f"{name} puts it among"]
-            listings.append(Listing(f"The pairs that {name} gets most wrong", header, cases))
+            listings.append(self.listing(f"The pairs that {name} gets most wrong", header, cases))
         plot = Plot(
             f"each measure's distance against the {self.truth}", self.truth, "distance", "points", panels, self.caption
         )
@@ -166,6 +173,7 @@ class Reference(Ratings):
     name, case, judged = "a reference", "pairs of records", "its distances with the reference's"
     scores, truth = ("spearman",), "true distance"  # type: ignore[assignment]
     caption = "Each point is a pair. With a good measure, the points rise from left to right."
+    settings = Ratings.settings | names("group")
     if_reversed = "the reference held similarities (if it does, subtract them from the largest)"
 
     @classmethod
@@ -192,8 +200,10 @@ class Reference(Ratings):
         if len(self.data) > ecology.MOST_RECORDS or not untuned:
             return []
         tests = {name: ecology.mantel(squareform(it), squareform(self._truths)) for name, it in untuned.items()}
-        said = "; ".join(f"{name} {r:.4f} (p = {p:.3f})" for name, (r, p) in tests.items())
-        return [f"Mantel's r describes each measure, and does not compare them: {said}."]
+        group = self.data.grouped_by
+        said = "; ".join(f"{name} {r:.4f}" + ("" if group else f" (p = {p:.3f})") for name, (r, p) in tests.items())
+        why = f" It has no p, since records with the same {group} are not independent." if group else ""
+        return [f"Mantel's r describes each measure, and does not compare them: {said}.{why}"]
 
 
 class Triplets(Pairs):
@@ -217,9 +227,9 @@ class Triplets(Pairs):
         for name in filter(None, (subject, rival)):
             closer, farther = found[name].kept["distances"].T
             worst = [i for i in np.argsort(farther - closer)[:SHOWN] if closer[i] > farther[i]]
-            cases = [[*map(self.shown, self.listed.rows[i]), f"{closer[i]:.4g} and {farther[i]:.4g}"] for i in worst]
+            cases = [[*self.listed.rows[i], f"{closer[i]:.4g} and {farther[i]:.4g}"] for i in worst]
             header = ["anchor", "judged closer", "judged farther", "their distances"]
-            listings.append(Listing(f"The triplets that {name} gets most wrong", header, cases))
+            listings.append(self.listing(f"The triplets that {name} gets most wrong", header, cases))
         axes = "distance to the closer", "distance to the farther"
         caption = (
             "Each point is a triplet. The measure agrees with it if the point is higher up than it is to the right."

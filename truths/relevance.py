@@ -13,7 +13,7 @@ from simlab.data.data import Data
 from simlab.data.judgements import Listed, read_links
 from simlab.data.source import Source
 from simlab.evaluation.auto import Auto
-from simlab.evaluation.details import Details, Listing, Panel, Plot
+from simlab.evaluation.details import Details, Panel, Plot
 from simlab.evaluation.retrieval import Retrieved
 from simlab.lib import count
 from simlab.similarities.finder import DEPTH, Finder
@@ -69,6 +69,11 @@ class Relevance(Searches[ByQuery]):
     def identity(self) -> object:
         return self.queries, self.grades.nonzero(), self.grades.data
 
+    def pairs_sharing(self, codes: np.ndarray) -> tuple[int, int, int]:
+        queries, documents = self.grades.nonzero()
+        right = codes[self.queries[queries]] == codes[self.collection.searched[documents]]
+        return int(right.sum()), self.count_sharing(codes, self.queries), len(right)
+
     def find(self, measure: Measure, data: Data) -> ByQuery:
         return self._searched(Finder(measures=[measure], seed=self.seed), data)[0]
 
@@ -101,6 +106,11 @@ class Relevance(Searches[ByQuery]):
         parts = ["bm25", "tfidf-chars" if get_measure("sentence").unsuited(self.data.records) else "sentence"]
         return {"measure": [BLEND.join(parts), *parts]}
 
+    def files_digest(self, measure: Measure) -> str:
+        """Those of auto's parts too."""
+        parts = self.auto_grid(measure)["measure"][1:] if isinstance(measure, Auto) and self.is_text else ()
+        return super().files_digest(measure) + "".join(get_measure(str(name))._files_digest for name in parts)
+
     def evaluate_auto(self, grid: Grid, data: Data) -> Evaluated:
         """The blend stays, unless one of its parts is clearly better."""
         _, *parts = grid["measure"]
@@ -132,11 +142,8 @@ class Relevance(Searches[ByQuery]):
         for word, sign in ("gains", 1), ("loses", -1):
             cases = [i for i in np.argsort(-sign * gains[rival])[:SHOWN] if sign * gains[rival][i] > 0]
             firsts = [self.collection.searched[found[name].kept["top"][:, 0]] for name in (subject, rival)]
-            rows = [
-                [self.shown(self.queries[i]), f"{gains[rival][i]:+.3f}", *(self.shown(it[i]) for it in firsts)]
-                for i in cases
-            ]
-            listings.append(Listing(f"The queries on which {subject} {word} most against {rival}", header, rows))
+            rows = [[self.queries[i], f"{gains[rival][i]:+.3f}", *(it[i] for it in firsts)] for i in cases]
+            listings.append(self.listing(f"The queries on which {subject} {word} most against {rival}", header, rows))
         caption = f"Each bar is a query. Above 0, {subject} does better on it than the rival. Below 0, it does worse."
         plot = Plot(
             f"the gain of {subject} on each query", "queries, by gain", self.scored_by.title, "bars", panels, caption

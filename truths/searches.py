@@ -1,10 +1,15 @@
 """What the truths of searches share: each query is looked up in a collection."""
 
+from abc import abstractmethod
 from dataclasses import replace
 from typing import ClassVar, TypeVar
 
+import numpy as np
+import pandas as pd
+
 from simlab.data.collection import Collection
 from simlab.data.data import Data
+from simlab.data.leaks import Giveaway, of_key
 from simlab.similarities.catalogue.customs import Customs
 from simlab.similarities.measure import Measure
 from simlab.truths.judged import Judged
@@ -35,6 +40,25 @@ class Searches(Judged[T]):
     @property
     def n_distances(self) -> int:
         return len(self.collection.queries) * len(self.collection.searched)
+
+    def giveaways(self) -> dict[str, Giveaway]:
+        """Records that are equal in a column are taken as a pair."""
+        table, found = self.data.records if self.collection.fields is None else self.collection.fields, {}
+        for name, column in table.items() if isinstance(table, pd.DataFrame) and table.shape[1] > 1 else ():
+            codes = pd.factorize(column)[0]
+            codes = np.where((codes < 0) | (column == "").to_numpy(), len(codes) + np.arange(len(codes)), codes)
+            found[str(name)] = of_key(column, *self.pairs_sharing(codes))
+        is_alone = sum(each.errors == 0 for each in found.values()) == 1  # Several may be the fields of exact copies.
+        return {name: replace(each, recodes=each.recodes and is_alone) for name, each in found.items()}
+
+    @abstractmethod
+    def pairs_sharing(self, codes: np.ndarray) -> tuple[int, int, int]:
+        """Given a number for each record: the true pairs that share one, all pairs that do, and all true pairs."""
+
+    def count_sharing(self, codes: np.ndarray, queries: np.ndarray) -> int:
+        """The pairs of one of these queries and another record of the collection that share their number."""
+        others = np.bincount(codes[self.collection.searched], minlength=codes.max() + 1)[codes[queries]]
+        return int(others.sum()) - self.collection.within * len(queries)
 
     def too_slow(self, measure: Measure) -> bool:
         return self.n_distances * measure._rough_seconds(self.data.records) > RIVAL_SECONDS

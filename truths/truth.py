@@ -7,9 +7,11 @@ from pkgutil import resolve_name
 from typing import ClassVar, cast
 
 import numpy as np
+import pandas as pd
 
 from simlab.data.data import Data
 from simlab.data.in_time import InTime
+from simlab.data.leaks import Giveaway, of_labels
 from simlab.data.source import Source
 from simlab.data.splits import SPLITTERS, Resampling, Sample, Splitter
 from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key
@@ -23,7 +25,7 @@ from simlab.evaluation.trial import Trial
 from simlab.lib import InputError
 from simlab.similarities.catalogue.customs import Customs, customs_of
 from simlab.similarities.measure import Measure
-from simlab.similarities.user.fingerprint import code_fingerprint
+from simlab.similarities.user.surroundings import code_fingerprint
 from simlab.truths import TRUTHS
 from simlab.truths.design import Cell, Design, Observed, Scored
 from simlab.truths.units import by_unit
@@ -58,6 +60,8 @@ class Truth:
     """Whether the label column is read as numbers."""
     estimator: ClassVar[str] = ""
     """The public class that predicts it from neighbours, for the recipe."""
+    given_away: ClassVar[str] = "the label"
+    """What a column that leaks would give away."""
 
     def __init__(self, data: Data) -> None:
         self.data = data
@@ -97,6 +101,13 @@ class Truth:
                 f"--score {asked.name} is no score of labels. Give its truth, such as --ratings or --matches."
             )
 
+    def giveaways(self) -> dict[str, Giveaway]:
+        """How far each of a table's columns, on its own, gives the truth away."""
+        data = self.data
+        if data.labels is None or not data.has_named_columns:
+            return {}
+        return of_labels(pd.DataFrame(data.records), data.labels, data.continuous)
+
     def score(self, asked: Score | None) -> Score:
         """What held-out records are scored by."""
         return asked or get_score(self.scores[0])
@@ -121,6 +132,10 @@ class Truth:
         if measure._only_searches and not self.searches:
             return "It needs queries and a collection. Use it with --relevance or --matches."
         return NEEDS_CLASSES if self.continuous and measure.needs_classes else None
+
+    def files_digest(self, measure: Measure) -> str:
+        """A hash of any files that a built-in measure loads here."""
+        return measure._files_digest
 
     def too_slow(self, measure: Measure) -> bool:
         """Whether a rival that was not named is left out for its cost. It depends on sizes, and on no clock."""

@@ -66,9 +66,9 @@ class Unlabelled(WithoutLabels):
         if others:
             other, theirs = min(others, key=lambda it: ours.shared(it[1]).mean())
             cases = np.argsort(ours.shared(theirs), kind="stable")[:SHOWN]
-            shown = [[self.shown(order[it]) for it in (i, ours.nearest[i, 0], theirs.nearest[i, 0])] for i in cases]
+            shown = [[order[it] for it in (i, ours.nearest[i, 0], theirs.nearest[i, 0])] for i in cases]
             header = ["record", f"nearest under {first}", f"nearest under {other}"]
-            listings.append(Listing(f"The records on which {first} and {other} differ most", header, shown))
+            listings.append(self.listing(f"The records on which {first} and {other} differ most", header, shown))
             every = [[it.measure, it.other, f"{it.distances:.2f}", f"{it.neighbours:.0%}"] for it in pairs]
             listings.append(Listing("Every pair of measures", ["measure", "other", "distances", "neighbours"], every))
         k = ours.nearest.shape[1]

@@ -119,6 +119,10 @@ class Kind(ABC):
         """What the records are, as in "28 × 28 pixels"."""
         return self.name
 
+    def outline(self, records: Records) -> list[str]:
+        """What a results file keeps of the details, with none of the records' contents."""
+        return []
+
     def details(self, records: Records) -> list[str]:
         """Lines that let a user see whether the records were read rightly."""
         return []

@@ -81,6 +81,11 @@ class Tables(Kind):
     def headline(self, records: Records) -> str:
         return f"{records.shape[1]:,} columns"
 
+    def outline(self, records: Records) -> list[str]:
+        table = pd.DataFrame(records)
+        types = pd.Series([_type(column) for _, column in table.items()], table.columns)
+        return [f"{name}: {listing(same.index, 20)}" for name, same in types.groupby(types, sort=False)]
+
     def details(self, records: Records) -> list[str]:
         table = pd.DataFrame(records)
         if table.shape[1] <= MOST_DESCRIBED:
@@ -121,6 +126,10 @@ def time_text(value: pd.Timestamp | pd.Timedelta) -> str:
         sign = "-" if value.days < 0 else ""
         return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
     return str(value).removesuffix(" 00:00:00").removesuffix(":00")
+
+
+def _type(column: pd.Series) -> str:
+    return {"M": "dates", "m": "times"}.get(column.dtype.kind, "numbers" if is_number(column) else "categories")
 
 
 def _describe(column: pd.Series) -> str:

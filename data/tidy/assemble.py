@@ -12,8 +12,6 @@ from simlab.data.kinds.kind import Kind, Records, kind_named, kind_of
 from simlab.data.kinds.molecules import molecule, scaffolds
 from simlab.data.options import ReadOptions
 from simlab.data.tidy.checks import is_symmetric, not_a_dataset
-from simlab.data.tidy.dependence import with_dependence
-from simlab.data.tidy.order import with_times
 from simlab.data.tidy.series_table import as_series_table
 from simlab.data.tidy.table import USUAL_LABELS, from_tables, matches, missing_label, stacked
 from simlab.lib import InputError, count, listing
@@ -47,10 +45,27 @@ def assemble(sets: Sequence[Contents], options: ReadOptions, keeps_columns: bool
     if not options.kind and _holds_distances(data):
         raise not_a_dataset("The dataset")
     if (index := _of_kept(data, [each.names for each in sets])) is not None and _names_better(index, data, options):
-        data = replace(data, names=index)
+        data = replace(data, names=index, names_are_ids=True)
     given = tuple(len(each.records) for each in sets)
     data = replace(data, family=sets[0].family, notes=notes, given=given)
-    return with_dependence(with_times(data, options)) if options.labelled else data
+    return (
+        replace(data, unmeasured=_unmeasured(data, sets, options)) if options.labelled or options.finds_groups else data
+    )
+
+
+def _unmeasured(data: Data, sets: Sequence[Contents], options: ReadOptions) -> pd.DataFrame:
+    parts, unused = [], set(data.unused)
+    for found, rows in zip(sets, np.split(data.ids, [data.test_start or len(data)]), strict=False):
+        is_table = isinstance(found.records, pd.DataFrame)
+        own = stacked([pd.DataFrame(found.records)]) if is_table else pd.DataFrame(index=range(len(found.records)))
+        own = own[[name for name in own.columns if name in unused or not options.features]]
+        beside = (
+            [] if found.roles is None else [found.roles.drop(columns=own.columns, errors="ignore").set_axis(own.index)]
+        )
+        parts.append(pd.concat([own, *beside], axis=1).iloc[rows])
+    measured = list(data.records.columns) if isinstance(data.records, pd.DataFrame) else []
+    roles = list(filter(None, [data.label, data.grouped_by, data.timed_by]))
+    return pd.concat(parts, ignore_index=True).drop(columns=[*measured, *roles], errors="ignore")
 
 
 def _without_labels(found: Contents, options: ReadOptions) -> Contents:
@@ -182,13 +197,15 @@ def _labelled_rows(
 ) -> Data:
     """The labels, groups and times of records that are no table. Each record is the number of its row."""
     roles = [pd.DataFrame() if each.roles is None else each.roles.reset_index(drop=True) for each in sets]
-    group, time = (it if it and matches(list(roles[0].columns), it) else None for it in (options.group, options.time))
-    if options.group and not group and options.group not in options.shared:
+    wanted = options.group_column, options.time_column
+    group, time = (it if it and matches(list(roles[0].columns), it) else None for it in wanted)
+    if options.group_column and not group and options.group not in options.shared:
         raise InputError(f"--group names a column of a table, and these records are {kind.name}.")
     if options.time_column and not time and options.time_column not in options.shared:
         raise InputError(f"These records are {kind.name}, with no columns. Put them in order, and use --time row.")
     tables = [pd.DataFrame({"row": np.arange(len(y[LABEL]), dtype=float), **y}) for y in labels]
-    tables = [table.join(more) for table, more in zip(tables, roles, strict=True)]
+    named = [name for it in (group, time) if it for name in matches(list(roles[0].columns), it)]
+    tables = [table.join(more[named]) for table, more in zip(tables, roles, strict=True)]
     reading = ReadOptions(label=LABEL, group=group, time=time, continuous=options.continuous)
     return from_tables(tables, reading, prune=False)
 

@@ -1,7 +1,6 @@
-"""Doubts about a dataset: labels that are not classes, and columns that say nothing or too much."""
+"""Doubts about a dataset: labels that are not classes, and columns that say nothing."""
 
 import re
-import shlex
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -56,8 +55,7 @@ def useless_columns(
     faults = {name: fault for name, column in columns.items() if name not in forced and (fault := _fault(name, column))}
     for name in (name for name in dates if faults.get(name) == IDENTIFIER):
         faults[name] = DAILY
-        cure = f"To train on the past and score the future, add --time {shlex.quote(name)}."
-        notes.append(f"Column {name!r} has {DAILY}, and is not measured. {cure}")
+        notes.append(f"Column {name!r} has {DAILY}, and is not measured. To keep it, name it in --numeric.")
     for fault in dict.fromkeys(fault for fault in faults.values() if fault != DAILY):
         names = [repr(name) for name, own in faults.items() if own == fault]
         notes.append(f"Left out as {fault}: {listing(names)}. To keep one, name it in --numeric or --categorical.")
@@ -81,26 +79,6 @@ def _fault(name: str, column: Column) -> str | None:
         fills_its_range = distinct == n >= 50 and values.max() - values.min() < 1.25 * n
         return IDENTIFIER if counts_rows or fills_its_range else None
     return IDENTIFIER if n >= FEWEST_IDS and distinct > 0.9 * n else None
-
-
-def leaking_columns(columns: Mapping[str, Column], labels: np.ndarray) -> dict[str, str]:
-    """Warn of each column in whose order the label all but never changes between neighbours."""
-    rows = np.random.default_rng(0).permutation(len(labels))[:5000]
-    classes = pd.factorize(labels[rows])[0]
-    chance = 1 - ((np.bincount(classes) / len(rows)) ** 2).sum()
-    found = {}
-    for name, column in columns.items():
-        values = (column if isinstance(column, np.ndarray) else column.cat.codes.to_numpy())[rows]
-        order = np.argsort(values, kind="stable")
-        changes = np.diff(classes[order]) != 0
-        if isinstance(column, np.ndarray):
-            errors, pairs = changes.sum() - classes.max(), len(changes) - classes.max()
-        else:
-            same_category = np.diff(values[order]) == 0
-            errors, pairs = changes[same_category].sum(), same_category.sum()
-        if pairs * chance >= 8 and pairs > len(rows) / 2 and errors <= 0.02 * chance * pairs:
-            found[name] = f"Column {name!r} alone gives the label away. If it is a leak, --drop it."
-    return found
 
 
 def is_symmetric(values: np.ndarray) -> bool:

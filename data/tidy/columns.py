@@ -150,7 +150,7 @@ def to_categories(text: pd.Series, notes: list[str], forced: bool = False) -> pd
         )
     variants = [same for same in spellings.values() if len(same) > 1]
     merged = {value: same[0] for same in variants if all(map(_is_word, same)) for value in same[1:]}
-    if short := ["/".join(same) for same in variants if same[1] not in merged]:
+    if short := ["/".join(map(repr, same)) for same in variants if same[1] not in merged]:
         notes.append(f"Column {text.name!r}: {listing(short)} differ in letter case alone, and are kept apart.")
     if not merged:
         return text

@@ -41,12 +41,15 @@ def _are_dotted_times(values: list[str]) -> bool:
     return all(map(DOTTED.fullmatch, values)) and any(not 0 < int(value[3:5]) <= 31 for value in values)
 
 
+def are_dates(text: pd.Series) -> bool:
+    """Whether most of a column's first values look like dates."""
+    first = present(text.head(1000)) or present(text)
+    return 2 * sum(bool(NUMBERED.fullmatch(value) or CLEAR.fullmatch(value)) for value in first) > len(first)
+
+
 def to_days(text: pd.Series, order: str | None) -> pd.Series | None:
     """A column of text as days, or None if it is not made of dates."""
-    first = present(text.head(1000)) or present(text)
-    if 2 * sum(bool(NUMBERED.fullmatch(value) or CLEAR.fullmatch(value)) for value in first) <= len(first):
-        return None
-    if _are_dotted_times(values := present(text)):
+    if not are_dates(text) or _are_dotted_times(values := present(text)):
         return None
     numbered = [found for value in values if (found := NUMBERED.fullmatch(value))]
     day_first = order != "year-first" and _day_comes_first(text.name, numbered, order)

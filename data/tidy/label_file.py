@@ -26,22 +26,25 @@ def with_labels(found: Contents, side: pd.DataFrame, options: ReadOptions) -> Co
     """The records with the label, group and time of the row of `side` that has their id."""
     side = stacked([side])
     label = find_label(list(side.columns), options.label)
-    wanted = [name for it in (options.group, options.time_column) if it for name in matches(list(side.columns), it)]
+    wanted = [
+        name for it in (options.group_column, options.time_column) if it for name in matches(list(side.columns), it)
+    ]
     table = stacked([found.records]) if isinstance(found.records, pd.DataFrame) else pd.DataFrame()
     ours = {it: table[it] for i, it in enumerate(table.columns) if i < 2 or ID_NAME.search(it) or it in side}
     ours |= {} if found.names is None else {"": pd.Series(found.names)}
     own, theirs = _keys(ours, side.drop(columns=label), str(options.label_file))
     ids = as_text(ours[own]).to_numpy(str)
     rows = pd.Index(as_text(side[theirs]).astype(object)).get_indexer(pd.Index(ids))
-    roles = side[[label, *wanted]].reindex(rows).reset_index(drop=True)
+    joined = side.reindex(rows).reset_index(drop=True)
+    roles = joined[[label, *wanted]]
     notes = [f"Took {listing(roles.columns)} from {options.label_file}, by the ids in its column {theirs!r}."]
     if (rows < 0).any():
         notes.append(f"It has no row for {listing(ids[rows < 0])}.")
     if spare := len(side) - len(set(rows) - {-1}):
         notes.append(f"Left out its {count(spare, 'row')} with no record.")
-    found = replace(found, names=ids, notes=(*found.notes, " ".join(notes)))
+    found = replace(found, names=ids, roles=joined.drop(columns=label), notes=(*found.notes, " ".join(notes)))
     if table.empty:
-        return replace(found, labels=roles[label].to_numpy(object), roles=roles.drop(columns=label))
+        return replace(found, labels=roles[label].to_numpy(object))
     measured = table.drop(columns=[own, *roles.columns], errors="ignore")
     return replace(found, records=pd.concat([measured, roles], axis=1), labels=label)
 

@@ -11,7 +11,7 @@ from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.tidy import checks, types
 from simlab.data.tidy.columns import as_text
-from simlab.data.tidy.dependence import SUBJECT
+from simlab.data.tidy.groups import OTHER_ID, SUBJECT, in_words
 from simlab.data.tidy.table import find_label, matches, stacked
 from simlab.lib import InputError, listing
 
@@ -26,7 +26,7 @@ def as_series_table(found: Contents, options: ReadOptions) -> Contents:
     named = options.label or (found.labels if isinstance(found.labels, str) else None)
     label = find_label(names, named) if options.labelled else None
     labels = table[label] if label else None
-    roles = [name for it in (options.group, options.time_column) if it for name in matches(names, it)]
+    roles = [name for it in (options.group_column, options.time_column) if it for name in matches(names, it)]
     dropped = {label, options.time_column, *(name for it in options.drop for name in matches(names, it))}
     free = [name for name in names if name not in dropped]
     times = [name for name in free if TIME.fullmatch(name)] if len(free) < MOST_CHANNELS else []
@@ -35,7 +35,8 @@ def as_series_table(found: Contents, options: ReadOptions) -> Contents:
             rest = [name for name in free if name not in (key, time, *roles)]
             return _long(found, table, (key, time, label), rest, roles, options)
     points = _points([name for name in free if name not in roles])
-    if len(points) < 4 and (key := _key(table[free], labels, pd.Series(table.index))) and SUBJECT.search(key):
+    key = _key(table[free], labels, pd.Series(table.index)) if len(points) < 4 else None
+    if key and (SUBJECT.search(in_words(key)) or OTHER_ID.search(in_words(key))):
         raise InputError(
             f"A row could be a series, or one point of the series that {key!r} names. For the first, add "
             f"--drop {key!r}. For the second, call the column of times 'time'."
@@ -91,4 +92,4 @@ def _long(
     note += " The steps in time differ, and are taken as equal." if steps.max() > 1.5 * steps.min() else ""
     first, lines = table.iloc[order[starts]], None if found.lines is None else found.lines[order[starts]]
     labels, notes = first[label].to_numpy(object) if label else None, (*found.notes, note)
-    return Contents(series, labels, notes, lines=lines, names=np.array(ids, str), roles=first[roles])
+    return Contents(series, labels, notes, lines=lines, names=np.array(ids, str), roles=first[[*roles, *others]])

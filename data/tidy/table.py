@@ -11,7 +11,8 @@ import pandas as pd
 from simlab.data.data import Data, Strata
 from simlab.data.kinds.ids import as_ids
 from simlab.data.options import ReadOptions
-from simlab.data.tidy import cells, checks, columns, dependence, order, types
+from simlab.data.tidy import cells, checks, columns, order, types
+from simlab.data.tidy.groups import read_groups
 from simlab.data.tidy.labels import read_labels
 from simlab.lib import InputError, count, listing, unknown
 
@@ -49,7 +50,7 @@ def from_tables(
     )
     keep, values, strata, dropped = _rows(table, label, label in categorical, options, separator, notes)
 
-    group = _find_role("group", options.group, names, label, options, notes)
+    group = _find_role("group", options.group_column, names, label, options, notes)
     time = _find_role("time", options.time_column, names, label, options, notes)
     if marked := [name for name in aside if name in names and name not in {label, group, *numeric, *categorical}]:
         cure = "To keep one, name it in --numeric or --categorical."
@@ -66,24 +67,12 @@ def from_tables(
     if held:
         table, features, column = table.drop(columns=held[0]), features[[]], features[held[0]]
     typed, units = types.type_columns(features, numeric, categorical, options, separator, notes)
-    # Any column that does not hold quantities may name a subject, whether it is measured or not.
-    quantities = [name for name, each in typed.items() if isinstance(each, np.ndarray)]
-    if held:  # The other columns were not typed.
-        quantities = [name for name in table.columns if _has_fractions(table[name])]
-    elif not options.features:  # No column was typed, so only its name can tell.
-        quantities = names
-    quantities = [name for name in quantities if not dependence.SUBJECT.search(name)]
-    others = table.drop(columns=list({*filter(None, (label, key, time)), *quantities}))
-    cautions = {} if group or not label else dependence.repeated_subjects(others, strata.codes)
-    dates = {name: np.asarray(typed[name]) for name, unit in units.items() if unit == "date"}
-    if not (options.features or options.time):
-        dates = order.date_columns(table.drop(columns=labels), options)
-    faults = checks.useless_columns(typed, numeric | categorical, notes, () if options.time else dates) if prune else {}
+    dates = [name for name, unit in units.items() if unit == "date"]
+    faults = checks.useless_columns(typed, numeric | categorical, notes, dates) if prune else {}
     typed = {name: column for name, column in typed.items() if name not in faults}
     in_each = set.intersection(*({name.casefold() for name in _column_names(it)} for it in tables))
     if unshared := [name for name in typed if name.casefold() not in in_each]:
         raise InputError(f"Only one of the two sets has {listing(unshared)}. Give it to both, or name it in --drop.")
-    cautions = (checks.leaking_columns(typed, strata.codes) if prune and label else {}) | cautions
     identifiers = [name for name, fault in faults.items() if fault in (checks.IDENTIFIER, checks.DAILY)]
     identifiers += [
         name
@@ -92,7 +81,8 @@ def from_tables(
     ]
     if held:
         identifiers += [name for name in table.columns if checks.ID_NAME.search(name) and name not in identifiers]
-    own = columns.as_text(table[key]).to_numpy(str) if key else _record_names(table[identifiers])
+    named_by = key or _naming_column(table[identifiers])
+    own = columns.as_text(table[named_by]).to_numpy(str) if named_by else None
     if options.row_numbers:
         _require_one_join(table.drop(columns=list({*labels, *drop})), own, options.row_numbers)
     if held:
@@ -109,7 +99,7 @@ def from_tables(
     test_start = int(keep[: len(tables[0])].sum()) if len(tables) > 1 else None
     if test_start in (0, len(table)):
         raise InputError("The training and the test set each need records with labels.")
-    groups = dependence.read_groups(table[group], notes) if group else None
+    groups = read_groups(table[group], notes) if group else None
     return Data(
         records=records,
         ids=features.index.to_numpy(),
@@ -117,21 +107,21 @@ def from_tables(
         labels=values,
         test_start=test_start,
         notes=tuple(notes),
-        cautions=tuple(cautions.values()),
         groups=groups,
         grouped_by=group,
         label=label,
         units={name: unit for name, unit in units.items() if name in typed},
         names=own,
+        names_are_ids=not named_by or named_by == key or bool(checks.ID_NAME.search(named_by)),
         lines=None if lines is None else lines[keep],
         continuous=options.continuous,
         dropped=tuple(dropped),
         times=order.read_times(table[[time]], options, separator) if time else None,
         timed_by=time,
+        has_named_columns=prune and bool(typed) and options.features,
         unused=tuple(
             it for it in names if options.features and it not in {*typed, label, group, time, held and held[0]}
         ),
-        sorted_dates=next((name for name, days in dates.items() if order.is_sorted(days)), None),
     )
 
 
@@ -167,10 +157,6 @@ def _rows(
         return keep, values, _quartiles(values), dropped
     values = checks.class_labels(labels[keep], as_classes, notes)
     return keep, values, Strata.of(values), dropped
-
-
-def _has_fractions(column: pd.Series) -> bool:
-    return bool(column.head(200).astype(str).str.fullmatch(r" *-?\d*[.,]\d+ *").mean() > 0.5)
 
 
 def _quantity(label: pd.DataFrame, options: ReadOptions, separator: str | None, notes: list[str]) -> pd.Series:
@@ -217,12 +203,12 @@ def _shuffled(ids: np.ndarray, numbers: frozenset[str]) -> bool:
     return set(ids) == numbers and list(ids) != sorted(ids, key=lambda it: (len(it), it))
 
 
-def _record_names(table: pd.DataFrame) -> np.ndarray | None:
-    """The first column that tells all records apart. One that merely counts them comes last."""
-    texts = [columns.as_text(column).to_numpy(str) for _, column in table.items()]
-    distinct = [text for text in texts if len(set(text) - {""}) == len(text)]
+def _naming_column(table: pd.DataFrame) -> str | None:
+    """The first that tells all records apart. One that merely counts them comes last."""
+    texts = {str(name): columns.as_text(column).to_numpy(str) for name, column in table.items()}
+    distinct = [name for name, text in texts.items() if len(set(text) - {""}) == len(text)]
     counters = [np.arange(first, first + len(table)).astype(str) for first in (0, 1)]
-    return min(distinct, key=lambda text: any((text == each).all() for each in counters), default=None)
+    return min(distinct, key=lambda name: any((texts[name] == each).all() for each in counters), default=None)
 
 
 def _find_column(features: list[str], column: str | None) -> list[str]:

@@ -75,6 +75,20 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Excerpts:
+    """What a page quotes of a dataset's records. A results file holds none of it."""
+
+    details: list[str]
+    """Lines on how they were read."""
+    records: dict[int, str] = field(default_factory=dict)
+    """Those that the results list, by their rows."""
+
+    @classmethod
+    def of(cls, data: Data, records: dict[int, str] | None = None) -> "Excerpts":
+        return cls(data.kind.details(data.shown), records or {})
+
+
+@dataclass(frozen=True)
 class Material:
     """One dataset of a finished study, as its first sample saw it. What no chosen figure needs is left empty."""
 

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from simlab.data import DATASETS
+from simlab.data.dependence.in_order import in_order
 from simlab.data.source import Source
 from simlab.data.splits import Sample
 from simlab.evaluation import methods
 from simlab.evaluation.search import from_text, with_params
-from simlab.experiment.planning.datasets import truth_of, with_own_options
+from simlab.experiment.figures.material import Excerpts
+from simlab.experiment.planning.datasets import read_truth, sources_of, truth_of, with_own_options
 from simlab.experiment.planning.measures import NamedMeasure, checked_measure
+from simlab.experiment.planning.noticing import with_near_copies
 from simlab.experiment.planning.sizes import sized
 from simlab.experiment.planning.study import Study
+from simlab.experiment.results.descriptions import stored_digest
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.procedure import MeasureProcedure
 from simlab.lib import InputError, log
@@ -24,6 +29,7 @@ from simlab.similarities import MEASURES
 from simlab.similarities.build import Options
 from simlab.similarities.lookup import grid_of
 from simlab.similarities.spec import Spec
+from simlab.truths.no_labels import WithoutLabels
 from simlab.truths.truth import Truth
 
 Tell = Callable[[str], None]
@@ -73,6 +79,24 @@ def reload(findings: Findings, origin: Origin, missing: Tell = log.warning) -> I
         )
 
 
+def excerpts(findings: Findings, origin: Origin, missing: Tell = log.warning) -> dict[str, Excerpts]:
+    """For each dataset without labels that is as the study found it, the records that its results list by id."""
+    listed = {
+        name: rows
+        for name, details in findings.details.items()
+        if (rows := {row for each in details.listings for case in each.records for row in case if row is not None})
+    }
+    locator, found = _Locator(findings, origin.file, missing), {}
+    try:
+        study = origin.study or (locator.relocated(findings.study) if listed else findings.study)
+        for source in origin.sources or (sources_of(study) if listed else ()):
+            if source.name in listed and isinstance(truth := locator.unchanged(source, study), WithoutLabels):
+                found[source.name] = Excerpts.of(truth.data, {row: truth.shown(row) for row in listed[source.name]})
+    except InputError as error:
+        missing(f"The listed records are shown by their ids alone. {error}")
+    return found
+
+
 def _as_chosen(measure: NamedMeasure, procedure: MeasureProcedure) -> NamedMeasure:
     chosen = procedure.search.first or procedure.search.usual if procedure.search else {}
     estimator = with_params(measure.estimator, from_text(chosen, grid_of(measure.estimator)))
@@ -99,6 +123,13 @@ class _Locator:
             # The matrices decide which records are kept, so they are needed before the datasets are read.
             measures=tuple(map(self._matrix_found, saved.measures)),
             rivals=tuple(map(self._matrix_found, saved.rivals)),
+            ratings=tuple(map(self._present, saved.ratings)),
+            triplets=tuple(map(self._present, saved.triplets)),
+            reference=saved.reference and self._present(saved.reference),
+            relevance=saved.relevance and self._present(saved.relevance),
+            matches=saved.matches and self._present(saved.matches),
+            against=saved.against and self._present(saved.against),
+            label_file=saved.label_file and self._present(saved.label_file),
         )
 
     def _matrix_found(self, text: str) -> str:
@@ -108,7 +139,7 @@ class _Locator:
     def in_memory(self, study: Study, sources: Sequence[Source]) -> Iterator[Truth]:
         for source in (each for each in sources if each.name in self.findings.datasets and each.options.labelled):
             try:
-                yield self._unchanged(source, study)
+                yield self.unchanged(source, study)
             except InputError as error:
                 self.missing(f"The records of {source.location} are not drawn. {error}")
 
@@ -123,19 +154,31 @@ class _Locator:
             try:
                 source, *_ = with_own_options(location, options, replace(study, test=test))
                 is_drawn = source.name in self.findings.datasets and source.options.labelled
-                return self._unchanged(source, study) if is_drawn else None
+                return self.unchanged(source, study) if is_drawn else None
             except InputError as error:
                 errors.append(error)
         self.missing(f"The records of {text} are not drawn. {errors[-1]}")
         return None
 
-    def _unchanged(self, source: Source, study: Study) -> Truth:
-        truth = truth_of(source, study)
-        if len(groups := self.findings.procedures[source.name].groups) == len(truth.data):
-            truth = type(truth)(replace(truth.data, groups=np.array(groups), near_copies=True))
-        if truth.data.digest != self.findings.datasets[source.name].digest:
+    def unchanged(self, source: Source, study: Study) -> Truth:
+        """A release that took no safe split unasked read the records as they are without one."""
+        digest, options = self.findings.datasets[source.name].digest, source.options
+        with suppress(InputError):
+            if stored_digest((truth := self._as_noticed(truth_of(source, study))).data) == digest:
+                return truth
+        plain = replace(options, group=options.group or "none", time=options.time or "none")
+        if stored_digest((truth := self._as_noticed(read_truth(replace(source, options=plain), study))).data) != digest:
             raise InputError(f"{source.location} has changed since the study ran. Run it again.")
         return truth
+
+    def _as_noticed(self, truth: Truth) -> Truth:
+        """With what the study found from the distances."""
+        data, procedure = truth.data, self.findings.procedures[truth.data.name]
+        if len(procedure.groups) == len(data):
+            data = with_near_copies(data, np.array(procedure.groups))
+        if (name := procedure.ordered_by) in data.sequences and not data.ordered_by:
+            data = in_order(data, data.sequences[name], name)
+        return truth if data is truth.data else type(truth)(data)
 
     def measure(self, name: str, truth: Truth, sample: Sample) -> NamedMeasure | None:
         data, cause = truth.data, "It was not defined in a file."

@@ -6,9 +6,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from simlab.data.contents import Contents
+from simlab.data.leaks import leaks_among, words_to_keep
 from simlab.data.options import InMemory, ReadOptions, parse_options
 from simlab.data.source import Source
 from simlab.data.suites import BEIR_EXTRAS, beir_files
+from simlab.data.tidy.table import matches
 from simlab.evaluation.score import Score, get_score
 from simlab.experiment.planning.applicable import require_taken
 from simlab.experiment.planning.matrices import covered, only_matrices, stored_matrices
@@ -29,6 +31,19 @@ def asked_score(study: Study) -> Score | None:
 
 def truth_of(source: Source, study: Study) -> Truth:
     """A dataset, loaded, as what the study's measures are judged against."""
+    truth = read_truth(source, study)
+    found, told = truth.giveaways(), (*source.options.numeric, *source.options.categorical)
+    kept = {name for each in told for name in matches(list(found), each)}
+    if not (leaks := leaks_among(found, kept, truth.given_away)):
+        return truth
+    said = f"Left out, since it recodes {truth.given_away}: {listing(map(repr, leaks))}."
+    truth = read_truth(replace(source, options=replace(source.options, drop=(*source.options.drop, *leaks))), study)
+    truth.data = replace(truth.data, leaks=tuple(leaks)).noted(f"{said} To keep it, add {words_to_keep(leaks, found)}.")
+    return truth
+
+
+def read_truth(source: Source, study: Study) -> Truth:
+    """With any columns that give the truth away still in it."""
     truth = truth_named(source.truth).read(source, lambda: covered(source.load(), study))
     truth.prepare(asked_score(study) if "score" in truth.settings else None, study.seed)
     return truth
@@ -49,6 +64,8 @@ def read_options(study: Study, truth: type[Truth], several: bool = False) -> Rea
     matrices = stored_matrices(study)
     return ReadOptions(
         **{name: getattr(study, name) for name in OPTIONS if name in truth.settings},
+        finds_time=study.sampling == "random" and study.score != "ari",
+        finds_groups="group" in truth.settings,
         labelled=truth.labelled,
         continuous=truth.continuous,
         ids=frozenset(id for each in matrices if not each.numbered for id in each.ids or ()),

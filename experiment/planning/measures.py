@@ -27,6 +27,8 @@ from simlab.similarities.spec import SETS, Spec, with_options
 from simlab.similarities.user.check import EndsProcess, Probed, probe
 from simlab.similarities.user.fingerprint import option_digests, source_digest
 from simlab.similarities.user.function import Function
+from simlab.similarities.user.load import surroundings
+from simlab.similarities.user.surroundings import opened_files, watching_files
 from simlab.similarities.user.symmetrised import unwrapped
 from simlab.truths.truth import Truth
 
@@ -52,6 +54,8 @@ class NamedMeasure:
     """Whether it is one that the user asks about, and not a rival."""
     shown: bool = True
     """False for a standardised twin where no rival standardises."""
+    surroundings: str = ""
+    """A hash of what else its distances depend on, such as files and the environment."""
 
     def learns(self, data: Data) -> bool:
         """Whether its distances depend on the records that it is fitted on."""
@@ -69,7 +73,7 @@ class NamedMeasure:
     @cached_property
     def cache_key(self) -> str | None:
         """A hash of all about it that its results depend on."""
-        identity = repr((self.fingerprint, self.options, self.tuning, self.grid, self.estimator._files_digest))
+        identity = repr((self.fingerprint, self.options, self.tuning, self.grid, self.surroundings))
         return self.fingerprint and hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 
@@ -156,18 +160,20 @@ def checked_measure(
     measure, data = _built(spec, options), truth.data
     if spec.origin == "builtin":
         fingerprint = f"{spec.text} {options.scale}" if options.scale else spec.text
-        return NamedMeasure(name, spec, options, measure, fingerprint)
+        return NamedMeasure(name, spec, options, measure, fingerprint, surroundings=truth.files_digest(measure))
     if spec.origin == "matrix":
         probed, seen, fingerprint = checked_matrix(name, measure, data, truth.needs_symmetry)
         return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed, seen)
-    probed = probe(name, measure, data, fitting, truth.needs_symmetry, slow)
+    with watching_files() as opened:
+        probed = probe(name, measure, data, fitting, truth.needs_symmetry, slow)
     if spec.path is None:
         return NamedMeasure(name, spec, options, probed.measure, None, probed)
     code = source_digest(spec.path, spec.base), spec.base.partition("[")[0], spec.option_text, options.symmetrise
     identity = repr(code) + "".join(option_digests(spec.path, spec.option_text))
-    # Its answers stand in for what its source cannot show, such as a setting that it reads from the environment.
+    # Its answers stand in for what its source cannot show, such as the version of a library.
     fingerprint = hashlib.sha256(identity.encode() + probed.distances.tobytes()).hexdigest()
-    return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed)
+    beyond = surroundings(spec.path, spec.base, spec.option_text) + opened_files(opened)
+    return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed, surroundings=beyond)
 
 
 def _unsuited(measure: Measure, truth: Truth) -> str | None:
@@ -235,6 +241,9 @@ def _lacking(measure: Measure, data: Data) -> str | None:
         return None
     columns = set(map(str, data.kind.columns(data.records)))
     absent = [name for name in measure.fields_read(data.records) if name not in columns]
+    if absent and absent[0] in (*data.unused, data.grouped_by, data.timed_by):
+        cure = "To keep it, name it in --numeric or --categorical, and in neither --drop, --group nor --time."
+        return f"It reads the column {absent[0]!r}, which is not measured on {data.name}. {cure}"
     return f"It reads the column {absent[0]!r}, which {data.name} lacks." if absent else None
 
 

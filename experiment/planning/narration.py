@@ -1,9 +1,12 @@
 """Telling the user what was understood, before the work starts."""
 
 import logging
+from collections.abc import Iterable
 
 import numpy as np
 
+from simlab.data.data import Data
+from simlab.data.privacy import without_contents
 from simlab.experiment.planning.plan import Plan
 from simlab.lib import count, log
 from simlab.similarities.encoding import deviation, observed
@@ -34,8 +37,20 @@ def describe_data(truth: Truth, briefly: bool = False) -> None:
             *data.kind.sketch(data.shown),
         ):
             log.debug(f"  {line}")
-    for note in data.notes:
-        log.warning(note, extra={"heading": "Note"})  # It is shown wherever warnings are.
+    tell_notes(data.notes)
+
+
+def tell_notes(notes: Iterable[str], dataset: str = "") -> None:
+    """They are shown wherever warnings are."""
+    for note in notes:
+        log.warning(note, extra={"heading": f"Note on {dataset}" if dataset else "Note"})
+
+
+def kept_private(reason: str, name: str, data: Data) -> str:
+    """Why a measure gave no score, as the results keep it. If that hides anything, the whole is said now."""
+    if (private := without_contents(reason, data)) != reason:
+        log.warning(f"{name} on {data.name}: {reason}")
+    return private
 
 
 def introduce(plan: Plan) -> None:

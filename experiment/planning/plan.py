@@ -32,7 +32,7 @@ class Plan:
     baseline: str
     cautions: list[str]
     withheld: str
-    """Why no measure can be advised, if none can."""
+    """Why there can be no verdicts, if there cannot."""
     sizes: Sizes | None
     """Those of the samples, where records are held out."""
     among_others: bool
@@ -46,22 +46,23 @@ class Plan:
 def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = False) -> Plan:
     """With labels, a measure is fitted again in each of many samples. Otherwise there is one sample."""
     measures, left_out, baseline = choose_measures(study, truth, _first_fitting(study, truth), among_others)
-    noticed, sizes = Noticed(truth.data, []), None
+    noticed, sizes = Noticed(truth.data), None
     if isinstance(truth, WithoutLabels):
         measures = [_with_grid(each, truth, study.tune) for each in measures]
         design = truth.design(chooses=any(each.grid for each in measures))
     else:
         noticed = _noticed(study, source, truth, measures)
         if noticed.data is not truth.data:
-            truth, groups = type(truth)(noticed.data), noticed.data.groups
-            measures = [replace(it, data=it.data and replace(it.data, groups=groups)) for it in measures]
+            truth = type(truth)(data := noticed.data)
+            measures = [
+                replace(it, data=it.data and replace(data, records=it.data.records, units={})) for it in measures
+            ]
         design, measures, sizes = resampled(study, truth, measures)
     clustering = design.answer_cell and design.answer_cell.score.of_clusters
     cautions = [
         *truth.data.cautions,
-        *([] if clustering else [*noticed.cautions, *truth.cautions(asked_score(study))]),
+        *([] if clustering else truth.cautions(asked_score(study))),
         *dict.fromkeys(caution for each in measures for caution in each.cautions),
-        *(design.splitter.cautions() if design.splitter else []),
     ]
     return Plan(
         study=study,
@@ -72,7 +73,7 @@ def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = F
         left_out=left_out,
         baseline=baseline,
         cautions=cautions,
-        withheld="" if clustering else noticed.withheld,
+        withheld="" if clustering or not design.splitter else noticed.withheld or design.splitter.doubt(),
         sizes=sizes,
         among_others=among_others,
     )
@@ -87,10 +88,12 @@ def _first_fitting(study: Study, truth: Truth) -> np.ndarray:
 
 
 def _noticed(study: Study, source: Source, truth: Truth, measures: list[NamedMeasure]) -> Noticed:
-    score = asked_score(study)
-    if not truth.splitter(study.sampling).chooses_sides or (score and score.of_clusters):
-        return Noticed(truth.data, [])
-    return notice(truth.data, measures, order_matters=source.options.time is None)
+    """A split that a field publishes its scores on stays as it is."""
+    data, score = truth.data, asked_score(study)
+    is_published = data.test_start and (data.family or truth.customs.keeps_split)
+    if is_published or not truth.splitter(study.sampling).is_random or (score and score.of_clusters):
+        return Noticed(data)
+    return notice(data, measures, source.options.independent)
 
 
 def _with_grid(measure: NamedMeasure, truth: WithoutLabels, tune: bool) -> NamedMeasure:

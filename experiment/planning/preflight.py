@@ -8,7 +8,7 @@ import numpy as np
 from simlab.data.source import Source
 from simlab.experiment.planning.applicable import require_models, require_taken
 from simlab.experiment.planning.datasets import truth_of
-from simlab.experiment.planning.narration import describe_data
+from simlab.experiment.planning.narration import describe_data, tell_notes
 from simlab.experiment.planning.plan import Plan, make_plan
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, listing, log
@@ -41,7 +41,9 @@ def _attempt(study: Study, source: Source, among_others: bool) -> Plan | InputEr
     try:
         truth = truth_of(source, study)
         describe_data(truth, briefly=study.is_suite)
-        return make_plan(study, source, truth, among_others)
+        plan = make_plan(study, source, truth, among_others)
+        tell_notes(plan.data.notes[len(truth.data.notes) :], plan.data.name if among_others else "")
+        return plan
     except InputError as error:
         if among_others:
             log.warning(f"{source.name} is left out. {error}")

@@ -73,7 +73,7 @@ def _drawings(study: Study, models: Models) -> Iterator[Draw]:
 def _units(splitter: Splitter) -> str:
     if splitter.in_order:
         return "stretches of consecutive held-out records" + (", and their groups" if splitter.data.grouped_by else "")
-    return "held-out groups" if splitter.data.grouped_by else "held-out records"
+    return "held-out groups" if splitter.data.grouped_by or splitter.data.ordered_by else "held-out records"
 
 
 def _answer_cell(cells: Sequence[Cell], asked: Score | None, splitter: Splitter) -> Cell:

@@ -42,7 +42,10 @@ def choose_sizes(study: Study, data: Data, splitter: type[Splitter]) -> Sizes:
     n_train, n_test = _split(study, data, usual, splitter) if splitter.holds_out else (len(data), len(data))
     _require_room(study, data, n_train, n_test)
     if data.grouped_by and data.test_start is None and splitter.holds_out and not splitter.chooses_sides:
-        raise InputError(f"--sampling {study.sampling} could split a group. Use --sampling random with --group.")
+        raise InputError(
+            f"--sampling {study.sampling} could split a group of records with the same {data.grouped_by}. "
+            "Use --sampling random or, if the records are independent, --group none."
+        )
     # With nothing left to draw, a second repeat would only see the same records.
     exhausted = not splitter.is_random or (n_train, n_test) == tuple(map(len, data.pools))
     folds = round(len(data) / n_test) if splitter.chooses_sides and n_train + n_test == len(data) <= SMALL else 1

@@ -165,7 +165,12 @@ class Study:
     label: str | None = setting(None, TABLES, "COLUMN", "the column to predict")
     label_file: str | None = setting(None, TABLES, "FILE", "a table that holds the labels and groups, joined by id")
     transpose: bool = setting(False, TABLES, "", "the records are the file's columns", switch)
-    group: str | None = setting(None, TABLES, "COLUMN", "records that share its value stay on one side of a split")
+    group: str | None = setting(
+        None,
+        TABLES,
+        "COLUMN|none",
+        "records that share its value stay on one side of a split; none says that they are independent",
+    )
     time: str | None = setting(
         None, TABLES, "COLUMN|row|none", "train on the past and score the future; none says that order does not matter"
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from simlab.data.data import Data, Strata
 from simlab.data.kinds.kind import Kind
+from simlab.data.privacy import without_values
 from simlab.evaluation.auto import Auto
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan
@@ -46,12 +47,12 @@ def dataset_facts(plan: Plan, measures: dict[str, MeasureFacts]) -> DatasetFacts
         records=len(data),
         classes=truth.classes,
         digest=stored_digest(data),
-        notes=list(data.notes),
+        notes=[without_values(note, data) for note in data.notes],
         baseline=plan.baseline,
         overlapping=bool(splitter and repeats > 1 and splitter.overlap(repeats) > 0),
         measures=measures,
         description=data.kind.headline(data.records),
-        details=data.kind.details(data.shown),
+        details=data.kind.outline(data.shown),
         label=data.label,
         truth=truth.name,
         task=truth.task(data.label),

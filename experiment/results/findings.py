@@ -73,7 +73,7 @@ class DatasetFacts(Struct, frozen=True):
     description: str = ""
     """What a record is, as in "28 × 28 pixels"."""
     details: list[str] = []
-    """A line on each column, or the like."""
+    """The columns of each type."""
     label: str | None = None
     truth: str = ""
     task: str = ""
@@ -120,7 +120,7 @@ class Published(Struct, frozen=True):
 
 
 class Findings(Struct, frozen=True):
-    """All that a study found. The fields are those of the JSON file."""
+    """All that a study found. The fields are those of the JSON file, and none holds a record's contents."""
 
     format: int
     study: ResolvedStudy

@@ -74,9 +74,11 @@ class Procedure(Struct, frozen=True):
     cautions: list[str] = []
     """What could make any answer on these records and samples misleading."""
     withheld: str = ""
-    """Why no measure can be advised on them, if none can."""
+    """Why they give no verdicts and no advice, if they do not."""
     groups: list[int] = []
     """Each record's group, where near copies were found from the distances."""
+    ordered_by: str = ""
+    """The column, or "row", by which the records were found to depend on their neighbours."""
     judged: str = ""
     """What the answer's score is a score of, as in "k-NN"."""
     ks: list[int] = []

@@ -12,6 +12,7 @@ from msgspec import structs
 from simlab.evaluation.search import Chosen, SelfTuning, Tried, as_text, combinations_of, from_text
 from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
+from simlab.experiment.planning.noticing import NEAR_COPIES
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.descriptions import defined_here, description, given
@@ -34,7 +35,8 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         scored=design.scored,
         cautions=plan.cautions,
         withheld=plan.withheld,
-        groups=data.groups.tolist() if data.near_copies and data.groups is not None else [],
+        groups=data.groups.tolist() if data.found_groups == NEAR_COPIES and data.groups is not None else [],
+        ordered_by=data.ordered_by,
         ties=plan.study.ties if "ties" in plan.truth.settings else "share",
         kept_together=design.kept_together,
         fitted_on=design.fitted_on,
@@ -112,6 +114,7 @@ def _arguments(plan: Plan, measure: NamedMeasure) -> tuple[list[str], list[str]]
     records = [_data(plan)]
     if source.against:
         records.append(repr(source.against) if isinstance(source.against, str) else "collection")
+    options = replace(options, drop=(*options.drop, *plan.data.leaks), group=None)
     if isinstance(truth, Searches) and truth.collection.entities is not None:
         options = replace(options, drop=(*options.drop, str(source.judgements)))
     if isinstance(truth, Searches) and truth.is_text and options.as_text and measure.probed:

@@ -17,6 +17,7 @@ import numpy as np
 
 from simlab.evaluation.steps import Outcome
 from simlab.experiment.results.storage import write_file
+from simlab.lib import InputError, log
 
 LIBRARIES = ("simlab", "numpy", "scipy", "scikit-learn", "pandas", "numba", "kmedoids", "fastcluster")
 MOST_BYTES = 2 * 10**9
@@ -67,7 +68,11 @@ class Cache:
         return content if checksum == _checksum(key, content) else None
 
     def write(self, key: str, content: bytes) -> None:
-        write_file(self.folder / key, _checksum(key, content) + b"\n" + content)
+        """A study goes on without a cache that cannot be written."""
+        try:
+            write_file(self.folder / key, _checksum(key, content) + b"\n" + content)
+        except InputError:
+            _say_unwritable(self.folder)
         if len(content) > MOST_BYTES / 100:
             self.trim()
 
@@ -88,6 +93,11 @@ class Cache:
             for stat, file in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
                 if (room := room - max(stat.st_size, 4096)) < 0:
                     file.unlink(missing_ok=True)
+
+
+@cache
+def _say_unwritable(folder: Path) -> None:
+    log.warning(f"Cannot write in {folder}, so the study goes on without keeping its work there.")
 
 
 def _as_npy(array: np.ndarray) -> bytes:

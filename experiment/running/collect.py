@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, partial
 from typing import Literal
 
 from msgspec import structs
@@ -12,6 +14,7 @@ from simlab.evaluation.cells import CellResult, counted
 from simlab.evaluation.diagnostics import Diagnosis
 from simlab.evaluation.search import Chosen
 from simlab.evaluation.steps import Clock, Outcome, Step
+from simlab.experiment.planning.narration import kept_private
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.running.tasks import Task
 from simlab.lib import InputError, log
@@ -33,6 +36,8 @@ class Collector:
         """For each measure with a step that was skipped or failed, the first reason."""
         self.seconds: dict[str, float] = defaultdict(float)
         self.seconds_a_pair: dict[str, float] = {}
+        self._private = cache(partial(kept_private, data=plan.data))
+        self.left_out = [replace(it, reason=self._private(it.reason, it.name)) for it in plan.left_out]
         self._cell_of = {step: cell for cell in plan.design.cells for step in cell.steps}
         self._waiting: dict[tuple[Cell, str], dict[Sample, Outcome[object]]] = defaultdict(dict)
 
@@ -41,7 +46,8 @@ class Collector:
         if outcome.status == "refused":
             raise InputError(f"{name} cannot run on {self.plan.data.name}. {outcome.reason}")
         if outcome.reason:
-            self.absences.setdefault(name, outcome.reason)
+            outcome = structs.replace(outcome, reason=self._private(outcome.reason, name))
+            self.absences.setdefault(name, str(outcome.reason))
         self.seconds[name] += outcome.seconds
         if isinstance(result, Chosen):
             self.choices[name][task.sample] = result

@@ -1,6 +1,6 @@
 """A study's findings: empty at first, then with each dataset added, and at last concluded."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from msgspec import structs
 
@@ -63,11 +63,12 @@ def add_dataset(findings: Findings, collector: Collector) -> None:
     if plan.sizes:
         findings.study.sizes[name] = plan.sizes
     elif len(collector.absences) == len(plan.measures):  # With labels, other cells may still have scores.
-        reasons = [*collector.absences.items(), *((each.name, each.reason) for each in plan.left_out)]
+        reasons = [*collector.absences.items(), *((each.name, each.reason) for each in collector.left_out)]
         findings.failures[name] = " ".join([f"No measure can run on {name}.", *(f"{a}: {b}" for a, b in reasons[:1])])
         return
     if not plan.measures:
         return
+    plan = replace(plan, left_out=collector.left_out)
     findings.procedures[name] = procedure = procedure_of(plan, collector.choices_by_measure, collector.evaluated)
     measures = {
         it.name: structs.replace(
@@ -91,7 +92,7 @@ def _add_cells(findings: Findings, collector: Collector) -> None:
         del findings.results[key]
     for earlier in findings.comparisons, findings.challenges:
         earlier[:] = [each for each in earlier if split_key(each.cell)[0] != name]
-    left_out = {each.name: CellResult(each.status, each.reason) for each in plan.left_out}
+    left_out = {each.name: CellResult(each.status, each.reason) for each in collector.left_out}
     for cell in plan.design.cells:
         if row := {each: collector.result(each, cell) for each in collector.row(cell)}:
             findings.results[cell.key] = row | left_out

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from simlab.data.privacy import without_values
 from simlab.data.source import Source
 from simlab.evaluation.cells import split_key
 from simlab.evaluation.steps import Step, Tune
@@ -35,6 +36,7 @@ def run(
         require_writable(Path(study.out))
     findings, measures, interrupted = no_findings(study, runner.memory), {}, False
     unfinished: list[Collector] = []
+    refusals: dict[str, str] = {}
 
     def collect(collector: Collector, tasks: list[Task], later: Sequence[Task] = ()) -> None:
         try:
@@ -46,7 +48,7 @@ def run(
     try:
         for name, plan in datasets:
             if isinstance(plan, InputError):
-                findings.failures[name] = str(plan)
+                findings.failures[name], refusals[name] = without_values(str(plan)), str(plan)
                 continue
             with quietly(study.is_suite):
                 introduce(plan)
@@ -71,7 +73,7 @@ def run(
     if runner.cache:
         runner.cache.trim()
     if findings.failures and not (findings.datasets or interrupted):
-        raise InputError(next(iter(findings.failures.values())))
+        raise InputError(next(iter((findings.failures | refusals).values())))
     return finish(findings, interrupted), measures
 
 

@@ -54,7 +54,9 @@ class Task:
             return ""
         places = hashlib.sha256(b" ".join(each.tobytes() for each in rows)).hexdigest()
         code = code_digest(type(measure.estimator).__module__)
-        return digest(measure.fingerprint, measure.options, self.data.digest, places, code, versions())
+        return digest(
+            measure.fingerprint, measure.surroundings, measure.options, self.data.digest, places, code, versions()
+        )
 
     @property
     def pairs(self) -> float:

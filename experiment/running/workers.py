@@ -17,7 +17,7 @@ from simlab.experiment.running.cache import Cache, code_digest
 from simlab.experiment.running.tasks import Task, perform
 from simlab.lib import GB, InputError, log
 from simlab.similarities.engine import machine
-from simlab.similarities.engine.resources import Resources, can_fork, in_processes
+from simlab.similarities.engine.resources import Resources, can_fork, can_share, in_processes
 from simlab.similarities.engine.space import MATRIX_SHARE
 
 Batches: TypeAlias = Iterator[tuple[Task, Iterable[Outcome[object]]]]
@@ -52,10 +52,12 @@ def execute(tasks: Sequence[Task], seconds: float, study: Study, cache: Cache | 
         resources = Resources(max(1, cores // jobs), memory)
         if study.jobs and jobs < wanted:
             log.info(f"Running {jobs} at a time, since more would not fit in --memory {memory / GB:g}.")
-        if jobs > 1:
-            yield from _in_processes(list(group), jobs, cache, resources)
-        else:
-            yield from ((task, perform(task.trial(), task.keys, cache, resources)) for task in group)
+        own = list(group)
+        shared = {it for it in {task.measure for task in own} if jobs > 1 and can_share(it.estimator)}
+        if shared:
+            yield from _in_processes([task for task in own if task.measure in shared], jobs, cache, resources)
+        for task in (task for task in own if task.measure not in shared):
+            yield task, perform(task.trial(), task.keys, cache, Resources(cores, memory))
 
 
 def _footprint(task: Task) -> float:

@@ -13,6 +13,7 @@ from simlab.similarities.catalogue.angles import Cosine
 from simlab.similarities.catalogue.strings import OnText
 from simlab.similarities.engine.kept import kept_by_text
 from simlab.similarities.engine.resources import in_threads
+from simlab.similarities.engine.stamps import stamps
 
 MOST_TOKENS = 512  # Where a model states no limit of its own.
 DEFAULT, DEFAULT_TOKENS = "Xenova/all-MiniLM-L6-v2", 256  # This copy lacks the original's files of settings.
@@ -51,7 +52,8 @@ class Sentence(OnText):
 
     @property
     def _files_digest(self) -> str:
-        return _embedder(str(self.model)).digest
+        embedder = _embedder(str(self.model))
+        return repr((embedder.digest, embedder.prompt, embedder.pools_prompt))
 
     def _rough_seconds(self, records: Records) -> float:
         """An embedding has one size, however long its text."""
@@ -92,7 +94,7 @@ class Embedder:
         options.intra_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
         self.known: dict[str, np.ndarray] = {}
-        self._files = tokens, network, Path(__file__)
+        self._files = tokens, network, *sorted(network.parent.glob(f"{network.name}?data")), Path(__file__)
         self._settings = self.lower_case, self.mode, settings.get("max_seq_length") or own, onnxruntime.__version__
 
     @cached_property
@@ -128,8 +130,13 @@ class Embedder:
         return np.array(tokens[0] if self.mode == "cls" else tokens.mean(axis=0))
 
 
-@cache
 def _embedder(model: str) -> Embedder:
+    """A folder is read again once any file in it has changed."""
+    return _loaded(model, tuple(stamps(Path(model).expanduser())))
+
+
+@cache
+def _loaded(model: str, files: object) -> Embedder:
     try:
         return Embedder(model)
     except ImportError as error:

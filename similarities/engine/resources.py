@@ -11,10 +11,11 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import TypeVar, cast
 
 import cloudpickle
@@ -107,12 +108,40 @@ def can_fork() -> bool:
         return False
     threads = [each for each in threading.enumerate() if each is not threading.main_thread()]
     only_ours = all(it.name.startswith("simlab") or type(it).__module__.startswith("rich.") for it in threads)
-    return sys.platform == "linux" and only_ours and not _inherited and sys.modules.keys().isdisjoint(OWN_THREAD_POOLS)
+    no_pools = sys.modules.keys().isdisjoint(OWN_THREAD_POOLS) and not _numba_has_threads()
+    return sys.platform == "linux" and only_ours and no_pools and not _inherited
+
+
+def _numba_has_threads() -> bool:
+    """Code with parallel=True starts them, and under GNU OpenMP a fork that runs it again dies."""
+    with suppress(ValueError):
+        return "numba" in sys.modules and bool(sys.modules["numba"].threading_layer())
+    return False
+
+
+def own_file_positions() -> None:
+    """In a fork: open each file that is being read again, since a fork shares its position with the other processes."""
+    import fcntl
+
+    for link in list(Path("/proc/self/fd").iterdir()):
+        with suppress(OSError):
+            number = int(link.name)
+            flags = fcntl.fcntl(number, fcntl.F_GETFL)
+            if number > 2 and link.is_file() and not flags & (os.O_WRONLY | os.O_APPEND):
+                own = os.open(link, flags & os.O_ACCMODE)
+                os.lseek(own, os.lseek(number, 0, os.SEEK_CUR), os.SEEK_SET)
+                os.dup2(own, number)
+                os.close(own)
+
+
+def _start_fork() -> None:
+    own_file_positions()
+    _follow_parent()
 
 
 def _in_forks(jobs: Sequence[Callable[[], T]], processes: int, ordered: bool) -> Iterator[T]:
     _inherited[:] = jobs
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _follow_parent)
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _start_fork)
     try:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # It is about any threads.
             futures = [pool.submit(_inherited_job, number) for number in range(len(jobs))]
@@ -129,6 +158,15 @@ def _inherited_job(number: int) -> bytes:
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__  # The progress bar's stand-ins may be locked.
     with Resources(1, resources().memory).applied():
         return bytes(cloudpickle.dumps(_inherited[number]()))
+
+
+def can_share(code: object) -> bool:
+    """Whether other processes can run it. One that is no fork cannot be sent an open file, say."""
+    if can_fork():
+        return True
+    with suppress(Exception):
+        return bool(cloudpickle.dumps(code))
+    return False
 
 
 def in_processes(jobs: Iterable[Callable[[], T]], processes: int, ordered: bool = True) -> Iterator[T]:

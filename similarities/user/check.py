@@ -15,7 +15,7 @@ import pandas as pd
 from simlab.data.data import Data
 from simlab.data.kinds.kind import kind_of
 from simlab.lib import InputError, Skip, listing, log
-from simlab.similarities.engine.resources import can_fork
+from simlab.similarities.engine.resources import can_fork, own_file_positions
 from simlab.similarities.engine.space import encoded
 from simlab.similarities.faults import ROUNDING, MeasureError, as_measure_error
 from simlab.similarities.measure import Measure
@@ -157,7 +157,7 @@ def probe(
             require_symmetry(places, _distances(tried, group[:1], group), _distances(tried, group, group[:1]))
         if hidden is None and (found := hidden_nan(unwrapped(tried), group)):
             hidden = places[list(found)]
-    cautions: tuple[str, ...] = () if hidden is None else (_nan_caution(name, *map(data.record_name, hidden)),)
+    cautions: tuple[str, ...] = () if hidden is None else (_nan_caution(name, *map(data.record_id, hidden)),)
     if is_similarity and _distinct(d) < _distinct(_distances(unwrapped(tried), rows, rows)) / 2:
         cautions += (f"Many of {name}'s values are so far below its largest that they tie. Give their logarithms.",)
     return Probed(whole, rows, d, cautions)
@@ -182,6 +182,7 @@ def _ends_process(measure: Measure, data: Data, rows: np.ndarray) -> bool:
     """The first calls are made in a copy of this process, where that is quick, so that a crash can be reported."""
 
     def attempt() -> None:
+        own_file_positions()
         with suppress(Exception, SystemExit):  # The check words it better.
             found = measure.fit(data.take(rows), data.labels_of(rows)).encode(data.take(rows))
             measure.pairwise(found[:1], found[1:])

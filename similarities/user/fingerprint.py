@@ -21,8 +21,13 @@ def source_files(path: Path) -> list[Path]:
     return _walked(path, "")[0]
 
 
-def _walked(path: Path, name: str) -> tuple[list[Path], str]:
-    files, parts = [path.resolve()], []
+def source_trees(path: Path, name: str = "") -> dict[Path, ast.Module]:
+    """The code of each of those files that can be parsed."""
+    return _walked(path, name)[2]
+
+
+def _walked(path: Path, name: str) -> tuple[list[Path], str, dict[Path, ast.Module]]:
+    files, parts, trees = [path.resolve()], [], {}
     for file in files:
         try:
             tree = ast.parse(file.read_bytes())
@@ -30,14 +35,14 @@ def _walked(path: Path, name: str) -> tuple[list[Path], str]:
             continue
         if file == files[0] and "[" in name:
             tree = _without_settings(tree, name)
-        nodes = list(ast.walk(tree))
+        nodes, trees[file] = list(ast.walk(tree)), tree
         files += [found for found in _imported_files(nodes, file, files[0].parent) if found not in files]
         texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
         places = [Path(), file.parent]  # A path may be joined from a folder's name and a file's.
         places += filter(os.path.isdir, [place / text for text in texts for place in places if text.strip("./")])
         named = [place / text for text in texts for place in places if os.path.isfile(place / text)]  # noqa: PTH113 (it takes any text)
         parts += [ast.dump(tree), *(hashlib.sha256(each.read_bytes()).hexdigest() for each in named)]
-    return files, hashlib.sha256(repr(parts).encode()).hexdigest()
+    return files, hashlib.sha256(repr(parts).encode()).hexdigest(), trees
 
 
 def option_digests(path: Path, options: str) -> list[str]:
@@ -79,11 +84,3 @@ def _imported_files(nodes: list[ast.AST], file: Path, folder: Path) -> list[Path
                 found.append(Path(spec.origin).resolve())
             places = [str(Path(place) / part) for place in places]
     return list(dict.fromkeys(found))
-
-
-def code_fingerprint(code: object) -> str | None:
-    """What the cache knows a class or a function by: "" if it is no user's, and None if it is in no file."""
-    module = sys.modules.get(getattr(getattr(code, "func", code), "__module__", ""))
-    if not (file := getattr(module, "__file__", None)):
-        return None
-    return source_digest(Path(file)) if is_users(file) else ""

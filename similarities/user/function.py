@@ -25,7 +25,7 @@ from simlab.similarities.encoding import (
     places_of,
     table_columns,
 )
-from simlab.similarities.engine.resources import in_processes, resources, slices
+from simlab.similarities.engine.resources import can_share, in_processes, resources, slices
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.measure import Measure
 from simlab.similarities.user.compiled import CompiledFunction, alike, refusal
@@ -184,7 +184,8 @@ class Function(Measure):
                 if compiled.agrees(a, b, triangle, out := compiled.block(a, b, triangle)):
                     return out
             self._compiled = None
-        if resources().threads == 1 or len(a) * len(b) * self._seconds_a_pair < SPREAD_SECONDS:
+        is_quick = len(a) * len(b) * self._seconds_a_pair < SPREAD_SECONDS
+        if resources().threads == 1 or is_quick or not can_share(self._pair):
             return interpreted(self._pair, a, b, skip(slice(0, len(a))))
         parts = slices(len(a), math.ceil(len(a) / (4 * resources().threads)))
         jobs = (partial(interpreted, self._pair, a[part], b, skip(part)) for part in parts)

@@ -7,6 +7,7 @@ import sys
 import sysconfig
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from inspect import ismodule
 from pathlib import Path
 from types import ModuleType
@@ -18,9 +19,23 @@ from simlab.data.read.files import require_file
 from simlab.lib import InputError, unknown
 from simlab.similarities.faults import describe, is_users
 from simlab.similarities.user.fingerprint import source_digest, source_files
+from simlab.similarities.user.surroundings import loaded_values, named_surroundings, opened_files, watching_files
 
 INSTALLED = tuple(sysconfig.get_paths()[each] for each in ("stdlib", "purelib", "platlib"))
-_loaded: dict[Path, tuple[str, ModuleType]] = {}
+
+
+@dataclass(frozen=True)
+class Loaded:
+    module: ModuleType
+    opened: set[str]
+    """The files that it read as it was loaded."""
+    state: str
+    """A hash of its source and of what that names or read."""
+    values: str
+    """A hash of its variables as they were then."""
+
+
+_loaded: dict[Path, Loaded] = {}
 _imported_at: dict[Path, float] = {}
 _local_modules: set[str] = set()
 """The names in sys.modules of the files that were loaded beside users' measures."""
@@ -35,7 +50,7 @@ def split_plugin(text: str) -> tuple[Path, str, str] | None:
 def load_plugin(path: Path, name: str) -> Callable[..., object]:
     """What a file calls `name`. With an index, as in MEASURES[0], that item of a list."""
     require_file(path)
-    module = _load(path.resolve())
+    module = _load(path.resolve()).module
     variable, _, index = name.removesuffix("]").partition("[")
     try:
         value = vars(module)[variable]
@@ -49,9 +64,19 @@ def load_plugin(path: Path, name: str) -> Callable[..., object]:
     return found
 
 
-def _load(path: Path) -> ModuleType:
-    if path in _loaded and _loaded[path][0] == source_digest(path):
-        return _loaded[path][1]
+def surroundings(path: Path, name: str = "", options: str = "") -> str:
+    """A hash of all that a file's code is seen to depend on, other than its source."""
+    loaded = _load(path.resolve())
+    return named_surroundings(path, name, options) + loaded.values + opened_files(loaded.opened)
+
+
+def _state(path: Path, opened: set[str]) -> str:
+    return source_digest(path) + named_surroundings(path) + opened_files(opened)
+
+
+def _load(path: Path) -> Loaded:
+    if (known := _loaded.get(path)) and known.state == _state(path, known.opened):
+        return known
     # Another folder may have its own helpers.py, and this one's may have been edited.
     for name in _local_modules:
         sys.modules.pop(name, None)
@@ -66,7 +91,8 @@ def _load(path: Path) -> ModuleType:
     # Bytecode is dated to the second, so it could hide a quick edit from the next run.
     writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        with watching_files() as opened:
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"Cannot load {path.name}: {describe(error)}") from error
     finally:
@@ -76,8 +102,9 @@ def _load(path: Path) -> ModuleType:
     for name, file in _users_modules().items():
         if name in _local_modules or (name != "__main__" and Path(file).is_relative_to(path.parent)):
             cloudpickle.register_pickle_by_value(sys.modules[name])
-    _loaded[path] = source_digest(path), module
-    return module
+    values = loaded_values(path, [sys.modules[name] for name in _users_modules() if name != "__main__"])
+    _loaded[path] = Loaded(module, opened, _state(path, opened), values)
+    return _loaded[path]
 
 
 def _forget_edited(files: list[Path]) -> None:
