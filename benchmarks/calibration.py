@@ -1,6 +1,6 @@
 """How often does a study name a winner among equally good measures, and how often does it find a real one?
 
-    python benchmarks/calibration.py [--only ROW ...] [--studies N] [--seed FIRST] [--passes N]
+    python benchmarks/calibration.py [--only ROW ...] [--studies N] [--seed FIRST] [--passes N] [--independent]
 
 Each study is a fresh table, run through `run_study`. The table has a block of columns for each measure, and a
 measure reads its own block alone. The blocks are drawn alike unless a row says otherwise, so any winner is false.
@@ -37,6 +37,7 @@ class Block(Norm):
         self.block, self.of = block, of
 
     def encode(self, records):
+        records = records.filter(regex="^x") if isinstance(records, pd.DataFrame) else records
         return np.asarray(records, dtype=float).reshape(len(records), self.of, -1)[:, self.block]
 
 
@@ -83,7 +84,7 @@ def copies(rng, subjects=50, each=4, noise=0.0):
 def uneven_groups(rng):
     """Forty subjects, most with a few rows and some with dozens."""
     sizes = np.ceil(rng.lognormal(1, 1, size=40)).astype(int)
-    return *copies(rng, 40, sizes, noise=0.1), np.repeat(np.arange(40), sizes)
+    return *copies(rng, 40, sizes, noise=0.1), {"subject": np.repeat(np.arange(40), sizes)}
 
 
 def quantity(rng):
@@ -92,7 +93,7 @@ def quantity(rng):
 
 
 def groups(rng, subjects, each):
-    return *copies(rng, subjects, each, noise=0.1), np.repeat(np.arange(subjects), each)
+    return *copies(rng, subjects, each, noise=0.1), {"subject": np.repeat(np.arange(subjects), each)}
 
 
 @cache
@@ -110,11 +111,12 @@ def mnist(rng):
 
 
 def verdicts(answer):
-    return {each.verdict for each in [*answer.verdicts, *(answer.brier.verdicts if answer.brier else [])]}
+    return {each.verdict for each in answer.verdicts}
 
 
 COUNTS = {
     "a false winner": lambda answer, row: verdicts(answer) != {"inconclusive"},
+    "a false winner in the Brier sentence": lambda answer, row: verdicts(answer.brier) != {"inconclusive"},
     "the true winner": lambda answer, row: "better" in verdicts(answer),
     "the best ruled out": lambda answer, row: row.best not in answer.contenders,
     "false equivalence": lambda answer, row: answer.verdicts[0].equivalent,
@@ -126,7 +128,7 @@ COUNTS = {
 class Row:
     title: str
     draw: Callable = gaussian
-    """Gives records, labels and, if there are any, groups."""
+    """Gives records, labels and perhaps further columns, by name."""
     settings: Mapping = field(default_factory=dict)
     passes: int | None = 1
     """None leaves it to the study, which takes 20."""
@@ -178,7 +180,7 @@ def panel(rng):
     subject, shared = np.tile(np.arange(20), 30), np.repeat(runs(rng, 30, 0.8, 7), 20, axis=0)
     values = (rng.normal(size=(20, 7))[subject] + shared + rng.normal(size=(600, 7))) / 3**0.5
     labels = (values[:, 0] > np.median(values[:, 0])).astype(int)
-    return values[:, 1:] + labels[:, None], labels, subject
+    return values[:, 1:] + labels[:, None], labels, {"subject": subject}
 
 
 def near_copies(rng, noise=0.02):
@@ -188,6 +190,39 @@ def near_copies(rng, noise=0.02):
     return records, np.repeat(rng.permutation(labels[::5]), 5)
 
 
+def some_copies(rng):
+    """The same, where only a sixth of the records were entered twice."""
+    records, labels = np.c_[rng.normal(size=(240, 3)), rng.integers(3, size=(240, 3))], rng.integers(2, size=240)
+    again = records[:40] + np.c_[rng.normal(scale=0.005, size=(40, 3)), np.zeros((40, 3))]
+    order = rng.permutation(280)
+    return np.r_[records, again][order], np.r_[labels, labels[:40]][order]
+
+
+def visits(rng, column):
+    """Labels that mean nothing, one a subject. Only the first measure's columns tell the subjects apart."""
+    subject = rng.permutation(np.repeat(np.arange(50), 6))
+    records = np.c_[rng.normal(size=(50, 3))[subject] + rng.normal(scale=0.3, size=(300, 3)), rng.normal(size=(300, 3))]
+    return records, (rng.permutation(50) % 2)[subject], {column: np.char.add("P", subject.astype(str))}
+
+
+def days(rng, order, dated=True):
+    """Labels that mean nothing, and run on from day to day. Only the first measure's columns run on too."""
+    records, labels = np.c_[runs(rng, 600, 0.95, 3), rng.normal(size=(600, 3))], in_time(rng, 0.95)[1]
+    rows = {"sorted": np.arange(600), "reversed": np.arange(600)[::-1], "shuffled": rng.permutation(600)}[order]
+    dates = pd.date_range("2020-01-01", periods=600).strftime("%Y-%m-%d")
+    return records[rows], labels[rows], {"date": dates[rows]} if dated else {}
+
+
+def two_scores(rng, wrong, tied):
+    """The first measure sees each label, but the share `wrong` of them wrongly. The second sees half, and no others.
+
+    The first is the more accurate, and the second has the better Brier score. If `tied`, the unseen are all equal.
+    """
+    labels, seen = rng.integers(2, size=400), rng.random(400) < 0.5
+    first = 10 * (labels ^ (rng.random(400) < wrong)) + rng.random(400)
+    return np.c_[first, np.where(seen, 10 * labels, 5) + rng.random(400) * (seen | (not tied))], labels
+
+
 def a_rival_ahead(rng):
     records, labels = gaussian(rng, blocks=6, gap=0.01)
     return records[:, ::-1], labels
@@ -195,12 +230,13 @@ def a_rival_ahead(rng):
 
 TIME, FOUND = {"time": "row"}, {"passes": 5, "counts": "the true winner"}
 BEST = {"passes": 5, "counts": "the best ruled out"}
+GROUP = {"group": "subject"}
 WIDE, WIDE_GAP = partial(gaussian, rows=1500, gap=0.25), 0.07
 """The mean gap in accuracy over the row's own studies is printed beside it, and must be above the margin."""
 ROWS = {
-    "groups": Row("40 groups of 5 near copies", partial(groups, subjects=40, each=5)),
-    "few-groups": Row("12 groups of 15 near copies", partial(groups, subjects=12, each=15)),
-    "uneven-groups": Row("40 groups of uneven size", uneven_groups),
+    "groups": Row("40 groups of 5 near copies", partial(groups, subjects=40, each=5), GROUP),
+    "few-groups": Row("12 groups of 15 near copies", partial(groups, subjects=12, each=15), GROUP),
+    "uneven-groups": Row("40 groups of uneven size", uneven_groups, GROUP),
     "copies": Row("50 records, each 4 times", copies),
     "fixed": Row("100 training and 5,000 test records", partial(gaussian, rows=5100), trained=100),
     "rare": Row("a class of 8% in 300 records", partial(gaussian, rows=300, share=0.08)),
@@ -225,7 +261,7 @@ ROWS = {
     "time-tuned": Row("the same, with k tuned", partial(in_time, memory=0.95), TIME | {"k": (1, 15)}, passes=5),
     "time-first": Row("the same, `--sampling first`", partial(in_time, memory=0.95), {"sampling": "first"}),
     "time-rmse": Row("a quantity in time, 0.9", quantity_in_time, TIME | {"score": "rmse"}, passes=5),
-    "time-groups": Row("20 subjects at 30 times", panel, TIME, passes=5),
+    "time-groups": Row("20 subjects at 30 times", panel, TIME | GROUP, passes=5),
     "windows": Row("overlapping windows", windows, TIME, passes=5),
     "drift": Row("drifting sensors", drift, TIME, passes=5),
     "time-gap": Row("large gap, 600 rows, 0.5", partial(in_time, memory=0.5, gap=0.5), TIME, **FOUND),
@@ -233,6 +269,14 @@ ROWS = {
         "large gap, 3,000 rows, 0.9", partial(in_time, memory=0.9, gap=0.5, rows=3000), TIME, **FOUND
     ),
     "near-copies": Row("40 records, each 5 times with noise and no id", near_copies),
+    "some-copies": Row("240 records, 40 of them twice with noise", some_copies),
+    "subjects": Row("50 subjects seen 6 times, in a column `patient`", partial(visits, column="patient")),
+    "subjects-unnamed": Row("the same, in a column `code`", partial(visits, column="code")),
+    **{
+        f"dates-{order}": Row(f"600 days, {order}", partial(days, order=order), passes=5)
+        for order in ("sorted", "reversed", "shuffled")
+    },
+    "no-dates": Row("600 days, sorted, with no dates", partial(days, order="sorted", dated=False), passes=5),
     "matrix-copies": Row("exact copies, seen only in matrices", partial(near_copies, noise=0), as_matrices=True),
     "ari": Row("`--score ari`, k-medoids", settings={"score": "ari", "algorithms": "kmedoids"}, passes=5),
     "mnist": Row("random halves of MNIST's pixels", mnist),
@@ -240,25 +284,29 @@ ROWS = {
     "step-down": Row("yours and 5 rivals", partial(gaussian, blocks=6), passes=5, measures=6, own=1),
     "contenders": Row("6 measures, one a hair ahead", partial(gaussian, blocks=6, gap=0.01), **BEST, measures=6, own=1),
     "contenders-rival": Row("the same, of a rival", a_rival_ahead, **BEST, measures=6, own=1, best="5"),
+    "two-scores": Row("the Brier score favours the less accurate", partial(two_scores, wrong=0.19, tied=False), **BEST),
+    "two-scores-ties": Row("the same, with ties", partial(two_scores, wrong=0.19, tied=True), **BEST),
+    "two-scores-k1": Row("the same, with ties and k = 1", partial(two_scores, wrong=0.13, tied=True), {"k": 1}, **BEST),
+    "brier-sentence": Row("two Gaussian classes", counts="a false winner in the Brier sentence"),
     "margin": Row("a gap just over `--margin`", WIDE, {"margin": WIDE_GAP}, counts="false equivalence"),
     "no-gap": Row("no gap, `--margin 0.07`", partial(gaussian, rows=1500), {"margin": 0.07}, counts="true equivalence"),
 }
 
 
-def study(row, seed, passes=None):
+def study(row, seed, passes=None, independent=False):
     """The answer on one fresh table. The measures are named by the numbers of their blocks."""
-    records, labels, *subjects = row.draw(np.random.default_rng(seed))
+    records, labels, *columns = row.draw(np.random.default_rng(seed))
     blocks = records.reshape(len(records), row.measures, -1)  # As images, which cost less to handle than a DataFrame.
     measures = [(str(block), row.measure(block, row.measures)) for block in range(row.measures)]
     settings = {"measures": dict(measures[: row.own]), "rivals": dict(measures[row.own :]) if row.own else "none"}
     settings |= {"transforms": "none", "algorithms": "knn", "repeats": passes or row.passes, "seed": seed, "jobs": 1}
     settings |= {"log_level": "error", "n_test": "all" if row.trained else None, "baseline": "1", **row.settings}
+    settings |= {"group": "none", "time": "none"} if independent else {}
     if row.as_matrices:
         settings["measures"] = {name: cdist(*[blocks[:, int(name)]] * 2) for name, _ in measures}
         results = run_study(None, labels, **settings)
-    elif subjects:
-        table = pd.DataFrame(records).add_prefix("x").assign(subject=subjects[0])
-        results = run_study(table, labels, group="subject", **settings)
+    elif columns:
+        results = run_study(pd.DataFrame(records).add_prefix("x").assign(**columns[0]), labels, **settings)
     elif n := row.trained:
         with TemporaryDirectory() as folder:
             file = Path(folder, "fixed.npz")
@@ -272,10 +320,10 @@ def study(row, seed, passes=None):
     return answer
 
 
-def counted(name, seed, passes):
+def counted(name, seed, passes, independent):
     # The diagnostics that explain a measure have no part in a verdict, and would double the time.
     with threadpool_limits(1), patch("simlab.evaluation.steps.diagnose", lambda *_: None):
-        answer = study(row := ROWS[name], seed, passes)
+        answer = study(row := ROWS[name], seed, passes, independent)
     return COUNTS[row.counts](answer, row), answer.verdicts[0].difference
 
 
@@ -298,12 +346,14 @@ def main():
     parser.add_argument("--studies", type=int, default=400, help="studies a row; suites take five times as many")
     parser.add_argument("--seed", type=int, default=0, help="the first study's seed")
     parser.add_argument("--passes", type=int, help="repeats a study, in place of each row's own")
+    parser.add_argument("--independent", action="store_true", help="add --group none --time none, to see the harm")
     asked = parser.parse_args()
     print("| row | data | passes | counts | found in | mean gap | seconds |\n|---|---|---|---|---|---|---|")
     for name in (name for name in asked.only if name in ROWS):
         row, start, seeds = ROWS[name], time.perf_counter(), range(asked.seed, asked.seed + asked.studies)
         with Pool() as pool:
-            share, gap = np.mean(pool.starmap(counted, [(name, seed, asked.passes) for seed in seeds]), axis=0)
+            count = partial(counted, name, passes=asked.passes, independent=asked.independent)
+            share, gap = np.mean(pool.map(count, seeds), axis=0)
         cells = f"`{name}` | {row.title} | {asked.passes or row.passes or 20} | {row.counts} | {share:.1%} | {gap:+.4f}"
         print(f"| {cells} | {time.perf_counter() - start:.0f} |", flush=True)
     for name in (name for name in asked.only if name in SUITES):

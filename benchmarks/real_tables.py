@@ -68,7 +68,9 @@ def real_tables(samples, seed, passes):
     found["true"] = found.groupby(["table", "rival"])["gap"].transform("mean")
     found = found[found["true"].abs() > LEAST_GAP]
     signs = found[["acc", "brier"]].mul(np.sign(found["true"]), axis=0)
-    found = found.assign(found=(signs > 0).any(axis=1), by_accuracy=signs["acc"] > 0, wrong=(signs < 0).any(axis=1))
-    gaps = found.groupby(["table", "rival"])[["true", "found", "by_accuracy", "wrong"]].mean()
+    found = found.assign(found=signs["acc"] > 0, by_brier=signs["brier"] > 0, wrong=signs["acc"] < 0)
+    gaps = found.groupby(["table", "rival"])[["true", "found", "by_brier", "wrong"]].mean()
     print(f"\n{gaps.round(3).to_string()}\n\n{len(gaps)} true gaps, {samples} samples each:", end=" ")
-    print("found in {:.1%}, by accuracy in {:.1%}, with the wrong sign in {:.2%}".format(*gaps.mean().iloc[1:]))
+    print(
+        "found in {:.1%}, by the Brier sentence in {:.1%}, with the wrong sign in {:.2%}".format(*gaps.mean().iloc[1:])
+    )

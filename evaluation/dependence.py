@@ -49,7 +49,7 @@ class CopySearch:
         if z > 3.5 and inside < outside / 2 and outside > chance / 3:
             return loose
         tight = self._sets(TIGHT)
-        return tight if self._errors(tight)[2] > 1.645 or self._has_lone_copies() else None
+        return tight if self._errors(tight)[2] > 1.645 or self._has_lone_copies(tight) else None
 
     def _sets(self, nearness: Nearness) -> np.ndarray:
         """Two records are copies if each is among the other's. Those that make up most of a class are that class."""
@@ -77,10 +77,10 @@ class CopySearch:
         gains = np.bincount(sets[rows], outside - inside)
         return inside.mean(), outside.mean(), gains.sum() / (np.linalg.norm(gains) or 1)
 
-    def _has_lone_copies(self) -> bool:
-        """Whether some records have a copy that no chance explains in so many, and share its label."""
+    def _has_lone_copies(self, sets: np.ndarray) -> bool:
+        """Whether some records of these sets have a copy that no chance explains in so many, and share its label."""
         sure, nearest = self._sets(Nearness(LONE, TIGHT.chance / len(self.labels))), self.found.indices[:, 0]
-        rows = np.flatnonzero((sure == sure[nearest]) & (self.groups != self.groups[nearest]))
+        rows = np.flatnonzero((sure == sure[nearest]) & (sets == sets[nearest]) & (self.groups != self.groups[nearest]))
         errors = self._error(self.labels[rows], self.labels[nearest[rows]])
         return bool(len(rows) and (errors <= (LONE * self.labels.std() if self.continuous else 0)).mean() > 0.9)
 

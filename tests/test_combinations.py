@@ -325,7 +325,7 @@ class Claims:
         assert all(each.low is not None for each in self.answer.verdicts)
 
     def brier(self):
-        r"The Brier score of the same votes was tested too, within the same 5\\%"
+        r"The Brier score of the same votes was tested too, in the same way"
         assert [each.pair for each in self.answer.brier.verdicts] == [each.pair for each in self.answer.verdicts]
 
     def halved(self, times):

@@ -10,7 +10,8 @@ from scipy.stats import rankdata
 
 from simlab.data.data import Data
 from simlab.data.judgements import Listed, read_ratings, read_reference, read_triplets
-from simlab.data.leaks import Giveaway, of_pairs
+from simlab.data.leaks.giveaway import Giveaway
+from simlab.data.leaks.of_pairs import of_pairs
 from simlab.data.source import Source
 from simlab.evaluation import ecology
 from simlab.evaluation.details import Details, Panel, Plot

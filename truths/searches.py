@@ -9,7 +9,8 @@ import pandas as pd
 
 from simlab.data.collection import Collection
 from simlab.data.data import Data
-from simlab.data.leaks import Giveaway, of_key
+from simlab.data.leaks.giveaway import Giveaway
+from simlab.data.leaks.of_pairs import of_key
 from simlab.similarities.catalogue.customs import Customs
 from simlab.similarities.measure import Measure
 from simlab.truths.judged import Judged

@@ -11,7 +11,8 @@ import pandas as pd
 
 from simlab.data.data import Data
 from simlab.data.in_time import InTime
-from simlab.data.leaks import Giveaway, of_labels
+from simlab.data.leaks.giveaway import Giveaway
+from simlab.data.leaks.of_labels import of_labels
 from simlab.data.source import Source
 from simlab.data.splits import SPLITTERS, Resampling, Sample, Splitter
 from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key

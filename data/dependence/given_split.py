@@ -7,8 +7,8 @@ import numpy as np
 from simlab.data.data import Data
 from simlab.lib import InputError, count, listing
 
-FEWEST_COPIED = 0.01
-"""Copies of a smaller share of the test records cannot move a score by a point."""
+FEWEST_COPIED = 0.02
+"""Published splits often have a few copies. Under this share of the test records, the split stays as it was given."""
 
 
 def with_test_classes_checked(data: Data) -> Data:
@@ -52,7 +52,9 @@ def without_shared_groups(data: Data) -> Data:
         return data
     lost = f"{count(int(shared.sum()), 'training record')} that the test set overlaps"
     data = replace(data, barred=np.r_[shared, np.zeros(len(test), bool)]).dropping(lost)
-    return data.noted(f"{fact}, so {int(shared.sum()):,} do not train. To keep the split as given, add --group none.")
+    return data.noted(
+        f"{fact}, so training leaves out {int(shared.sum()):,}. To keep the split as given, add --group none."
+    )
 
 
 def _pooled(data: Data, fact: str, undo: str) -> Data:

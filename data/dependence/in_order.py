@@ -1,7 +1,7 @@
 """Finding that records depend on their neighbours in time, and by what they are put in order."""
 
+import calendar
 import re
-import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -16,13 +16,15 @@ from simlab.data.options import ReadOptions
 from simlab.data.tidy import columns, dates
 from simlab.data.tidy.groups import in_words
 from simlab.data.tidy.order import as_times
-from simlab.lib import InputError
+from simlab.lib import InputError, joined
 
 ROW = "row"
 DATE = re.compile(r"(^| )(date|datetime|timestamp)( |$)")
 CLOCK = re.compile(
     r"^t( |$)|(^| )(time|ts|year|quarter|month|week|day|hour|minute|second|period|step|frame|tick|cycle)s?( |$)"
 )
+PARTS = "year|yr", "quarter|qtr", "month|mnth|mon", "week|weekofyear", "day|dayofyear|doy", "hour|hr", "minute"
+MONTHS = {name.lower(): number for number, name in enumerate(calendar.month_abbr) if name}
 FEWEST_RECORDS, FEWEST_TIMES, MOST_RECORDS = 30, 10, 5000
 WINDOWS, TREND = (1, 4, 16), 5
 """The numbers of following records that each is set against, and the degree of the trend that is taken out first."""
@@ -44,7 +46,24 @@ def time_columns(data: Data, table: pd.DataFrame, options: ReadOptions) -> tuple
             if is_date or DATE.search(in_words(name)) or CLOCK.search(in_words(name)):
                 found[name] = as_times(table[[name]], options, None)
                 dated |= {name} if is_date or DATE.search(in_words(name)) else set()
+    if len(parts := _parts_of_date(table)) > 1:
+        name = joined(list(parts))
+        found[name] = pd.DataFrame(parts).groupby(list(parts)).ngroup().to_numpy(float)
+        dated.add(name)
     return found, dated
+
+
+def _parts_of_date(table: pd.DataFrame) -> dict[str, pd.Series]:
+    """The columns of a date that is given in parts, as numbers, from the year down."""
+    parts, words = {}, {str(name): in_words(str(name)) for name in table.columns}
+    for part in PARTS:
+        for name in (name for name in words if re.search(f"(^| )({part}|{part} of (the )?(month|year))$", words[name])):
+            text = table[name].astype(str)
+            numbers = pd.to_numeric(text, errors="coerce").fillna(text.str[:3].str.lower().map(MONTHS))
+            if name not in parts and numbers.notna().mean() > 0.5 and not (numbers.dropna() % 1).any():
+                parts[name] = numbers
+                break
+    return parts
 
 
 def row_order(data: Data, dated: Mapping[str, np.ndarray]) -> tuple[np.ndarray, str | None]:
@@ -75,7 +94,8 @@ def with_time_column(data: Data, times: Mapping[str, np.ndarray], dated: set[str
     """The dataset in time, if its records depend on their neighbours by one of these columns. Dates come first."""
     signals = Signals.of(data) if times else None
     for name in sorted(times, key=lambda name: name not in dated):
-        if signals and depend_on_neighbours(data, signals, times[name], name, name in dated):
+        is_date = name in dated or (np.diff(times[name]) >= 0).all()  # A clock by which the file is sorted is as sure.
+        if signals and depend_on_neighbours(data, signals, times[name], name, bool(is_date)):
             if (gaps := np.isnan(times[name])).any():
                 raise InputError(
                     f"The records depend on their neighbours by {name!r}, but {data.record_name(int(gaps.argmax()))} "
@@ -96,7 +116,8 @@ def depend_on_neighbours(data: Data, signals: Signals, times: np.ndarray, name: 
         return False
     places = places[:MOST_RECORDS]
     values = pd.DataFrame(data.records)[signals.names].to_numpy(float) if signals.names else np.empty((len(data), 0))
-    others = [i for i in np.flatnonzero(~run_one_way(values[signals.rows[places]])) if signals.names[i] != name]
+    of_time = [it == name or (is_date and bool(CLOCK.search(in_words(it)))) for it in signals.names]
+    others = [i for i in np.flatnonzero(~run_one_way(values[signals.rows[places]])) if not of_time[i]]
     blocks = np.zeros(len(places)) if is_date else _sorted_categories(data, signals.rows[places])
     local = Signals(
         signals.rows[places],
@@ -166,9 +187,7 @@ def in_order(data: Data, times: np.ndarray, name: str) -> Data:
     if not sorted_by_label(data, order):
         groups = data.groups if data.grouped_by or data.found_groups else None  # An exact copy is fairly in the past.
         timed = replace(data, groups=groups, times=times, timed_by=None if name == ROW else name, ordered_by=name)
-        return timed.noted(
-            f"Records are scored from those before them, as with --time {shlex.quote(name)}, {why}. {undo}"
-        )
+        return timed.noted(f"Records are scored from those before them, {why}. {undo}")
     by_class, sizes = pd.Series(times).groupby(data.strata.codes), np.bincount(data.strata.codes)[data.strata.codes]
     parts = np.maximum(4, sizes * STRETCHES // len(data))
     stretch = (by_class.rank(method="first").to_numpy() - 1) * parts // sizes

@@ -29,7 +29,7 @@ def with_safe_split(data: Data, options: ReadOptions) -> Data:
     kept = {name for each in (*options.numeric, *options.categorical) for name in matches(list(table.columns), each)}
     times, dated = in_order.time_columns(data, table, options)
     if not data.grouped_by and not options.independent:
-        data = with_subjects(data, table.drop(columns=list(times)), Signals.of(data), kept)
+        data = with_subjects(data, table.drop(columns=list(times), errors="ignore"), Signals.of(data), kept)
     if not options.labelled:
         return data
     data = replace(given_split.with_test_classes_checked(data), time_gap=options.time_gap)
@@ -40,7 +40,8 @@ def with_safe_split(data: Data, options: ReadOptions) -> Data:
             data.noted(f"The rows are newest first by {backward!r}, so the last is the earliest.") if backward else data
         )
     elif options.time is None and options.finds_time:
-        data = replace(data, sequences={**in_order.counters(unmeasured), in_order.ROW: rows})
+        if not options.independent:  # A subject's rows often stand together, which would look like time.
+            data = replace(data, sequences={**in_order.counters(unmeasured), in_order.ROW: rows})
         data = in_order.with_time_column(data, times, dated, kept)
     data = with_copies(given_split.without_future(data))
     return data if options.independent else given_split.without_shared_groups(data)

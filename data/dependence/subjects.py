@@ -10,7 +10,7 @@ import pandas as pd
 
 from simlab.data.data import Data
 from simlab.data.dependence.likeness import CLEAR, Signals
-from simlab.data.leaks import are_bands
+from simlab.data.leaks.of_labels import are_bands
 from simlab.data.tidy import columns, dates
 from simlab.data.tidy.groups import OTHER_ID, SUBJECT, in_words, read_groups
 from simlab.lib import InputError, count, joined
@@ -80,12 +80,12 @@ def _candidates(data: Data, table: pd.DataFrame) -> Iterator[Candidate]:
                     ids += [column] if column.dtype.kind == "O" else []
                     yield each
     if data.names is not None and not data.kind.has_columns:
-        ids.append(pd.Series(data.names, name="its name"))
+        ids.append(pd.Series(data.names, name="their names"))
     for column in ids:
         first = column.head(200).astype(str)
         has_parts = first.is_unique and first.str.contains(LAST_PART).all() and not first.str.contains(" ").any()
         if has_parts and not dates.are_dates(columns.as_text(first)):
-            yield Candidate(f"start of {column.name}", column.astype(str).str.replace(LAST_PART, "", regex=True), None)
+            yield Candidate(f"prefix in {column.name}", column.astype(str).str.replace(LAST_PART, "", regex=True), None)
 
 
 def _has_fractions(column: pd.Series) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from simlab.data.contents import Contents
-from simlab.data.leaks import leaks_among, words_to_keep
+from simlab.data.leaks.giveaway import leaks_among, words_to_keep
 from simlab.data.options import InMemory, ReadOptions, parse_options
 from simlab.data.source import Source
 from simlab.data.suites import BEIR_EXTRAS, beir_files
@@ -34,6 +34,8 @@ def truth_of(source: Source, study: Study) -> Truth:
     truth = read_truth(source, study)
     found, told = truth.giveaways(), (*source.options.numeric, *source.options.categorical)
     kept = {name for each in told for name in matches(list(found), each)}
+    if source.options.independent:  # The user has said that it does no harm.
+        kept |= {name for name, each in found.items() if each.may_name_subjects}
     if not (leaks := leaks_among(found, kept, truth.given_away)):
         return truth
     said = f"Left out, since it recodes {truth.given_away}: {listing(map(repr, leaks))}."

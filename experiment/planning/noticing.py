@@ -12,9 +12,10 @@ from simlab.data.dependence import in_order
 from simlab.data.dependence.copies import groups_with
 from simlab.data.dependence.given_split import without_shared_groups
 from simlab.data.dependence.likeness import Signals
+from simlab.data.dependence.oversampling import oversampled_classes
 from simlab.evaluation import dependence
 from simlab.experiment.planning.measures import NamedMeasure
-from simlab.lib import Skip, count
+from simlab.lib import Skip, count, listing
 from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.engine.space import Space, encoded, fitted_copy
 from simlab.similarities.faults import MeasureError, as_measure_error
@@ -25,7 +26,8 @@ MOST_IN_ORDER, MOST_AT_FIRST, MOST_BY_OWN_CODE = 1500, 20_000, 400
 MOST_FOR_COPIES = 100_000
 """The records that are all searched, once the first of them have shown near copies."""
 QUERIES, MOST_VALUES, MOST_UNSCREENED = 400, 4_000_000, 10**9
-FEWEST_RECORDS = 30
+FEWEST_RECORDS, FEWEST_DISTINCT = 30, 10
+"""A measure that tells fewer records apart sees categories, and not copies."""
 COPIED, ADJACENT = 0.01, 0.3
 """The shares of the records from which copies, and adjacent neighbours, count. Few records are searched for any."""
 NEAR_COPIES = "Copies and near copies of a record"
@@ -55,6 +57,11 @@ class View:
 
 def notice(data: Data, measures: Sequence[NamedMeasure], independent: bool) -> Noticed:
     """For a dataset that is sampled at random. Where the user says that it is `independent`, it has no near copies."""
+    if not (independent or data.test_start) and (made_up := oversampled_classes(data)):
+        fact = f"many records of {listing(map(repr, made_up))} lie in line between two others, as if made by SMOTE"
+        return Noticed(
+            data, f"{fact} (give the records from before oversampling or, if all are real, add --group none)"
+        )
     views = list(_views(data, measures)) if len(data) >= FEWEST_RECORDS else []
     for view in () if independent else views:
         with suppress(MeasureError, Skip):  # A user's fault is reported by the run.
@@ -107,8 +114,9 @@ def _with_near_copies(data: Data, view: View) -> Noticed:
     if len(sets) < len(data) or (groups := groups_with(data, sets)) is None:
         cure = "name the id that copies share in --group or, if the records are independent, add --group none"
         return Noticed(data, f"at least {fact}, and they could not be kept together ({cure})")
+    example = " and ".join(map(data.record_id, np.flatnonzero(sets == np.bincount(sets).argmax())[:2]))
     said = (
-        f"{fact}, by their distances. Copies stay on one side of each split. If they are independent, add --group none."
+        f"{fact}, such as {example}. Copies stay on one side of each split. If they are independent, add --group none."
     )
     return Noticed(with_near_copies(data.noted(said), groups))
 
@@ -120,9 +128,12 @@ def _near_copies(data: Data, space: Space) -> np.ndarray | None:
         few = Space(space.measure, space.rows[:: n // QUERIES], space.rows).nearest(depth + 1).distances[:, 1:]
         if np.mean(dependence.copy_counts(few) > 0) < COPIED:
             return None
+    found = space.nearest(depth)
+    if np.sum(1 / (1 + (found.distances == 0).sum(axis=1))) < FEWEST_DISTINCT:
+        return None
     groups = np.arange(n) if data.groups is None else data.groups[:n]
     known = data.known_labels[:n], data.strata.codes[:n], groups
-    return dependence.CopySearch(space.nearest(depth), *known, data.continuous).leaking_sets()
+    return dependence.CopySearch(found, *known, data.continuous).leaking_sets()
 
 
 def _order(data: Data, views: Sequence[View]) -> str | None:

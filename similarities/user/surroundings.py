@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -20,19 +21,24 @@ from simlab.similarities.faults import is_users
 from simlab.similarities.user.fingerprint import source_digest, source_trees
 
 SYSTEM = "/proc/", "/sys/", "/dev/"
+ANY_VARIABLE = re.compile(r"\b(environ|getenv)\b(?!(\.\w+)?[\[(]'\w+'[\]),])")
+"""A use of the environment that does not spell out a variable's name."""
 _watchers: list[set[str]] = []
 
 
 def named_surroundings(path: Path, name: str = "", options: str = "") -> str:
     """A hash of the environment's variables that its code or options name, and of the files and folders that any do."""
-    nodes = [node for tree in source_trees(path, name).values() for node in ast.walk(tree)]
+    trees = source_trees(path, name).values()
+    nodes = [node for tree in trees for node in ast.walk(tree)]
     texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
     texts |= {text for values in parse_options(options).values() for text in values}
     variables = {text: os.environ[text] for text in sorted(texts.intersection(os.environ))}
     named = [os.path.expanduser(it) for it in {*texts, *variables.values()}]  # noqa: PTH111 (it takes any text)
     places = {place / text for text in named for place in (Path(), path.parent)}
     found = {each.resolve() for each in places if os.path.exists(each)}  # noqa: PTH110
-    return _hashed(variables, [stamps(each) for each in sorted(found) if not _is_workplace(each, path)])
+    if any(ANY_VARIABLE.search(ast.unparse(tree)) for tree in trees):
+        variables = dict(sorted(os.environ.items()))
+    return _hashed(variables, [it for each in sorted(found) if not _is_workplace(each, path) for it in stamps(each)])
 
 
 def _is_workplace(place: Path, code: Path) -> bool:

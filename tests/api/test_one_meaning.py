@@ -154,7 +154,7 @@ def test_every_truth_and_every_function_finds_the_same_distances(case):
     study(case, case.measure, labels=np.arange(N) % 2, sampling="whole", algorithms=Clusters())
     assert_same(seen[0], expected)
     seen.clear()
-    values, whole = np.arange(N) / 3, {"n_train": "all", "n_test": "all", "sampling": "first"}
+    values, whole = np.arange(N) / 3, {"n_train": "all", "n_test": "all", "sampling": "first", "group": "none"}
     if isinstance(case.records, pd.DataFrame):  # With each record in both sets, the ids no longer look like ids.
         whole["drop"] = "patient_id"
     study(case, case.measure, labels=values, test=(case.records, values), score="mae", algorithms=Estimates(), **whole)

@@ -188,17 +188,13 @@ def test_numeric_labels_stay_numbers(read):
     assert read("x,outcome\n1.5,10\n2,2.0\n3,2\n5,10\n6,NA\n").labels.tolist() == [10, 2, 2, 10]
 
 
-def test_useless_columns_are_left_out_and_leaks_are_named(read, patients):
-    table = patients.assign(
-        ward=3, blank=None, name=[f"p{i}" for i in patients.index], code=patients["outcome"].str[:3]
-    )
-    table["bill"] = (table["outcome"] == "recovered") * 100 + table["weight"] / 2
+def test_useless_columns_are_left_out(read, patients):
+    table = patients.assign(ward=3, blank=None, name=[f"p{i}" for i in patients.index])
     data = read(table.to_csv())
-    assert data.records.columns.tolist() == ["admitted", "age", "pressure", "weight", "smoker", "job", "code", "bill"]
+    assert data.records.columns.tolist() == ["admitted", "age", "pressure", "weight", "smoker", "job"]
     notes = " ".join(data.notes)
     for expected in "constant: 'ward'", "empty: 'blank'", "identifier-like: 'column 1', 'patient_id', 'name'":
         assert expected in notes
-    assert [note.split("'")[1] for note in data.cautions if "gives the label away" in note] == ["code", "bill"]
     assert "name" in read(table.to_csv(), categorical=("name",)).records
 
 

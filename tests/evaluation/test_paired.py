@@ -14,7 +14,7 @@ ACCURACY = get_score("accuracy")
 
 class Judgeable(paired.Contributions):
     def judge(self, pairs):
-        return Family([self]).judge(pairs)
+        return Family(self).judge(pairs)
 
 
 def evidence(rows, trained=None, score=ACCURACY):
@@ -114,15 +114,8 @@ def test_stepping_down_settles_a_gap_that_one_step_would_not(rng):
     assert (last.verdict, last.low > 0, alone.verdict) == ("better", True, "inconclusive")
 
 
-def test_a_second_score_shares_the_five_percent_and_costs_nothing_if_it_is_the_same(rng):
-    first, other = (evidence(with_t(rng, 2.1), score=replace(ACCURACY, name=name)) for name in ("one", "two"))
-    same = replace(first, score=other.score)
-    assert [it.verdict for it in Family([first, same]).judge([(0, 1)])] == ["better"] * 2
-    assert [it.verdict for it in Family([first, other]).judge([(0, 1)])] == ["inconclusive"] * 2  # Two need 2.24.
-
-
 @pytest.mark.parametrize(("t", "out"), [(2.1, False), (2.35, True)])
 def test_hsus_point_is_dunnetts_one_sided_one(rng, t, out):
     # For five comparisons with one control, Dunnett's table gives 2.23.
     rows = with_t(rng, t * 2**0.5, 0, 0, 0, 0, 0, n=20_000)
-    assert Family([evidence(rows)]).better_rival(5, range(5), range(5)) == (0 if out else None)
+    assert Family(evidence(rows)).better_rival(5, range(5), range(5)) == (0 if out else None)

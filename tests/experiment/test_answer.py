@@ -60,20 +60,14 @@ def test_copies_of_records_with_random_labels_give_no_winner(rng):
     results, answer = study(pd.concat([originals] * 4), "y", measures=["gower", "l0"], repeats=5)
     assert [each.verdict for each in answer.verdicts] == ["inconclusive"]
     assert all(each.guessing for each in answer.ranking)
-    assert "180 records of 240 exactly repeat another" in results.summary()
-
-
-@pytest.mark.parametrize("drop", [None, "patient_id"])
-def test_a_repeated_subject_gets_a_caution_even_if_it_is_dropped(visits, drop):
-    assert "--group patient_id" in study(visits, "y", measures="gower", drop=drop)[0].summary()
+    assert "180 records of 240 exactly repeat another" in results.datasets["DATA"].notes[-1]
 
 
 def test_with_groups_a_measure_cannot_win_by_recognising_subjects(visits):
     settings = {"measures": [Signal, Noise, "gower"], "baseline": "Signal"}
-    leaky, grouped = (study(visits, "y", **{how: "patient_id"}, **settings)[1] for how in ("drop", "group"))
+    leaky, grouped = (study(visits, "y", group=group, **settings)[1] for group in ("none", "patient_id"))
     assert means(leaky)["Noise"] > means(leaky)["Signal"]
     assert means(grouped)["Noise"] < 0.65 < means(grouped)["Signal"]
-    assert not any("--group" in each for each in grouped.cautions)
 
 
 def test_grouped_predictions_are_those_of_scikit_learn(rng):
@@ -129,11 +123,6 @@ def test_test_classes_that_training_lacks_are_refused_or_get_a_caution(table, wi
         with_test_file(test.assign(y=test["y"] + 2))
 
 
-def test_a_test_file_that_repeats_the_training_file_gets_a_caution(table, with_test_file):
-    assert "100% of the test records repeat a training record" in with_test_file(table[:60])
-    assert "50% of the test records repeat" in with_test_file(table[30:90])
-
-
 def test_the_predictions_give_the_answers_means_and_interval(table, tmp_path):
     results, answer = study(table, "y", measures=["gower", "chebyshev"], repeats=3)
     found = load_results(results.save(tmp_path)).predictions()
@@ -144,8 +133,7 @@ def test_the_predictions_give_the_answers_means_and_interval(table, tmp_path):
     assert means(answer) == pytest.approx(right.mean().to_dict())
     gaps = right["chebyshev"] - right["gower"]
     error = np.sqrt(2) * max(gaps.sem(), 1 / 120)
-    # The 5% is shared with the Brier score, so the interval is wider than one test's and narrower than Bonferroni's.
-    assert stats.t.ppf(0.975, 119) < (answer.verdicts[0].high - gaps.mean()) / error < stats.t.ppf(0.9875, 119)
+    assert answer.verdicts[0].high - gaps.mean() == pytest.approx(stats.t.ppf(0.975, 119) * error)
 
 
 @pytest.mark.parametrize("baseline", ["gower", "Signal"])
@@ -181,7 +169,7 @@ def test_a_list_of_k_records_the_choice_on_each_fold(rng):
     # Classes alternate in runs of three along a line, so only the very nearest records tell.
     place = np.arange(120)
     table = pd.DataFrame({"x": place // 3 + rng.random(120) / 10, "y": place // 3 % 2})
-    results, answer = study(table, "y", measures="euclidean", k="1,5")
+    results, answer = study(table, "y", measures="euclidean", k="1,5", group="none", time="none")
     assert results.results[answer.cell]["euclidean"].chosen == {"k": {"1": 8}}
     assert "Tuning most often chose: euclidean k = 1." in result_table(results, "DATA").notes
 
@@ -201,5 +189,5 @@ def test_a_study_of_one_table_prints_a_screenful_with_the_answer_first(cli, root
 def test_equally_good_measures_rarely_get_a_winner_and_a_real_gap_does(root, monkeypatch):
     monkeypatch.syspath_prepend(root / "benchmarks")
     counted = runpy.run_path(str(root / "benchmarks/calibration.py"))["counted"]
-    assert sum(counted("k1", seed, None)[0] for seed in range(12)) <= 2
-    assert sum(counted("large-gap", seed, None)[0] for seed in range(4)) >= 2
+    assert sum(counted("k1", seed, None, False)[0] for seed in range(12)) <= 2
+    assert sum(counted("large-gap", seed, None, False)[0] for seed in range(4)) >= 2

@@ -64,11 +64,12 @@ def test_a_rival_that_beats_yours_is_advised_and_the_answer_is_still_about_yours
     assert "mine ranks second of 2 on DATA, and is worse than theirs in accuracy. Use theirs" in text
 
 
-@pytest.mark.parametrize(("brier", "contenders"), [("better", ["a"]), ("worse", ["a", "b"])])
-def test_the_brier_score_rules_out_only_the_measure_that_is_behind(brier, contenders):
+@pytest.mark.parametrize("brier", ["better", "worse"])
+def test_the_brier_score_rules_no_measure_out(brier):
     ranking, second = [Standing("a", 0.9), Standing("b", 0.89)], [Verdict("a", "b", 0.1, brier, score="brier")]
     fields = {"score": "accuracy", "cautions": [], "cell": "", "brier": BySecondScore(ranking, second)}
-    assert concluded(Answer(ranking=ranking, verdicts=[Verdict("a", "b", 0.01)], **fields), []).contenders == contenders
+    answer = concluded(Answer(ranking=ranking, verdicts=[Verdict("a", "b", 0.01)], **fields), [])
+    assert (answer.contenders, answer.use) == (["a", "b"], None)
 
 
 def test_with_none_of_yours_the_best_is_tested_against_every_other(table):
@@ -130,7 +131,7 @@ def test_a_standard_rival_that_is_left_out_is_named_with_the_reason(length, reas
 
 
 def test_small_scores_keep_their_digits(table):
-    text, answer = study(table.assign(y=table["a"] / 1e5), "y", measures=["gower", "l0"], score="mae")
+    text, answer = study(table.assign(y=table["a"] / 1e5), "y", measures=["gower", "l0"], score="mae", numeric="a")
     assert f"{answer.ranking[0].mean:.2e}".replace("-", "−") in text
 
 

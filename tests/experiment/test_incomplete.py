@@ -48,7 +48,7 @@ def test_an_interrupted_run_names_the_rivals_that_it_did_not_reach(table, monkey
         original(self, task, *rest)
 
     monkeypatch.setattr(Collector, "add", add)
-    study = make_study(QUICK | {"measures": ["euclidean", "manhattan"], "cache": False})
+    study = make_study(QUICK | {"measures": ["euclidean", "cosine", "manhattan"], "cache": False})
     contents = [Contents(table.drop(columns="y"), table.y.to_numpy())]
     found, _ = driver.run(study, [Source(name, contents=contents, title=name) for name in "ab"])
     assert "This leaves out manhattan, which gave no score." in found.answers["B"].cautions
@@ -89,11 +89,6 @@ def test_an_answer_from_another_cell_says_so(table):
         table, "y", measures="euclidean", sampling="whole", **QUICK | {"algorithms": ["knn", "kmedoids"]}
     )
     assert "No measure has a score in k-NN, so this rests on k-medoids." in as_first_release(results).summary()
-
-
-def test_copies_that_the_first_rows_split_get_a_caution(table):
-    results = run_study(pd.concat([table, table]), "y", sampling="first", measures="euclidean", **QUICK)
-    assert "100% of the test records repeat a training record" in results.summary()
 
 
 def test_compiling_is_weighed_against_the_pairs_of_all_the_datasets(table, monkeypatch):

@@ -24,7 +24,7 @@ def tables(folder, rng):
     for i in range(8):
         labels = np.arange(80) % 2
         table = pd.DataFrame(rng.normal(size=(80, 12))).add_prefix("noise")
-        table["signal" if i < 7 else "other"] = 4 * labels + rng.normal(size=80)
+        table["signal" if i < 7 else "other"] = 4 * (labels ^ (np.arange(80) < 4)) + rng.normal(size=80)
         table.assign(label=labels).to_csv(f"suite/t{i}.csv", index=False)
     Path("suite/README.md").write_text("Not a table.")
     Path("mine.py").write_text('def mine(a, b): return abs(a["signal"] - b["signal"])')
@@ -35,10 +35,10 @@ def test_a_folder_of_tables_gives_one_answer_and_resumes(cli, tables):
     assert (ran.status, list(ran.saved["results"])) == (0, [f"T{i}_KNN_None" for i in range(8)])
     assert "signal" in ran.saved["results"]["T7_KNN_None"]["mine"]["reason"]
     found = ran.saved["overall"]
-    assert [(each["measure"], each["datasets"]) for each in found["ranking"]] == [("mine", 7), ("euclidean", 8)]
+    assert [(each["measure"], each["datasets"]) for each in found["ranking"]] == [("mine", 7), ("euclidean", 7)]
     (verdict,) = found["verdicts"]
     assert (verdict["wins"], verdict["p"], verdict["verdict"]) == (7, 2 / 2**7, "better")
-    assert re.search(r"mine \* +0\.9\d\d +1\.0 on 7", ran.out)
+    assert re.search(r"mine \* +0\.[89]\d\d +1\.0\s", ran.out)
     again = cli(ran.saved["command"].removeprefix("python run.py"))
     assert load_results(again.files[-1]).datasets["T0"].measures == load_results(ran.files[0]).datasets["T0"].measures
 

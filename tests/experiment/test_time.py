@@ -57,7 +57,8 @@ def copied(rng):
 )
 def test_scores_in_time_are_those_of_scikit_learns_time_series_split(rng, score, theirs, gap):
     X = rng.normal(size=(203, 3))
-    y, model = (X[:, 0] > 0, KNeighborsClassifier(5)) if score == "accuracy" else (X.sum(1), KNeighborsRegressor(5))
+    y = X.sum(1) + rng.normal(size=203)
+    y, model = (y > 0, KNeighborsClassifier(5)) if score == "accuracy" else (y, KNeighborsRegressor(5))
     expected = cross_val_score(model, X, y, cv=TimeSeriesSplit(5, gap=gap), scoring=theirs)
     shuffled = pd.DataFrame(X).assign(y=y, day=pd.date_range("2020-01-01", periods=203)).sample(frac=1, random_state=0)
     for data, time in ((X, y), "row"), ((shuffled, "y"), "day"):
@@ -90,12 +91,11 @@ def test_no_fold_trains_on_its_own_time_its_future_or_its_groups(times, gap, blo
             assert not set(groups[train]) & set(groups[test])
 
 
-def test_drift_gets_a_caution_and_no_advice_until_time_is_given(sensors):
+def test_drift_is_scored_in_time_unless_the_user_says_otherwise(sensors):
     settings = {"measures": [recent, "l0"], "repeats": 4}
     table = sensors.assign(clock=np.arange(400) * 1.5)
     silent, denied, in_time = (study(table, "y", time=time, **settings)[1] for time in (None, "none", "row"))
-    assert (silent.use, len(silent.contenders), "--time row" in silent.cautions[0]) == (None, 2, True)
-    assert (denied.use, any("--time" in each for each in denied.cautions)) == ("recent", False)
+    assert (silent.ranking, denied.use) == (in_time.ranking, "recent")
     assert (in_time.use, in_time.standing("recent").guessing, in_time.guess_is_last_known) == (None, True, True)
     assert in_time.guess == pytest.approx(np.mean(table["y"][80:] == np.repeat(table["y"][79:-1:80], 80).to_numpy()))
 
@@ -107,8 +107,9 @@ def test_overlapping_windows_are_noticed_as_series_and_as_a_matrix(sensors):
         (windows, {"kind": "series", "measures": "sbd"}),
         (None, {"measures": cdist(windows, windows)}),
     ):
-        leaky, honest = (study(data, y, time=time, repeats=5, **settings)[1] for time in (None, "row"))
-        assert (leaky.withheld != "", leaky.ranking[0].mean > 0.85, honest.ranking[0].guessing) == (True, True, True)
+        leaky = study(data, y, time="none", group="none", repeats=5, **settings)[1].ranking[0]
+        honest = study(data, y, repeats=5, **settings)[1]
+        assert (leaky.mean > 0.85, honest.ranking[0].guessing, honest.guess_is_last_known) == (True, True, True)
 
 
 def test_the_first_records_get_an_interval_that_allows_for_runs(sensors):
@@ -126,18 +127,18 @@ def test_a_file_that_is_merely_sorted_is_not_in_time_order(rng, by):
         table = table.assign(y=table["x0"] + table["x1"]).sort_values("y")
     else:
         table = table.sample(frac=1, random_state=0).sort_values(by)
-    assert study(table, "y", measures="gower", score="mae" if by == "value" else None, repeats=1)[1].withheld == ""
+    results, _ = study(table, "y", measures="gower", score="mae" if by == "value" else None, repeats=1)
+    assert results.procedures["DATA"].ordered_by == ""
 
 
-def test_a_date_for_each_row_is_offered_to_time(cli, patients):
+def test_dates_put_independent_records_in_time_only_if_the_user_asks(cli, patients):
     patients.assign(admitted=pd.date_range("2024-01-01", periods=160).strftime("%d %b %Y")).to_csv(
         "days.csv", index=False
     )
     flags = "--dataset days.csv --label outcome --measure gower l0 --transform none --algorithm knn"
-    ran = cli(flags)
-    assert ("add --time admitted" in ran.out, ran.saved["answers"]["DAYS"]["use"]) == (True, None)
+    assert "in the order of admitted" not in cli(flags).out
     timed = cli(flags, "--time", "admitted")
-    assert ("Caution: The dates" in timed.out, "in the order of admitted" in timed.out) == (False, True)
+    assert "in the order of admitted" in timed.out
     exec(timed.saved["answers"]["DAYS"]["recipe"], made := {})
     assert "admitted" not in made["X"]
     assert "Warning" not in cli("--figure nearest", analysis=True).out
@@ -208,7 +209,7 @@ def test_measures_that_use_labels_learn_a_quantity(rng, measure):
     values = table["kind"].map(ord) if measure == "target-manhattan" else 3 * table["x0"]
     values = values + rng.normal(scale=0.3, size=200)
     table = table[["kind", "x0"]] if measure == "target-manhattan" else table
-    results, answer = study(table, values, measures=[measure, "l0"], score="r2", repeats=1)
+    results, answer = study(table, values, measures=[measure, "l0"], score="r2", repeats=1, numeric="x0")
     assert answer.standing(measure).mean > 0.8
     points = results.figures("estimates")["data_estimates"].figure.axes[answer.shown.index(measure)].lines[1]
     first = results.predictions().sort_values("record")

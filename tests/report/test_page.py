@@ -234,7 +234,7 @@ def test_a_report_without_its_data_says_what_is_missing(results, tmp_path):
 
 
 def test_a_quantity_is_explained_by_its_errors(table):
-    data = table.assign(side=10 * table["x"])
+    data = table.assign(side=10 * table["x"] + np.arange(90) % 7)
     results = simlab.run_study(
         data,
         "side",
@@ -254,7 +254,7 @@ def test_a_quantity_is_explained_by_its_errors(table):
     for example in material["DATA"].examples["along", "euclidean"]:
         for vote in example.votes.values():
             assert data["side"][vote.voters.indices].mean() == pytest.approx(vote.answer)
-    html = pages.render(results, material, {}, {}, [])
+    html = pages.render(results, material, {}, {}, {}, [])
     assert ("lower is better" in html, "A dot left of" in html, "mean error with along" in html) == (True, True, True)
 
 

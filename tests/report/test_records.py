@@ -28,7 +28,7 @@ def last(a, b):
 def scene(records, **settings):
     cell = {"transforms": "none", "algorithms": "knn", "repeats": 1, "jobs": 1}
     results = run_study(records, ["a", "b"] * 20, **cell | settings)
-    html = page.render(results, results._analysis()._material, {}, {}, [])
+    html = page.render(results, results._analysis()._material, {}, {}, {}, [])
     assert 'class="voter"' in html
     cards = json.loads(re.search(r'id="data-scene">(.*?)</script>', html)[1])["records"]
     return {int(card["name"].split()[1]): card for card in cards}

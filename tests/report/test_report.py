@@ -28,7 +28,9 @@ def hostile(cli, patients):
     table["outcome"] = np.array(HOSTILE)[table["age"] // 12 - 1 - (table["age"] > 83)]
     table["job"] = table["job"].replace("clerk", "<img src=x onerror=alert(1)>")
     table.set_axis(HOSTILE, axis=1).to_csv("=1+1 <i>[red]$x_1$.csv", index=False)
-    ran = cli("--transform none pcoa --label", HOSTILE[-1], "--dataset", "=1+1 <i>[red]$x_1$.csv")
+    ran = cli(
+        "--transform none pcoa --label", HOSTILE[-1], "--numeric", HOSTILE[0], "--dataset", "=1+1 <i>[red]$x_1$.csv"
+    )
     drawn = cli("", analysis=True)
     assert (ran.status, drawn.status) == (0, 0)
     return ran, written(drawn)

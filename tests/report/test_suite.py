@@ -201,6 +201,6 @@ def test_the_page_of_27_datasets_and_50_measures_stays_under_10_mb(iris, many, r
         },
         procedures=dict.fromkeys(datasets, iris.procedures["IRIS"]),
     )
-    html = page.render(results, {}, {}, {"tables.csv": b"1,2", "predictions.csv": rng.bytes(7_000_000)}, [])
+    html = page.render(results, {}, {}, {}, {"tables.csv": b"1,2", "predictions.csv": rng.bytes(7_000_000)}, [])
     assert len(html.encode()) < 10**7
     assert (html.count('<details class="dataset"'), html.count("too large for this page")) == (27, 1)

@@ -196,13 +196,15 @@ def test_a_rare_category_or_a_lone_gap_changes_nothing_about_the_vectors(rng):
     for row in range(4):
         measures = [lambda a, b: np.abs(a - b) @ [1, 1, 1, 1, 1, 1], "manhattan:scale=none"]
         gappy = table.assign(z=table["z"].mask(table.index == row))
-        for cell in run_study(gappy, table["x"] > 0.5, measures=measures, transforms="none").results.values():
+        for cell in run_study(
+            gappy, table["x"] + table["z"] > 1, measures=measures, transforms="none"
+        ).results.values():
             assert cell["lambda"] == cell["manhattan:scale=none"]
 
 
 def test_the_probe_sees_rare_categories_and_is_not_fooled_by_an_outlier(rng):
     table = pd.DataFrame({"kind": ["a", "b"] * 96 + ["rare"] * 8, "x": np.r_[rng.normal(size=196), [9999] * 4]})
-    settings = {"labels": np.arange(200) % 2, "transforms": "none", "repeats": 1}
+    settings = {"labels": np.arange(200) // 2 % 2, "transforms": "none", "repeats": 1}
     assert run_study(table, measures=lambda a, b: (a["x"] - b["x"]) ** 2, **settings).results
     with pytest.raises(InputError, match="not symmetric"):
         run_study(table, measures=lambda a, b: abs(a["x"] - b["x"]) * (1 + (a["kind"] == "rare")), **settings)

@@ -71,7 +71,12 @@ def test_faulty_rows_are_counted(folder, rng, separator):
     rows = [(f"s{i}", f"s{i + 1}", i % 4) for i in range(11)] + [("s1", "s0", 3), ("s2", "zz", 1), ("s3", "s7", "")]
     pd.DataFrame(rows).to_csv("r.txt", sep=separator, header=False, index=False)
     notes = " ".join(run_study("x.csv", ratings="r.txt", measures="euclidean").datasets["X"].notes)
-    for said in "1 row with an empty cell", "unknown ids: 'zz'", "1 row repeated a pair", "1 such pairs differ":
+    for said in (
+        "1 row with an empty cell",
+        "1 row of r.txt with unknown ids",
+        "1 row repeated a pair",
+        "1 such pairs differ",
+    ):
         assert said in notes
     with pytest.raises(InputError, match="are the same"):
         run_study("x.csv", ratings=[(*row[:2], 1) for row in rows])

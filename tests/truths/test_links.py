@@ -62,7 +62,7 @@ def test_unknown_ids_repeated_pairs_and_queries_with_nothing_relevant_are_counte
     grades = [(f"q{i}", f"d{i}", 1) for i in range(7)] + [("q7", "d7", 0), ("q0", "d0", 0), ("q1", "lost", 1)]
     answer, notes = search(texts("q", TREES), texts("d", TREES), grades)
     assert (answer.ranking[0].mean, answer.scored) == (1, 7)
-    for said in "Dropped 1 row", "unknown ids: 'lost'", "repeated a pair", "Left out 1 of the 8 queries":
+    for said in "Dropped 1 row", "with unknown ids", "repeated a pair", "Left out 1 of the 8 queries":
         assert said in notes
 
 

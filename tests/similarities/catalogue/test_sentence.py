@@ -9,7 +9,7 @@ import pytest
 
 from simlab import distances, run_study
 from simlab.lib import Skip
-from simlab.similarities.catalogue.sentence import Embedder, Sentence, _embedder
+from simlab.similarities.catalogue.sentence import Embedder, Sentence, _loaded
 
 pytestmark = pytest.mark.skipif(not os.environ.get("SIMLAB_TEST_SENTENCE"), reason="It downloads a model.")
 TEXTS = ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."]
@@ -82,7 +82,7 @@ def test_an_embedding_is_cached_for_any_study_until_the_model_changes(model, fol
 
     def newly_embedded(records, **truth):
         seen.clear()
-        _embedder.cache_clear()  # As in a new process.
+        _loaded.cache_clear()  # As in a new process.
         run_study(records, measures=f"sentence:model={model}", out="out", jobs=1, **truth)
         return sorted(seen)
 
@@ -91,3 +91,17 @@ def test_an_embedding_is_cached_for_any_study_until_the_model_changes(model, fol
     assert newly_embedded(texts, relevance=[(i, i + 3, 1) for i in range(9)]) == []
     (model / "tokenizer_config.json").write_text(json.dumps({"model_max_length": 6}))
     assert newly_embedded(texts, labels=[0, 1, 2] * 8, repeats=1) == sorted(texts)
+
+
+@pytest.mark.parametrize("measure", ["sentence:model={}", "blend:of=levenshtein+sentence/model={}"])
+def test_a_study_is_scored_again_once_its_models_folder_has_changed(model, tmp_path_factory, monkeypatch, measure):
+    monkeypatch.chdir(model.parent)
+    texts, out = [f"Note {i}: {text}" for i in range(8) for text in TEXTS], tmp_path_factory.mktemp("out")
+
+    def score(**settings):
+        settings |= {"measures": measure.format(model.name), "out": out, "repeats": 1, "jobs": 1, "score": "brier"}
+        return run_study(texts, [0, 1, 2] * 8, **settings).answers["DATA"].ranking[0].mean
+
+    before = score()
+    (model / "tokenizer_config.json").write_text(json.dumps({"model_max_length": 4}))
+    assert before < score() == score(cache=False)

@@ -65,8 +65,9 @@ def test_a_class_whose_fit_changes_the_records_is_refused(rng):
 def test_a_file_that_an_option_names_is_part_of_what_the_cache_knows(cli):
     Path("mine.py").write_text("def f(a, b, path): return abs(a['age'] - b['age'])")
     reused = []
-    for text in "1", "1", "2":
-        Path("weights.txt").write_text(text)
+    for text in "1", None, "2":
+        if text:
+            Path("weights.txt").write_text(text)
         reused.append(cli(STUDY, "mine.py:f:path=weights.txt").out)
     assert "with 0 left" in reused[1]
     assert "with 0 left" not in reused[2]
