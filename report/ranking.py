@@ -216,7 +216,7 @@ class Ranking:
         sentence = f"By {meaning}, {self.answer.subject} {said}"
         if undecided.isdisjoint(gap.measure for gap in self.brier_gaps if gap.loser):
             return f"{sentence}."
-        return f"{sentence}: to settle by it what {score_title(self.answer.score)} cannot, use --score brier."
+        return f"{sentence}; {score_title(self.answer.score)} leaves a gap open that --score brier would settle."
 
     @property
     def sentences(self) -> list[str]:
