@@ -26,7 +26,8 @@ WORDS = ["late", "early", "broken", "fine", "again", "never", "order", "refund",
 def table(rng):
     """The table, and its study's settings."""
     n, strength = int(rng.choice([60, 100, 200, 400, 1000, 2500])), rng.uniform(0, 1.5)
-    latent = rng.normal(size=n)
+    model, share = rng.integers(min(40, n // 5), size=n), rng.choice([0, 0.5])
+    latent = share**0.5 * rng.normal(size=40)[model] + (1 - share) ** 0.5 * rng.normal(size=n)
 
     def measurement(weight=None):
         return (strength * rng.random() if weight is None else weight) * latent + rng.normal(size=n)
@@ -45,6 +46,9 @@ def table(rng):
         "smoker": np.array(["no", "yes"])[category(2)],
         "job": np.char.add("job", category(6).astype(str)),
         "city": np.char.add("city", category(min(40, n // 5)).astype(str)),
+        "model": np.char.add("model", model.astype(str)),
+        "rating": np.clip(3 + measurement(), 1, 5).round(),
+        "claims": np.where(measurement() > 1, rng.lognormal(5, size=n), 0).round(),
         "store_id": rng.integers(25, size=n),
         "year": rng.integers(1990, 2020, size=n),
         "date": date.strftime("%Y-%m-%d"),

@@ -48,8 +48,9 @@ class CopySearch:
         chance = self._error(self.labels, np.random.default_rng(0).permutation(self.labels)).mean()
         if z > 3.5 and inside < outside / 2 and outside > chance / 3:
             return loose
-        tight = self._sets(TIGHT)
-        return tight if self._errors(tight)[2] > 1.645 or self._has_lone_copies(tight) else None
+        inside, outside, z = self._errors(tight := self._sets(TIGHT))
+        share_labels = inside <= outside / 5  # Records that only share their categories are a little more alike too.
+        return tight if z > 3.5 or (share_labels and (z > 1.645 or self._has_lone_copies(tight))) else None
 
     def _sets(self, nearness: Nearness) -> np.ndarray:
         """Two records are copies if each is among the other's. Those that make up most of a class are that class."""

@@ -216,7 +216,7 @@ class Ranking:
         sentence = f"By {meaning}, {self.answer.subject} {said}"
         if undecided.isdisjoint(gap.measure for gap in self.brier_gaps if gap.loser):
             return f"{sentence}."
-        return f"{sentence}; {score_title(self.answer.score)} leaves a gap open that --score brier would settle."
+        return f"{sentence}, so --score brier would settle more than {score_title(self.answer.score)} does."
 
     @property
     def sentences(self) -> list[str]:

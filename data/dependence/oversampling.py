@@ -7,8 +7,9 @@ from simlab.data.data import Data
 
 FEWEST_COLUMNS, MOST_COLUMNS, FEWEST_VALUES, FEWEST_RECORDS = 3, 50, 20, 30
 QUERIES, MOST_SEARCHED, NEIGHBOURS = 150, 20_000, 20
-BENT, COMMON = 0.06, 0.3
-"""Three records are in line if they bend by fewer radians. A class is oversampled if it is so for this share."""
+BENT, COMMON, RARE = 0.25, 30, 5
+"""In an oversampled class, the first percentile of the bends is under so many radians, which allows for rounding.
+It is also under half the second percentile of another class."""
 
 
 def oversampled_classes(data: Data) -> list[str]:
@@ -19,17 +20,19 @@ def oversampled_classes(data: Data) -> list[str]:
     numbers = numbers.loc[:, (numbers.head(5000).nunique() >= FEWEST_VALUES) & numbers.notna().all()]
     if numbers.shape[1] < FEWEST_COLUMNS:
         return []
-    points, shares = ((numbers - numbers.mean()) / numbers.std()).to_numpy(float), {}
+    points, bends = ((numbers - numbers.mean()) / numbers.std()).to_numpy(float), {}
     for code, name in enumerate(data.strata.names):
         own = np.unique(points[data.strata.codes == code][:MOST_SEARCHED], axis=0)
         if len(own) >= FEWEST_RECORDS:
-            shares[name] = _share_in_line(own)
-    return [str(name) for name, share in shares.items() if share >= COMMON and min(shares.values()) < share / 10]
+            bends[str(name)] = _bends(own)
+    natural = max((np.percentile(each, RARE) for each in bends.values()), default=0)
+    return [name for name, each in bends.items() if np.percentile(each, COMMON) < min(BENT, natural / 2 - 0.001)]
 
 
-def _share_in_line(points: np.ndarray) -> float:
+def _bends(points: np.ndarray) -> np.ndarray:
+    """For some of the points, the angle by which the straightest way through it, between two neighbours, turns."""
     queries = points[:: max(1, len(points) // QUERIES)]
     nearest = np.argpartition(np.square(points).sum(axis=1) - 2 * queries @ points.T, NEIGHBOURS)[:, : NEIGHBOURS + 1]
     ways = points[nearest] - queries[:, None]
     ways /= np.linalg.norm(ways, axis=2, keepdims=True) + 1e-12
-    return float(np.mean((ways @ ways.transpose(0, 2, 1)).min(axis=(1, 2)) < -np.cos(BENT)))
+    return np.asarray(np.arccos(-(ways @ ways.transpose(0, 2, 1)).min(axis=(1, 2)).clip(-1, 1)))

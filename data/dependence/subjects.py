@@ -49,7 +49,7 @@ def with_subjects(data: Data, table: pd.DataFrame, signals: Signals, kept: set[s
     """Grouped by the column of `table` that names subjects, if one does. Columns in `kept` stay measured."""
     found = [each for each in _candidates(data, table) if _names_subjects(each, data, signals)]
     if not found:
-        return replace(data, cautions=(*data.cautions, *_few_subjects(table)))
+        return replace(data, cautions=(*data.cautions, *_few_subjects(data, table)))
     named = [it for it in found if it.is_named] or [it for it in found if it.is_id]
     chosen, *others = sorted(named or found, key=lambda each: each.values.nunique())
     notes: list[str] = []
@@ -80,12 +80,14 @@ def _candidates(data: Data, table: pd.DataFrame) -> Iterator[Candidate]:
                     ids += [column] if column.dtype.kind == "O" else []
                     yield each
     if data.names is not None and not data.kind.has_columns:
-        ids.append(pd.Series(data.names, name="their names"))
+        ids.append(pd.Series(data.names, name="of ids"))
     for column in ids:
         first = column.head(200).astype(str)
         has_parts = first.is_unique and first.str.contains(LAST_PART).all() and not first.str.contains(" ").any()
         if has_parts and not dates.are_dates(columns.as_text(first)):
-            yield Candidate(f"prefix in {column.name}", column.astype(str).str.replace(LAST_PART, "", regex=True), None)
+            yield Candidate(
+                f"prefix in the column {column.name}", column.astype(str).str.replace(LAST_PART, "", regex=True), None
+            )
 
 
 def _has_fractions(column: pd.Series) -> bool:
@@ -154,10 +156,18 @@ def _lies_within(values: pd.Series, groups: np.ndarray) -> bool:
     return bool(pd.Series(groups[codes >= 0]).groupby(codes[codes >= 0]).nunique().mean() < 1.1)
 
 
-def _few_subjects(table: pd.DataFrame) -> Iterator[str]:
-    for name in table.columns:
-        if SUBJECT.search(in_words(str(name))) and 1 < (n := table[name].astype(str).nunique()) < FEWEST_GROUPS:
-            yield (
-                f"Column {name!r} seems to name only {n} subjects. The answer holds for new records of those, "
-                "and says nothing of other subjects."
+def _few_subjects(data: Data, table: pd.DataFrame) -> Iterator[str]:
+    """Too few to hold some out. If each has one class, any measure that tells them apart would seem to win."""
+    for name in (name for name in table.columns if SUBJECT.search(in_words(str(name)))):
+        subjects = table[name].astype(str).to_numpy()
+        if not 1 < (n := len(set(subjects))) < FEWEST_GROUPS:
+            continue
+        if data.labels is not None and pd.Series(data.labels).groupby(subjects).nunique().max() == 1:
+            raise InputError(
+                f"Column {name!r} seems to name only {n} subjects, each with one label. A study needs {FEWEST_GROUPS}, "
+                "to tell the label from the subject. If telling these subjects apart is the task, add --group none."
             )
+        yield (
+            f"Column {name!r} seems to name only {n} subjects. The answer holds for new records of those, "
+            "and says nothing of other subjects."
+        )

@@ -11,12 +11,12 @@ from simlab.data.data import Data
 from simlab.data.kinds.kind import Kind, Records, kind_named, kind_of
 from simlab.data.kinds.molecules import molecule, scaffolds
 from simlab.data.options import ReadOptions
-from simlab.data.tidy.checks import is_symmetric, not_a_dataset
+from simlab.data.tidy.checks import UNNAMED_LABEL, is_symmetric, not_a_dataset
 from simlab.data.tidy.series_table import as_series_table
 from simlab.data.tidy.table import USUAL_LABELS, from_tables, matches, missing_label, stacked
 from simlab.lib import InputError, count, listing
 
-LABEL, SCAFFOLD = "(label)", "scaffold"
+SCAFFOLD = "scaffold"
 NOT_MEASURED = "The label {} is not measured."
 
 
@@ -174,12 +174,14 @@ def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -
         raise InputError(f"The two sets of records are {kind.name} and {other.name}. Give both in one form.")
     if len({each.shape[1:] for each in records}) > 1 or not all(each.size for each in records):
         raise InputError(f"Expected two sets of records of one shape, not {listing(x.shape for x in records)}.")
-    labels = [{LABEL: _one_each(np.asarray(it.labels), len(it.records))} if options.labelled else {} for it in sets]
+    labels = [
+        {UNNAMED_LABEL: _one_each(np.asarray(it.labels), len(it.records))} if options.labelled else {} for it in sets
+    ]
     if kind.name == "tables" or (kind.name == "vectors" and not options.bare_arrays):
         named = isinstance(records[0], pd.DataFrame)
         tables = [pd.DataFrame(x) if named else pd.DataFrame(x).add_prefix("x") for x in records]
         tables = [table.assign(**y) for table, y in zip(tables, labels, strict=True)]
-        return replace(from_tables(tables, replace(options, label=LABEL), prune=named and prune), label=None)
+        return replace(from_tables(tables, replace(options, label=UNNAMED_LABEL), prune=named and prune), label=None)
     data = _labelled_rows(sets, labels, kind, options) if options.labelled else Data.of(*records)
     kept = np.split(data.ids, [data.test_start or len(data)])
     joined = np.concatenate([kind.select(*pair) for pair in zip(records, kept, strict=False)])
@@ -203,10 +205,10 @@ def _labelled_rows(
         raise InputError(f"--group names a column of a table, and these records are {kind.name}.")
     if options.time_column and not time and options.time_column not in options.shared:
         raise InputError(f"These records are {kind.name}, with no columns. Put them in order, and use --time row.")
-    tables = [pd.DataFrame({"row": np.arange(len(y[LABEL]), dtype=float), **y}) for y in labels]
+    tables = [pd.DataFrame({"row": np.arange(len(y[UNNAMED_LABEL]), dtype=float), **y}) for y in labels]
     named = [name for it in (group, time) if it for name in matches(list(roles[0].columns), it)]
     tables = [table.join(more[named]) for table, more in zip(tables, roles, strict=True)]
-    reading = ReadOptions(label=LABEL, group=group, time=time, continuous=options.continuous)
+    reading = ReadOptions(label=UNNAMED_LABEL, group=group, time=time, continuous=options.continuous)
     return from_tables(tables, reading, prune=False)
 
 

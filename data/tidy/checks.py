@@ -1,6 +1,7 @@
 """Doubts about a dataset: labels that are not classes, and columns that say nothing."""
 
 import re
+import shlex
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -17,6 +18,8 @@ FEWEST_IDS = 20
 """Fewer values than this may count up, as 0 to 9 do, or all differ, and still be measurements."""
 FEWEST_CONSTANT = 4
 """Among fewer records than a study needs, equal values say nothing about a column."""
+UNNAMED_LABEL = "(label)"
+"""The column of labels that were given beside the records."""
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|uuid|index)$|^unnamed: \d+$|^column 1$)|[a-z]I[dD]$")
 
 
@@ -40,7 +43,12 @@ def class_labels(labels: pd.Series, forced: bool, notes: list[str]) -> np.ndarra
             f"really holds classes (at most {MOST_CLASSES:,}), name it in --categorical."
         )
     if whole and len(sizes) > 20 and sizes.max() > 5 * sizes.min() and not forced:
-        notes.append(f"The label {name!r} may be continuous; its {len(sizes)} values are taken as classes.")
+        if name != UNNAMED_LABEL:
+            raise InputError(
+                f"The label {name!r} has {len(sizes)} whole numbers. If it is a quantity, add --score mae. "
+                f"If they are classes, add --categorical {shlex.quote(str(name))}."
+            )
+        notes.append(f"The labels' {len(sizes)} whole numbers are taken as classes. For a quantity, add --score mae.")
     if lonely := list(sizes.index[sizes == 1]):
         notes.append(
             f"Classes too small to split, with one record each: {listing(lonely)}. k-NN cannot get them right."

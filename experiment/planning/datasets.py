@@ -38,7 +38,7 @@ def truth_of(source: Source, study: Study) -> Truth:
         kept |= {name for name, each in found.items() if each.may_name_subjects}
     if not (leaks := leaks_among(found, kept, truth.given_away)):
         return truth
-    said = f"Left out, since it recodes {truth.given_away}: {listing(map(repr, leaks))}."
+    said = f"Left out as a leak, since it recodes {truth.given_away}: {listing(map(repr, leaks))}."
     truth = read_truth(replace(source, options=replace(source.options, drop=(*source.options.drop, *leaks))), study)
     truth.data = replace(truth.data, leaks=tuple(leaks)).noted(f"{said} To keep it, add {words_to_keep(leaks, found)}.")
     return truth

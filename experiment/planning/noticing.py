@@ -58,10 +58,9 @@ class View:
 def notice(data: Data, measures: Sequence[NamedMeasure], independent: bool) -> Noticed:
     """For a dataset that is sampled at random. Where the user says that it is `independent`, it has no near copies."""
     if not (independent or data.test_start) and (made_up := oversampled_classes(data)):
-        fact = f"many records of {listing(map(repr, made_up))} lie in line between two others, as if made by SMOTE"
-        return Noticed(
-            data, f"{fact} (give the records from before oversampling or, if all are real, add --group none)"
-        )
+        fact = f"many records of class {listing(made_up)} lie between two others, as SMOTE's do, and flatter the scores"
+        cure = "give the records from before oversampling or, if all are real, add --group none"
+        return Noticed(data, f"{fact} ({cure})")
     views = list(_views(data, measures)) if len(data) >= FEWEST_RECORDS else []
     for view in () if independent else views:
         with suppress(MeasureError, Skip):  # A user's fault is reported by the run.

@@ -157,9 +157,9 @@ def probe(
             require_symmetry(places, _distances(tried, group[:1], group), _distances(tried, group, group[:1]))
         if hidden is None and (found := hidden_nan(unwrapped(tried), group)):
             hidden = places[list(found)]
-    cautions: tuple[str, ...] = () if hidden is None else (_nan_caution(name, *map(data.record_id, hidden)),)
+    cautions = () if hidden is None else (_nan_caution(name, *map(data.record_id, hidden)),)
     if is_similarity and _distinct(d) < _distinct(_distances(unwrapped(tried), rows, rows)) / 2:
-        cautions += (f"Many of {name}'s values are so far below its largest that they tie. Give their logarithms.",)
+        refuse("has many values so far below its largest that they would tie", "Give their logarithms.")
     return Probed(whole, rows, d, cautions)
 
 
@@ -285,4 +285,5 @@ def _what_it_gets(measure: Measure, data: Data) -> str:
     if measure.encoding_ and not measure.named:
         size = measure.encode(data.take(np.arange(1))).size
         return f"It gets read-only vectors of {size} floats or, if it uses a[name], {given}."
-    return f"It gets {given}."
+    leaks = f" Left out as a leak: {listing(map(repr, data.leaks))}." if data.leaks else ""
+    return f"It gets {given}.{leaks}"

@@ -21,10 +21,13 @@ STUDIES = {
     "no texts": f"--dataset people.csv --column name --unlabelled {TEXT}",
 }
 FUSSY = """
-def fussy(a, b):
-    if abs(a["age"] - b["age"]) == 58:
-        raise ValueError(f"Cannot place {a['street']}")
-    return abs(a["age"] - b["age"])
+from simlab import Norm
+
+class fussy(Norm):
+    def encode(self, records):
+        if len(records) == 15:  # The test records, which the check does not reach.
+            raise ValueError(f"Cannot place {records['street'].iloc[0]}")
+        return records[["age"]].to_numpy(float)
 """
 
 

@@ -259,3 +259,13 @@ def test_classes_and_categories_called_none_survive_among_numbers_and_in_complet
 def test_true_and_false_are_numbers_but_stay_names_as_classes(read):
     data = read("x,outcome\nTRUE,True\nfalse,False\nTrue,False\n")
     assert (data.records["x"].tolist(), data.labels.tolist()) == ([1, 0, 1], ["True", "False", "False"])
+
+
+def test_a_label_of_many_whole_numbers_must_be_called_a_quantity_or_classes(read, rng):
+    text = pd.DataFrame({"x": rng.random(900), "rings": rng.integers(13, size=(2, 900)).sum(axis=0)}).to_csv(
+        index=False
+    )
+    with pytest.raises(InputError, match=r"add --score mae\. If they are classes, add --categorical rings"):
+        read(text, label="rings")
+    assert len(read(text, label="rings", categorical=("rings",)).strata.names) == 25
+    assert read(text, label="rings", continuous=True).continuous

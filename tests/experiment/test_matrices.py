@@ -169,7 +169,9 @@ def test_functions_and_matrices_are_declared_similarities_by_name():
     measures = [kernel, {"gram": np.exp(-(D**2) / 50)}, "euclidean"]
     found = answers(run_study(scale(X), Y, measures=measures, similarity=[kernel, "gram"], scale="none", **SMALL))
     assert found["kernel"] == found["gram"] == found["euclidean"]
-    assert "logarithms" in run_study(None, Y, measures=np.exp(-9 * D**2), similarity="matrix", **SMALL).summary()
+    with pytest.raises(InputError, match="Give their logarithms"):
+        run_study(None, Y, measures=np.exp(-9 * D**2), similarity="matrix", **SMALL)
+    assert run_study(None, Y, measures=-9 * D**2, similarity="matrix", **SMALL).answers
     for wrong, message in ("matrix", "looks like a distance"), ("gram", "names your own measures, matrix, not 'gram'"):
         with pytest.raises(InputError, match=message):
             run_study(None, Y, measures=D, similarity=wrong, **SMALL)

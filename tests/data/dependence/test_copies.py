@@ -43,7 +43,7 @@ def test_a_class_that_was_filled_up_between_its_records_gives_no_verdicts(study,
     first = rng.integers(40, size=220)
     second = cdist(records[:40], records[:40]).argsort(axis=1)[first, rng.integers(1, 6, size=220)]
     made = records[first] + rng.random((220, 1)) * (records[second] - records[first])
-    filled = as_table(np.r_[records, made].round(2), np.r_[labels, [True] * 220]).sample(frac=1, random_state=0)
+    filled = as_table(np.r_[records, made].round(1), np.r_[labels, [True] * 220]).sample(frac=1, random_state=0)
     found, _ = study(filled, "y", measures=["euclidean", "l0"])
     assert ("SMOTE" in found.withheld, found.verdicts, found.use) == (True, [], None)
     assert study(filled, "y", group="none")[0].withheld == study(as_table(records, labels), "y")[0].withheld == ""

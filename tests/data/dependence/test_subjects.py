@@ -102,3 +102,10 @@ def test_the_report_and_new_records_follow_the_study(cli, visits):
     assert not set(WHO[sample.train]) & set(WHO[sample.test])
     known, _ = load_data("t.csv", "ill")
     pd.testing.assert_frame_equal(load_new(visits.drop(columns="ill"), like="t.csv", label="ill"), known)
+
+
+def test_three_subjects_of_one_class_each_stop_the_study(study, visits):
+    table = visits.assign(patient=np.where(WHO % 2, "Ann", np.where(WHO < 20, "Bo", "Cy")))
+    with pytest.raises(InputError, match=r"only 3 subjects.*--group none"):
+        study(table, "ill")
+    assert study(table, "ill", group="none", drop="patient")[0].scored == 240
