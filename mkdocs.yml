@@ -19,6 +19,7 @@ nav:
   - Concepts: docs/concepts.md
   - Guides:
       - A table: docs/data.md
+      - Leaks: docs/leaks.md
       - Your own measure: docs/own-measures.md
       - A matrix of distances: docs/matrices.md
       - Time series: docs/series.md

@@ -190,7 +190,9 @@ class First(Splitter):
         sample, copies = self.draw(0), self.data.groups
         if copies is None or (share := np.isin(copies[sample.test], copies[sample.train]).mean()) < 0.05:
             return ""
-        return f"{share:.0%} of the test records repeat a training record (--sampling random keeps copies together)"
+        return (
+            f"{share:.0%} of the test records repeat a training record. To keep copies together, use --sampling random"
+        )
 
 
 class FirstOfGiven(Splitter):

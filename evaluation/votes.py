@@ -84,7 +84,7 @@ BRIER = Score(
     bounds=(0, 2),
     guess=_guess_shares,
     meaning="The Brier score is the squared error of each class's share of the votes, summed over the classes, so "
-    "lower is better. It counts how sure a vote was, and so shows smaller gaps than accuracy does.",
+    "lower is better. It counts how sure a vote was, so it can favour the less accurate measure.",
 )
 
 

@@ -32,7 +32,7 @@ def _sentences(ranking: Ranking) -> Iterator[str]:
     score = f"{ranking.title} was {ranking.numbers.plain(subject.score)}"
     if len(ranking.rows) == 1:
         yield f"The {score} for {subject.name} {ranking.where}."
-        yield from [f"This may mislead, since {answer.withheld}."] if answer.withheld else []
+        yield from [latex.without_advice(f"This may mislead, since {answer.withheld}.")] if answer.withheld else []
         return
     rank = "" if ranking.dataset else f" by mean rank ({subject.standing.rank:.2f})"
     where = ranking.where[0].upper() + ranking.where[1:]
@@ -46,7 +46,7 @@ def _sentences(ranking: Ranking) -> Iterator[str]:
     if gaps := _gaps(undecided, equivalent=False):
         yield f"It was not shown to differ in {score_title(answer.score)} from {_listed(ranking, gaps)}."
     if answer.withheld:
-        yield f"We give no verdicts, since {answer.withheld}."
+        yield latex.without_advice(f"We give no verdicts, since {answer.withheld}.")
     elif ranking.rows[0].standing.guessing:
         yield "Even the best score was not shown to be better than guessing."
     elif len(answer.contenders) < min(len(ranking.rows), MOST_LISTED + 1):

@@ -94,7 +94,7 @@ class Ratings(Pairs):
     name, scores, case, judged = "ratings", ("spearman", "ap"), "rated pairs", "its distances against the ratings"
     truth = "rating"
     caption = "Each point is a pair. With a good measure, the points fall from left to right."
-    if_reversed = "the ratings were distances (if they are, call their column 'distance')"
+    if_reversed = "the ratings were distances. If they are, call their column 'distance'"
 
     @classmethod
     def read(cls, source: Source, load: Callable[[], Data]) -> "Ratings":
@@ -175,7 +175,7 @@ class Reference(Ratings):
     scores, truth = ("spearman",), "true distance"  # type: ignore[assignment]
     caption = "Each point is a pair. With a good measure, the points rise from left to right."
     settings = Ratings.settings | names("group")
-    if_reversed = "the reference held similarities (if it does, subtract them from the largest)"
+    if_reversed = "the reference held similarities. If it does, subtract them from the largest"
 
     @classmethod
     def read(cls, source: Source, load: Callable[[], Data]) -> "Reference":
@@ -209,7 +209,7 @@ class Reference(Ratings):
 
 class Triplets(Pairs):
     name, scores, case, judged = "triplets", ("agreement",), "triplets", "its distances with the triplets"
-    if_reversed = "the closer and the farther were swapped (if they are, call the columns anchor, closer and farther)"
+    if_reversed = "the closer and the farther were swapped. If they are, call the columns anchor, closer and farther"
 
     @classmethod
     def read(cls, source: Source, load: Callable[[], Data]) -> "Triplets":

@@ -60,7 +60,7 @@ def _numbers(column: pd.Series) -> np.ndarray | None:
 
 
 def _starts_with_units(table: pd.DataFrame, missing: tuple[str, ...]) -> bool:
-    """Whether the first row has words and no number above the columns of numbers, and no usual value elsewhere."""
+    """Whether the first row has words and no number above the columns of numbers, and little else."""
     words, others = [], []
     for place in range(min(table.shape[1], MOST_COLUMNS)):
         cell, below = table.iloc[0, place], table.iloc[1:SAMPLED, place]
@@ -76,7 +76,8 @@ def _starts_with_units(table: pd.DataFrame, missing: tuple[str, ...]) -> bool:
             return False
         else:
             words.append(cell)
-    return not any(others) and (len(words) > 1 or (len(words) == 1 and not others and table.shape[1] > 1))
+    is_enough = len(words) > 1 or (len(words) == 1 and not others and table.shape[1] > 1)
+    return len(set(words)) > 2 or (is_enough and not any(others))
 
 
 def _totals(table: pd.DataFrame, names: np.ndarray | None) -> list[int]:

@@ -59,8 +59,8 @@ def notice(data: Data, measures: Sequence[NamedMeasure], independent: bool) -> N
     """For a dataset that is sampled at random. Where the user says that it is `independent`, it has no near copies."""
     if not (independent or data.test_start) and (made_up := oversampled_classes(data)):
         fact = f"many records of class {listing(made_up)} lie between two others, as SMOTE's do, and flatter the scores"
-        cure = "give the records from before oversampling or, if all are real, add --group none"
-        return Noticed(data, f"{fact} ({cure})")
+        cure = "Give the records from before oversampling or, if all are real, add --group none"
+        return Noticed(data, f"{fact}. {cure}")
     views = list(_views(data, measures)) if len(data) >= FEWEST_RECORDS else []
     for view in () if independent else views:
         with suppress(MeasureError, Skip):  # A user's fault is reported by the run.
@@ -111,8 +111,8 @@ def _with_near_copies(data: Data, view: View) -> Noticed:
         return Noticed(data)
     fact = f"{count(int((np.bincount(sets)[sets] > 1).sum()), 'record')} have a near copy"
     if len(sets) < len(data) or (groups := groups_with(data, sets)) is None:
-        cure = "name the id that copies share in --group or, if the records are independent, add --group none"
-        return Noticed(data, f"at least {fact}, and they could not be kept together ({cure})")
+        cure = "Name the id that copies share in --group or, if the records are independent, add --group none"
+        return Noticed(data, f"at least {fact}, and they could not be kept together. {cure}")
     example = " and ".join(map(data.record_id, np.flatnonzero(sets == np.bincount(sets).argmax())[:2]))
     said = (
         f"{fact}, such as {example}. Copies stay on one side of each split. If they are independent, add --group none."

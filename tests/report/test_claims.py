@@ -49,7 +49,7 @@ def test_doubt_withholds_the_verdicts_and_the_advice_in_every_output(rng, folder
         assert results.overall or not re.search(
             r"Use euclidean|(better|worse) (in|than) (acc|Spear|l0|cheb|eucl)|in bold", said
         )
-    assert "*" not in results.summary()
+    assert ("*" in results.summary(), "-{}-" in to_latex(results)) == (False, False)
 
 
 @pytest.mark.parametrize("k", [1, 5])

@@ -39,7 +39,7 @@ def test_a_measure_that_sees_a_few_categories_has_no_copies(study):
 
 
 def test_a_class_that_was_filled_up_between_its_records_gives_no_verdicts(study, rng):
-    records, labels = rng.normal(size=(300, 5)), np.arange(300) < 40
+    records, labels = rng.normal(size=(300, 8)), np.arange(300) < 40
     first = rng.integers(40, size=220)
     second = cdist(records[:40], records[:40]).argsort(axis=1)[first, rng.integers(1, 6, size=220)]
     made = records[first] + rng.random((220, 1)) * (records[second] - records[first])
