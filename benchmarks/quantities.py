@@ -12,10 +12,9 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import r2_score
 
 from simlab import load_data, run_study
-from simlab.data.contents import Contents
-from simlab.data.options import ReadOptions
-from simlab.data.source import Source
-from simlab.data.splits import Random
+from simlab.api.inputs import prepared
+from simlab.experiment.planning.datasets import truth_of
+from simlab.experiment.planning.plan import make_plan
 
 TABLES = "uci:autos", "uci:wine", "uci:cleveland", "uci:german-credit", "uci:vehicle", "uci:glass", "penguins"
 
@@ -29,21 +28,27 @@ def tables():
         yield f"{name.removeprefix('uci:')}: {label}", records.drop(columns=label), records[label]
 
 
-def forest(records, values, sizes):
-    data = Source("data", ReadOptions(continuous=True), [Contents(records, values.to_numpy())]).load()
-    splitter = Random(data, sizes.n_train, sizes.n_test, groups=data.groups)
+def forest(records, values, settings):
+    """On the folds that the study draws."""
+    study, (source,) = prepared(records, values, settings)
+    plan = make_plan(study, source, truth_of(source, study))
+    data = plan.data
     points, estimates = pd.get_dummies(data.records).to_numpy(float), np.zeros(len(data))
-    for fold in splitter.folds(splitter.draw(0), sizes.folds):
+    for fold in plan.design.answer_resampling.repeats[0]:
         model = RandomForestRegressor(random_state=0).fit(points[fold.train], data.labels[fold.train])
         estimates[fold.test] = model.predict(points[fold.test])
     return r2_score(data.labels, estimates)
 
 
 if __name__ == "__main__":
-    rows, settings = {}, {"transforms": "none", "algorithms": "knn", "repeats": 1, "log_level": "error"}
+    rows, settings = (
+        {},
+        {"measures": ["auto", "gower"], "score": "r2", "tune": True, "repeats": 1, "log_level": "error"},
+    )
     for name, records, values in tables():
-        results = run_study(records, values, measures=["auto", "gower"], score="r2", tune=True, **settings)
+        settings["numeric"] = list(records.select_dtypes("number"))  # Some all but give the label, and honestly.
+        results = run_study(records, values, **settings)
         rows[name] = {each.measure: each.mean for each in results.answers["DATA"].ranking}
-        rows[name]["random forest"] = forest(records, values, results.study.sizes["DATA"])
+        rows[name]["random forest"] = forest(records, values, settings)
     table = pd.DataFrame(rows).T[["auto", "gower", "random forest"]]
     print(pd.concat([table, table.mean().to_frame("mean").T]).round(3).to_string())

@@ -120,25 +120,26 @@ def _of_quantity(values: np.ndarray, quantity: np.ndarray, is_number: bool) -> G
 
 def are_bands(codes: np.ndarray, quantity: np.ndarray) -> bool:
     """Whether each value stands for a range of the quantity that no other overlaps. Some range must be wide."""
-    ranges = pd.Series(quantity).groupby(codes).agg(["min", "max", "size"]).sort_values("min")
-    low, high = ranges["min"].to_numpy(), ranges["max"].to_numpy()
-    spare = len(codes) - ranges["size"].max() - (len(ranges) - 1)
-    return bool(spare >= FEWEST_ERRORS and (high > low).any() and (high[:-1] <= low[1:]).all())
+    sizes = np.unique(codes, return_counts=True)[1]
+    if len(codes) - sizes.max() - (len(sizes) - 1) < FEWEST_ERRORS:  # Too few records share a value to tell.
+        return False
+    low, high = pd.Series(quantity).groupby(codes).agg(["min", "max"]).sort_values("min").to_numpy().T
+    return bool((high > low).any() and (high[:-1] <= low[1:]).all())
 
 
 def _is_mean_label(values: np.ndarray, label: np.ndarray) -> bool:
     """Whether it is a target encoding: the mean labels of its values lie far nearer to a line than chance allows."""
-    table = pd.DataFrame({"value": values, "label": label.astype(float)}).dropna()
-    by_value = table.groupby("value")["label"]
-    distinct, means = by_value.ngroups, by_value.transform("mean")
-    if not FEW_VALUES / 2 <= distinct <= 0.75 * len(table) or not means.std():
+    values, label = values[~np.isnan(values)], label[~np.isnan(values)]
+    if not len(values) or np.abs(values.mean() - np.array([label.mean(), 1 - label.mean()])).min() > 0.1 * label.std():
         return False
-    on_scale = min(abs(table["value"].mean() - it) for it in (means.mean(), 1 - means.mean())) < 0.1 * label.std()
-    off_line = (1 - means.corr(table["value"]) ** 2) * means.var() / (distinct - 2)
-    within = (table["label"] - means).var() / (len(table) - distinct)
-    is_even = by_value.size().nunique() == 1  # As in a designed experiment.
-    is_near = off_line < within / 4 and fdtr(distinct - 2, len(table) - distinct, max(0, off_line / within)) < 1e-5
-    return bool(on_scale and is_near and not is_even)
+    sizes = np.bincount(codes := pd.factorize(values)[0])
+    means, distinct = (np.bincount(codes, label) / sizes)[codes], len(sizes)
+    is_even = not np.ptp(sizes)  # As in a designed experiment.
+    if is_even or not FEW_VALUES / 2 <= distinct <= 0.75 * len(values) or not np.ptp(means):
+        return False
+    off_line = max(0, 1 - np.corrcoef(means, values)[0, 1] ** 2) * means.var() / (distinct - 2)
+    within = (label - means).var() / (len(values) - distinct)
+    return bool(off_line < within / 4 and fdtr(distinct - 2, len(values) - distinct, off_line / within) < 1e-5)
 
 
 def _in_formula(table: pd.DataFrame, quantity: np.ndarray) -> list[str]:

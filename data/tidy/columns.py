@@ -12,6 +12,8 @@ from simlab.lib import InputError, listing
 BLANK = {"", "?"}
 # Among numbers or dates these mean "missing". Among words they may be real: NA is also Namibia.
 MISSING = BLANK | {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "missing", "-", "–", "."}
+OWED = re.compile(r"^\((\d[\d.,]*[.,]\d+)\)$|^(\d[\d.,]*[.,]\d+)-$")
+"""A negative number as accounts write it: (1.50) or 1.50-."""
 NUMBERS = {
     mark: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?",
@@ -63,7 +65,8 @@ def _bare(values: list[str]) -> list[str]:
 def _parse(values: list[str], mark: str) -> dict[str, float]:
     """The values that are numbers under this decimal mark."""
     plain = str.maketrans(dict.fromkeys(".,'’ ", "") | {mark: "."})
-    pairs = zip(values, _bare(values), strict=True)
+    signed = [OWED.sub(r"-\1\2", value) if value[-1] in ")-" else value for value in values]
+    pairs = zip(values, _bare(signed), strict=True)
     return {value: float(bare.translate(plain)) for value, bare in pairs if NUMBERS[mark].fullmatch(bare)}
 
 

@@ -132,5 +132,6 @@ def _agree(row: np.ndarray, others: np.ndarray, summary: Summary, fewest: int) -
     if not usable.any():
         return False
     expected = summary(others[:, usable], axis=0)
-    equal = np.isclose(row[usable], expected, rtol=0.002, atol=0.005 * np.nanstd(others[:, usable], axis=0))
+    spread = np.nanmean(np.abs(others[:, usable] - np.nanmedian(others[:, usable], axis=0)), axis=0)
+    equal = np.isclose(row[usable], expected, rtol=0.002, atol=0.005 * spread)
     return bool(equal.sum() >= max(fewest, usable.sum() / 2))

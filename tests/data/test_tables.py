@@ -269,3 +269,10 @@ def test_a_label_of_many_whole_numbers_must_be_called_a_quantity_or_classes(read
         read(text, label="rings")
     assert len(read(text, label="rings", categorical=("rings",)).strata.names) == 25
     assert read(text, label="rings", continuous=True).continuous
+
+
+@pytest.mark.parametrize("form", ["({})", "{}-"])
+def test_negative_numbers_are_read_as_accounts_write_them(read, form):
+    values = [(-1) ** (i // 2) * (i + 0.25) for i in range(30)]
+    rows = (f"{form.format(-it) if it < 0 else it},{i % 2}\n" for i, it in enumerate(values))
+    assert read("balance,outcome\n" + "".join(rows)).records["balance"].tolist() == values
