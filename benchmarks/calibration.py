@@ -115,8 +115,8 @@ def verdicts(answer):
 
 
 COUNTS = {
-    "a false winner": lambda answer, row: verdicts(answer) != {"inconclusive"},
-    "a false winner in the Brier sentence": lambda answer, row: verdicts(answer.brier) != {"inconclusive"},
+    "a false winner": lambda answer, row: bool(verdicts(answer) - {"inconclusive"}),
+    "a false winner in the Brier sentence": lambda answer, row: bool(verdicts(answer.brier) - {"inconclusive"}),
     "the true winner": lambda answer, row: "better" in verdicts(answer),
     "the best ruled out": lambda answer, row: row.best not in answer.contenders,
     "false equivalence": lambda answer, row: answer.verdicts[0].equivalent,
@@ -324,7 +324,7 @@ def counted(name, seed, passes, independent):
     # The diagnostics that explain a measure have no part in a verdict, and would double the time.
     with threadpool_limits(1), patch("simlab.evaluation.steps.diagnose", lambda *_: None):
         answer = study(row := ROWS[name], seed, passes, independent)
-    return COUNTS[row.counts](answer, row), answer.verdicts[0].difference
+    return COUNTS[row.counts](answer, row), np.nan if answer.withheld else answer.verdicts[0].difference
 
 
 def tied_suites(datasets, rivals, ties, studies, seed):
@@ -348,14 +348,16 @@ def main():
     parser.add_argument("--passes", type=int, help="repeats a study, in place of each row's own")
     parser.add_argument("--independent", action="store_true", help="add --group none --time none, to see the harm")
     asked = parser.parse_args()
-    print("| row | data | passes | counts | found in | mean gap | seconds |\n|---|---|---|---|---|---|---|")
+    print(
+        "| row | data | passes | counts | found in | mean gap | withheld | seconds |\n|---|---|---|---|---|---|---|---|"
+    )
     for name in (name for name in asked.only if name in ROWS):
         row, start, seeds = ROWS[name], time.perf_counter(), range(asked.seed, asked.seed + asked.studies)
         with Pool() as pool:
             count = partial(counted, name, passes=asked.passes, independent=asked.independent)
-            share, gap = np.mean(pool.map(count, seeds), axis=0)
+            share, gap = np.nanmean(found := np.array(pool.map(count, seeds)), axis=0)
         cells = f"`{name}` | {row.title} | {asked.passes or row.passes or 20} | {row.counts} | {share:.1%} | {gap:+.4f}"
-        print(f"| {cells} | {time.perf_counter() - start:.0f} |", flush=True)
+        print(f"| {cells} | {np.isnan(found).sum()} | {time.perf_counter() - start:.0f} |", flush=True)
     for name in (name for name in asked.only if name in SUITES):
         (datasets, rivals, ties), share = SUITES[name], tied_suites(*SUITES[name], 5 * asked.studies, asked.seed)
         print(f"| `{name}` | {datasets} datasets, {ties:.0%} tied, {rivals} rivals | | a false winner | {share:.1%} |")

@@ -84,6 +84,6 @@ def of_ranks(values: np.ndarray, truth: np.ndarray, either_way: bool = False) ->
     """From Spearman's correlation. It is suspect from 0.99."""
     if not (np.ptp(values) and np.ptp(truth)):
         return Giveaway()
-    correlation = float(np.corrcoef([pd.Series(each).rank().to_numpy() for each in (values, truth)])[0, 1])
+    correlation = pd.Series(values).rank().corr(pd.Series(truth).rank())
     left = 1 - (abs(correlation) if either_way else correlation)
     return Giveaway(min(1, left * NEARLY / 0.01), left < 1e-5)
