@@ -191,11 +191,11 @@ def near_copies(rng, noise=0.02):
 
 
 def some_copies(rng):
-    """The same, where only a sixth of the records were entered twice."""
-    records, labels = np.c_[rng.normal(size=(240, 3)), rng.integers(3, size=(240, 3))], rng.integers(2, size=240)
-    again = records[:40] + np.c_[rng.normal(scale=0.005, size=(40, 3)), np.zeros((40, 3))]
-    order = rng.permutation(280)
-    return np.r_[records, again][order], np.r_[labels, labels[:40]][order]
+    """The same, where most records have no copy."""
+    source = rng.permutation(np.r_[np.arange(200), np.repeat(np.arange(30), 4)])
+    records = np.c_[rng.normal(size=(200, 3)), rng.integers(3, size=(200, 3))][source]
+    records[:, :3] += rng.normal(scale=0.005, size=(320, 3))
+    return records, rng.integers(2, size=200)[source]
 
 
 def visits(rng, column):
@@ -269,7 +269,7 @@ ROWS = {
         "large gap, 3,000 rows, 0.9", partial(in_time, memory=0.9, gap=0.5, rows=3000), TIME, **FOUND
     ),
     "near-copies": Row("40 records, each 5 times with noise and no id", near_copies),
-    "some-copies": Row("240 records, 40 of them twice with noise", some_copies),
+    "some-copies": Row("200 records, 30 of them 5 times with noise", some_copies),
     "subjects": Row("50 subjects seen 6 times, in a column `patient`", partial(visits, column="patient")),
     "subjects-unnamed": Row("the same, in a column `code`", partial(visits, column="code")),
     **{

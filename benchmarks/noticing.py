@@ -73,10 +73,12 @@ def outcome(seed):
     records, settings = table(np.random.default_rng(seed))
     study, (source,) = prepared(records, None, settings | {"measures": "gower", "log_level": "error"})
     try:
-        data = make_plan(study, source, truth_of(source, study)).data
+        plan = make_plan(study, source, truth_of(source, study))
     except InputError:
         return "stopped"
-    if data.times is not None:
+    if plan.withheld:
+        return "no verdicts"
+    if (data := plan.data).times is not None:
         return "put in time"
     if data.grouped_by or data.found_groups:
         return "regrouped"
