@@ -67,7 +67,7 @@ def load_collection(source: Source, entity_column: str | None = None) -> Collect
         keys = [name for name in names if checks.ID_NAME.search(name) and name not in (*entity, *told)]
         keys.sort(key=lambda name: (name.strip("_").lower() != "id", not name.lower().endswith("id")))
         unused += [name for name in keys[1:] if name not in unused]
-        own = table[keys[0]] if keys else range(len(found.records)) if found.names is None else found.names
+        own = table[keys[0]] if keys else found.places if found.names is None else found.names
         ids.append(pd.Index(np.asarray(own)))
         if not (entity or ids[-1].is_unique):
             twice = ids[-1][ids[-1].duplicated()]

@@ -28,6 +28,13 @@ class Contents:
     """Each record's own id."""
     roles: pd.DataFrame | None = None
     """The other columns of a file of labels, which may name subjects or give the time."""
+    summaries: tuple[int, ...] = ()
+    """The places of the rows that were left out as no records, such as totals."""
+
+    @property
+    def places(self) -> np.ndarray:
+        """Each record's number, in which those rows still count."""
+        return np.delete(np.arange(len(self.records) + len(self.summaries)), list(self.summaries))
 
     @classmethod
     def in_memory(cls, given: object) -> "Contents":

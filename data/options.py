@@ -42,6 +42,8 @@ class ReadOptions:
     dates: str | None = None
     labelled: bool = True
     """Whether the truth is a label of each record. If not, a column of labels is left out."""
+    every_row: bool = False
+    """Whether a row of totals or of units is kept like any other."""
     finds_groups: bool = False
     """Whether subjects are looked for although there are no labels."""
     finds_time: bool = True

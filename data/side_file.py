@@ -19,7 +19,7 @@ def read_cells(location: str | InMemory, options: ReadOptions) -> pd.DataFrame:
     """Every row of the table, a header too, as tidy text under numbered columns. Each is indexed by its line."""
     if isinstance(location, str):
         _require_few_enough(location, _lines(Path(location).expanduser()))
-        found = Source(location, ReadOptions(header=False, encoding=options.encoding)).read()[0]
+        found = Source(location, ReadOptions(header=False, encoding=options.encoding, every_row=True)).read()[0]
     else:
         given = location.rows
         rows = given if isinstance(given, pd.DataFrame) else pd.DataFrame(np.array(given, object))

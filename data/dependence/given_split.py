@@ -48,13 +48,18 @@ def without_shared_groups(data: Data) -> Data:
     strata = data.strata.codes[: data.test_start]
     if shared.mean() > 0.5 or data.times is not None or set(strata[~shared]) != set(strata):
         return _pooled(data, fact, "--group none")
-    if data.barred is not None and np.array_equal(shared, data.barred[: data.test_start]):
+    barred = np.r_[shared, np.zeros(len(test), bool)]
+    if data.barred is not None and np.array_equal(barred, data.barred):
         return data
-    lost = f"{count(int(shared.sum()), 'training record')} that the test set overlaps"
-    data = replace(data, barred=np.r_[shared, np.zeros(len(test), bool)]).dropping(lost)
-    return data.noted(
-        f"{fact}, so training leaves out {int(shared.sum()):,}. To keep the split as given, add --group none."
-    )
+    said = f"{fact}, so training leaves out {barred.sum():,} in all. To keep the split as given, add --group none."
+    return replace(data, barred=barred).noted(said)
+
+
+def overlapped(data: Data) -> list[str]:
+    """The training records that were left out, in words, if any were."""
+    if data.barred is None:
+        return []
+    return [f"{count(int(data.barred.sum()), 'training record')} that the test set overlaps"]
 
 
 def _pooled(data: Data, fact: str, undo: str) -> Data:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.data import Data
+from simlab.data.leaks.giveaway import standardised
 
 FEWEST_COLUMNS, MOST_COLUMNS, FEWEST_VALUES, FEWEST_RECORDS = 3, 50, 20, 30
 QUERIES, MOST_SEARCHED, NEIGHBOURS = 150, 20_000, 20
@@ -20,7 +21,7 @@ def oversampled_classes(data: Data) -> list[str]:
     numbers = numbers.loc[:, (numbers.head(5000).nunique() >= FEWEST_VALUES) & numbers.notna().all()]
     if numbers.shape[1] < FEWEST_COLUMNS:
         return []
-    points, bends = ((numbers - numbers.mean()) / numbers.std()).to_numpy(float), {}
+    points, bends = standardised(numbers), {}
     for code, name in enumerate(data.strata.names):
         own = np.unique(points[data.strata.codes == code][:MOST_SEARCHED], axis=0)
         if len(own) >= FEWEST_RECORDS:

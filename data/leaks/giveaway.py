@@ -87,3 +87,9 @@ def of_ranks(values: np.ndarray, truth: np.ndarray, either_way: bool = False) ->
     correlation = pd.Series(values).rank().corr(pd.Series(truth).rank())
     left = 1 - (abs(correlation) if either_way else correlation)
     return Giveaway(min(1, left * NEARLY / 0.01), left < 1e-5)
+
+
+def standardised(numbers: pd.DataFrame) -> np.ndarray:
+    """A gap is 0. The columns are first made small, so that their squares cannot overflow."""
+    small = numbers / numbers.abs().max()
+    return ((small - small.mean()) / small.std()).fillna(0).to_numpy(float)

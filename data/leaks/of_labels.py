@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 from scipy.special import fdtr
 
-from simlab.data.leaks.giveaway import FEWEST_ERRORS, MOST_RECORDS, NEARLY, Giveaway, of_ranks
+from simlab.data.leaks.giveaway import FEWEST_ERRORS, MOST_RECORDS, NEARLY, Giveaway, of_ranks, standardised
 
 FEW_VALUES, MOST_JOINED, MOST_IN_FORMULA = 10, 20, 50
 ONE_SIDED, PURE = 0.75, 0.98
@@ -49,7 +49,7 @@ def _joint_errors(table: pd.DataFrame, classes: np.ndarray) -> float:
     numbers = table.select_dtypes("number").iloc[:, :MOST_JOINED]
     if not numbers.shape[1]:
         return 1
-    points = ((numbers - numbers.mean()) / numbers.std()).fillna(0).to_numpy()
+    points = standardised(numbers)
     nearest = KDTree(points).query(points, 2)[1]
     return float((classes[nearest] != classes[:, None]).any(axis=1).mean() / _chance(classes))
 
@@ -159,6 +159,6 @@ def _in_formula(table: pd.DataFrame, quantity: np.ndarray) -> list[str]:
 
 
 def _gives(terms: pd.DataFrame, target: np.ndarray) -> bool:
-    points, target = ((terms - terms.mean()) / terms.std()).fillna(0).to_numpy(float), target - target.mean()
+    points, target = standardised(terms), target - target.mean()
     left = target - points @ np.linalg.lstsq(points, target, rcond=None)[0]
     return bool(left.std() < ROUNDING * target.std())

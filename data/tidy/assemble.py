@@ -46,11 +46,12 @@ def assemble(sets: Sequence[Contents], options: ReadOptions, keeps_columns: bool
         raise not_a_dataset("The dataset")
     if (index := _of_kept(data, [each.names for each in sets])) is not None and _names_better(index, data, options):
         data = replace(data, names=index, names_are_ids=True)
-    given = tuple(len(each.records) for each in sets)
-    data = replace(data, family=sets[0].family, notes=notes, given=given)
-    return (
-        replace(data, unmeasured=_unmeasured(data, sets, options)) if options.labelled or options.finds_groups else data
-    )
+    if options.labelled or options.finds_groups:
+        data = replace(data, unmeasured=_unmeasured(data, sets, options))
+    kept = zip(sets, np.split(data.ids, [data.test_start or len(data)]), strict=False)
+    ids = np.concatenate([found.places[rows] for found, rows in kept])
+    given = tuple(len(each.records) + len(each.summaries) for each in sets)
+    return replace(data, ids=ids, family=sets[0].family, notes=notes, given=given)
 
 
 def _unmeasured(data: Data, sets: Sequence[Contents], options: ReadOptions) -> pd.DataFrame:

@@ -15,13 +15,15 @@ from simlab.lib import InputError, count
 
 TOTAL = re.compile(r"(?i)\W*(\w+ )?(sub.?|grand.?)?(totals?|totale|totaal|sums?|summe|gesamt|итого|合计|合計)\b.{0,20}")
 MEAN = re.compile(r"(?i)\W*(mean|average|avg|median|all|overall)\W*")
-FEWEST_RECORDS, MOST_COLUMNS, NAMING_COLUMNS, SAMPLED = 4, 30, 3, 200
-MOST_UNIT_ROWS, LONGEST_UNIT = 2, 24
+FEWEST_RECORDS, MOST_COLUMNS, NAMING_COLUMNS, SAMPLED = 4, 30, 10, 200
+FEWEST_UNMARKED = 10
+"""One of fewer records could be the sum of the others by chance."""
+MOST_UNIT_ROWS, LONGEST_UNIT, MOST_MEANS = 2, 24, 3
 Summary = Callable[..., np.ndarray]
 
 
 def without_summaries(found: Contents, options: ReadOptions) -> Contents:
-    if not isinstance(found.records, pd.DataFrame) or len(found.records) <= FEWEST_RECORDS:
+    if options.every_row or not isinstance(found.records, pd.DataFrame) or len(found.records) <= FEWEST_RECORDS:
         return found
     for _ in range(MOST_UNIT_ROWS if options.header else 0):
         if not _starts_with_units(pd.DataFrame(found.records), options.missing):
@@ -41,6 +43,7 @@ def _without(found: Contents, rows: list[int], what: str) -> Contents:
         labels=labels[kept] if isinstance(labels, np.ndarray) and len(labels) == len(found.records) else labels,
         lines=None if found.lines is None else found.lines[kept],
         names=None if found.names is None else found.names[kept],
+        summaries=(*found.summaries, *found.places[rows].tolist()),
         notes=(*found.notes, f"Left out {count(len(rows), 'row')} {what}{where}."),
     )
 
@@ -88,10 +91,12 @@ def _totals(table: pd.DataFrame, names: np.ndarray | None) -> list[int]:
         if place >= 0
     ]
     cells += [] if names is None else [pd.Series(names)]
-    totals, means = (_marked(cells, word) for word in (TOTAL, MEAN))
+    totals, means = _marked(cells, TOTAL, len(table) // 3), _marked(cells, MEAN, MOST_MEANS)
     marked = sorted(totals | means)
-    ends = [row for row in (0, len(table) - 1) if row not in marked and _towers(table, row)]
-    if not (marked or ends) or len(marked) > len(table) / 3:
+    ends = [
+        it for it in (0, len(table) - 1) if len(table) > FEWEST_UNMARKED and it not in marked and _towers(table, it)
+    ]
+    if not (marked or ends):
         return []
     numbers = [it for _, column in table.iloc[:, :MOST_COLUMNS].items() if (it := _numbers(column)) is not None]
     if not numbers:
@@ -107,13 +112,15 @@ def _totals(table: pd.DataFrame, names: np.ndarray | None) -> list[int]:
     return sorted([*found, *(row for row in ends if _agree(values[row], values[is_record], np.nansum, 2))])
 
 
-def _marked(cells: list[pd.Series], word: re.Pattern[str]) -> set[int]:
+def _marked(cells: list[pd.Series], word: re.Pattern[str], most: int) -> set[int]:
+    """The rows that have the word. In a column where more have it, it is a category."""
     found: set[int] = set()
     for column in cells:
         if column.dtype.kind == "O" and isinstance(column.iloc[-1], str):
             with suppress(TypeError):  # It holds lists.
                 words = [it for it in column.unique() if isinstance(it, str) and len(it) < 50 and word.fullmatch(it)]
-                found.update(np.flatnonzero(column.isin(words)).tolist() if words else ())
+                rows = np.flatnonzero(column.isin(words)).tolist() if words else []
+                found.update(rows if len(rows) <= most else ())
     return found
 
 

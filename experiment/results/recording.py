@@ -9,6 +9,7 @@ from statistics import mode
 import numpy as np
 from msgspec import structs
 
+from simlab.data.dependence.given_split import overlapped
 from simlab.evaluation.search import Chosen, SelfTuning, Tried, as_text, combinations_of, from_text
 from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
@@ -43,7 +44,7 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         units=design.units,
         trained=plan.truth.labelled,
         halvings=len(design.answer_resampling.halves) // 2,
-        dropped=list(data.dropped),
+        dropped=[*data.dropped, *overlapped(data)],
         unused=list(data.unused),
         left_out={each.name: each.reason for each in plan.left_out},
         bundled=source.bundled,

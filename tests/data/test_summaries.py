@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist, squareform
 
-from simlab import load_data
+from simlab import distances, load_data, load_new, nearest, run_study
 
 
 @pytest.fixture
@@ -50,3 +51,36 @@ def test_a_column_of_totals_is_no_record_of_a_transposed_table(folder, rng):
     counts = pd.DataFrame(rng.poisson(20, size=(9, 12)), [f"taxon{i}" for i in range(9)]).add_prefix("site")
     counts.assign(Total=counts.sum(axis=1)).to_csv("t.csv", index_label="taxon")
     np.testing.assert_array_equal(load_data("t.csv", transpose=True, unlabelled=True)[0], counts.T)
+
+
+def test_a_row_that_is_left_out_still_counts_in_the_records_numbers(shops):
+    numbers = shops.iloc[:, 1:]
+    header, *lines = shops.assign(shop="a").to_csv(index=False).splitlines()
+    Path("t.csv").write_text("\n".join([header, *lines[:9], row("Total", numbers.sum()), *lines[9:]]))
+    places = np.delete(np.arange(41), 9)
+    found = run_study("t.csv", "sales", score="mae", measures="gower", repeats=1).predictions().sort_values("record")
+    assert (found["record"].tolist(), found["truth"].tolist()) == (places.tolist(), shops["sales"].tolist())
+    first, second = np.triu_indices(40, 1)
+    rated = pd.DataFrame({"a": places[first], "b": places[second], "rating": -pdist(numbers).round(9)})
+    plain = "euclidean:scale=none"
+    assert run_study("t.csv", ratings=rated, measures=plain).answers["T"].ranking[0].mean == pytest.approx(1, abs=1e-4)
+    expected = places[squareform(pdist(numbers)).argsort(axis=1)[:, 1]]
+    assert nearest("t.csv", measure=plain, k=1).iloc[:, :3].to_numpy().T[[0, 2]].tolist() == [
+        places.tolist(),
+        expected.tolist(),
+    ]
+
+
+def test_new_records_and_small_tables_keep_every_row(shops):
+    shops.to_csv("t.csv", index=False)
+    new = shops[:12].drop(columns="sales")
+    pd.concat([new, new.sum().to_frame().T.assign(shop="Total")]).to_csv("new.csv", index=False)
+    assert len(load_new("new.csv", like="t.csv", label="sales", score="mae")) == 13
+    assert distances(pd.DataFrame({"a": [1, 2, 1, 2, 6], "b": [2, 1, 3, 1, 7]}), measure="gower").shape == (5, 5)
+
+
+def test_a_total_is_found_beside_a_category_that_is_called_average(shops):
+    table = shops.assign(quality=["average", "good"] * 20, region="north")
+    total = shops.iloc[:20, 1:].sum().to_frame().T.assign(region="Total")
+    pd.concat([table[:20], total, table[20:]]).assign(day=1).to_csv("t.csv", index=False)
+    assert load_data("t.csv", "sales", score="mae")[1].tolist() == shops["sales"].tolist()

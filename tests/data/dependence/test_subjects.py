@@ -53,6 +53,7 @@ def test_subjects_are_found_in_a_file_of_labels(folder, study, visits):
     table.drop(columns=["patient", "ill"]).iloc[:, ::-1].to_csv("x.csv", index=False)
     table[["visit", "patient", "ill"]][::-1].to_csv("meta.csv", index=False)
     found, _ = study("x.csv", "ill", label_file="meta.csv", **MEASURES)
+    assert load_new("x.csv", like="x.csv", label="ill", label_file="meta.csv").shape == (240, 4)
     assert found.ranking == study(table, "ill", group="patient", **MEASURES)[0].ranking
 
 
@@ -101,7 +102,9 @@ def test_the_report_and_new_records_follow_the_study(cli, visits):
     sample = load_results(ran.files[0])._analysis()._material["T"].sample
     assert not set(WHO[sample.train]) & set(WHO[sample.test])
     known, _ = load_data("t.csv", "ill")
-    pd.testing.assert_frame_equal(load_new(visits.drop(columns="ill"), like="t.csv", label="ill"), known)
+    pd.testing.assert_frame_equal(
+        load_new(visits.drop(columns="ill").assign(patient="new"), like="t.csv", label="ill"), known
+    )
 
 
 def test_three_subjects_of_one_class_each_stop_the_study(study, visits):
