@@ -7,15 +7,16 @@ from simlab.data.data import Data
 from simlab.data.leaks.giveaway import standardised
 
 FEWEST_COLUMNS, MOST_COLUMNS, FEWEST_VALUES, FEWEST_RECORDS = 3, 50, 20, 30
-QUERIES, MOST_SEARCHED, NEIGHBOURS = 150, 20_000, 20
-BENT, COMMON, RARE = 0.25, 30, 5
-"""In an oversampled class, the first percentile of the bends is under so many radians, which allows for rounding.
-It is also under half the second percentile of another class."""
+QUERIES, MOST_SEARCHED, NEIGHBOURS, MOST_CLASSES = 150, 20_000, 20, 50
+COMMON, RARE = 30, 5
+"""Percentiles of the bends. An oversampled class's COMMON one is under half of another class's RARE one."""
+STRAIGHT, BENT = 0.001, 0.25
+"""Radians. Bends within STRAIGHT are equal. The COMMON one is also under BENT, which allows for rounding."""
 
 
 def oversampled_classes(data: Data) -> list[str]:
     """Those in which many records lie in line between two neighbours, where another class has next to none."""
-    if data.continuous or not data.kind.has_columns or len(data.strata.names) > MOST_COLUMNS:
+    if data.continuous or not data.kind.has_columns or len(data.strata.names) > MOST_CLASSES:
         return []
     numbers = pd.DataFrame(data.records).select_dtypes("number").iloc[:, :MOST_COLUMNS]
     numbers = numbers.loc[:, (numbers.head(5000).nunique() >= FEWEST_VALUES) & numbers.notna().all()]
@@ -27,7 +28,7 @@ def oversampled_classes(data: Data) -> list[str]:
         if len(own) >= FEWEST_RECORDS:
             bends[str(name)] = _bends(own)
     natural = max((np.percentile(each, RARE) for each in bends.values()), default=0)
-    return [name for name, each in bends.items() if np.percentile(each, COMMON) < min(BENT, natural / 2 - 0.001)]
+    return [name for name, each in bends.items() if np.percentile(each, COMMON) < min(BENT, natural / 2 - STRAIGHT)]
 
 
 def _bends(points: np.ndarray) -> np.ndarray:

@@ -48,15 +48,19 @@ def assemble(sets: Sequence[Contents], options: ReadOptions, keeps_columns: bool
         data = replace(data, names=index, names_are_ids=True)
     if options.labelled or options.finds_groups:
         data = replace(data, unmeasured=_unmeasured(data, sets, options))
-    kept = zip(sets, np.split(data.ids, [data.test_start or len(data)]), strict=False)
-    ids = np.concatenate([found.places[rows] for found, rows in kept])
+    ids = np.concatenate([found.places[rows] for found, rows in zip(sets, _kept_rows(data), strict=False)])
     given = tuple(len(each.records) + len(each.summaries) for each in sets)
     return replace(data, ids=ids, family=sets[0].family, notes=notes, given=given)
 
 
+def _kept_rows(data: Data) -> list[np.ndarray]:
+    """Those of the first set, and those of any second."""
+    return np.split(data.ids, [data.test_start or len(data)])
+
+
 def _unmeasured(data: Data, sets: Sequence[Contents], options: ReadOptions) -> pd.DataFrame:
     parts, unused = [], set(data.unused)
-    for found, rows in zip(sets, np.split(data.ids, [data.test_start or len(data)]), strict=False):
+    for found, rows in zip(sets, _kept_rows(data), strict=False):
         is_table = isinstance(found.records, pd.DataFrame)
         own = stacked([pd.DataFrame(found.records)]) if is_table else pd.DataFrame(index=range(len(found.records)))
         own = own[[name for name in own.columns if name in unused or not options.features]]
@@ -119,7 +123,7 @@ def _parsed(data: Data, by_scaffold: bool, is_split: bool) -> Data:
 
 def _of_kept(data: Data, values: list[np.ndarray | None]) -> np.ndarray | None:
     """From a value for each record of each set, those of the records that the dataset kept."""
-    kept = np.split(data.ids, [data.test_start or len(data)])
+    kept = _kept_rows(data)
     parts = [each[rows] for each, rows in zip(values, kept, strict=False) if each is not None]
     return np.concatenate(parts) if len(parts) == len(values) else None
 
@@ -184,7 +188,7 @@ def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -
         tables = [table.assign(**y) for table, y in zip(tables, labels, strict=True)]
         return replace(from_tables(tables, replace(options, label=UNNAMED_LABEL), prune=named and prune), label=None)
     data = _labelled_rows(sets, labels, kind, options) if options.labelled else Data.of(*records)
-    kept = np.split(data.ids, [data.test_start or len(data)])
+    kept = _kept_rows(data)
     joined = np.concatenate([kind.select(*pair) for pair in zip(records, kept, strict=False)])
     return replace(
         data,
