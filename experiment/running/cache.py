@@ -52,11 +52,12 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Cache:
     """An entry is a checksum and then its content. Writes are atomic, so any number of runs can share the folder."""
 
     folder: Path
+    has_warned: bool = False
 
     def read(self, key: str) -> bytes | None:
         try:
@@ -72,7 +73,9 @@ class Cache:
         try:
             write_file(self.folder / key, _checksum(key, content) + b"\n" + content)
         except InputError:
-            _say_unwritable(self.folder)
+            if not self.has_warned:
+                log.warning(f"Cannot write in {self.folder}, so the study goes on without keeping its work there.")
+            self.has_warned = True
         if len(content) > MOST_BYTES / 100:
             self.trim()
 
@@ -93,11 +96,6 @@ class Cache:
             for stat, file in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
                 if (room := room - max(stat.st_size, 4096)) < 0:
                     file.unlink(missing_ok=True)
-
-
-@cache
-def _say_unwritable(folder: Path) -> None:
-    log.warning(f"Cannot write in {folder}, so the study goes on without keeping its work there.")
 
 
 def _as_npy(array: np.ndarray) -> bytes:

@@ -61,5 +61,5 @@ def test_a_cache_that_cannot_be_written_does_not_stop_the_study(cli):
     study = "--dataset patients.csv --label outcome --measure gower euclidean --repeats 1"
     expected = cli(study, "--no-cache").saved["results"]
     Path("out/cache").write_text("A file is in the way.")
-    ran = cli(study)
-    assert (ran.status, ran.saved["results"], "goes on without" in ran.out + ran.err) == (0, expected, True)
+    for ran in cli(study), cli(study):  # Each study of one process says so, and once.
+        assert (ran.status, ran.saved["results"], (ran.out + ran.err).count("goes on without")) == (0, expected, 1)
