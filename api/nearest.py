@@ -10,7 +10,7 @@ import pandas as pd
 
 from simlab.api.inputs import Given
 from simlab.api.records import refuse_similarity, source_of, study_of
-from simlab.data.collection import Collection, entities_of, load_collection
+from simlab.data.collection import Collection, collection_of, entities_of, require_distinct_ids
 from simlab.experiment.planning.measures import named_measures
 from simlab.experiment.planning.narration import tell_notes
 from simlab.experiment.planning.study import Study
@@ -90,7 +90,9 @@ def link(
 
 
 def _collection(X: Given, Y: Given | None, study: Study) -> Collection:
-    collection = load_collection(source_of(X, Y, study, Searches))
+    source = source_of(X, Y, study, Searches)
+    collection = collection_of(source, source.read_both())
+    require_distinct_ids(source, collection)
     tell_notes(collection.data.notes)
     return collection
 

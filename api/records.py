@@ -9,6 +9,7 @@ import numpy as np
 from simlab.api.inputs import Given, in_memory
 from simlab.data.kinds.kind import Records, kind_of
 from simlab.data.options import InMemory
+from simlab.data.side.file import SideFile
 from simlab.data.source import Source
 from simlab.data.suites import beir_files
 from simlab.experiment.planning.datasets import read_options
@@ -29,7 +30,7 @@ CHECKED = 8
 def study_of(measures: Sequence[Metric], options: Mapping[str, object]) -> Study:
     """`similarity=True` declares every measure one."""
     specs = list(map(Spec.of, measures))
-    if matrix := next((spec for spec in specs if spec.origin == "matrix"), None):
+    if matrix := next((spec for spec in specs if spec.is_stored), None):
         raise InputError(f"{matrix.name} was computed elsewhere, so it cannot measure records. Name another measure.")
     if odd := [name for name in options if name.removeprefix("no_") not in SETTINGS]:
         raise unknown("option", odd[0], sorted(SETTINGS))
@@ -47,7 +48,10 @@ def source_of(X: Given, Y: Given | None, study: Study, truth: type[Truth]) -> So
     options = replace(options, bare_arrays=not (study.kind or isinstance(X, str | PathLike)))
     against = None if Y is None else str(Y) if isinstance(Y, str | PathLike) else InMemory("Y", Y)
     if isinstance(X, str | PathLike):
-        return Source(str(X), options, against=against)
+        file = SideFile.of("X", str(X), ["id"])
+        if odd := sorted(file.said.keys() - {"id"}):
+            raise InputError(f"Only id= may follow the file's name here. Give {odd[0]} as a keyword.")
+        return Source(str(file), replace(options, id=file.word("id") or None), against=against)
     return Source("records", options, [in_memory(X, study)], against=against)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from simlab.data.collection import Collection
 from simlab.data.data import Data
-from simlab.data.judgements import Listed
+from simlab.data.judgements import Links, Listed
 from simlab.evaluation.family import Family
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.truths.matches import Matches
@@ -56,9 +56,9 @@ def searches(form, n, size=1):
         points, data = rng.normal(size=(n, 6))[entities], Data.of(entities)
         collection = Collection(data=data, ids=[range(len(entities))] if within else [range(n)] * 2)
         if form == "matches":
-            truth = Matches(collection, data, entities)
+            truth = Matches(collection, entities)
         else:
-            truth = Relevance(collection, Listed(data, np.c_[range(n), range(n)], np.ones(n)))
+            truth = Relevance(Links(collection, np.c_[range(n), range(n)], np.ones(n), []))
 
         truth.prepare(None, 0)
 

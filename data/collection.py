@@ -1,6 +1,7 @@
 """Records that are looked up, and the collection that they are looked up in."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,12 +13,15 @@ from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.kinds.text import Text
 from simlab.data.options import ReadOptions
+from simlab.data.side.keys import Keys, is_id_name
 from simlab.data.source import Source
-from simlab.data.tidy import checks, columns
+from simlab.data.tidy import checks, columns, types
 from simlab.data.tidy.assemble import NOT_MEASURED, assemble, label_columns
+from simlab.data.tidy.ids import are_codes, spelled
 from simlab.data.tidy.table import matches, stacked
 from simlab.lib import InputError, count, listing, unknown
 
+BEIR_FIELDS = "_id", "title", "text"
 MOST_CATEGORIES = 30
 """A column with more distinct words than this holds text."""
 
@@ -31,8 +35,8 @@ class Collection:
     """For each of the one or two sets: its own ids, or else its rows' numbers from 0."""
     fields: pd.DataFrame | None = None
     """Where a record's text was joined from columns: those that both sets have."""
-    entities: np.ndarray | None = None
-    """Each record's cell in the column that --matches names."""
+    id_options: tuple[str | None, ...] = ()
+    """For each set, what `id=` must say for it to be read so again."""
     blanks: np.ndarray = field(default_factory=lambda: np.arange(0))
     """The records that have no text."""
 
@@ -55,29 +59,35 @@ def entities_of(n: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.asarray(connected_components(coo_array((np.ones(len(first)), (first, second)), (n, n)), False)[1])
 
 
-def load_collection(source: Source, entity_column: str | None = None) -> Collection:
-    """A table that holds text is one text for each record, unless its kind or its measures say otherwise."""
-    options, sets = source.options, source.read_both()
-    ids, tables, entities, unused = [], [], [], list[str]()
-    for found, file in zip(sets, [source.location, source.against], strict=False):
+def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[str | None] = ()) -> Collection:
+    """A table that holds text is one text for each record, unless its kind or its measures say otherwise.
+
+    `sets` are the source's own. `given_ids` are as after `id=`, where a side file has shown what the ids are.
+    """
+    options, ids, tables, id_options = source.options, [], [], []
+    unused, extras = list[str](), list[str]()
+    for found, own, given in zip(sets, [source, source.collection], [*given_ids, None, None], strict=False):
+        assert own
         table = stacked([found.records]) if isinstance(found.records, pd.DataFrame) else pd.DataFrame()
         names = list(table.columns)
-        entity = matches(names, entity_column)[:1] if entity_column else []
         told = [it for each in (*options.drop, *options.numeric, *options.categorical) for it in matches(names, each)]
-        keys = [name for name in names if checks.ID_NAME.search(name) and name not in (*entity, *told)]
-        keys.sort(key=lambda name: (name.strip("_").lower() != "id", not name.lower().endswith("id")))
-        unused += [name for name in keys[1:] if name not in unused]
-        own = table[keys[0]] if keys else found.places if found.names is None else found.names
-        ids.append(pd.Index(np.asarray(own)))
-        if not (entity or ids[-1].is_unique):
-            twice = ids[-1][ids[-1].duplicated()]
-            raise InputError(f"{file} has {count(len(twice), 'repeated id')}, such as {twice[0]!r}. Give each its own.")
-        entities += [columns.as_text(table[name]).to_numpy(object) for name in entity]
-        tables.append(table.drop(columns=[*keys, *entity]))
-    known = np.concatenate(entities) if len(entities) == len(sets) else None
-    every = [name for table in tables for name in table.columns]
-    if absent := [it for it in options.drop if "*" not in it and it != entity_column and not matches(every, it)]:
+        keys = _id_columns(table.drop(columns=told))
+        given, usual = given or own.options.id, keys[0] if keys else "row0" if found.names is None else None
+        key = Keys(own.location, found, given or usual).all[0]
+        ids.append(pd.Index(np.asarray(found.names if key.name == "" else key.values)))
+        id_options.append(given if given != usual else None)
+        unused += [name for name in keys if name != key.name and name not in unused]
+        beside = [name for name in _beirs_extras(names) if name not in (*told, *keys, key.name, options.column)]
+        extras += [name for name in beside if name not in extras]
+        table = table.drop(columns=[*keys, *beside, *filter(None, [key.column])])
+        tables.append(types.without_words(table, options.missing) if options.missing and len(table.columns) else table)
+    every = [
+        str(name) for found in sets if isinstance(found.records, pd.DataFrame) for name in stacked([found.records])
+    ]
+    if absent := [it for it in options.drop if "*" not in it and not matches(every, it)]:
         raise unknown("column", absent[0], every)
+    kept = [name for table in tables for name in table.columns]
+    options = replace(options, id=None, drop=tuple(each for each in options.drop if matches(kept, each)))
     as_text = options.kind in (None, "text") and options.features
     if as_text and all(Text().holds(found.records) for found in sets):
         tables = [pd.DataFrame({"text": np.asarray(found.records, object)}).fillna("") for found in sets]
@@ -97,9 +107,32 @@ def load_collection(source: Source, entity_column: str | None = None) -> Collect
     if unused:
         cure = "To keep one, name it in --numeric or --categorical."
         data = data.noted(f"Left out as {checks.IDENTIFIER}: {listing(map(repr, unused))}. {cure}")
+    if extras:
+        cure = "To keep another field, name it in --categorical."
+        data = data.noted(f"As in BEIR, only the title and the text are read, and not {listing(extras)}. {cure}")
     data = replace(data, name=source.name, names=_names(ids), names_are_ids=True, unused=(*data.unused, *unused))
     blanks = [i for i, text in enumerate(Text().rows(data.records)) if not text.strip()] if fields is not None else []
-    return Collection(data=data, ids=ids, fields=fields, entities=known, blanks=np.array(blanks, int))
+    return Collection(data=data, ids=ids, fields=fields, id_options=tuple(id_options), blanks=np.array(blanks, int))
+
+
+def require_distinct_ids(source: Source, collection: Collection) -> None:
+    for ids, own in zip(collection.ids, [source, source.collection], strict=False):
+        if own and len(twice := ids[ids.duplicated()]):
+            raise InputError(
+                f"{own.location} has {count(len(twice), 'repeated id')}, such as {twice[0]!r}. Give each its own."
+            )
+
+
+def _id_columns(table: pd.DataFrame) -> list[str]:
+    """The likeliest first. With no header, it is a first column of distinct codes before text."""
+    names = [name for name in table.columns if is_id_name(name)]
+    if list(table.columns[:2]) == ["1", "2"] and any(_is_text(column) for _, column in table.iloc[:, 1:].items()):
+        return ["1"] if table["1"].is_unique and are_codes(spelled(table["1"].head(200))) else []
+    return sorted(names, key=lambda name: (name.strip("_").lower() != "id", not name.lower().endswith(("id", "no"))))
+
+
+def _beirs_extras(names: list[str]) -> list[str]:
+    return [name for name in names if name not in BEIR_FIELDS] if {"_id", "text"} <= set(names) else []
 
 
 def _are_text(tables: list[pd.DataFrame], options: ReadOptions) -> bool:
@@ -151,7 +184,7 @@ def _joined(source: Source, ids: list[pd.Index], tables: list[pd.DataFrame]) -> 
     widest_first = sorted(tables, key=lambda table: -table.shape[1])
     names = dict.fromkeys(name for table in widest_first for name in table.columns)
     notes = []
-    if len(names) > 1:
+    if widest_first[0].shape[1] > 1:
         other_way = "With --kind table, a function gets the fields by name."
         notes.append(f"Each record is one text, joined from {listing(names)}. {other_way}")
     notes += [f"{count(texts.count(''), 'record')} of {len(texts):,} had no text."] if "" in texts else []

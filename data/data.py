@@ -91,6 +91,8 @@ class Data:
     """The column, or "row", by which the records were found to depend on their neighbours."""
     leaks: tuple[str, ...] = ()
     """The columns that were left out since they recode the truth."""
+    not_its_own: tuple[str, ...] = ()
+    """The words of --drop that named a side file's columns, and none of the dataset's."""
     has_named_columns: bool = False
     """Whether it is a table whose columns the user can name, and not an array or pixels."""
 

@@ -1,36 +1,33 @@
-"""Files of judgements on records: ratings, triplets, a reference, grades of relevance, and matches."""
+"""Files of judgements on records: ratings, triplets, grades of relevance, and matches."""
 
-import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import cast
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import pdist, squareform
 
-from simlab.data.collection import Collection
+from simlab.data.collection import Collection, collection_of, require_distinct_ids
 from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.kinds.kind import kind_named
-from simlab.data.options import InMemory, ReadOptions
-from simlab.data.read.matrix import holds_matrix, read_matrix
-from simlab.data.side_file import read_cells
+from simlab.data.options import ReadOptions
+from simlab.data.side import refusals
+from simlab.data.side.choices import with_choices
+from simlab.data.side.file import SideFile
+from simlab.data.side.fit import Fit
+from simlab.data.side.header import header_row
+from simlab.data.side.joins import Joined, join, told
+from simlab.data.side.keys import Key, Keys, Rank, is_id_name
+from simlab.data.side.layouts import RATINGS, SIDES, TRIPLETS, Form, Reading, field_of, is_called
+from simlab.data.side.roles import are_raters, decide, other_numbers
+from simlab.data.side.table import Table, read_table, some, unmatched
 from simlab.data.source import Source
-from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
-from simlab.data.tidy import checks, columns
-from simlab.data.tidy.assemble import assemble
-from simlab.lib import InputError, count, listing
+from simlab.data.tidy.ids import are_codes
+from simlab.data.tidy.table import matches
+from simlab.lib import InputError, count, joined, unknown
 
-MOST_REFERENCED = 5000
-SUMMARY = re.compile(r"(?i)mean|av(g|erage)|score|gold|sim$|simil|simlex|related|rating|label|dist(ance)?$")
-UNLIKENESS = re.compile(r"(?i)dist(ance|$|[\W\d_])|dissim")
-NO_RECORD = re.compile(r"(?i)|(pair.?)?id|index|(rater|annotator|worker|participant|judge)(.?id)?")
-GRADE = re.compile(r"(?i)score|grade|rel(evance|evant)?|label")
-QUERY = re.compile(r"(?i)(query|topic|left|ltable)(.?id)?|qid")
-ANCHOR = re.compile(r"(?i)anchor|ref.*|head|query")
-FARTHER = re.compile(r"(?i)neg.*|far.*|los.*|other")
-ROLES = re.compile(r"(?i)anchor|ref.*|head|query|pos.*|neg.*|clos.*|near.*|far.*|win.*|los.*|chosen|other|[abc]")
+Load = Callable[[Source], Data]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,248 +40,224 @@ class Listed:
     values: np.ndarray
     """They grow with likeness."""
     raters: np.ndarray | None = None
+    is_inline: bool = False
+    """Whether the records stood in the file of judgements itself."""
 
 
-def read_ratings(source: Source, data: Data | None) -> Listed:
-    """Without `data`, the file holds the records themselves. A pair that is listed again is another judgement."""
-    file = str(source.judgements)
-    cells = _cells(source, 3)
-    places = range(cells.shape[1])
-    numbers = [i for i in places if _numbers(cells[i].iloc[1:]) is not None]
-    if data is None:
-        fitting = [i for i in places if i not in numbers and not checks.ID_NAME.search(cells[i].iloc[0][:20])]
-    else:
-        known = set(_ids(data)) | set(map(str, range(len(data) + 1)))
-        fitting = [i for i in places if cells[i].isin(known).mean() >= 0.5] if len(places) > 3 else [0, 1, 2]
-        fitting = [i for i in fitting if len(places) == 3 or not NO_RECORD.fullmatch(cells[i].iloc[0])]
-        fitting = sorted(fitting, key=lambda i: cells[i].isin(known).mean() < 0.5)[: 2 if len(places) == 3 else None]
-    sides = sorted(sorted(fitting, key=lambda i: -cells[i].nunique())[:2])  # Records vary more than genres or raters.
-    if len(sides) < 2 or not (rated := [i for i in numbers if i not in sides]):
-        cure = " If the records are ids, name their file in --dataset." if data is None else ""
-        raise InputError(f"{file} needs two columns of records and one of numbers.{cure}")
-    has_header = any(re.search(r"[^\W\d_eE]|^[eE]$", cells[i].iloc[0]) for i in rated)
-    has_header = has_header and cells[rated[-1]].iloc[0].casefold() not in columns.MISSING
-    names = {i: cells[i].iloc[0] if has_header else str(i + 1) for i in places}
-    body = cells.iloc[int(has_header) :]
-    rated = [i for i in rated if not (NO_RECORD.fullmatch(names[i]) or checks.ID_NAME.search(names[i]))] or rated
-    values, raters, said = _rating(file, {names[i]: np.asarray(_numbers(body[i]), float) for i in rated})
-    notes = [f"The records are in the columns {names[sides[0]]} and {names[sides[1]]} of {file}. {said}"]
-    blank = np.isnan(values) | (body[sides] == "").any(axis=1).to_numpy()
-    data, rows, kept = _resolved(source, data, body[sides], blank, notes)
+@dataclass(frozen=True, eq=False)
+class Judgements:
+    """A file whose columns have their roles."""
+
+    table: Table
+    reading: Reading
+    keys: list[Keys]
+    """Those of the sets of records that its ids name, if it does not hold the records."""
+
+    def said(self, how: str, empty: np.ndarray, unknown_ids: np.ndarray, lost: np.ndarray) -> str:
+        """The one line on how it was read. `empty` and `lost` mark the rows that were left out."""
+        roles = ", ".join(
+            f"{role}={'+'.join(names)}" for role, names in refusals.as_typed(self.table, self.reading).items()
+        )
+        causes = [f"{count(int(empty.sum()), 'row')} with an empty cell"] * bool(empty.any())
+        causes += [f"{count(int(lost.sum()), 'row')} with unknown ids, such as {some(unknown_ids)}"] * bool(lost.any())
+        kept = self.table.part(int((~empty & ~lost).sum()))
+        done = f"Joined {kept} {how}." if how else f"Took {kept}."
+        return f"Read {self.table.file} as {roles}. {done}" + (f" Left out {joined(causes)}." if causes else "")
+
+    def by(self, found: Joined) -> str:
+        return joined([f"to {each.title} by {key}" for each, key in zip(self.keys, found.keys, strict=True)])
+
+
+def open_judgements(source: Source, form: Form, sets: Sequence[Contents], switches: Sequence[str] = ()) -> Judgements:
+    assert source.judgements
+    file = SideFile.of(form.flag, source.judgements, [*form.roles, *(["id"] if sets else []), *switches])
+    if not (sets or source.options.header):
+        file = replace(file, said={"header": ["false"], **file.said})
+    owners = [source, source.collection]
+    keys = told([Keys(it.location, found, it.options.id) for it, found in zip(owners, sets, strict=False) if it], file)
+    spare = unmatched(source.options.drop, [name for each in keys for name in each.table.columns])
+    is_id = (lambda cell: any(each.has(cell) for each in keys)) if keys else None
+    table = read_table(file, source.options, partial(header_row, file, form, is_id, source.options.missing), spare)
+    if not sets and (absent := [each for each in spare if each not in table.dropped_by]):
+        raise unknown("column", absent[0], table.cells.columns)
+    fit, offered = Fit(table, keys), list[Reading]()
+    if form is TRIPLETS:
+        table, offered = with_choices(fit)
+        fit = fit if table is fit.table else Fit(table, keys)
+    return Judgements(table, decide(fit, form, offered), keys)
+
+
+def read_ratings(source: Source, load: Load) -> Listed:
+    return rated_pairs(source, load, open_judgements(source, RATINGS, _sets(source)))
+
+
+def rated_pairs(source: Source, load: Load, found: Judgements, falls: bool | None = None) -> Listed:
+    """A pair that is listed again is another judgement. Unless `falls` says, the rating's name shows if it falls."""
+    table, names = found.table, found.reading["rating"]
+    ratings = pd.DataFrame({name: table.numbers(name) for name in names})
+    falls = all(is_called(name, "falls") for name in names) if falls is None else falls
+    values = (-1 if falls else 1) * ratings.mean(axis=1).to_numpy()
+    others = other_numbers(table, found.reading)
+    raters = names if names[1:] else [name for name in others if is_called(name, "raters")] or others
+    has_raters = bool(names[1:]) or are_raters(table, raters)
+    data, rows, kept = _records(source, load, found, SIDES, np.isnan(values))
+    notes = [f"Its {'mean ' if names[1:] else ''}rating is taken to fall as records are more alike."] if falls else []
     pairs = pd.DataFrame(np.sort(rows)).groupby([0, 1], sort=False).ngroup().to_numpy()
     if again := len(pairs) - pairs.max() - 1:
         differing = int((pd.Series(values[kept]).groupby(pairs).nunique() > 1).sum())
         notes.append(f"{count(again, 'row')} repeated a pair, and each counts. {differing:,} such pairs differ.")
     if not np.ptp(values[kept]):
-        raise InputError(f"All the ratings in {file} are the same. Give pairs that are alike and pairs that are not.")
-    return Listed(data.noted(*notes), rows, values[kept], None if raters is None else raters[kept])
-
-
-def _rating(file: str, found: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray | None, str]:
-    """From the columns of numbers: the rating, any raters' own, and a sentence that says so."""
-    named = [name for name in found if SUMMARY.search(name)]
-    named = [name for name in named if re.search(r"(?i)mean|av(g|erage)", name)] or named
-    chosen = next(iter(found)) if len(found) == 1 else named[0] if len(named) == 1 else None
-    others = pd.DataFrame({name: values for name, values in found.items() if name != chosen})
-    raters = others.to_numpy() if others.shape[1] > 1 and (others.corr() > 0.2).all(axis=None) else None
-    if chosen is None and raters is None:
-        raise InputError(f"{file} has numbers in the columns {listing(found)}. Call the one to use 'rating'.")
-    sign, way = (-1, "falls") if all(map(UNLIKENESS.search, [chosen] if chosen else found)) else (1, "grows")
-    if chosen is None:
-        said = f"The rating is the mean of the columns {listing(found)}, and {way} with likeness."
-        return sign * others.mean(axis=1).to_numpy(), raters, said
-    return sign * found[chosen], raters, f"The rating is the column {chosen}, and {way} with likeness."
-
-
-def read_triplets(source: Source, data: Data | None) -> Listed:
-    """A triplet that is listed again, either way round, is another person's vote."""
-    file = str(source.judgements)
-    if ".json" in Path(file).suffixes:
         raise InputError(
-            f"{file} is JSON. Save its list of triplets as CSV, as with "
-            "pandas.DataFrame(json.load(open(FILE))[KEY]).to_csv(NEW, header=False, index=False)."
+            f"All the ratings in {table.file} are the same. Give pairs that are alike and pairs that are not."
         )
-    cells = _cells(source, 3)
-    cells = cells.iloc[:, 1:] if cells.shape[1] == 4 and re.fullmatch(r"(?i)(id)?", cells.iloc[0].iloc[0]) else cells
-    if cells.shape[1] > 3:
-        raise InputError(f"{file} has {cells.shape[1]} columns. Keep three: the anchor, the closer and the farther.")
-    top = cells.iloc[0]
-    has_header = all(map(ROLES.fullmatch, top)) if data is None else _is_header(top, set(_ids(data)))
-    body = cells.iloc[int(has_header) :]
-    order = [0, 1, 2]
-    if has_header:
-        order.sort(key=lambda i: _place_in_triplet(top.iloc[i]))
-    body, names = body.iloc[:, order], [top.iloc[i] if has_header else str(i + 1) for i in order]
-    notes = [f"The columns {listing(names)} of {file} are the anchor, the record closer to it, and the farther one."]
-    data, rows, _ = _resolved(source, data, body, (body == "").any(axis=1).to_numpy(), notes)
+    by_rater = np.column_stack(list(map(table.numbers, raters)))[kept] if has_raters else None
+    return Listed(data.noted(*notes), rows, values[kept], by_rater, is_inline=not found.keys)
+
+
+def read_triplets(source: Source, load: Load) -> Listed:
+    """A triplet that is listed again, either way round, is another person's vote."""
+    found, notes = open_judgements(source, TRIPLETS, _sets(source)), []
+    roles = ("left", "right", "odd") if "odd" in found.reading else TRIPLETS.shapes[0]
+    data, rows, _ = _records(source, load, found, roles, np.zeros(len(found.table), bool))
+    if "odd" in found.reading:
+        rows = np.stack([rows, rows[:, [1, 0, 2]]], axis=1).reshape(-1, 3)
+        notes.append(
+            "Each row makes two triplets: either of the other two is closer to its fellow than to the odd one."
+        )
     distinct = len(pd.DataFrame(rows).drop_duplicates())
     questions = len(pd.DataFrame(np.c_[rows[:, 0], np.sort(rows[:, 1:])]).drop_duplicates())
     if questions < len(rows):
         again, opposed = len(rows) - distinct, distinct - questions
         notes.append(f"{count(again, 'row')} repeated a triplet, and {opposed:,} are also there the other way round.")
-    return Listed(data.noted(*notes), rows, np.ones(len(rows)))
+    return Listed(data.noted(*notes), rows, np.ones(len(rows)), is_inline=not found.keys)
 
 
-def _place_in_triplet(name: str) -> int:
-    if ANCHOR.fullmatch(name):
-        return 0
-    return 2 if FARTHER.fullmatch(name) else 1
+def _sets(source: Source) -> list[Contents]:
+    return [] if source.inline else [as_one(source.read())]
 
 
-def read_reference(source: Source, data: Data) -> tuple[Data, np.ndarray]:
-    """The records that the reference has, and the true distances among them."""
-    file, options = str(source.judgements), ReadOptions(labelled=False, encoding=source.options.encoding)
-    given = pd.DataFrame(cast(np.ndarray, it.rows)) if isinstance(it := source.judgements, InMemory) else None
-    if given is not None and checks.is_symmetric(given.select_dtypes("number").to_numpy()):
-        matrix, said = as_stored_matrix("reference", given), "The true distances are the matrix that was given."
-    elif given is None and (file.endswith((".npy", ".dist", ".phy")) or holds_matrix(Path(file))):
-        matrix, said = read_matrix(Path(file), options.encoding), f"The true distances are the matrix in {file}."
-    else:
-        sets = Source(file, options).read() if given is None else [Contents.in_memory(given)]
-        matrix, said = _from_variables(assemble(sets, replace(options, ids=frozenset(_ids(data)))), file)
-    rows = matrix.rows_of(data)
-    notes = [said, "Its rows are joined by id." if matrix.joins_by_id(data) else "Its rows are taken in their order."]
-    if (rows < 0).any():
-        lost = f"{count(int((rows < 0).sum()), 'record')} that the reference lacks"
-        data, notes = data.subset(np.flatnonzero(rows >= 0)).dropping(lost), [*notes, f"Left out {lost}."]
-    rows = rows[rows >= 0]
-    return data.noted(" ".join(notes)), matrix.values[np.ix_(rows, rows)]
+def as_one(sets: Sequence[Contents]) -> Contents:
+    """Without labels, a training and a test set are one, and their rows are numbered in turn."""
+    if len(sets) == 1:
+        return sets[0]
+    parts, names = [each.records for each in sets], [each.names for each in sets if each.names is not None]
+    tables = [each for each in parts if isinstance(each, pd.DataFrame)]
+    records = pd.concat(tables, ignore_index=True) if tables else np.concatenate(parts)
+    labels = sets[0].labels if isinstance(sets[0].labels, str) else None
+    return replace(sets[0], records=records, labels=labels, lines=None, names=np.concatenate(names) if names else None)
 
 
-def _from_variables(variables: Data, file: str) -> tuple[StoredMatrix, str]:
-    if not isinstance(table := variables.records, pd.DataFrame) or len(table) > MOST_REFERENCED:
-        raise InputError(f"{file} must be a matrix, or a table of up to {MOST_REFERENCED:,} rows of variables.")
-    if table.isna().any(axis=None):
-        raise InputError(f"{file} has empty cells in {listing(table.columns[table.isna().any()])}. Fill them in.")
-    numbers = table.select_dtypes("number")
-    parts = [(numbers - numbers.mean()) / numbers.std().replace(0, 1)]
-    parts += [pd.get_dummies(table[name], dtype=float) for name in table.columns.difference(numbers.columns)]
-    said = f"The true distance is Euclidean on the standardised variables of {file}: {listing(table.columns)}."
-    said += " Categories are one-hot encoded." if parts[1:] else ""
-    ids = None if variables.names is None else tuple(map(str, variables.names))
-    return StoredMatrix("reference", squareform(pdist(np.hstack(parts))), ids), said
-
-
-def read_links(source: Source, collection: Collection, graded: bool) -> Listed:
-    """Rows of a query, a record of the collection and, if `graded`, a grade."""
-    file = str(source.judgements)
-    cells, data = _link_columns(_cells(source, 2), graded), collection.data
-    if cells.shape[1] > 3:
-        raise InputError(f"{file} has {cells.shape[1]} columns. Keep two of ids and, if it has one, that of grades.")
-    ids = [pd.Index(np.asarray(data.names)[rows]) for rows in (collection.queries, collection.searched)]
-    body = cells.iloc[int(_is_header(cells.iloc[0].iloc[:2], {*ids[0], *ids[1]})) :]
-    rows = np.column_stack([ids[i].get_indexer(pd.Index(body.iloc[:, i])) for i in (0, 1)])
-    swapped = np.column_stack([ids[i].get_indexer(pd.Index(body.iloc[:, 1 - i])) for i in (0, 1)])
-    rows = max(rows, swapped, key=lambda each: (each >= 0).all(axis=1).sum())
-    grades = _numbers(body.iloc[:, 2]) if body.shape[1] > 2 else np.ones(len(body))
-    if grades is None or np.isnan(grades).any():
-        cure = "Give 0 for no and 1 or more for yes" + ("." if graded else ", or keep only the two columns of ids.")
-        raise InputError(f"{file} needs a number in each row of its last column. {cure}")
-    notes = _unknown(file, body.iloc[:, :2].to_numpy()[rows < 0], known := np.asarray(rows.min(axis=1) >= 0))
-    ordered = np.sort(rows) if collection.within and not graded else rows
-    distinct = pd.Series(grades[known]).groupby(list(ordered[known].T)).max()
-    if again := int(known.sum()) - len(distinct):
-        notes.append(f"{count(again, 'row')} of {file} repeated a pair, which takes its highest grade.")
-    return Listed(data.noted(*notes), np.array(distinct.index.tolist()), distinct.to_numpy())
-
-
-def _link_columns(cells: pd.DataFrame, graded: bool) -> pd.DataFrame:
-    """The query, the record and any grade, in that order, as far as a header tells them apart."""
-    names = cells.iloc[0]
-    if cells.shape[1] > 2 and _starts_with_pair_ids(cells):
-        cells = cells.drop(columns=0)
-    grades = [place for place in cells.columns[:-1] if GRADE.fullmatch(names[place])]
-    if cells.shape[1] > 2 and grades:
-        cells = cells[[*cells.columns.drop(grades)[:2], grades[0]]]
-    elif graded and cells.shape[1] == 4 and 0 in cells:  # TREC's second column says nothing.
-        cells = cells.drop(columns=1)
-    first, second, *rest = cells.columns
-    return cells[[second, first, *rest]] if QUERY.fullmatch(names[second]) else cells
-
-
-def _cells(source: Source, fewest: int) -> pd.DataFrame:
-    assert source.judgements
-    cells = read_cells(file := source.judgements, source.options)
-    if cells.shape[1] < fewest or len(cells) < 2:
-        raise InputError(
-            f"{file} has {count(len(cells), 'row')} of {count(cells.shape[1], 'column')}. "
-            f"It needs {fewest} columns, and at least 2 rows."
-        )
-    return cells
-
-
-def _numbers(cells: pd.Series) -> np.ndarray | None:
-    text = columns.as_text(cells)
-    if not any(re.fullmatch(r"(?i)[-−+\d.,e ]+|true|false", it) for it in columns.present(text)[:3]):
-        return None
-    found = columns.to_numbers(text, columns.decimal_mark([text], None))
-    return None if found is None else found.to_numpy(float)
-
-
-def _starts_with_pair_ids(cells: pd.DataFrame) -> bool:
-    """A column called id may also hold the first record of each pair, where just a grade follows the second."""
-    first, last = cells.iloc[0].iloc[[0, -1]]
-    return bool(re.fullmatch(r"(?i)|_?id|index", first)) and (cells.shape[1] > 3 or not SUMMARY.search(last))
-
-
-def _is_header(row: pd.Series, ids: set[str]) -> bool:
-    return not any(cell in ids or cell.isdecimal() for cell in row)
-
-
-def _ids(data: Data) -> list[str]:
-    return [] if data.names is None else [str(name) for name in data.names]
-
-
-def _resolved(
-    source: Source, data: Data | None, cells: pd.DataFrame, blank: np.ndarray, notes: list[str]
+def _records(
+    source: Source, load: Load, found: Judgements, roles: Sequence[str], empty: np.ndarray
 ) -> tuple[Data, np.ndarray, np.ndarray]:
     """The records, each judgement's rows among them, and which of the judgements are kept."""
-    file = str(source.judgements)
-    notes += [f"Dropped {count(int(blank.sum()), 'row')} with an empty cell."] if blank.any() else []
-    texts, kept = cells.to_numpy()[~blank], np.flatnonzero(~blank)
-    if data is None:
-        rows, distinct = pd.factorize(texts.ravel())
-        if all(map(str.isdecimal, distinct)):
-            raise InputError(f"The records in {file} are numbers. If they are ids, name their file in --dataset.")
-        data = Data.of(np.array(distinct.tolist(), object))
-        data = replace(data, name=source.name, records=_of_kind(data, source.options))
+    table, reading = found.table, {role: found.reading[role] for role in roles}
+    if found.keys:
+        joint = join(table, reading, found.keys, in_memory=bool(source.contents))
+        data = load_by(source, load, found.keys[0], joint.keys[0], table)
+        rows = np.r_[pd.Index(data.ids).get_indexer(pd.Index(found.keys[0].found.places)), -1][joint.places]
+        empty, how = empty | joint.gaps, found.by(joint)
+        lost, unknown_ids = ~empty & (rows < 0).any(axis=1), joint.ids[(rows < 0) & ~empty[:, None]]
     else:
-        rows = _rows_of(data, texts.ravel(), file, notes)
-    rows = rows.reshape(texts.shape)
-    notes += _unknown(file, texts[rows < 0], known := (rows >= 0).all(axis=1))
-    if len(known) > known.sum() or blank.any():
-        lost = f"{count(len(blank) - int(known.sum()), 'judgement')} with an empty cell or an unknown id"
-        data = data.dropping(lost)
-    return data, rows[known], kept[known]
+        empty = empty | np.any([np.all(list(map(table.gaps, names)), axis=0) for names in reading.values()], axis=0)
+        lost, unknown_ids, how = np.zeros(len(table), bool), np.array([]), ""
+    require_most(table, empty, lost, unknown_ids)
+    kept = np.flatnonzero(~empty & ~lost)
+    data, rows = (data, rows[kept]) if found.keys else _held(source, table, reading, kept)
+    if len(kept) < len(table):
+        data = data.dropping(f"{count(len(table) - len(kept), 'judgement')} with an empty cell or an unknown id")
+    return data.noted(*table.notes, found.said(how, empty, unknown_ids, lost)), rows, kept
 
 
-def _of_kind(data: Data, options: ReadOptions) -> np.ndarray:
-    return np.asarray(kind_named(options.kind).adopted(data.records) if options.kind else data.records)
-
-
-def _rows_of(data: Data, ids: np.ndarray, file: str, notes: list[str]) -> np.ndarray:
-    """By the records' ids, or their files' names without the ending, or else by the numbers of their rows."""
-    wanted = pd.Index(ids)
-    for names in _ids(data), [name.rpartition(".")[0] for name in _ids(data)]:
-        if len(set(names)) == len(data) and (rows := pd.Index(names).get_indexer(wanted)).max(initial=-1) >= 0:
-            return np.asarray(rows)
-    if not all(map(str.isdecimal, wanted.unique())):
-        raise InputError(f"{data.name} has none of the ids in {file}, such as {ids[0]!r}. Give it a column called id.")
-    numbers = ids.astype(np.int64)
-    if numbers.min() > 0 and numbers.max() < sum(data.given):
+def require_most(table: Table, empty: np.ndarray, lost: np.ndarray, unknown_ids: np.ndarray) -> None:
+    if empty.all():
+        raise InputError(f"Every row of {table.file} has an empty cell. Fill them in.")
+    if 2 * lost.sum() >= (~empty).sum():
         raise InputError(
-            f"The numbers in {file} could count the rows of {data.name} from 0 or from 1. Give it a column called id."
+            f"Most rows of {table.file} have an id that no record has, such as {some(unknown_ids)}. Spell them alike."
         )
-    first = min(1, int(numbers.min()))
-    notes.append(f"Its numbers count the records from {first}, in their order.")
-    places = data.ids + np.where(np.arange(len(data)) >= (data.test_start or len(data)), data.given[0], 0)
-    return np.asarray(pd.Index(places).get_indexer(pd.Index(numbers - first)))
 
 
-def _unknown(file: str, ids: np.ndarray, known: np.ndarray) -> list[str]:
-    named = listing(map(repr, pd.unique(ids)), 3)
-    if not len(known):
-        raise InputError(f"Every row of {file} has an empty cell. Fill them in.")
-    if known.mean() <= 0.5:
-        raise InputError(f"Most rows of {file} have an id that no record has, such as {named}. Spell them alike.")
-    return [f"Dropped {count(int((~known).sum()), 'row')} of {file} with unknown ids: {named}."] if len(ids) else []
+def load_by(source: Source, load: Load, keys: Keys, key: Key, table: Table) -> Data:
+    """The dataset, in which the column that a side file was joined by is not measured."""
+    options = replace(table.left_for_dataset(source.options), id=id_option(keys, key, source.options))
+    return replace(load(source.holding([keys.found], options)), not_its_own=table.dropped_by)
+
+
+def id_option(keys: Keys, key: Key, options: ReadOptions) -> str | None:
+    """Names and words that serve as ids are still part of their records. So is a column that the user asks for."""
+    if key.rank != Rank.OTHER_COLUMN:
+        return key.name if key.name and key.rank == Rank.CALLED_ID else None
+    names = [name for name in keys.table.columns if not is_id_name(name)]
+    is_asked_for = any(
+        key.name in matches(names, it) for it in (options.column, *options.numeric, *options.categorical) if it
+    )
+    return key.name if are_codes(key.ids) and names[1:] and not is_asked_for else None
+
+
+def _held(source: Source, table: Table, reading: Reading, kept: np.ndarray) -> tuple[Data, np.ndarray]:
+    """Records that stand in the file itself, as they are written. They are numbered as they first appear."""
+    in_order = sorted(reading, key=lambda role: table.names.index(reading[role][0]))
+    sides = [table.cells[list(reading[role])].iloc[kept].to_numpy(object) for role in in_order]
+    cells = pd.DataFrame(np.stack(sides, axis=1).reshape(len(kept) * len(sides), -1))
+    rows = cells.groupby(list(cells.columns), sort=False, dropna=False).ngroup().to_numpy()
+    records = cells.iloc[np.unique(rows, return_index=True)[1]].reset_index(drop=True)
+    if records.shape[1] > 1:
+        records.columns = pd.Index(list(map(field_of, reading["left"], reading["right"])))
+        options = replace(source.options, drop=(), missing=table.options.missing, header=True)
+        data = collection_of(source.holding([Contents(records)], options), [Contents(records)]).data
+        data = replace(data, names=None)
+    else:
+        data = Data.of(np.array(list(map(str, records[0])), object))
+        kind = source.options.kind
+        data = replace(data, name=source.name, records=kind_named(kind).adopted(data.records) if kind else data.records)
+    return replace(data, not_its_own=table.dropped_by), rows.reshape(len(kept), -1)[
+        :, [in_order.index(role) for role in reading]
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Pairs of a query and a record of the collection, each once, with its grade."""
+
+    collection: Collection
+    rows: np.ndarray
+    """A document that the collection lacks has a number past its end."""
+    grades: np.ndarray
+    lost: list[str]
+    """The ids of those documents."""
+
+
+def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
+    """As in trec_eval, a judged document that the collection lacks still counts. An unknown match is left out."""
+    found = open_judgements(source, form, sets)
+    table, is_search = found.table, "query" in found.reading
+    joint = join(table, found.reading, found.keys, in_memory=bool(source.contents))
+    ids = [
+        key.name if keys.all[0].rank == Rank.ROW_NUMBER else id_option(keys, key, source.options)
+        for keys, key in zip(found.keys, joint.keys, strict=True)
+    ]
+    collection = collection_of(replace(source, options=table.left_for_dataset(source.options)), sets, ids)
+    require_distinct_ids(source, collection)
+    grades = table.numbers(names[0]) if (names := found.reading["grade"]) else np.ones(len(table))
+    empty, rows, unknown_at = joint.gaps | np.isnan(grades), joint.places.copy(), joint.places < 0
+    if is_search:
+        unknown_at[:, 1] = False
+    lost, unknown_ids = ~empty & unknown_at.any(axis=1), joint.ids[unknown_at & ~empty[:, None]]
+    require_most(table, empty, lost & (not is_search), unknown_ids)
+    kept = ~empty & ~lost
+    notes = [*table.notes, found.said(found.by(joint), empty, unknown_ids, lost)]
+    codes, absent = pd.factorize(joint.ids[(gone := kept & (rows[:, 1] < 0)), 1])
+    rows[gone, 1] = len(collection.searched) + codes
+    if missed := int((gone & (grades > 0)).sum()):
+        notes.append(
+            f"{count(missed, 'relevant row')} of {table.file} name documents that the collection lacks, "
+            f"such as {some(absent)}. They count as missed."
+        )
+    ordered = np.sort(rows) if collection.within and not is_search else rows
+    distinct = pd.Series(grades[kept]).groupby(list(ordered[kept].T)).max()
+    if again := int(kept.sum()) - len(distinct):
+        notes.append(f"{count(again, 'row')} of {table.file} repeated a pair, which takes its highest grade.")
+    pairs = np.column_stack([distinct.index.get_level_values(level) for level in (0, 1)])
+    data = replace(collection.data, not_its_own=table.dropped_by).noted(*notes)
+    return Links(replace(collection, data=data), pairs, distinct.to_numpy(), list(absent))

@@ -1,9 +1,14 @@
 """What the user said about a dataset, and the NAME:key=value form in which datasets and measures take options."""
 
+import os
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from simlab.lib import InputError
+
+ROW_NUMBERS = {"row0": 0, "row1": 1}
+"""What `id=` takes in place of a column, each with the number of the first row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +45,10 @@ class ReadOptions:
     encoding: str = "utf-8-sig"
     decimal: str | None = None
     dates: str | None = None
+    id: str | None = None
+    """The column that names the records, or one of ROW_NUMBERS."""
+    header_row: Callable[[list[list[str]]], int | None] | None = None
+    """For a side file: which of its first rows is the header, if any. Without one, rows may differ in length."""
     labelled: bool = True
     """Whether the truth is a label of each record. If not, a column of labels is left out."""
     every_row: bool = False
@@ -55,7 +64,7 @@ class ReadOptions:
     row_numbers: frozenset[str] = frozenset()
     """The ids of matrices that may only count their rows, as R and pandas write when they have no others."""
     as_text: bool | None = None
-    """In a search, whether the measures want each row of a table as one text. With None, the table decides."""
+    """Whether the measures want a record's fields as one text, where that is open. With None, the table decides."""
     bare_arrays: bool = False
     """Whether an array of numbers stays as it is. Otherwise it becomes a table, which most measures standardise."""
     features: bool = True
@@ -78,15 +87,18 @@ class ReadOptions:
         return None if self.independent else self.group
 
     @property
+    def id_column(self) -> str | None:
+        return None if self.id in ROW_NUMBERS else self.id
+
+    @property
     def time_column(self) -> str | None:
         return None if self.time is None or self.time.lower() in ("row", "none") else self.time
 
 
-def split_dataset(text: str) -> tuple[str, str]:
-    """The location and the options in "DATA" or "DATA:key=value,..."."""
-    location, colon, _ = text.partition("=")[0].rpartition(":")
-    plain = "=" not in text or not colon or Path(text).expanduser().exists()
-    return (text, "") if plain else (location, text[len(location) + 1 :])
+def split_options(text: str) -> tuple[str, str]:
+    """The location and the options in "FILE" or "FILE:key=value,...". A path may hold both : and =."""
+    found = re.fullmatch(r"(?s)(.+?):([\w ,-]+=.*)", text)
+    return (found[1], found[2]) if found and not os.path.exists(os.path.expanduser(text)) else (text, "")  # noqa: PTH110, PTH111
 
 
 def parse_options(text: str) -> dict[str, list[str]]:

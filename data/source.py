@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -13,15 +12,20 @@ from simlab.data import DATASETS
 from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.dependence.safe_split import with_safe_split
-from simlab.data.options import InMemory, ReadOptions
-from simlab.data.read import NAMED_READERS, READERS
-from simlab.data.read.files import refuse_unread, unpacked
+from simlab.data.options import ROW_NUMBERS, InMemory, ReadOptions
+from simlab.data.read.files import unpacked
 from simlab.data.read.matrix import holds_matrix
-from simlab.data.suites import TEXT_FOLDERS, bundled_file, folder_reader
+from simlab.data.reading import read_path
+from simlab.data.side.file import SideFile, location_of
+from simlab.data.side.keys import Keys
+from simlab.data.side.labels import read_label_file, with_labels
+from simlab.data.side.table import unmatched
+from simlab.data.suites import bundled_file
 from simlab.data.tidy.assemble import assemble
 from simlab.data.tidy.checks import not_a_dataset
-from simlab.data.tidy.label_file import transposed, with_labels
 from simlab.data.tidy.summaries import without_summaries
+from simlab.data.tidy.table import matches
+from simlab.data.tidy.transposed import transposed
 from simlab.lib import InputError, unknown
 
 MOST_DOUBTED = 10**8
@@ -70,13 +74,14 @@ class Source:
     @property
     def size(self) -> int:
         """The bytes of the files that loading it would read."""
-        paths = [*self._paths, *(Path(each) for each in (self.judgements, self.against) if isinstance(each, str))]
+        paths = [*self._paths, *(Path(it) for each in (self.judgements, self.against) if (it := location_of(each)))]
         files = [file for path in paths for file in (path.iterdir() if path.is_dir() else [path])]
         return sum(file.stat().st_size for file in files if file.is_file())
 
     def load(self) -> Data:
         try:
-            data = replace(assemble(self.read_both() if self.against else self.read(), self.options), name=self.name)
+            sets = self.read_both() if self.against else self.read()
+            data = replace(assemble(sets, self._options_for(sets)), name=self.name)
         except InputError as error:
             if self._paths and self.size < MOST_DOUBTED and not self.options.kind and holds_matrix(self._paths[0]):
                 raise not_a_dataset(self.location) from error
@@ -86,21 +91,48 @@ class Source:
     def read(self) -> list[Contents]:
         """Its records as they are stored, before any column is typed."""
         options = self.options
-        sets = [each for path in self._paths for each in resolve_name(_reader(path, options))(path, options)]
+        sets = [each for path in self._paths for each in read_path(path, options)]
         if not self._paths:
             sets = list(self.contents or resolve_name(DATASETS[self._named])(*self.location.split(":")[1:], options))
         sets = list(map(transposed, sets)) if options.transpose else sets
         sets = [without_summaries(each, options) for each in sets]
+        if options.id in ROW_NUMBERS:
+            sets = [replace(each, names=(each.places + ROW_NUMBERS[str(options.id)]).astype(str)) for each in sets]
         if options.label_file:
-            side = Source(options.label_file, ReadOptions(label=options.label, encoding=options.encoding)).read()[0]
-            sets = [with_labels(each, pd.DataFrame(side.records), options) for each in sets]
+            keys = [Keys(self.location, each, options.id) for each in sets]
+            side = read_label_file(options, keys[0])
+            sets = [with_labels(each, side, options) for each in keys]
         return sets
 
     def read_both(self) -> list[Contents]:
         """Its first set of records, and then any collection that they are looked up in."""
+        return [each.read()[0] for each in (self, self.collection) if each]
+
+    @property
+    def collection(self) -> "Source | None":
+        """It is read as the dataset is, but has its own ids, and may have its own options after a colon."""
+        if self.against is None:
+            return None
         if isinstance(self.against, InMemory):
-            return [self.read()[0], Contents.in_memory(self.against.rows)]
-        return [self.read()[0], *(Source(self.against, self.options).read()[:1] if self.against else [])]
+            return Source(str(self.against), ReadOptions(every_row=True), [Contents.in_memory(self.against.rows)])
+        file = SideFile.of("--against", self.against, ["id"])
+        if odd := sorted(file.said.keys() - {"id", "encoding", "header", "no-header"}):
+            raise InputError(f"--against shares {odd[0]} with the dataset. Give it as --{odd[0]}.")
+        header = self.options.header if file.has_header is None else file.has_header
+        encoding = file.word("encoding") or self.options.encoding
+        return Source(str(file), replace(self.options, id=file.word("id") or None, header=header, encoding=encoding))
+
+    def holding(self, sets: Sequence[Contents], options: ReadOptions) -> "Source":
+        """With records that have been read from it already."""
+        return replace(self, contents=sets, title=self.name, options=replace(options, transpose=False, every_row=True))
+
+    def _options_for(self, sets: Sequence[Contents]) -> ReadOptions:
+        """--drop may name a column of the file of labels."""
+        if sets[0].roles is None or not self.options.label_file:
+            return self.options
+        own = list(map(str, sets[0].records.columns)) if isinstance(sets[0].records, pd.DataFrame) else []
+        theirs = [it for it in unmatched(self.options.drop, own) if matches(list(sets[0].roles.columns), it)]
+        return replace(self.options, drop=tuple(it for it in self.options.drop if it not in theirs))
 
     @property
     def _named(self) -> str:
@@ -112,19 +144,3 @@ class Source:
         if self.contents or self._named in DATASETS:
             return []
         return [bundled_file(name) or Path(name).expanduser() for name in (self.location, self.options.test) if name]
-
-
-def _reader(path: Path, options: ReadOptions) -> str:
-    if not options.labelled and path.is_dir() and not folder_reader(path):  # Without classes, files need no subfolders.
-        has_pictures = any(file.suffix.lower() in (".png", ".jpg", ".jpeg") for file in path.iterdir())
-        return "simlab.data.read.pictures:read" if has_pictures else TEXT_FOLDERS
-    if not path.is_dir():
-        refuse_unread(path)
-        named = (reader for pattern, reader in NAMED_READERS.items() if fnmatchcase(unpacked(path).name, pattern))
-        return next(named, None) or READERS.get(unpacked(path).suffix.lower(), READERS[""])
-    if reader := folder_reader(path):
-        return reader
-    raise InputError(
-        f"The folder {path} holds no dataset. It needs tables, series, a subfolder of images or texts for each class, "
-        "four IDX files, or adult.data and adult.test."
-    )

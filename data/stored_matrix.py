@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -12,6 +12,7 @@ from scipy.spatial.distance import squareform
 
 from simlab.data.data import Data
 from simlab.data.tidy.columns import as_text
+from simlab.data.tidy.ids import IdIndex
 from simlab.lib import InputError, count, listing
 
 
@@ -24,6 +25,10 @@ class StoredMatrix:
     ids: tuple[str, ...] | None = None
     has_diagonal: bool = True
     """False where its file gave none, and 0 stands in for it."""
+    has_gaps: bool = False
+    """Whether NaN may stand for a pair with no value."""
+    has_ids_twice: bool = False
+    """Whether its rows and its columns both had the ids."""
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2 or len(self.values) != self.values.shape[1] or not self.values.size:
@@ -33,7 +38,7 @@ class StoredMatrix:
             )
         if self.ids and (twice := pd.Index(self.ids).duplicated()).any():
             raise InputError(f"The matrix {self.name} has the id {self.ids[twice.argmax()]!r} twice. Rename one.")
-        if not (finite := np.isfinite(self.values)).all():
+        if not (finite := ~np.isinf(self.values) if self.has_gaps else np.isfinite(self.values)).all():
             i, j = divmod(int(finite.argmin()), len(self))
             pair = f"{self.ids[i]} and {self.ids[j]}" if self.ids else f"row {i + 1}, column {j + 1}"
             raise InputError(
@@ -69,7 +74,7 @@ class StoredMatrix:
     def joins_by_id(self, data: Data) -> bool:
         if self.ids is None:
             return False
-        return not self.numbered or (data.names is not None and not set(self.ids).isdisjoint(data.names.tolist()))
+        return not self.numbered or (data.names is not None and bool((IdIndex(self.ids).find(data.names) >= 0).any()))
 
     def rows_of(self, data: Data) -> np.ndarray:
         """Each record's row, or −1 if it has none. Either side may have more records, but not both."""
@@ -83,8 +88,8 @@ class StoredMatrix:
             )
         if (twice := pd.Index(data.names).duplicated()).any():
             raise InputError(f"Two records of {data.name} have the id {str(data.names[twice][0])!r}. Rename one.")
-        rows = ids.get_indexer(pd.Index(data.names))
-        if (rows < 0).any() and len(unmatched := ids.difference(data.names.tolist(), sort=False)):
+        rows = IdIndex(self.ids or ()).find(data.names)
+        if (rows < 0).any() and len(unmatched := ids.delete(rows[rows >= 0])):
             raise InputError(
                 f"The ids do not match. Only {data.name} has {listing(map(repr, data.names[rows < 0].tolist()))}, and "
                 f"only the matrix {self.name} has {listing(map(repr, unmatched))}. "
@@ -105,7 +110,7 @@ class StoredMatrix:
         return np.where(in_test, data.ids + data.given[0], data.ids)
 
 
-def as_stored_matrix(name: str, given: object) -> StoredMatrix:
+def as_stored_matrix(name: str, given: object, has_gaps: bool = False) -> StoredMatrix:
     """From an array, SciPy's condensed form, or a DataFrame whose index or columns hold the ids."""
     try:
         values = np.asarray(given)
@@ -117,8 +122,8 @@ def as_stored_matrix(name: str, given: object) -> StoredMatrix:
             f"The matrix {name} is not a square of numbers: {str(error).rstrip('.')}. Ids go in a DataFrame's index."
         ) from error
     if not isinstance(given, pd.DataFrame) or len(values) != values.shape[1]:
-        return StoredMatrix(name, values)
-    return with_ids(name, values, *map(index_ids, (given.index, given.columns)))
+        return StoredMatrix(name, values, has_gaps=has_gaps)
+    return with_ids(name, values, index_ids(given.index), index_ids(given.columns), has_gaps)
 
 
 def index_ids(index: pd.Index) -> list[str] | None:
@@ -126,11 +131,13 @@ def index_ids(index: pd.Index) -> list[str] | None:
     return None if index.equals(pd.RangeIndex(len(index))) else as_text(pd.Series(list(index))).tolist()
 
 
-def with_ids(name: str, values: np.ndarray, rows: list[str] | None, columns: list[str] | None) -> StoredMatrix:
+def with_ids(
+    name: str, values: np.ndarray, rows: list[str] | None, columns: list[str] | None, has_gaps: bool
+) -> StoredMatrix:
     """The columns are put in the rows' order. Where they share no id with the rows, theirs were made up."""
-    matrix = StoredMatrix(name, values, tuple(rows or columns or ()) or None)
-    if not (rows and columns) or rows == columns or set(rows).isdisjoint(columns):
+    matrix = StoredMatrix(name, values, tuple(rows or columns or ()) or None, has_gaps=has_gaps)
+    if not (rows and columns) or ((order := IdIndex(columns).find(rows)) < 0).all():
         return matrix
-    if odd := sorted(set(rows) ^ set(columns)):
+    if odd := sorted([*np.array(rows)[order < 0], *np.delete(columns, order[order >= 0])]):
         raise InputError(f"The rows and the columns of the matrix {name} differ in {listing(odd)}. Spell them alike.")
-    return StoredMatrix(name, values[:, pd.Index(columns).get_indexer(pd.Index(rows))], matrix.ids)
+    return replace(matrix, values=values if rows == columns else values[:, order], has_ids_twice=True)

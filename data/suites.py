@@ -8,9 +8,7 @@ from simlab.lib import InputError, unknown
 
 BUNDLED = Path(__file__).parent / "bundled"
 UCI = {file.name.removesuffix(".csv.gz"): file for file in sorted((BUNDLED / "uci").glob("*.csv.gz"))}
-TEXT = ".csv", ".tsv"
-BEIR_EXTRAS = "metadata*"
-"""The fields of BEIR's records that are no part of their text."""
+TEXT = ".csv", ".tsv", ".trec"
 TEXT_FOLDERS = "simlab.data.read.texts:read"
 
 
@@ -33,8 +31,13 @@ def _is_dataset(folder: Path) -> bool:
 
 
 def beir_files(location: str) -> tuple[str, str, str] | None:
-    """The queries, the documents and the grades, if this is a folder in BEIR's layout."""
-    folder, names = Path(location).expanduser(), ("queries.jsonl", "corpus.jsonl", "qrels/test.tsv")
+    """The queries, the documents and the grades, if this is a folder in BEIR's layout.
+
+    BEIR reports MS MARCO on its dev queries, and every other collection on its test queries.
+    """
+    folder = Path(location).expanduser()
+    split = "dev" if folder.absolute().name.lower() == "msmarco" and any(folder.glob("qrels/dev.tsv*")) else "test"
+    names = "queries.jsonl", "corpus.jsonl", f"qrels/{split}.tsv"
     queries, corpus, grades = (str(next(folder.glob(f"{name}*"), folder / name)) for name in names)
     return (queries, corpus, grades) if Path(corpus).exists() else None
 
@@ -62,4 +65,5 @@ def bundled_file(location: str) -> Path | None:
 
 
 def _is_table(file: Path) -> bool:
-    return any(suffix.lower() in (*TEXT, *READERS) for suffix in file.suffixes[-2:])
+    """A .json file in a folder of tables is more often about them than one of them."""
+    return any(suffix.lower() in {*TEXT, *READERS} - {".json"} for suffix in file.suffixes[-2:])

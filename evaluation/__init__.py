@@ -20,6 +20,7 @@ SCORES = {
     "agreement": "simlab.evaluation.pair_scores:AGREEMENT",
     "ndcg@K": "simlab.evaluation.retrieval:ndcg_at",
     "mrr": "simlab.evaluation.retrieval:MRR",
+    "mrr@K": "simlab.evaluation.retrieval:mrr_at",
     "recall@K": "simlab.evaluation.retrieval:recall_at",
     "f1": "simlab.evaluation.pair_scores:F1",
 }
@@ -35,7 +36,7 @@ def score_name(text: str) -> str:
     """The name of the score that a user typed."""
     name = text.strip() if text.strip() in SCORES else re.sub("[_ ]", "-", text.strip().lower())
     family = name.partition("@")[0]
-    if f"{family}@K" in SCORES and (score_entry(name) == name):
+    if f"{family}@K" in SCORES and score_entry(name) == name and (name != family or name not in SCORES):
         raise InputError(f"The score {family}@K needs a whole number above 0 for K, as in {family}@10, not {text!r}.")
     if score_entry(name) not in SCORES:
         raise unknown("score", text, SCORES)

@@ -23,8 +23,8 @@ class Retrieved:
 
     @property
     def relevant(self) -> np.ndarray:
-        """How many relevant documents each query has."""
-        return np.array([len(each) for each in self.wanted])
+        """What a query's hits are a share of. One with no relevant document scores 0."""
+        return np.array([len(each) or 1 for each in self.wanted])
 
     def hits(self, k: int) -> np.ndarray:
         """How many of them are among its first k."""
@@ -36,11 +36,12 @@ def _gain(grades: np.ndarray) -> float:
 
 
 def _ndcg(k: int, found: Retrieved) -> np.ndarray:
-    return np.array([_gain(ours[:k]) / _gain(best[:k]) for ours, best in zip(found.grades, found.wanted, strict=True)])
+    rows = zip(found.grades, found.wanted, strict=True)
+    return np.array([_gain(ours[:k]) / (_gain(best[:k]) or 1) for ours, best in rows])
 
 
-def _reciprocal_ranks(found: Retrieved) -> np.ndarray:
-    return np.asarray(((found.grades > 0) / found.places).max(axis=1))
+def _reciprocal_ranks(k: int | None, found: Retrieved) -> np.ndarray:
+    return np.asarray(((found.grades > 0) / found.places)[:, :k].max(axis=1))
 
 
 def _recalls(k: int, found: Retrieved | FoundMatches) -> np.ndarray:
@@ -57,10 +58,15 @@ def average_precisions(found: Retrieved) -> np.ndarray:
 MRR = Score(
     "mrr",
     "MRR",
-    _reciprocal_ranks,
+    partial(_reciprocal_ranks, None),
     meaning="Mean reciprocal rank: 1 over the place of a query's first relevant record.",
     of_labels=False,
 )
+
+
+def mrr_at(k: int) -> Score:
+    meaning = f"1 over the place of a query's first relevant record, or 0 if that is not among the first {k}."
+    return Score(f"mrr@{k}", f"MRR@{k}", partial(_reciprocal_ranks, k), meaning=meaning, of_labels=False)
 
 
 def ndcg_at(k: int) -> Score:

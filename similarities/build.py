@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 
 from simlab.data.options import parse_options
 from simlab.data.read.matrix import read_matrix
+from simlab.data.side.run import read_run
 from simlab.lib import InputError, unknown
 from simlab.similarities import MEASURES
 from simlab.similarities.encoding import SCALES
@@ -19,6 +20,7 @@ from simlab.similarities.user.embeddings import holds_embeddings, read_embedding
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.load import load_plugin
 from simlab.similarities.user.matrix import Matrix
+from simlab.similarities.user.run import Run
 from simlab.similarities.user.similarity import Similarity
 from simlab.similarities.user.symmetrised import WAYS, Symmetrised
 
@@ -53,6 +55,8 @@ def build(spec: Spec, options: Options | None = None) -> Measure:
 def _constructed(spec: Spec) -> Measure:
     if spec.text is None:
         return _from_callable(spec.given, {})  # type: ignore[arg-type]
+    if spec.path and spec.origin == "run":
+        return Run(read_run(spec.path))
     if spec.path and spec.origin == "matrix":
         if not (spec.base or holds_embeddings(spec.path)):
             return Matrix(read_matrix(spec.path))

@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 from simlab.data.options import parse_options
 from simlab.data.read.files import unpacked
 from simlab.data.read.matrix import SUFFIXES
+from simlab.data.side import run
 from simlab.lib import InputError
 from simlab.similarities import MEASURES
 from simlab.similarities.measure import Measure
@@ -26,10 +27,10 @@ SETS = "standard", "ecology", "all", "none"
 
 @dataclass(frozen=True, eq=False)
 class Spec:
-    """A measure as it was given: "NAME:key=value", "FILE.py:NAME:key=value", a matrix's file, or an object."""
+    """A measure as it was given: "NAME:key=value", "FILE.py:NAME:key=value", a stored file, or an object."""
 
     given: Metric
-    origin: Literal["builtin", "file", "matrix", "object"]
+    origin: Literal["builtin", "file", "matrix", "run", "object"]
     base: str = ""
     """The NAME. A built-in one is in lower case, may be a word such as "all", and is not checked until it is built."""
     path: Path | None = None
@@ -58,13 +59,18 @@ class Spec:
             return cls(metric, "matrix", "embeddings", Path(files["records"][0]).expanduser(), option_text)
         if name.lower() not in (*MEASURES, *SETS):
             file = os.path.expanduser(metric)  # noqa: PTH111 (it takes any text)
-            if metric.lower().endswith(SUFFIXES) or os.path.isfile(file):  # noqa: PTH113
-                return cls(metric, "matrix", path=Path(file))
+            if metric.lower().endswith((*SUFFIXES, *run.SUFFIXES)) or os.path.isfile(file):  # noqa: PTH113
+                return cls(metric, "run" if run.holds_run(Path(file)) else "matrix", path=Path(file))
         return cls(metric, "builtin", name.lower(), option_text=option_text)
 
     @property
     def text(self) -> str | None:
         return self.given if isinstance(self.given, str) else None
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether its distances or results were computed elsewhere."""
+        return self.origin in ("matrix", "run")
 
     @cached_property
     def options(self) -> dict[str, list[object]]:
@@ -82,7 +88,7 @@ class Spec:
             return with_options(_name_of(self.given), {"local": local} if local else {})
         if self.path is None:
             return self.given
-        if self.origin == "matrix":
+        if self.is_stored:
             return unpacked(self.path).stem
         name = self.base if self.base.isidentifier() else Spec.of(load_plugin(self.path, self.base)).name
         return f"{name}:{self.option_text}" if self.option_text else name

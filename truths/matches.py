@@ -9,9 +9,12 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from simlab.data.collection import Collection, entities_of, load_collection
+from simlab.data.collection import Collection, entities_of
 from simlab.data.data import Data
+from simlab.data.entities import by_entity
 from simlab.data.judgements import read_links
+from simlab.data.side.file import location_of
+from simlab.data.side.layouts import MATCHES
 from simlab.data.source import Source
 from simlab.evaluation.auto import Auto
 from simlab.evaluation.choice import Merit, choose
@@ -33,6 +36,8 @@ CAPTION = (
 )
 USE = "To list the matches in other records, call simlab.link as the report's recipe does."
 MOST_POINTS = 200
+LEAST_CHANCE = 0.5
+"""As in Splink, a pair that is given a lower chance of matching is no match."""
 
 
 class Matches(Searches[Neighbours]):
@@ -40,8 +45,8 @@ class Matches(Searches[Neighbours]):
     judged = "the matches that it finds among all pairs, at a threshold chosen on other entities"
     on_text = "tfidf-chars", "tfidf-chars:local=2", "tfidf-words", "bm25", "normalised-levenshtein", "jaro-winkler"
 
-    def __init__(self, collection: Collection, data: Data, entities: np.ndarray) -> None:
-        super().__init__(collection, data)
+    def __init__(self, collection: Collection, entities: np.ndarray) -> None:
+        super().__init__(collection, collection.data)
         self.ours, self.theirs = entities[collection.queries], entities[collection.searched]
         self.wanted = np.bincount(self.theirs, minlength=entities.max() + 1)[self.ours]
         if collection.within:  # A record is no match of its own.
@@ -55,20 +60,19 @@ class Matches(Searches[Neighbours]):
             )
 
     @classmethod
-    def read(cls, source: Source, load: Callable[[], Data]) -> "Matches":
-        named = source.judgements if isinstance(source.judgements, str) else None
-        collection = load_collection(source, entity_column=named)
-        if (keys := collection.entities) is not None:
-            codes = np.where(keys == "", len(keys) + np.arange(len(keys)), pd.factorize(keys)[0])
-            truth = cls(collection, collection.data, codes)
-            if unknown := int((keys == "").sum()):
-                truth.data = truth.data.noted(f"{count(unknown, 'record')} without an entity match none.")
+    def read(cls, source: Source, load: Callable[..., Data]) -> "Matches":
+        named, sets = source.judgements, source.read_both()
+        if isinstance(named, str) and (found := by_entity(source, sets, named)):
+            truth = cls(*found)
+            truth.entity_column = named
             return truth
-        if named and not Path(named).expanduser().exists():
+        if isinstance(named, str) and not Path(str(location_of(named))).expanduser().exists():
             raise InputError(f"--matches {named} is no file, and no column of each table. Check its spelling.")
-        listed = read_links(source, collection, graded=False)
-        first, second = listed.rows[listed.values > 0].T
-        truth = cls(collection, listed.data, entities_of(len(listed.data), first, collection.searched[second]))
+        links = read_links(source, MATCHES, sets)
+        collection, (first, second) = links.collection, links.rows[links.grades >= LEAST_CHANCE].T
+        truth = cls(collection, entities_of(len(collection.data), first, collection.searched[second]))
+        if others := len(links.rows) - len(first):
+            truth.data = truth.data.noted(f"{count(others, 'pair')} with a grade under {LEAST_CHANCE} do not match.")
         if (more := truth.pairs - len(first)) > 0:
             truth.data = truth.data.noted(f"Chains of the listed matches make {count(more, 'more pair')} match.")
         return truth

@@ -9,9 +9,10 @@ from scipy.spatial.distance import squareform
 from scipy.stats import rankdata
 
 from simlab.data.data import Data
-from simlab.data.judgements import Listed, read_ratings, read_reference, read_triplets
+from simlab.data.judgements import Listed, read_ratings, read_triplets
 from simlab.data.leaks.giveaway import Giveaway
 from simlab.data.leaks.of_pairs import of_pairs
+from simlab.data.reference import read_reference
 from simlab.data.source import Source
 from simlab.evaluation import ecology
 from simlab.evaluation.details import Details, Panel, Plot
@@ -24,7 +25,7 @@ from simlab.truths.design import Evaluated
 from simlab.truths.judged import SHOWN, Judged
 from simlab.truths.truth import VERDICTS, names
 
-MOST_POINTS, MOST_PAIRS = 1000, 500_000
+MOST_POINTS = 1000
 CLEARLY_BELOW = 0.1
 
 
@@ -42,7 +43,7 @@ class Pairs(Judged[np.ndarray]):
 
     @classmethod
     def settings_for(cls, inline: bool) -> frozenset[str]:
-        return names(VERDICTS, "kind header encoding") if inline else cls.settings
+        return names(VERDICTS, "kind header encoding drop missing decimal") if inline else cls.settings
 
     def find(self, measure: Measure, data: Data) -> np.ndarray:
         rows = encoded(measure, data.take(np.arange(len(data))))
@@ -97,21 +98,17 @@ class Ratings(Pairs):
     if_reversed = "the ratings were distances. If they are, call their column 'distance'"
 
     @classmethod
-    def read(cls, source: Source, load: Callable[[], Data]) -> "Ratings":
-        return cls(read_ratings(source, None if source.inline else load()))
+    def read(cls, source: Source, load: Callable[..., Data]) -> "Ratings":
+        return cls(read_ratings(source, load))
 
     @classmethod
     def task(cls, label: str | None) -> str:
         return "A good measure puts the pairs that were rated most alike nearest together."
 
     @property
-    def _is_inline(self) -> bool:
-        return self.data.names is None and not self.data.given
-
-    @property
     def fitting(self) -> np.ndarray:
         """Texts that stand in the file itself count as often as they stand there."""
-        return self.listed.rows.ravel() if self._is_inline else super().fitting
+        return self.listed.rows.ravel() if self.listed.is_inline else super().fitting
 
     @property
     def _is_binary(self) -> bool:
@@ -128,7 +125,7 @@ class Ratings(Pairs):
 
     def prepare(self, asked: Score | None, seed: int) -> None:
         super().prepare(asked, seed)
-        if self._is_inline:
+        if self.listed.is_inline:
             self.fitted_on = "both records of every pair, without the judgements"
         if self.scored_by is AP and not self._is_binary:
             raise InputError("--score ap needs ratings of 1 and 0. Use spearman.")
@@ -175,18 +172,11 @@ class Reference(Ratings):
     scores, truth = ("spearman",), "true distance"  # type: ignore[assignment]
     caption = "Each point is a pair. With a good measure, the points rise from left to right."
     settings = Ratings.settings | names("group")
-    if_reversed = "the reference held similarities. If it does, subtract them from the largest"
+    if_reversed = "the reference held similarities. If it does, write :similarity=true after its name"
 
     @classmethod
-    def read(cls, source: Source, load: Callable[[], Data]) -> "Reference":
-        records, matrix = read_reference(source, load())
-        pairs = np.column_stack(np.triu_indices(len(matrix), 1))
-        if len(pairs) > MOST_PAIRS:
-            pairs = pairs[np.random.default_rng(0).choice(len(pairs), MOST_PAIRS, replace=False)]
-            records = records.noted(f"{MOST_PAIRS:,} of the pairs are drawn at random.")
-        if len(pairs) and not np.ptp(matrix[*pairs.T]):
-            raise InputError("All the reference's distances are the same. Give one in which records differ.")
-        return cls(Listed(records, pairs, -matrix[*pairs.T]))
+    def read(cls, source: Source, load: Callable[..., Data]) -> "Reference":
+        return cls(read_reference(source, load))
 
     @classmethod
     def task(cls, label: str | None) -> str:
@@ -198,7 +188,8 @@ class Reference(Ratings):
 
     def _notes(self, found: Mapping[str, Evaluated]) -> list[str]:
         untuned = {name: it.kept["distances"][:, 0] for name, it in found.items() if len(it.candidates) == 1}
-        if len(self.data) > ecology.MOST_RECORDS or not untuned:
+        n = len(self.data)
+        if n > ecology.MOST_RECORDS or not untuned or not np.array_equal(self.listed.rows.T, np.triu_indices(n, 1)):
             return []
         tests = {name: ecology.mantel(squareform(it), squareform(self._truths)) for name, it in untuned.items()}
         group = self.data.grouped_by
@@ -212,8 +203,8 @@ class Triplets(Pairs):
     if_reversed = "the closer and the farther were swapped. If they are, call the columns anchor, closer and farther"
 
     @classmethod
-    def read(cls, source: Source, load: Callable[[], Data]) -> "Triplets":
-        return cls(read_triplets(source, None if source.inline else load()))
+    def read(cls, source: Source, load: Callable[..., Data]) -> "Triplets":
+        return cls(read_triplets(source, load))
 
     @classmethod
     def task(cls, label: str | None) -> str:

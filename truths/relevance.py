@@ -5,20 +5,26 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from msgspec import structs
 from scipy.sparse import csr_array
 
-from simlab.data.collection import Collection, load_collection
+from simlab.data.collection import Collection
 from simlab.data.data import Data
-from simlab.data.judgements import Listed, read_links
+from simlab.data.judgements import Links, read_links
+from simlab.data.side.layouts import RELEVANCE
+from simlab.data.side.run import StoredRun
+from simlab.data.side.table import some
 from simlab.data.source import Source
+from simlab.data.tidy.ids import IdIndex, spelled
 from simlab.evaluation.auto import Auto
 from simlab.evaluation.details import Details, Panel, Plot
 from simlab.evaluation.retrieval import Retrieved
-from simlab.lib import count
+from simlab.lib import InputError, count
 from simlab.similarities.finder import DEPTH, Finder
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
+from simlab.similarities.user.run import Run
 from simlab.truths.design import Evaluated
 from simlab.truths.judged import SHOWN
 from simlab.truths.no_labels import Grid
@@ -37,25 +43,45 @@ class ByQuery(NamedTuple):
 
 class Relevance(Searches[ByQuery]):
     name, case, unit = "relevance", "judged queries", "queries"
-    scores = "ndcg@K", "mrr", "recall@K", "map", "precision@K"
+    scores = "ndcg@K", "mrr", "mrr@K", "recall@K", "map", "precision@K"
     judged, fitted_on = "its ranking of the collection for each query", "the collection, without the judgements"
     on_text = "bm25", "tfidf-words", "tfidf-chars", "sentence"
 
-    def __init__(self, collection: Collection, listed: Listed) -> None:
-        self.queries = np.unique(listed.rows[listed.values > 0, 0])
-        data, shape = listed.data, (len(collection.queries), len(collection.searched))
-        if idle := len(collection.queries) - len(self.queries):
-            lost = f"{idle:,} of the {len(collection.queries):,} queries, with no document that is judged relevant"
-            data = data.dropping(lost).noted(f"Left out {lost}.")
-        super().__init__(collection, data)
+    def __init__(self, links: Links) -> None:
+        collection, self.lost, self.queries = links.collection, links.lost, np.unique(links.rows[:, 0])
+        data, shape = collection.data, (len(collection.queries), len(collection.searched) + len(links.lost) + 1)
         self.items = np.arange(len(self.queries))[:, None]
-        self.grades = csr_array((np.maximum(listed.values, 0), listed.rows.T), shape)[self.queries]
-        self.seen = csr_array((np.ones(len(listed.rows)), listed.rows.T), shape)[self.queries]
+        self.grades = csr_array((np.maximum(links.grades, 0), links.rows.T), shape)[self.queries]
+        self.seen = csr_array((np.ones(len(links.rows)), links.rows.T), shape)[self.queries]
+        self.nothing = shape[1] - 1
+        """The number that stands for a result that is no document of the collection or of the judgements."""
+        if not self.grades.count_nonzero():
+            raise InputError("No document is judged relevant. Give a relevant one a grade of 1 or more.")
+        if idle := len(collection.queries) - len(self.queries):
+            lost = f"{idle:,} of the {len(collection.queries):,} queries, which were never judged"
+            data = data.dropping(lost).noted(f"Left out {lost}.")
+        if hopeless := int((self.grades.sum(axis=1) == 0).sum()):
+            data = data.noted(f"Nothing is relevant to {hopeless:,} of the queries. As in trec_eval, they score 0.")
+        self.itself = self._themselves(collection)
+        if n := int((self.itself != self.nothing).sum()):
+            data = data.noted(f"The collection holds {n:,} of the queries. As in BEIR, none finds itself.")
+        super().__init__(collection, data)
+
+    def _themselves(self, collection: Collection) -> np.ndarray:
+        """Each query's document of the same id and the same text, unless that is judged relevant to it."""
+        places = IdIndex(spelled(collection.ids[-1])).find(spelled(collection.ids[0])[self.queries])
+        queries, records = self.queries[known := places >= 0], collection.searched[places[known]]
+        if (fields := collection.fields) is not None and len(fields.columns):
+            is_same = (fields.iloc[queries].to_numpy() == fields.iloc[records].to_numpy()).all(axis=1)
+        else:
+            is_same = collection.data.copies[queries] == collection.data.copies[records]
+        known[known] = is_same & (not collection.within)
+        places = np.where(known, places, self.nothing)
+        return np.where(self.grades[np.arange(len(places)), places] > 0, self.nothing, places)
 
     @classmethod
-    def read(cls, source: Source, load: Callable[[], Data]) -> "Relevance":
-        collection = load_collection(source)
-        return cls(collection, read_links(source, collection, graded=True))
+    def read(cls, source: Source, load: Callable[..., Data]) -> "Relevance":
+        return cls(read_links(source, RELEVANCE, source.read_both()))
 
     @classmethod
     def task(cls, label: str | None) -> str:
@@ -69,19 +95,76 @@ class Relevance(Searches[ByQuery]):
     def identity(self) -> object:
         return self.queries, self.grades.nonzero(), self.grades.data
 
+    @property
+    def inputs(self) -> object:
+        """A run is joined by the ids."""
+        return self.identity, self.itself, self.data.names, self.lost
+
     def pairs_sharing(self, codes: np.ndarray) -> tuple[int, int, int]:
-        queries, documents = self.grades.nonzero()
+        queries, documents = self.grades[:, : len(self.collection.searched)].nonzero()
         right = codes[self.queries[queries]] == codes[self.collection.searched[documents]]
         return int(right.sum()), self.count_sharing(codes, self.queries), len(right)
 
     def find(self, measure: Measure, data: Data) -> ByQuery:
+        if isinstance(measure, Run):
+            return self._of_run(measure.stored)
         return self._searched(Finder(measures=[measure], seed=self.seed), data)[0]
+
+    @property
+    def _depth(self) -> int:
+        """One result more than is scored, which may be the query itself."""
+        return max(TOP, self.scored_by.cutoff or DEPTH) + 1
+
+    def _by_query(self, queries: np.ndarray, documents: np.ndarray) -> ByQuery:
+        """From a row of documents for each query, the nearest first."""
+        is_itself = documents == self.itself[np.searchsorted(self.queries, queries), None]
+        is_itself &= documents != self.nothing
+        order = np.argsort(is_itself, axis=1, kind="stable")[:, : self._depth - 1]
+        documents = np.take_along_axis(np.where(is_itself, self.nothing, documents), order, axis=1)
+        return ByQuery(self.scored(queries, documents), documents[:, :TOP].copy())
+
+    def joined(self, run: StoredRun) -> tuple[np.ndarray, np.ndarray]:
+        """Each result's place among the judged queries, or −1, and its document."""
+        ours, theirs = (spelled(self.collection.ids[end]) for end in (0, -1))
+        places = np.full(len(ours) + 1, -1)
+        places[self.queries] = np.arange(len(self.queries))
+        queries = places[IdIndex(ours).find(np.asarray(run.queries.cat.categories))][run.queries.cat.codes]
+        documents = IdIndex([*theirs, *self.lost]).find(np.asarray(run.documents.cat.categories))
+        return queries, np.where(documents < 0, self.nothing, documents)[run.documents.cat.codes]
+
+    def checked_run(self, run: StoredRun) -> tuple[str, ...]:
+        queries, documents = self.joined(run)
+        answered, strange = len(np.unique(queries[queries >= 0])), (documents == self.nothing)[queries >= 0]
+        if 2 * answered <= len(self.queries):
+            raise InputError(
+                f"The run {run.name} has results for {answered:,} of the {len(self.queries):,} judged queries. Its "
+                f"queries are {some(run.queries.cat.categories[:3])}. Spell the ids alike, or give just its queries."
+            )
+        if strange.mean() > 0.5:
+            raise InputError(
+                f"Most documents of the run {run.name} are not in the collection, such as "
+                f"{some(run.documents[documents == self.nothing][:3])}. Spell the ids alike."
+            )
+        said = [f"{run.name} was searched elsewhere. If these judgements helped to tune it, its score is too good."]
+        if unanswered := len(self.queries) - answered:
+            said.append(f"{run.name} has no results for {unanswered:,} of the judged queries, which score 0.")
+        if strange.any():
+            said.append(f"{run.name} has {count(int(strange.sum()), 'result')} that the collection lacks.")
+        return tuple(said)
+
+    def _of_run(self, run: StoredRun) -> ByQuery:
+        queries, documents = self.joined(run)
+        ranks = pd.Series(queries).groupby(queries).cumcount().to_numpy()
+        kept = (queries >= 0) & (ranks < self._depth)
+        ranked = np.full((len(self.queries), max(TOP, ranks[kept].max()) + 1), self.nothing)
+        ranked[queries[kept], ranks[kept]] = documents[kept]
+        return self._by_query(self.queries, ranked)
 
     def _searched(self, finder: Finder, data: Data) -> list[ByQuery]:
         """Each block of queries is scored as it is found, so no more than a block's lists are ever held."""
-        blocks, depth = [], max(TOP, self.scored_by.cutoff or DEPTH)
-        for queries, found in finder.search(replace(self.collection, data=data), self.queries, depth):
-            blocks.append([ByQuery(self.scored(queries, it.indices), it.first(TOP).indices) for it in found])
+        blocks, depth = [], self._depth - (self.itself == self.nothing).all()
+        for queries, found in finder.search(replace(self.collection, data=data), self.queries, int(depth)):
+            blocks.append([self._by_query(queries, it.indices) for it in found])
         return [ByQuery(*map(np.concatenate, zip(*parts, strict=True))) for parts in zip(*blocks, strict=True)]
 
     def scored(self, queries: np.ndarray, documents: np.ndarray) -> np.ndarray:
@@ -141,14 +224,20 @@ class Relevance(Searches[ByQuery]):
         listings, header = [], ["query", "gain", f"first under {subject}", f"first under {rival}"]
         for word, sign in ("gains", 1), ("loses", -1):
             cases = [i for i in np.argsort(-sign * gains[rival])[:SHOWN] if sign * gains[rival][i] > 0]
-            firsts = [self.collection.searched[found[name].kept["top"][:, 0]] for name in (subject, rival)]
-            rows = [[self.queries[i], f"{gains[rival][i]:+.3f}", *(it[i] for it in firsts)] for i in cases]
+            firsts = [found[name].kept["top"][:, 0] for name in (subject, rival)]
+            rows = [
+                [self.queries[i], f"{gains[rival][i]:+.3f}", *(self._record(it[i]) for it in firsts)] for i in cases
+            ]
             listings.append(self.listing(f"The queries on which {subject} {word} most against {rival}", header, rows))
         caption = f"Each bar is a query. Above 0, {subject} does better on it than the rival. Below 0, it does worse."
         plot = Plot(
             f"the gain of {subject} on each query", "queries, by gain", self.scored_by.title, "bars", panels, caption
         )
         return Details(plot, listings, notes)
+
+    def _record(self, document: int) -> int | str:
+        searched = self.collection.searched
+        return int(searched[document]) if document < len(searched) else "none of the collection"
 
     def headline(self) -> str:
         return f"{super().headline()} and {count(len(self.collection.searched), 'document')}"

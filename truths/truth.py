@@ -13,6 +13,7 @@ from simlab.data.data import Data
 from simlab.data.in_time import InTime
 from simlab.data.leaks.giveaway import Giveaway
 from simlab.data.leaks.of_labels import of_labels
+from simlab.data.side.run import StoredRun
 from simlab.data.source import Source
 from simlab.data.splits import SPLITTERS, Resampling, Sample, Splitter
 from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key
@@ -68,8 +69,11 @@ class Truth:
         self.data = data
 
     @classmethod
-    def read(cls, source: Source, load: Callable[[], Data]) -> "Truth":
-        """`load` gives the dataset's records. A search has no use for it, since it loads a collection beside them."""
+    def read(cls, source: Source, load: Callable[..., Data]) -> "Truth":
+        """`load()` gives the dataset's records, and `load(other)` those of a source that was made from this one.
+
+        A search has no use for it, since it loads a collection beside them.
+        """
         return cls(load())
 
     @classmethod
@@ -133,6 +137,10 @@ class Truth:
         if measure._only_searches and not self.searches:
             return "It needs queries and a collection. Use it with --relevance or --matches."
         return NEEDS_CLASSES if self.continuous and measure.needs_classes else None
+
+    def checked_run(self, run: StoredRun) -> tuple[str, ...]:
+        """Cautions on a search engine's results as a measure, or an InputError."""
+        raise InputError(f"{run.name} holds a search's results, which only --relevance can judge. Leave it out.")
 
     def files_digest(self, measure: Measure) -> str:
         """A hash of any files that a built-in measure loads here."""

@@ -9,16 +9,20 @@ READERS = {
     ".ts": "simlab.data.read.ts:read",
     **dict.fromkeys([".fasta", ".fa", ".fas", ".fna", ".faa"], "simlab.data.read.fasta:read"),
     ".npz": "simlab.data.read.npz:read",
-    **dict.fromkeys([".jsonl", ".ndjson"], "simlab.data.read.jsonl:read"),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "simlab.data.read.json:read"),
     **dict.fromkeys([".libsvm", ".svm", ".svmlight"], "simlab.data.read.libsvm:read"),
-    ".trec": "simlab.data.read.trec:read",
     "": "simlab.data.read.delimited:read",
 }
-# By a pattern that its name matches, ahead of the suffix.
-NAMED_READERS = dict.fromkeys(["*_TRAIN.tsv", "*_TEST.tsv", "*_TRAIN.txt", "*_TEST.txt"], "simlab.data.read.ucr:read")
+# By a pattern that a dataset's name matches, ahead of the suffix.
+NAMED_READERS = {
+    **dict.fromkeys(["*_TRAIN.tsv", "*_TEST.tsv", "*_TRAIN.txt", "*_TEST.txt"], "simlab.data.read.ucr:read"),
+    "*.trec": "simlab.data.read.trec:read",
+}
 # By a pattern that the start of its text matches, where the suffix names no format.
 READERS_BY_START = {
     r">.*[\r\n]+[A-Za-z*-]+[ \t]*[\r\n]": READERS[".fasta"],
+    r"(?i)(<[?!][^>]*>\s*|<\w[^>]*>\s*)*<(doc|top|topic)[\s>]": NAMED_READERS["*.trec"],
+    r"label\tGroup\tnum[A-Z]\w+\t": "simlab.data.read.mothur:read",
     r'\{\s*".*\}[ \t]*[\r\n]': READERS[".jsonl"],
     r"[-+\d.e]+( +qid:\d+)?( +\d+:[-+\d.eE]+)+[ \t]*(#.*)?[\r\n]": READERS[".libsvm"],
 }
@@ -26,7 +30,6 @@ READERS_BY_START = {
 UNREAD = {
     ".biom": ("a BIOM table", "Run biom convert --to-tsv, and give the result with --transpose and --label-file."),
     ".h5ad": ("an AnnData file", "Save adata.to_df() and adata.obs as CSV, and give the second to --label-file."),
-    ".json": ("JSON", "Save it as JSON Lines: pandas.read_json(FILE).to_json(NEW, orient='records', lines=True)."),
     ".mat": ("a MATLAB file", "Read it with scipy.io.loadmat, and save X and y with numpy.savez."),
     ".meg": ("a MEGA file", "In MEGA, export the distances as a matrix in CSV."),
     ".sdf": ("an SDF file", "Read it with RDKit's PandasTools.LoadSDF, and save the SMILES and labels as CSV."),

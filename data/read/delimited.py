@@ -14,10 +14,12 @@ from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.read import READERS_BY_START
 from simlab.data.read.files import check_size, read_text
-from simlab.data.read.grid import HEAD, Rows, find_header, tabulate
+from simlab.data.read.grid import HEAD, Rows, find_header, is_number, tabulate
 from simlab.lib import InputError
 
 SEPARATORS = "\t;|,"  # On a tie the earlier wins: a comma may be a decimal mark, and the others never are.
+DECLARED = re.compile(r'(?m)"?sep=(.)"?\1*(?=\r|$)')
+"""The first line by which Excel is told the separator."""
 
 
 def read(path: Path, options: ReadOptions) -> list[Contents]:
@@ -25,7 +27,9 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     for start, reader in READERS_BY_START.items():
         if re.match(start, text[: 10**6].lstrip() + "\n"):
             return list(resolve_name(reader)(path, options))
-    separator = _separator(path, text[: 10**6], options)
+    if declared := DECLARED.match(text):
+        text = text[declared.end() :]
+    separator = declared[1] if declared else separator_of(path, text[: 10**6], options)
     text = _with_plain_quotes(text) if separator == "\t" and '"' in text else text
     cells = text.count(separator) if separator != " " else sum(len(line.split()) for line in text.splitlines())
     check_size(path, cells=cells, memory=16 * cells + 12 * len(text))
@@ -54,7 +58,7 @@ def _with_plain_quotes(text: str) -> str:
         return cell[0] if re.fullmatch(r' *"([^"]|"")*" *', cell[0]) else '"' + cell[0].replace('"', '""') + '"'
 
     for i, here, below in zip(filled, tabs, [*tabs[1:], usual], strict=True):
-        if here == below == usual:
+        if min(here, below) >= usual:
             lines[i] = re.sub(r'(?<![^\t]) *"[^\t\r\n]*', escaped, lines[i])
     return "".join(lines)
 
@@ -74,7 +78,7 @@ def split(path: Path, text: str, separator: str, most: int | None = None) -> tup
     return rows, lines[:-1]
 
 
-def _separator(path: Path, head: str, options: ReadOptions) -> str:
+def separator_of(path: Path, head: str, options: ReadOptions) -> str:
     def fit(separator: str) -> tuple[bool, float]:
         """Whether the separator reveals the header, and how many rows it cuts to one width."""
         try:
@@ -91,13 +95,30 @@ def _separator(path: Path, head: str, options: ReadOptions) -> str:
 
     if rare := re.match(r"\s*\w+([#%])(\w+\1)*\w+[\r\n]", head):  # A header such as id#title#price.
         return rare[1]
-    return max(SEPARATORS + " ", key=fit)
+    best = max(SEPARATORS + " ", key=fit)
+    return "\t" if best == " " and "\t" not in head and _is_one_column(head, options) else best
+
+
+def _is_one_column(head: str, options: ReadOptions) -> bool:
+    """Whether its spaces only stand between words: its lines differ in length, or are longer than its first."""
+    lines = [line.split() for line in head.splitlines()[:HEAD] if line.strip() and not line.startswith("#")]
+    if not options.labels_elsewhere or options.header_row or options.kind == "sets" or len(lines) < 2:
+        return False
+    words = [word for line in lines for word in line]
+    usual, often = Counter(map(len, lines)).most_common(1)[0]
+    return 2 * sum(map(is_number, words)) < len(words) and (
+        len(lines[0]) < usual - 1 or len(lines[0]) == 1 or often < 0.9 * len(lines)
+    )
 
 
 def _check_quotes(path: Path, rows: Rows, separator: str) -> None:
-    """A quote that is never closed makes one cell of all the rows after it."""
-    separators = max(map(len, rows[:HEAD]), default=0) - 1
+    """A quote that is never closed makes one cell of the rows after it. Other cells of several lines are texts."""
+    separators, like_rows = max(map(len, rows[:HEAD]), default=0) - 1, {}
     for number, row in enumerate(rows, 1):
-        lines = [line for cell in row if "\n" in cell or "\r" in cell for line in cell.splitlines()[1:]]
-        if separators and lines and lines[0].count(separator) == separators:
-            raise InputError(f"{path}, row {number}: a quote opens and takes in the next row. Close or remove it.")
+        for place, cell in enumerate(row):
+            if ("\n" in cell or "\r" in cell) and len(lines := cell.splitlines()) > 1:
+                counts = [line.count(separator) for line in lines[:2]]
+                like_rows[number] = counts[1] == separators and counts[0] >= separators - place
+    if separators and 2 * sum(like_rows.values()) >= len(like_rows) > 0:
+        number = next(number for number, is_like in like_rows.items() if is_like)
+        raise InputError(f"{path}, row {number}: a quote opens and takes in the next row. Close or remove it.")

@@ -1,7 +1,8 @@
 """Finding the table in a grid of cells, among titles, blank rows and footnotes."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -11,12 +12,16 @@ import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
+from simlab.data.tidy.checks import ID_NAME
 from simlab.data.tidy.columns import MISSING, NUMBERS
 from simlab.data.tidy.table import USUAL_LABELS, missing_label
 from simlab.lib import InputError, count
 
 HEAD = 100  # The header is among this many rows.
 Rows = list[list[str]]
+COLUMN_NAME = re.compile(r"(?i)\b(name|text|title|address|description|sentence|label|class|id)s?\W*$")
+ABSENT = "\x1f"
+"""White space that stands for a cell past the end of a side file's row."""
 
 
 def _filled(row: list[str]) -> int:
@@ -44,7 +49,7 @@ def first_full(rows: Rows, among: Sequence[int]) -> int | None:
     return next((i for i in among if _filled(rows[i]) >= enough), None)
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in NUMBERS.values())
 
 
@@ -57,13 +62,13 @@ def _is_record(rows: Rows, at: int, labels: set[str]) -> bool:
     others = [other for other in rows[:1000] if len(other) == len(row) and other != rows[at]]
     alike = 0
     for i, cell in enumerate(row):
-        if _is_number(cell) or cell.casefold() in MISSING:
+        if is_number(cell) or cell.casefold() in MISSING:
             alike += 1
             continue
         column = [other[i].strip() for other in others]
         if cell in column:
             alike += 1
-        elif cell.casefold() in labels or 2 * sum(map(_is_number, column)) > len(column):
+        elif cell.casefold() in labels or 2 * sum(map(is_number, column)) > len(column):
             return False
     return bool(others) and 2 * alike >= len(row)
 
@@ -102,10 +107,49 @@ def _heads_table(rows: Rows, at: int) -> bool:
     return lengths == {_width(rows[at])} and not any(_filled(row) > 1 for row in rows[:at])
 
 
-def _starts_with_numbers(rows: Rows) -> bool:
-    """Whether the first full row is numbers alone, other than those that pandas gives to columns."""
-    at = first_full(rows, range(min(HEAD, len(rows))))
-    return at is not None and all(map(_is_number, map(str.strip, rows[at]))) and _is_record(rows, at, set())
+def _starts_with_record(rows: Rows) -> bool:
+    """Whether the first full row is numbers alone, or else an id or a long text like those below it.
+
+    The numbers that pandas gives to columns are no record, and neither is a row with a word above numbers.
+    """
+    if (at := first_full(rows, range(min(HEAD, len(rows))))) is None:
+        return False
+    row = [cell.strip() for cell in rows[at]]
+    if all(map(is_number, row)):
+        return _is_record(rows, at, set())
+    others = [other for other in rows[at + 1 : at + HEAD] if len(other) == len(row)]
+    below = [[cell.strip() for cell in column] for column in zip(*others, strict=True)]
+    if not below or any(
+        _mostly(is_number, cells) and not is_number(top) for top, cells in zip(row, below, strict=True)
+    ):
+        return False
+    is_id = any(map(str.isdigit, row[0])) and _mostly(lambda it: _shape(it) == _shape(row[0]), below[0])
+    texts = (cells for top, cells in zip(row, below, strict=True) if len(top.split()) > 4)
+    has_text = any(_mostly(lambda it: len(it.split()) > 2, cells) for cells in texts)
+    return (is_id and len(set(below[0])) == len(others)) or (has_text and not any(map(ID_NAME.search, row)))
+
+
+def _mostly(test: Callable[[str], bool], cells: list[str]) -> bool:
+    return 2 * sum(map(test, cells)) > len(cells)
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
+
+
+def _one_column(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions) -> Contents:
+    """Its first cell is its name, unless that is a number, or words that are written as the records are."""
+    top = next(i for i, row in enumerate(rows) if _filled(row))
+    first = rows[top][0].strip()
+    has_header = options.header and not (is_number(first) and first != "0")
+    if has_header and " " in first and not COLUMN_NAME.search(first) and not (options.column or options.header_row):
+        raise InputError(
+            f"{path} starts with {first[:40]!r}, which looks like a record. If there is no header, add --no-header. "
+            "If that is the header, give it to --column."
+        )
+    start = top + has_header
+    table, kept = records_of(path, [first if has_header else "1"], rows[start:], lines[start:], has_header)
+    return Contents(table, lines=kept)
 
 
 def _no_table(path: Path) -> InputError:
@@ -126,10 +170,15 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
 
     With `row_names`, a header that is one cell short of every row leaves the first column unnamed, as R does.
     """
-    if not options.labelled and options.header and not options.transpose and _starts_with_numbers(rows):
+    if options.labels_elsewhere and options.kind != "sets" and max(map(_width, rows), default=0) == 1:
+        return _one_column(path, rows, lines, options)
+    top = options.header_row(rows[:HEAD]) if options.header_row else None
+    if options.header_row:
+        options = replace(options, header=top is not None)
+    elif not options.labelled and options.header and not options.transpose and _starts_with_record(rows):
         options = replace(options, header=False)
     if options.header:
-        top = _header_row(path, rows, options)
+        top = _header_row(path, rows, options) if top is None else top
         header, start = rows[top], top + 1
     else:
         header = [str(i + 1) for i in range(max(map(_width, rows), default=0))]
@@ -155,6 +204,8 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
     if row_names and any(_width(row) > len(header) for row in body[:HEAD]):
         firsts = [row[0] if len(row) == len(header) + 1 else "" for row in body if _filled(row)]
         header = ["", *header] if all(firsts) and len(set(firsts)) == len(firsts) else header
+    if options.header_row and not options.header:
+        body = [row + [ABSENT] * (len(header) - len(row)) if len(row) < len(header) else row for row in body]
     table, kept = records_of(path, header, body, lines[start:end], options.header)
     return Contents(table, notes=tuple(notes), lines=kept)
 

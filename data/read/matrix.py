@@ -13,22 +13,35 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from simlab.data.options import ReadOptions
+from simlab.data.read.delimited import DECLARED, separator_of
 from simlab.data.read.files import check_size, damaged, read_bytes, read_text, refuse_unread, require_file, unpacked
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix, with_ids
 from simlab.data.tidy.checks import is_symmetric
 from simlab.data.tidy.columns import MISSING, as_text
+from simlab.data.tidy.types import without_words
 from simlab.lib import InputError, count
 
 PHYLIP = (".phylip", ".phy")
 SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".dist", *PHYLIP)
 
 
-def read_matrix(path: Path, encoding: str = "utf-8-sig") -> StoredMatrix:
-    """It is read just once, for as long as the file stays as it is."""
+def read_matrix(path: Path, options: ReadOptions | None = None, has_gaps: bool = False) -> StoredMatrix:
+    """It is read just once, for as long as the file stays as it is. With `has_gaps`, a pair may have no value."""
     require_file(path)
     refuse_unread(path)
-    status = path.stat()
-    return _read(path, encoding, (path.resolve(), status.st_ctime_ns, status.st_mtime_ns, status.st_size))
+    status, options = path.stat(), options or ReadOptions()
+    version = path.resolve(), status.st_ctime_ns, status.st_mtime_ns, status.st_size
+    matrix = _read(path, options.encoding, options.missing, version)
+    return replace(matrix, has_gaps=has_gaps) if matrix.has_gaps and not has_gaps else matrix
+
+
+def lists_pairs(path: Path, options: ReadOptions) -> bool:
+    try:
+        lines = _lines(path, options.encoding)
+        return len(lines) > 1 and _lists_pairs(list(islice(_cells(path, lines), 1000)))
+    except InputError:  # It is no text.
+        return False
 
 
 def holds_matrix(path: Path) -> bool:
@@ -39,7 +52,7 @@ def holds_matrix(path: Path) -> bool:
 
 
 @lru_cache(16)
-def _read(path: Path, encoding: str, version: object) -> StoredMatrix:
+def _read(path: Path, encoding: str, missing: tuple[str, ...], version: object) -> StoredMatrix:
     name, suffix = unpacked(path).stem, unpacked(path).suffix.lower()
     if suffix == ".npy":
         content = read_bytes(path)
@@ -47,8 +60,8 @@ def _read(path: Path, encoding: str, version: object) -> StoredMatrix:
             values = np.lib.format.read_array(io.BytesIO(content))
         except (ValueError, EOFError, MemoryError) as error:
             raise damaged(path, error) from error
-        return as_stored_matrix(name, values)
-    lines = [line for line in read_text(path, encoding).splitlines() if line.strip(' \t,;|"')]
+        return as_stored_matrix(name, values, has_gaps=values.dtype.kind == "f" and bool(np.isnan(values).any()))
+    lines = _lines(path, encoding)
     if len(lines) < 2:
         raise InputError(f"{path} holds no matrix. Give it a row and a column for each record.")
     if lines[0].strip().isdecimal() and (suffix in PHYLIP or _is_word(re.split(r"[\s,;|]", lines[1].strip())[0])):
@@ -59,7 +72,11 @@ def _read(path: Path, encoding: str, version: object) -> StoredMatrix:
     if _lists_pairs(list(islice(_cells(path, lines), 1000))):
         return _pairs(path, name, list(_cells(path, lines)))
     check_size(path, cells=len(lines) ** 2, memory=24 * len(lines) ** 2)
-    return _delimited(path, name, lines)
+    return _delimited(path, name, lines, missing)
+
+
+def _lines(path: Path, encoding: str) -> list[str]:
+    return [line for line in read_text(path, encoding).splitlines() if line.strip(' \t,;|"')]
 
 
 def _is_word(cell: str) -> bool:
@@ -90,11 +107,19 @@ def _numbers(path: Path, row: str, cells: list[str]) -> np.ndarray:
     return np.array(["nan" if it.strip().casefold() in MISSING else it.replace(",", ".") for it in cells], float)
 
 
+def _without(cells: list[str], missing: tuple[str, ...]) -> list[str]:
+    if not (missing and cells):
+        return cells
+    return without_words(pd.DataFrame(cells, dtype=object), missing)[0].fillna("nan").tolist()
+
+
 def _cells(path: Path, lines: list[str]) -> Iterator[list[str]]:
     """Each line's cells, without empty ones at its end. Comments and titles above the matrix are left out."""
-    separator = next((each for each in "\t;|," if each in lines[-1]), " ")
-    if separator == "|" and _is_word(lines[-1].split("|")[-1]):  # The bar is within an id.
-        separator = "," if "," in lines[-1] else " "
+    if declared := DECLARED.fullmatch(lines[0]):
+        lines = lines[1:]
+    row = max(lines[-1], lines[len(lines) // 2], key=len)[:10_000].replace('"', "")
+    row = row.replace("|", "") if _is_word(row.rpartition("|")[2]) else row  # The bar is within an id.
+    separator = declared[1] if declared else separator_of(path, row, ReadOptions(header=False))
     start = next((i for i, line in enumerate(lines) if not line.startswith("#")), 0)
     if start and len(lines[start - 1].split(separator)) >= len(lines) - start:  # QIIME's and numpy's headers.
         start -= 1
@@ -114,11 +139,11 @@ def _cells(path: Path, lines: list[str]) -> Iterator[list[str]]:
         raise damaged(path, error) from error
 
 
-def _delimited(path: Path, name: str, lines: list[str]) -> StoredMatrix:
+def _delimited(path: Path, name: str, lines: list[str], missing: tuple[str, ...]) -> StoredMatrix:
     cells = _cells(path, lines)
     head = next(cells)
     # A row's first cell may be an id. The rest become numbers at once, since text takes eight times the room.
-    rows = [(row[0], _numbers(path, row[0], row[1:])) for row in cells]
+    rows = [(row[0], _numbers(path, row[0], _without(row[1:], missing))) for row in cells]
     top, firsts = _as_ids(head), _as_ids([first for first, _ in rows])
     has_header = (
         not top[0]
@@ -127,7 +152,7 @@ def _delimited(path: Path, name: str, lines: list[str]) -> StoredMatrix:
         or (len(top) == len(rows) > 2 and (all(map(str.isdecimal, top[1:])) or top == firsts))
     )
     if not has_header:
-        rows, firsts = [(head[0], _numbers(path, head[0], head[1:])), *rows], [top[0], *firsts]
+        rows, firsts = [(head[0], _numbers(path, head[0], _without(head[1:], missing))), *rows], [top[0], *firsts]
     n, widest = len(rows), max((len(rest) for _, rest in rows), default=0)
     header = None
     if has_header:
@@ -135,7 +160,7 @@ def _delimited(path: Path, name: str, lines: list[str]) -> StoredMatrix:
     whole = all(map(str.isdecimal, firsts)) and len(set(firsts)) == n
     named = any(map(_is_word, firsts)) or (whole and (widest == n or set(header or ()) == set(firsts)))
     named = named or (header is not None and not top[0] and set(header) == set(firsts))
-    values = [rest if named else np.r_[_numbers(path, first, [first]), rest] for first, rest in rows]
+    values = [rest if named else np.r_[_numbers(path, first, _without([first], missing)), rest] for first, rest in rows]
     ids = firsts if named else None
     # A triangle without its diagonal may lack its empty first row too, as when R prints it.
     triangular = [len(row) for row in values] == list(range(1, n + 1))
@@ -179,7 +204,7 @@ def _stored(
     values = _filled(path, rows)
     if lacks_diagonal := bool(np.isnan(values.diagonal()).all()):
         np.fill_diagonal(values, 0)
-    return replace(with_ids(name, values, ids, header), has_diagonal=not lacks_diagonal)
+    return replace(with_ids(name, values, ids, header, bool(np.isnan(values).any())), has_diagonal=not lacks_diagonal)
 
 
 def _as_ids(cells: list[str]) -> list[str]:

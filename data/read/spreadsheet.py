@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSuppo
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.read.files import check_size, damaged, read_bytes
-from simlab.data.read.grid import Rows, find_header, tabulate
+from simlab.data.read.grid import HEAD, Rows, find_header, first_full, tabulate
 from simlab.lib import InputError, listing
 
 
@@ -27,10 +27,17 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     if not any(sheets.values()):
         raise InputError(f"{path} has no visible sheet with cells. Unhide the one to read.")
     labelled = [name for name, rows in sheets.items() if find_header(rows, options) is not None]
+    if options.labels_elsewhere:  # A sheet of notes has one column.
+        labelled = [name for name, rows in sheets.items() if _names(rows, options.label)]
+        labelled += [name for name, rows in sheets.items() if first_full(rows, range(min(HEAD, len(rows)))) is not None]
     name = (labelled or [name for name, rows in sheets.items() if rows])[0]
     notes = [f"Read the sheet {name!r}, of {listing(sheets)}."] if len(sheets) > 1 else []
     contents = tabulate(path, sheets[name], range(1, len(sheets[name]) + 1), options)
     return [replace(contents, notes=(*notes, *contents.notes))]
+
+
+def _names(rows: Rows, column: str | None) -> bool:
+    return any(cell.strip().casefold() == str(column).casefold() for row in rows[:HEAD] for cell in row if column)
 
 
 def _rows(path: Path, book: CalamineWorkbook, name: str) -> Rows:

@@ -10,8 +10,9 @@ from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.kinds.kind import Kind, Records, kind_named, kind_of
 from simlab.data.kinds.molecules import molecule, scaffolds
-from simlab.data.options import ReadOptions
+from simlab.data.options import ROW_NUMBERS, ReadOptions
 from simlab.data.tidy.checks import UNNAMED_LABEL, is_symmetric, not_a_dataset
+from simlab.data.tidy.lists import with_vectors
 from simlab.data.tidy.series_table import as_series_table
 from simlab.data.tidy.table import USUAL_LABELS, from_tables, matches, missing_label, stacked
 from simlab.lib import InputError, count, listing
@@ -22,6 +23,7 @@ NOT_MEASURED = "The label {} is not measured."
 
 def assemble(sets: Sequence[Contents], options: ReadOptions, keeps_columns: bool = False) -> Data:
     """Build a dataset from one set of records, or from two. Useless columns are left out unless it `keeps_columns`."""
+    sets, options = with_vectors(sets, options)
     # Pixels and time points all count.
     prune = not (keeps_columns or options.shape) and options.kind in (None, "tables")
     if not options.labelled:
@@ -137,6 +139,8 @@ def _holds_distances(data: Data) -> bool:
 
 def _names_better(index: np.ndarray, data: Data, options: ReadOptions) -> bool:
     """Whether the ids that came with the records serve better than any column's."""
+    if options.id:
+        return options.id in ROW_NUMBERS or data.names is None
     return data.names is None or len(options.ids.intersection(index)) > len(options.ids.intersection(data.names))
 
 

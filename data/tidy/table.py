@@ -13,6 +13,7 @@ from simlab.data.kinds.ids import as_ids
 from simlab.data.options import ReadOptions
 from simlab.data.tidy import cells, checks, columns, order, types
 from simlab.data.tidy.groups import read_groups
+from simlab.data.tidy.ids import IdIndex
 from simlab.data.tidy.labels import read_labels
 from simlab.lib import InputError, count, listing, unknown
 
@@ -56,7 +57,8 @@ def from_tables(
         cure = "To keep one, name it in --numeric or --categorical."
         notes += [] if options.kind == "series" else [f"Left out as the file asks: {listing(marked)}. {cure}"]
     table = table[keep]
-    key = _id_column(table.drop(columns=labels), options.ids)
+    key = _find_role("id", options.id_column, names, label, options, notes)
+    key = key if options.id else _id_column(table.drop(columns=labels), options.ids)
     unmeasured = {*filter(None, (label, group, time, key)), *drop, *marked} if options.features else names
     features = table.drop(columns=list(unmeasured))
     named = _find_column(list(features.columns), options.column if options.features else None)
@@ -83,7 +85,7 @@ def from_tables(
         identifiers += [name for name in table.columns if checks.ID_NAME.search(name) and name not in identifiers]
     named_by = key or _naming_column(table[identifiers])
     own = columns.as_text(table[named_by]).to_numpy(str) if named_by else None
-    if options.row_numbers:
+    if options.row_numbers and not options.id:
         _require_one_join(table.drop(columns=list({*labels, *drop})), own, options.row_numbers)
     if held:
         records = held[1].from_cells(column)
@@ -179,10 +181,10 @@ def _id_column(table: pd.DataFrame, ids: frozenset[str]) -> str | None:
     """The column that holds the most of these ids, if that is over half."""
     if not ids:
         return None
-    shared = {}
+    shared, index = {}, IdIndex(sorted(ids))
     for name, column in table.items():
         with suppress(InputError):  # It holds objects.
-            shared[str(name)] = len(ids.intersection(columns.as_text(column).cat.categories))
+            shared[str(name)] = int((index.find(np.asarray(columns.as_text(column).cat.categories)) >= 0).sum())
     best = max(shared, key=shared.__getitem__, default=None)
     return best if best and shared[best] > min(len(table), len(ids)) / 2 else None
 
@@ -195,7 +197,8 @@ def _require_one_join(table: pd.DataFrame, names: np.ndarray | None, numbers: fr
         if _shuffled(column.astype(str).str.strip().to_numpy(str), numbers):
             raise InputError(
                 f"The matrix's ids are numbers, which could count the dataset's rows or be its column {name!r}. "
-                f"For the first, add --drop {shlex.quote(str(name))}. For the second, rename that column to id."
+                f"For the first, add --drop {shlex.quote(str(name))}. "
+                f"For the second, write {shlex.quote(f':id={name}')} after the dataset's name."
             )
 
 
@@ -224,7 +227,9 @@ def _find_role(
 ) -> str | None:
     found = _select(names, [wanted] if wanted else [], options, notes)
     if len(found) > 1 or label in found:
-        raise InputError(f"--{role} takes one column other than the label, not {listing(sorted(found))}.")
+        raise InputError(
+            f"{'id=' if role == 'id' else f'--{role}'} takes one column other than the label, not {listing(sorted(found))}."
+        )
     return found.pop() if found else None
 
 

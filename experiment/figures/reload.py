@@ -134,7 +134,7 @@ class _Locator:
 
     def _matrix_found(self, text: str) -> str:
         spec = Spec.of(text)
-        return self._present(str(spec.text)) if spec.origin == "matrix" else text
+        return self._present(str(spec.text)) if spec.is_stored else text
 
     def in_memory(self, study: Study, sources: Sequence[Source]) -> Iterator[Truth]:
         for source in (each for each in sources if each.name in self.findings.datasets and each.options.labelled):

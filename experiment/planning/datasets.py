@@ -8,8 +8,10 @@ from pathlib import Path
 from simlab.data.contents import Contents
 from simlab.data.leaks.giveaway import leaks_among, words_to_keep
 from simlab.data.options import InMemory, ReadOptions, parse_options
+from simlab.data.side.file import location_of
+from simlab.data.side.layouts import ROLES
 from simlab.data.source import Source
-from simlab.data.suites import BEIR_EXTRAS, beir_files
+from simlab.data.suites import beir_files
 from simlab.data.tidy.table import matches
 from simlab.evaluation.score import Score, get_score
 from simlab.experiment.planning.applicable import require_taken
@@ -46,7 +48,7 @@ def truth_of(source: Source, study: Study) -> Truth:
 
 def read_truth(source: Source, study: Study) -> Truth:
     """With any columns that give the truth away still in it."""
-    truth = truth_named(source.truth).read(source, lambda: covered(source.load(), study))
+    truth = truth_named(source.truth).read(source, lambda given=source: covered(given.load(), study))
     truth.prepare(asked_score(study) if "score" in truth.settings else None, study.seed)
     return truth
 
@@ -72,7 +74,7 @@ def read_options(study: Study, truth: type[Truth], several: bool = False) -> Rea
         continuous=truth.continuous,
         ids=frozenset(id for each in matrices if not each.numbered for id in each.ids or ()),
         row_numbers=frozenset(id for each in matrices if each.numbered for id in each.ids or ()),
-        as_text=wants_text(study) if truth.searches else None,
+        as_text=wants_text(study) if truth.searches or study.inline else None,
         features=not only_matrices(study),
         shared=frozenset(filter(None, columns if several else ())),
     )
@@ -80,7 +82,7 @@ def read_options(study: Study, truth: type[Truth], several: bool = False) -> Rea
 
 def sources_of(study: Study) -> list[Source]:
     if study.inline:
-        sources = sources_at(str((study.ratings or study.triplets)[0]), study, inline=True)
+        sources = sources_at(str(location_of((study.ratings or study.triplets)[0])), study, inline=True)
     else:
         sources = [source for location, own in study.locations for source in with_own_options(location, own, study)]
     names = Counter(source.name for source in sources)
@@ -91,12 +93,13 @@ def sources_of(study: Study) -> list[Source]:
 
 def with_own_options(location: str, text: str, study: Study) -> list[Source]:
     """The options in `text` are the dataset's own, and override the study's."""
-    own, named = {}, set()
-    for key, values in parse_options(text).items():
+    own, named, given = {}, set(), parse_options(text)
+    id_column, roles = ",".join(given.pop("id", ())), {role: given.pop(role) for role in ROLES if role in given}
+    for key, values in given.items():
         if (name := key.replace("-", "_")) == "no_header":
             name, values = "header", [{"true": "false", "false": "true"}.get(each.lower(), each) for each in values]
         if name not in OWN_OPTIONS:
-            raise unknown("reading option", name, OWN_OPTIONS)
+            raise unknown("reading option", name, ["id", *OWN_OPTIONS])
         default = getattr(Study, name)
         value = values if isinstance(default, tuple) else ",".join(values)
         switch = {"true": True, "false": False}.get(str(value).lower(), value) if isinstance(default, bool) else value
@@ -105,7 +108,24 @@ def with_own_options(location: str, text: str, study: Study) -> list[Source]:
     its_study = replace(study, **own, given=tuple(own))  # type: ignore[arg-type]
     sources = sources_at(location, its_study, several=len(study.locations) > 1)
     require_taken(its_study, sources)
-    return [replace(it, options=replace(it.options, shared=it.options.shared - named)) for it in sources]
+    return [
+        replace(
+            it,
+            options=replace(it.options, shared=it.options.shared - named, id=id_column or None),
+            judgements=_with_roles(it, roles),
+        )
+        for it in sources
+    ]
+
+
+def _with_roles(source: Source, roles: dict[str, list[str]]) -> str | InMemory | None:
+    """Roles among a dataset's own options are those of its file of judgements."""
+    if not roles:
+        return source.judgements
+    if not isinstance(file := source.judgements, str):
+        raise InputError(f"{listing(roles)} names a column of a file of judgements. Give one, such as --ratings FILE.")
+    words = ",".join(f"{role}={','.join(names)}" for role, names in roles.items())
+    return f"{file}{',' if location_of(file) != file else ':'}{words}"
 
 
 def sources_at(
@@ -121,7 +141,6 @@ def sources_at(
     if not contents and (beir := beir_files(location)):
         title, (location, documents, grades) = title or Source(location).name, beir
         study = replace(study, against=study.against or documents, relevance=study.relevance or grades)
-        study = replace(study, drop=(*study.drop, BEIR_EXTRAS))
     name = truth_name(study)
     truth = truth_named(name)
     options, against = read_options(study, truth, several), study.against if truth.searches else None
@@ -130,7 +149,8 @@ def sources_at(
     files = [it for it in (given if isinstance(given, tuple) else [given]) if isinstance(it, str | InMemory)]
     if len(files) < 2:
         return [replace(source, judgements=next(iter(files), None))]
-    names = [Source(str(file)).name for file in files]
+    paths = [str(location_of(file)) for file in files]
+    names = [Source(path).name for path in paths]
     if len(set(names)) < len(names):
-        names = [f"{Path(str(file)).absolute().parent.name}-{it}" for file, it in zip(files, names, strict=True)]
+        names = [f"{Path(path).absolute().parent.name}-{it}" for path, it in zip(paths, names, strict=True)]
     return [replace(source, judgements=file, title=it) for file, it in zip(files, names, strict=True)]

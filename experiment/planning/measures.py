@@ -28,6 +28,7 @@ from simlab.similarities.user.check import EndsProcess, Probed, probe
 from simlab.similarities.user.fingerprint import option_digests, source_digest
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.load import surroundings
+from simlab.similarities.user.run import Run
 from simlab.similarities.user.surroundings import opened_files, watching_files
 from simlab.similarities.user.symmetrised import unwrapped
 from simlab.truths.truth import Truth
@@ -48,7 +49,7 @@ class NamedMeasure:
     probed: Probed | None = None
     """Set for a user's code or matrix."""
     data: Data | None = None
-    """The dataset as it sees it, if not as the others do. A matrix sees each record as the number of its row."""
+    """Set if it was computed elsewhere: the dataset as it sees it. To a matrix, a record is the number of its row."""
     tuning: Tuning | None = None
     own: bool = False
     """Whether it is one that the user asks about, and not a rival."""
@@ -56,6 +57,7 @@ class NamedMeasure:
     """False for a standardised twin where no rival standardises."""
     surroundings: str = ""
     """A hash of what else its distances depend on, such as files and the environment."""
+    cautions: tuple[str, ...] = ()
 
     def learns(self, data: Data) -> bool:
         """Whether its distances depend on the records that it is fitted on."""
@@ -65,10 +67,6 @@ class NamedMeasure:
     def grid(self) -> Mapping[str, Sequence[object]]:
         """What is chosen among for it."""
         return self.tuning.grid if self.tuning else self.estimator.grid_to_tune
-
-    @property
-    def cautions(self) -> tuple[str, ...]:
-        return self.probed.cautions if self.probed else ()
 
     @cached_property
     def cache_key(self) -> str | None:
@@ -148,7 +146,7 @@ def _options(spec: Spec, measure: Measure, study: Study, records: Records, is_si
     """Those of the study's that would change this measure."""
     return Options(
         scale=study.scale if study.scale and measure._takes_scale(records) else None,
-        symmetrise=study.symmetrise if spec.origin != "builtin" or not measure._is_symmetric else None,
+        symmetrise=study.symmetrise if spec.origin not in ("builtin", "run") or not measure._is_symmetric else None,
         similarity=is_similarity,
     )
 
@@ -161,19 +159,24 @@ def checked_measure(
     if spec.origin == "builtin":
         fingerprint = f"{spec.text} {options.scale}" if options.scale else spec.text
         return NamedMeasure(name, spec, options, measure, fingerprint, surroundings=truth.files_digest(measure))
+    if isinstance(measure, Run):
+        cautions = truth.checked_run(measure.stored)
+        return NamedMeasure(name, spec, options, measure, measure.stored.digest, cautions=cautions, data=data)
     if spec.origin == "matrix":
         probed, seen, fingerprint = checked_matrix(name, measure, data, truth.needs_symmetry)
-        return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed, seen)
+        return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed, seen, cautions=probed.cautions)
     with watching_files() as opened:
         probed = probe(name, measure, data, fitting, truth.needs_symmetry, slow)
     if spec.path is None:
-        return NamedMeasure(name, spec, options, probed.measure, None, probed)
+        return NamedMeasure(name, spec, options, probed.measure, None, probed, cautions=probed.cautions)
     code = source_digest(spec.path, spec.base), spec.base.partition("[")[0], spec.option_text, options.symmetrise
     identity = repr(code) + "".join(option_digests(spec.path, spec.option_text))
     # Its answers stand in for what its source cannot show, such as the version of a library.
     fingerprint = hashlib.sha256(identity.encode() + probed.distances.tobytes()).hexdigest()
     beyond = surroundings(spec.path, spec.base, spec.option_text) + opened_files(opened)
-    return NamedMeasure(name, spec, options, probed.measure, fingerprint, probed, surroundings=beyond)
+    return NamedMeasure(
+        name, spec, options, probed.measure, fingerprint, probed, surroundings=beyond, cautions=probed.cautions
+    )
 
 
 def _unsuited(measure: Measure, truth: Truth) -> str | None:

@@ -7,7 +7,7 @@ from itertools import starmap
 from typing import TypeVar, cast
 
 from simlab.data import DATASETS
-from simlab.data.options import InMemory, split_dataset
+from simlab.data.options import InMemory, split_options
 from simlab.data.suites import members
 from simlab.evaluation import SCORES, score_name
 from simlab.experiment.planning.parsers import (
@@ -100,8 +100,8 @@ class Study:
         (),
         WHAT,
         "MEASURE",
-        "your FILE.py:NAME, a matrix's FILE, a NAME[:key=value,...] from --list, standard, ecology or all; "
-        "NAME=MEASURE gives one a name of your own",
+        "your FILE.py:NAME, a matrix's or a TREC run's FILE, a NAME[:key=value,...] from --list, standard, ecology "
+        "or all; NAME=MEASURE gives one a name of your own",
         measure,
         "measure",
     )
@@ -221,7 +221,7 @@ class Study:
     @cached_property
     def locations(self) -> list[tuple[str, str]]:
         """Each dataset, with suites spelled out, and the reading options that were given for it alone."""
-        given = map(split_dataset, () if self.inline else self.datasets)
+        given = map(split_options, () if self.inline else self.datasets)
         return [(each, own) for location, own in given for each in members(location) or [location]]
 
     @property

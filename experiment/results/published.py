@@ -7,7 +7,9 @@ import numpy as np
 from msgspec import structs
 
 from simlab.data.options import ReadOptions
-from simlab.data.side_file import read_cells
+from simlab.data.side.file import SideFile
+from simlab.data.side.header import first_names
+from simlab.data.side.table import read_table
 from simlab.data.tidy import columns
 from simlab.evaluation.score import get_score
 from simlab.experiment.results.findings import Findings, Published
@@ -16,17 +18,24 @@ from simlab.lib import InputError, count, listing
 
 def read_published(location: str, encoding: str) -> dict[str, dict[str, float]]:
     """By method and then by dataset. What follows ± in a cell is left out."""
-    cells = read_cells(location, ReadOptions(encoding=encoding))
-    (_, *methods), body = cells.iloc[0], cells.iloc[1:]
-    names = body[0].map(_plain)
-    if body.empty or not all(methods) or len(set(methods)) < len(methods) or names.duplicated().any():
+    file = SideFile("--published", location)
+    table = read_table(file, ReadOptions(encoding=encoding), first_names)
+    table.require_even_rows()
+    (first, *methods), body = table.names, table.cells.apply(lambda column: columns.as_text(column).astype(object))
+    if (
+        not methods
+        or any(re.fullmatch(r"column \d+", it) for it in methods)
+        or body[first].map(_plain).duplicated().any()
+    ):
         raise InputError(f"{location} needs a header of methods and a row for each dataset, each named just once.")
-    texts = [columns.as_text(body[i + 1].str.replace(r"\s*(±|\+/?-|%).*", "", regex=True)) for i in range(len(methods))]
+    texts = [columns.as_text(body[it].str.replace(r"\s*(±|\+/?-|%).*", "", regex=True)) for it in methods]
     found, mark = {}, columns.decimal_mark(texts, None)
     for method, text in zip(methods, texts, strict=True):
         if (values := columns.to_numbers(text.rename(method), mark)) is None:
             raise InputError(f"{location}: the column {method!r} holds words. Give only scores after the first column.")
-        found[method] = {name: float(value) for name, value in zip(body[0], values, strict=True) if np.isfinite(value)}
+        found[method] = {
+            name: float(value) for name, value in zip(body[first], values, strict=True) if np.isfinite(value)
+        }
     return found
 
 

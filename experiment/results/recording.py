@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import structs
 
 from simlab.data.dependence.given_split import overlapped
+from simlab.data.options import ROW_NUMBERS
 from simlab.evaluation.search import Chosen, SelfTuning, Tried, as_text, combinations_of, from_text
 from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
@@ -70,8 +71,12 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
 
 def _data(plan: Plan) -> str:
     if not plan.source.contents:
-        return repr(plan.source.location)
+        return repr(_with_id(plan.source.location, plan.source.options.id))
     return "records, labels" if plan.truth.labelled and not plan.source.options.label else "records"
+
+
+def _with_id(location: str, column: str | None) -> str:
+    return f"{location}:id={column}" if column else location
 
 
 def _reading(plan: Plan) -> dict[str, str]:
@@ -112,12 +117,16 @@ def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found
 def _arguments(plan: Plan, measure: NamedMeasure) -> tuple[list[str], list[str]]:
     """The study's records and the keywords that read them, as `distances`, `nearest` and `link` take them."""
     source, options, truth = plan.source, plan.source.options, plan.truth
-    records = [_data(plan)]
-    if source.against:
-        records.append(repr(source.against) if isinstance(source.against, str) else "collection")
-    options = replace(options, drop=(*options.drop, *plan.data.leaks), group=None)
-    if isinstance(truth, Searches) and truth.collection.entities is not None:
-        options = replace(options, drop=(*options.drop, str(source.judgements)))
+    records, drop = [_data(plan)], [*(it for it in options.drop if it not in plan.data.not_its_own), *plan.data.leaks]
+    if isinstance(truth, Searches):
+        records, drop = [], [*drop, *filter(None, [truth.entity_column])]
+        for own, column, name in zip(
+            [source, source.collection], truth.collection.id_options, ["records", "collection"], strict=False
+        ):
+            assert own
+            records.append(name if own.contents else repr(_with_id(own.location, column)))
+            drop += [column] if column and own.contents and column not in ROW_NUMBERS else []
+    options = replace(options, drop=tuple(dict.fromkeys(drop)), group=None)
     if isinstance(truth, Searches) and truth.is_text and options.as_text and measure.probed:
         options = replace(options, kind="text")  # Another of the study's measures asked for text.
     if plan.data.kind.has_columns and any(isinstance(each.records, np.ndarray) for each in source.contents):

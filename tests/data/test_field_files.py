@@ -120,7 +120,7 @@ def test_two_columns_that_fit_a_numbered_matrix_are_named_and_both_cures_work(fo
     pd.DataFrame(abs(numbers[:, None] - numbers), numbers, numbers).to_csv("m.csv")
     table = pd.DataFrame({"plot": plots, "label": plots > 6}, numbers)
     table.to_csv("t.csv")
-    with pytest.raises(InputError, match=r"--drop plot.*rename that column to id"):
+    with pytest.raises(InputError, match=r"--drop plot.*write :id=plot"):
         load_data("t.csv", matrix="m.csv")
     assert load_data("t.csv", matrix="m.csv", drop="plot")[0][0].tolist() == list(range(12))
     table.rename(columns={"plot": "id"}).to_csv("t.csv")

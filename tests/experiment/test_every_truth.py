@@ -165,7 +165,7 @@ def test_a_setting_must_apply_to_some_dataset_of_a_suite(cli, root):
         shutil.copytree(root / "examples/questions", f"suite/{name}")
     assert "--k does not apply to a study with --relevance" in cli("--dataset suite --measure bm25 --k 3").err
     assert "--group does not apply" in cli("--dataset things.csv:matches=thing,group=id").err
-    assert "--drop reads a --dataset" in cli("--drop a --ratings", root / "examples/rated_names.csv").err
+    assert "--numeric reads a --dataset" in cli("--numeric a --ratings", root / "examples/rated_names.csv").err
     mixed = cli("--dataset points.csv things.csv:matches=thing --k 3 --measure cosine indel").saved
     assert (mixed["procedures"]["POINTS"]["ks"], mixed["answers"]["THINGS"]["score"]) == ([3], "f1")
 

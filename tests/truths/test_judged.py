@@ -73,7 +73,7 @@ def test_faulty_rows_are_counted(folder, rng, separator):
     notes = " ".join(run_study("x.csv", ratings="r.txt", measures="euclidean").datasets["X"].notes)
     for said in (
         "1 row with an empty cell",
-        "1 row of r.txt with unknown ids",
+        "1 row with unknown ids",
         "1 row repeated a pair",
         "1 such pairs differ",
     ):

@@ -1,5 +1,6 @@
 """Queries, documents and the files that link them."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -58,11 +59,11 @@ def test_a_trec_document_without_an_id_is_refused(folder):
         simlab.nearest(texts("q", TREES), "documents.trec", "bm25")
 
 
-def test_unknown_ids_repeated_pairs_and_queries_with_nothing_relevant_are_counted():
-    grades = [(f"q{i}", f"d{i}", 1) for i in range(7)] + [("q7", "d7", 0), ("q0", "d0", 0), ("q1", "lost", 1)]
+def test_lost_documents_repeated_pairs_and_queries_with_nothing_relevant_are_counted():
+    grades = [(f"q{i}", f"d{i}", 1) for i in range(6)] + [("q6", "d6", 0), ("q0", "d0", 0), ("q1", "lost", 1)]
     answer, notes = search(texts("q", TREES), texts("d", TREES), grades)
-    assert (answer.ranking[0].mean, answer.scored) == (1, 7)
-    for said in "Dropped 1 row", "with unknown ids", "repeated a pair", "Left out 1 of the 8 queries":
+    assert (answer.ranking[0].mean, answer.scored) == (pytest.approx((5 + 1 / (1 + 1 / np.log2(3))) / 7), 7)
+    for said in "They count as missed", "repeated a pair", "Left out 1 of the 8 queries", "Nothing is relevant to 1":
         assert said in notes
 
 

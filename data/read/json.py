@@ -1,0 +1,84 @@
+"""JSON: an object on each line, a list of rows, a table by columns, or numbers by query and document."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simlab.data.contents import Contents
+from simlab.data.options import ReadOptions
+from simlab.data.read.files import check_size, read_text
+from simlab.lib import InputError, listing
+
+
+def read(path: Path, options: ReadOptions) -> list[Contents]:
+    """A nested field is a column such as meta.year. A list of anything but numbers is a set of items."""
+    text, whole = read_text(path, options.encoding), None
+    with suppress(ValueError, RecursionError):
+        whole = json.loads(text)
+    if isinstance(whole, list) or (isinstance(whole, dict) and all(map(_is_nested, whole.values()))):
+        check_size(path, memory=20 * len(text))
+        table, lines = _table(path, whole), None
+    else:
+        objects = _by_line(path, text)
+        table, lines = _from_objects(path, list(objects.values())), np.array(list(objects))
+    for name in table.columns[table.dtypes == np.dtype(object)]:
+        table[name] = table[name].map(_as_set)
+    return [Contents(table, lines=lines)]
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, dict | list)
+
+
+def _by_line(path: Path, text: str) -> dict[int, dict[str, object]]:
+    objects = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                objects[number] = dict(json.loads(line).items())
+        except (ValueError, AttributeError, RecursionError) as error:
+            raise InputError(
+                f"{path}, line {number}: it is no whole JSON object. Give one on each line, or one list of them."
+            ) from error
+    return objects
+
+
+def _from_objects(path: Path, objects: list[dict[str, object]]) -> pd.DataFrame:
+    check_size(path, cells=len(objects) * len(set().union(*objects)))
+    return pd.json_normalize(objects)
+
+
+def _table(path: Path, whole: list[Any] | dict[str, Any]) -> pd.DataFrame:
+    parts = whole if isinstance(whole, list) else list(whole.values())
+    are_objects = all(isinstance(each, dict) for each in parts)
+    are_equal_lists = all(isinstance(each, list) and len(each) == len(parts[0]) for each in parts)
+    if isinstance(whole, list):
+        if are_objects:
+            return _from_objects(path, whole)
+        if are_equal_lists:
+            return pd.DataFrame(whole).rename(columns=lambda place: str(place + 1))
+        raise InputError(f"{path} is a list, but not of objects or of rows of one length. Save it as one of those.")
+    if are_equal_lists or (are_objects and _are_columns(parts)):
+        return pd.DataFrame(whole).reset_index(drop=True)
+    if are_objects and all(isinstance(value, int | float) for each in parts for value in each.values()):
+        rows = [(query, *pair) for query, each in whole.items() for pair in each.items()]
+        return pd.DataFrame(rows, columns=["query", "document", "score"])
+    raise InputError(
+        f"{path} holds no one table, but the parts {listing(whole)}. Save the one that you mean as CSV, as with "
+        "pandas.DataFrame(json.load(open(FILE))[PART]).to_csv(NEW, index=False)."
+    )
+
+
+def _are_columns(parts: list[dict[str, object]]) -> bool:
+    """As pandas writes a table: each column has a cell for every row's number."""
+    return all(each.keys() == parts[0].keys() for each in parts) and all(map(str.isdecimal, [*parts[:1], {}][0]))
+
+
+def _as_set(cell: object) -> object:
+    if isinstance(cell, list) and not all(isinstance(item, int | float | None) for item in cell):
+        return frozenset(map(str, cell))
+    return cell

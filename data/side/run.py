@@ -1,0 +1,79 @@
+"""A search engine's results, in TREC's run format: query, Q0, document, rank, score and the run's name."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from simlab.data.options import ReadOptions
+from simlab.data.read.files import UNPACKERS, unpacked
+from simlab.data.side.file import SideFile
+from simlab.data.side.table import read_table
+from simlab.lib import InputError
+
+SUFFIXES = ".trec", ".run", ".res"
+FIRST_LINE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*[^\s,]+[ \t,]+Q0[ \t,]")
+MOST_RESULTS = 10_000_000
+"""A thousand for each of MS MARCO's queries are 7 million."""
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    """Each query's results stand together, from the best down. It is never changed, so that copies can share it."""
+
+    name: str
+    queries: pd.Series
+    documents: pd.Series
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        return self
+
+    @cached_property
+    def digest(self) -> str:
+        hashes = pd.util.hash_pandas_object(pd.DataFrame({0: self.queries, 1: self.documents}), index=False)
+        return hashlib.sha256(hashes.to_numpy().tobytes()).hexdigest()
+
+
+def holds_run(path: Path) -> bool:
+    if unpacked(path).suffix.lower() in SUFFIXES:
+        return True
+    unpacker = UNPACKERS.get(path.suffix.lower())
+    try:
+        with unpacker(path) if unpacker else path.open("rb") as file:
+            return bool(FIRST_LINE.match(file.read(1000)))
+    except Exception:  # Whichever reader then opens it says what is wrong.
+        return False
+
+
+def read_run(path: Path) -> StoredRun:
+    """It is read just once, for as long as the file stays as it is."""
+    status = path.stat() if path.is_file() else None
+    return _read(path, status and (path.resolve(), status.st_ctime_ns, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(8)
+def _read(path: Path, version: object) -> StoredRun:
+    """As in trec_eval, the scores give the order, and the later id wins a tie. The ranks are only a check."""
+    table = read_table(SideFile("--measure", str(path)), ReadOptions(), lambda _: None, most_rows=MOST_RESULTS)
+    table.require_even_rows()
+    if len(table.names) != 6 or not (table.holds_numbers("4") and table.holds_numbers("5")):
+        raise InputError(
+            f"Each row of the run {path} needs a query, Q0, a document, its rank, its score and a name. "
+            f"It starts:\n{table.start}"
+        )
+    queries, documents, ranks, scores = table.text("1"), table.text("3"), table.numbers("4"), table.numbers("5")
+    if np.isnan(scores).any():
+        raise InputError(f"{path}, row {table.cells.index[np.isnan(scores).argmax()]}: it has no score. Give it one.")
+    if (twice := pd.DataFrame({0: queries.cat.codes, 1: documents.cat.codes}).duplicated()).any():
+        raise InputError(f"{path}, row {twice.idxmax()}: the query has this document already. Keep one of the two.")
+    by_id = np.argsort(np.argsort(np.asarray(documents.cat.categories, object)))[documents.cat.codes]
+    order = np.lexsort((-by_id, -scores, queries.cat.codes))
+    steps = np.diff(ranks[order])[(np.diff(queries.cat.codes.to_numpy()[order]) == 0) & (np.diff(scores[order]) < 0)]
+    if (steps < 0).sum() > 0.9 * len(steps) > 0:
+        raise InputError(f"In {path}, the best ranks have the lowest scores. If those are distances, negate them.")
+    return StoredRun(unpacked(path).stem, *(each.iloc[order].reset_index(drop=True) for each in (queries, documents)))
