@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -62,7 +63,8 @@ def _require_no_placeholder(text: pd.Series, entities: np.ndarray) -> None:
     sizes, firsts = np.bincount(entities), np.unique(entities, return_index=True)[1]
     values = text.to_numpy(object)[firsts]
     shared = [it for it in np.argsort(-sizes, kind="stable") if sizes[it] > 1]
-    are_numbers = sum(any(map(str.isdigit, values[it])) for it in shared) > 0.9 * len(shared)
+    shapes = Counter(re.sub(r"\d+", "0", values[it]) for it in shared)
+    are_numbers = any("0" in shape and n > 0.9 * len(shared) for shape, n in shapes.items())
     for entity in shared:
         value, others = values[entity], max((sizes[it] for it in shared[:2] if it != entity), default=np.inf)
         is_odd = PLACEHOLDER.fullmatch(value) or (are_numbers and not any(map(str.isdigit, value)))

@@ -74,7 +74,7 @@ def open_judgements(source: Source, form: Form, sets: Sequence[Contents], switch
     if not (sets or source.options.header):
         file = replace(file, said={"header": ["false"], **file.said})
     owners = [source, source.collection]
-    keys = told([Keys(it.location, found, it.options.id) for it, found in zip(owners, sets, strict=False) if it], file)
+    keys = told([it.keys(found) for it, found in zip(owners, sets, strict=False) if it], file)
     spare = unmatched(source.options.drop, [name for each in keys for name in each.table.columns])
     is_id = (lambda cell: any(each.has(cell) for each in keys)) if keys else None
     table = read_table(file, source.options, partial(header_row, file, form, is_id, source.options.missing), spare)
@@ -153,7 +153,7 @@ def _records(
     """The records, each judgement's rows among them, and which of the judgements are kept."""
     table, reading = found.table, {role: found.reading[role] for role in roles}
     if found.keys:
-        joint = join(table, reading, found.keys, in_memory=bool(source.contents))
+        joint = join(table, reading, found.keys)
         data = load_by(source, load, found.keys[0], joint.keys[0], table)
         rows = np.r_[pd.Index(data.ids).get_indexer(pd.Index(found.keys[0].found.places)), -1][joint.places]
         empty, how = empty | joint.gaps, found.by(joint)
@@ -232,7 +232,7 @@ def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
     """As in trec_eval, a judged document that the collection lacks still counts. An unknown match is left out."""
     found = open_judgements(source, form, sets)
     table, is_search = found.table, "query" in found.reading
-    joint = join(table, found.reading, found.keys, in_memory=bool(source.contents))
+    joint = join(table, found.reading, found.keys)
     ids = [
         key.name if keys.all[0].rank == Rank.ROW_NUMBER else id_option(keys, key, source.options)
         for keys, key in zip(found.keys, joint.keys, strict=True)

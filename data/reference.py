@@ -13,11 +13,12 @@ from simlab.data.judgements import Listed, Load, as_one, load_by, open_judgement
 from simlab.data.options import InMemory, ReadOptions
 from simlab.data.read.files import unpacked
 from simlab.data.read.matrix import PHYLIP, lists_pairs, read_matrix
-from simlab.data.side.by_record import join_by_record, rows_in_order
+from simlab.data.side.by_record import join_by_record
 from simlab.data.side.file import SideFile
+from simlab.data.side.fit import Fit
 from simlab.data.side.header import first_names
 from simlab.data.side.keys import Key, Keys
-from simlab.data.side.layouts import PAIRS_OF_REFERENCE, is_called
+from simlab.data.side.layouts import MARKS, PAIRS_OF_REFERENCE, is_called, marked
 from simlab.data.side.table import Table, is_number, read_table, unmatched, without_totals
 from simlab.data.source import Source
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
@@ -32,21 +33,20 @@ FORM = PAIRS_OF_REFERENCE
 def read_reference(source: Source, load: Load) -> Listed:
     assert source.judgements
     file = SideFile.of(FORM.flag, source.judgements, ["id", "similarity", *FORM.roles])
-    keys = Keys(source.location, as_one(source.read()), source.options.id)
-    if not file.said.keys().isdisjoint(FORM.roles) or (
-        not file.in_memory and lists_pairs(_path(file), file.options(source.options))
-    ):
-        found = open_judgements(source, FORM, [keys.found], ["similarity"])
-        are_similarities = file.switch("similarity")
-        if are_similarities is None:
-            are_similarities = all(is_called(name, "grows") for name in found.reading["rating"])
-        return rated_pairs(source, load, found, falls=not are_similarities)
-    if matrix := _matrix(file, file.options(source.options)):
+    keys = source.keys(as_one(source.read()))
+    is_named = not file.said.keys().isdisjoint(FORM.roles)
+    if not is_named and (matrix := _matrix(file, file.options(source.options))):
         data, distances = _from_matrix(source, load, file, keys, matrix)
+    elif is_named or _holds_pairs(table := _table(source, file, keys), keys):
+        found = open_judgements(source, FORM, [keys.found], ["similarity"])
+        grows = all(is_called(name, "grows") for name in found.reading["rating"])
+        return rated_pairs(
+            source, load, found, falls=not (file.switch("similarity") if "similarity" in file.said else grows)
+        )
     elif "similarity" in file.said:
         raise InputError(f"{file} is a table of variables, and no matrix. Leave out similarity=.")
     else:
-        data, distances = _from_variables(source, load, file, keys)
+        data, distances = _from_variables(source, load, without_totals(table), keys)
     pairs = np.argwhere(np.triu(~np.isnan(distances), 1))
     if gaps := len(distances) * (len(distances) - 1) // 2 - len(pairs):
         data = data.dropping(lost := f"{count(gaps, 'pair')} with no true distance").noted(f"Left out {lost}.")
@@ -68,6 +68,8 @@ def _matrix(file: SideFile, options: ReadOptions) -> StoredMatrix | None:
     try:
         if isinstance(file.location, InMemory):
             matrix = as_stored_matrix("reference", file.location.rows, has_gaps=True)
+        elif lists_pairs(_path(file), options):
+            return None
         else:
             matrix = read_matrix(_path(file), options, has_gaps=True)
     except InputError:
@@ -121,18 +123,30 @@ def _holds_similarities(values: np.ndarray) -> bool:
     return bool(values.diagonal().any() and np.nanmean(values.diagonal()) > np.nanmedian(others))
 
 
-def _from_variables(source: Source, load: Load, file: SideFile, keys: Keys) -> tuple[Data, np.ndarray]:
+def _table(source: Source, file: SideFile, keys: Keys) -> Table:
     def header_row(rows: list[list[str]]) -> int | None:
         top = first_names(rows)
         cells = [cell.strip() for cell in rows[top] if cell.strip()] if rows else []
         is_record = any(is_number(cell) and not cell.isdecimal() for cell in cells)
         return top if (not is_record if file.has_header is None else file.has_header) else None
 
-    spare = unmatched(source.options.drop, list(keys.table.columns))
-    table = without_totals(read_table(file, source.options, header_row, spare))
+    return read_table(file, source.options, header_row, unmatched(source.options.drop, list(keys.table.columns)))
+
+
+def _holds_pairs(table: Table, keys: Keys) -> bool:
+    """Whole numbers may be ids or variables. As ids of pairs, they recur, or their names mark them as two sides."""
+    ids = Fit(table, [keys]).columns
+    if len(ids) < 2 or len(table) == len(keys.found.records):
+        return False
+    are_sides = any(marked(ids, marks) for marks in MARKS) or sum(not table.holds_numbers(name) for name in ids) > 1
+    return are_sides or all(table.variety(name) < 0.8 * len(table) for name in ids)
+
+
+def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tuple[Data, np.ndarray]:
     table.require_even_rows()
+    file = table.file
     join = join_by_record(table, keys)
-    cells = rows_in_order(table, join)
+    cells = join.cells(table)
     if cells.empty:
         raise InputError(f"{file} has ids and no variables. Add some, or give a matrix of distances.")
     cells = types.without_words(cells, table.options.missing) if table.options.missing else cells

@@ -99,7 +99,7 @@ class Source:
         if options.id in ROW_NUMBERS:
             sets = [replace(each, names=(each.places + ROW_NUMBERS[str(options.id)]).astype(str)) for each in sets]
         if options.label_file:
-            keys = [Keys(self.location, each, options.id) for each in sets]
+            keys = [self.keys(each) for each in sets]
             side = read_label_file(options, keys[0])
             sets = [with_labels(each, side, options) for each in keys]
         return sets
@@ -121,6 +121,10 @@ class Source:
         header = self.options.header if file.has_header is None else file.has_header
         encoding = file.word("encoding") or self.options.encoding
         return Source(str(file), replace(self.options, id=file.word("id") or None, header=header, encoding=encoding))
+
+    def keys(self, found: Contents) -> Keys:
+        """What could name a set of its records."""
+        return Keys(self.location, found, self.options.id, in_file=not self.contents)
 
     def holding(self, sets: Sequence[Contents], options: ReadOptions) -> "Source":
         """With records that have been read from it already."""

@@ -117,9 +117,9 @@ def _cells(path: Path, lines: list[str]) -> Iterator[list[str]]:
     """Each line's cells, without empty ones at its end. Comments and titles above the matrix are left out."""
     if declared := DECLARED.fullmatch(lines[0]):
         lines = lines[1:]
-    row = max(lines[-1], lines[len(lines) // 2], key=len)[:10_000].replace('"', "")
-    row = row.replace("|", "") if _is_word(row.rpartition("|")[2]) else row  # The bar is within an id.
-    separator = declared[1] if declared else separator_of(path, row, ReadOptions(header=False))
+    sample = max(lines[-1], lines[len(lines) // 2], key=len)[:10_000].replace('"', "")
+    sample = sample.replace("|", "") if _is_word(sample.rpartition("|")[2]) else sample  # The bar is within an id.
+    separator = declared[1] if declared else separator_of(path, sample, ReadOptions(header=False))
     start = next((i for i, line in enumerate(lines) if not line.startswith("#")), 0)
     if start and len(lines[start - 1].split(separator)) >= len(lines) - start:  # QIIME's and numpy's headers.
         start -= 1

@@ -7,6 +7,7 @@ import numpy as np
 from simlab.data.side.keys import Keys, Rank, is_id_name
 from simlab.data.side.layouts import Reading
 from simlab.data.side.table import Table
+from simlab.data.tidy.ids import are_codes
 
 CLEARLY_FEWER = 0.9
 
@@ -18,10 +19,14 @@ class Fit:
         self.table, self.keys = table, keys
         self._ranks = [{name: each.rank_of(table.sample(name)) for name in table.names} for each in keys]
         if not keys:
-            texts = [it for it in table.names if not (table.holds_numbers(it) or is_id_name(it))]
-            self._ranks = [
-                {it: Rank.CALLED_ID if it in texts and len(table.sample(it)) else None for it in table.names}
-            ]
+            self._ranks = [{name: Rank.CALLED_ID if self._holds_text(name) else None for name in table.names}]
+
+    def _holds_text(self, name: str) -> bool:
+        return bool(len(self.table.sample(name))) and not (self.table.holds_numbers(name) or self.are_ids(name, name))
+
+    def are_ids(self, called: str, name: str) -> bool:
+        """Whether a column that is `called` so holds ids, and no part of a record."""
+        return is_id_name(called) and are_codes(self.table.sample(name))
 
     @property
     def columns(self) -> list[str]:

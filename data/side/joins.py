@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from simlab.data.options import ROW_NUMBERS, InMemory
+from simlab.data.options import ROW_NUMBERS
 from simlab.data.side import refusals
 from simlab.data.side.file import SideFile
 from simlab.data.side.keys import Key, Keys, Rank
 from simlab.data.side.layouts import Reading
 from simlab.data.side.table import Table, some
-from simlab.data.tidy.columns import MISSING
 from simlab.lib import InputError, count, joined
 
 
@@ -38,8 +37,7 @@ def told(keys: Sequence[Keys], file: SideFile) -> list[Keys]:
     return [replace(each, given=word) for each, word in zip(keys, said * len(keys), strict=False)]
 
 
-def join(table: Table, reading: Reading, keys: Sequence[Keys], in_memory: bool) -> Joined:
-    """Records that were given `in_memory` have an index, which counts from 0."""
+def join(table: Table, reading: Reading, keys: Sequence[Keys]) -> Joined:
     roles = [role for role in reading if role not in ("rating", "grade")]
     sets = [place if len(keys) > 1 else 0 for place in range(len(roles))]
     texts = [table.text(reading[role][0]) for role in roles]
@@ -49,7 +47,7 @@ def join(table: Table, reading: Reading, keys: Sequence[Keys], in_memory: bool) 
             np.concatenate([_present(table, text) for text, at in zip(texts, sets, strict=True) if at == place])
         )
         ways.append(_best_keys(table, each, ids))
-    ways = _on_one_base(ways, in_memory and isinstance(table.file.location, InMemory))
+    ways = _on_one_base(ways, from_zero=table.file.in_memory and not keys[0].in_file)
     if any(each[1:] for each in ways):
         raise _stop(table, reading, keys, ways)
     chosen = [each[0] for each in ways]
@@ -61,14 +59,17 @@ def join(table: Table, reading: Reading, keys: Sequence[Keys], in_memory: bool) 
     found = [
         chosen[at].index.find(np.asarray(it.cat.categories))[it.cat.codes] for it, at in zip(texts, sets, strict=True)
     ]
-    places, empty = np.column_stack(found), np.column_stack([table.gaps(reading[role][0]) for role in roles])
+    places, empty = (
+        np.column_stack(found),
+        np.column_stack([table.gaps(reading[role][0], among_ids=True) for role in roles]),
+    )
     ids = np.column_stack([text.to_numpy(object) for text in texts])
     return Joined(chosen, ids, places, (empty & (places < 0)).any(axis=1))
 
 
 def _present(table: Table, text: pd.Series) -> np.ndarray:
     ids = np.asarray(text.cat.categories, object)
-    return np.array([it for it in ids[~table.declared_gaps(ids)] if it.casefold() not in MISSING], object)
+    return np.asarray(ids[~table.likely_gaps(ids)])
 
 
 def _best_keys(table: Table, keys: Keys, ids: np.ndarray) -> list[Key]:

@@ -1,7 +1,7 @@
 """What a side file's ids may stand for in a dataset: a column, the records' own names, or the numbers of their rows."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -11,8 +11,9 @@ import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.options import ROW_NUMBERS
+from simlab.data.side.table import UNNAMED
 from simlab.data.tidy.checks import ID_NAME
-from simlab.data.tidy.ids import IdIndex, spelled
+from simlab.data.tidy.ids import IdIndex, counts_rows, spelled
 from simlab.data.tidy.table import matches, stacked
 from simlab.lib import InputError, unknown
 
@@ -49,6 +50,14 @@ class Key:
     def column(self) -> str | None:
         return self.name if self.name and self.name not in ROW_NUMBERS else None
 
+    @cached_property
+    def is_position(self) -> bool:
+        """Whether it numbers the rows. pandas and R write such an index unasked, and anew after any sorting."""
+        is_index = bool(UNNAMED.fullmatch(self.name) or self.name.casefold() == "index")
+        return self.rank == Rank.ROW_NUMBER or (
+            is_index and counts_rows(sorted(self.ids, key=lambda it: (len(it), it)))
+        )
+
     def found(self, ids: np.ndarray) -> int:
         return int((self.index.find(ids) >= 0).sum())
 
@@ -59,6 +68,8 @@ class Key:
     def __str__(self) -> str:
         if self.name in ROW_NUMBERS:
             return f"row numbers from {ROW_NUMBERS[self.name]}"
+        if self.name == "column 1":
+            return "the first column"
         return f"column {self.name!r}" if self.name else "names"
 
 
@@ -72,6 +83,8 @@ class Keys:
     """What the user wrote after `id=`."""
     may_repeat: Collection[str] = ()
     """The columns to try although their values recur."""
+    in_file: bool = True
+    """False for records that a program gave. Their rows are then numbered from 0."""
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -117,7 +130,7 @@ class Keys:
                 keys.append(Key(name, Rank.CALLED_ID, self.table[name]))
             elif _may_be_ids(cells, name in self.may_repeat):
                 key = Key(name, Rank.OTHER_COLUMN, self.table[name])
-                keys += [key] if name in self.may_repeat or self.table[name].is_unique else []
+                keys += [key] if name in self.may_repeat or not key.index.repeated else []
         return keys
 
 
@@ -125,12 +138,13 @@ def is_id_name(name: str) -> bool:
     return bool(ID_NAME.search(name) or SEARCH_ID.fullmatch(name))
 
 
-def _may_be_ids(cells: Sequence[object] | np.ndarray, may_repeat: bool) -> bool:
+def _may_be_ids(cells: np.ndarray, may_repeat: bool) -> bool:
     """From a column's first cells. Fractions are measurements."""
-    if not all(isinstance(cell, str | int | float | np.number) for cell in cells):
+    present = cells[~pd.isna(cells)]
+    if not all(isinstance(cell, str | int | float | np.number) for cell in present):
         return False
-    if not may_repeat and len(set(cells)) < len(cells):
+    texts = list(filter(None, map(str, present)))
+    if not may_repeat and len(set(texts)) < len(texts):
         return False
-    texts = list(map(str, cells))
     fractions = sum(bool(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*(e-?\d+)?", text)) for text in texts)
-    return 2 * fractions <= len(texts) and max(map(len, texts), default=0) <= LONGEST
+    return 2 * fractions < len(texts) and max(map(len, texts)) <= LONGEST

@@ -6,7 +6,7 @@ import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
-from simlab.data.side.by_record import join_by_record, rows_in_order
+from simlab.data.side.by_record import join_by_record
 from simlab.data.side.file import SideFile
 from simlab.data.side.header import first_names
 from simlab.data.side.keys import Keys, is_id_name
@@ -29,7 +29,7 @@ def with_labels(records: Keys, side: Table, options: ReadOptions) -> Contents:
     label, found = find_label(side.names, options.label), records.found
     join = join_by_record(side, records, not_ids=[label])
     every = replace(side, dropped=frozenset())  # A subject's column still groups the records if it is dropped.
-    joined = rows_in_order(every, join)
+    joined = join.cells(every)
     wanted = [
         name for each in (options.group_column, options.time_column) if each for name in matches(side.names, each)
     ]

@@ -28,7 +28,7 @@ LEAST_AGREEMENT, LEAST_OVERLAP = 0.2, 0.7
 
 
 def decide(fit: Fit, form: Form, also: Sequence[Reading] = ()) -> Reading:
-    """The one reading, or an InputError that gives the words for each. It then offers those in `also` first."""
+    """The one reading, or an InputError that gives the words for each. Those in `also` are offered first."""
     roles, table = _Roles(fit, form), fit.table
     for layout in BY_PLACE:
         if reading := roles.by_place(layout):
@@ -36,7 +36,7 @@ def decide(fit: Fit, form: Form, also: Sequence[Reading] = ()) -> Reading:
                 table.require_even_rows()
             return reading
     table.require_even_rows()
-    records = roles.of_records()
+    records = sorted(roles.of_records(), key=lambda it: -sum(table.variety(names[0]) for names in it.values()))
     readings = [each | number for each in records for number in roles.of_number(each)]
     if not (readings or also):
         raise refusals.no_reading(fit, form, has_records=bool(records), doubts=roles.doubts)
@@ -126,7 +126,7 @@ class _Roles:
         for marks in MARKS:
             pairs = [pair for pair in marked(table.names, marks) if not is_called(pair[0], "raters")]
             if not self.fit.keys:
-                pairs = [pair for pair in pairs if not is_id_name(field_of(*pair))]
+                pairs = [pair for pair in pairs if not self.fit.are_ids(field_of(*pair), pair[0])]
             ways = [way for left, right in pairs for way in self.fit.oriented({sides[0]: (left,), sides[1]: (right,)})]
             if not self.fit.keys and ways and (marks.has_fields or ways[1:]):
                 whole: Reading = dict(zip(sides, zip(*pairs, strict=True), strict=True))

@@ -83,15 +83,24 @@ class Table:
         cells = types.without_words(cells, self.options.missing) if self.options.missing else cells
         return np.asarray(cells["cell"].isna() | (cells["cell"] == ""))
 
-    def gaps(self, name: str) -> np.ndarray:
+    def likely_gaps(self, spellings: np.ndarray) -> np.ndarray:
+        """Those, and words such as NA. Among texts, such a word may be meant."""
+        return np.asarray(
+            self.declared_gaps(spellings) | np.array([it.casefold() in columns.MISSING for it in spellings], bool)
+        )
+
+    def gaps(self, name: str, among_ids: bool = False) -> np.ndarray:
         text = self.text(name)
-        return np.asarray(self.declared_gaps(np.asarray(text.cat.categories))[text.cat.codes])
+        spellings = np.asarray(text.cat.categories)
+        return np.asarray((self.likely_gaps if among_ids else self.declared_gaps)(spellings)[text.cat.codes])
 
     def sample(self, name: str) -> np.ndarray:
         """Some of a column's distinct values, from all its parts, less any that could be a gap."""
-        values = self._distinct[name]
-        some = spelled(values[:: len(values) // SAMPLED + 1])
-        return np.array([it for it in some[~self.declared_gaps(some)] if it.casefold() not in columns.MISSING], object)
+        if name not in self._samples:
+            values = self._distinct[name]
+            found = pd.unique(spelled(values[:: len(values) // SAMPLED + 1]))
+            self._samples[name] = found[~self.likely_gaps(found)]
+        return self._samples[name]
 
     def variety(self, name: str) -> int:
         return len(self._distinct[name])
@@ -153,6 +162,10 @@ class Table:
 
     @cached_property
     def _texts(self) -> dict[str, pd.Series]:
+        return {}
+
+    @cached_property
+    def _samples(self) -> dict[str, np.ndarray]:
         return {}
 
     @cached_property

@@ -80,7 +80,7 @@ def numbered(ids: pd.Series, gaps: np.ndarray, what: str, notes: list[str]) -> n
     return np.asarray(pd.factorize(np.where(same < 0, -1 - np.arange(len(same)), same))[0])
 
 
-def counts_rows(ids: np.ndarray) -> bool:
+def counts_rows(ids: Sequence[str] | np.ndarray) -> bool:
     """Whether they are 0, 1, 2… or 1, 2, 3…"""
     first = int(len(ids) > 0 and ids[0] == "1")
     return all(each == str(i) for i, each in enumerate(ids, first))

@@ -51,13 +51,13 @@ def from_tables(
     )
     keep, values, strata, dropped = _rows(table, label, label in categorical, options, separator, notes)
 
-    group = _find_role("group", options.group_column, names, label, options, notes)
-    time = _find_role("time", options.time_column, names, label, options, notes)
+    group = _find_role("--group", options.group_column, names, label, options, notes)
+    time = _find_role("--time", options.time_column, names, label, options, notes)
     if marked := [name for name in aside if name in names and name not in {label, group, *numeric, *categorical}]:
         cure = "To keep one, name it in --numeric or --categorical."
         notes += [] if options.kind == "series" else [f"Left out as the file asks: {listing(marked)}. {cure}"]
     table = table[keep]
-    key = _find_role("id", options.id_column, names, label, options, notes)
+    key = _find_role("id=", options.id_column, names, label, options, notes)
     key = key if options.id else _id_column(table.drop(columns=labels), options.ids)
     unmeasured = {*filter(None, (label, group, time, key)), *drop, *marked} if options.features else names
     features = table.drop(columns=list(unmeasured))
@@ -227,9 +227,7 @@ def _find_role(
 ) -> str | None:
     found = _select(names, [wanted] if wanted else [], options, notes)
     if len(found) > 1 or label in found:
-        raise InputError(
-            f"{'id=' if role == 'id' else f'--{role}'} takes one column other than the label, not {listing(sorted(found))}."
-        )
+        raise InputError(f"{role} takes one column other than the label, not {listing(sorted(found))}.")
     return found.pop() if found else None
 
 

@@ -123,8 +123,7 @@ def test_two_columns_that_fit_a_numbered_matrix_are_named_and_both_cures_work(fo
     with pytest.raises(InputError, match=r"--drop plot.*write :id=plot"):
         load_data("t.csv", matrix="m.csv")
     assert load_data("t.csv", matrix="m.csv", drop="plot")[0][0].tolist() == list(range(12))
-    table.rename(columns={"plot": "id"}).to_csv("t.csv")
-    assert load_data("t.csv", matrix="m.csv")[0][0].tolist() == abs(plots - plots[0]).tolist()
+    assert load_data("t.csv:id=plot", matrix="m.csv")[0][0].tolist() == abs(plots - plots[0]).tolist()
 
 
 @given(st.integers(0, 999), st.text('ab é\u2028"', min_size=1).filter(str.strip))
