@@ -17,7 +17,7 @@ from simlab.data.side.keys import Keys, is_id_name
 from simlab.data.source import Source
 from simlab.data.tidy import checks, columns, types
 from simlab.data.tidy.assemble import NOT_MEASURED, assemble, label_columns
-from simlab.data.tidy.ids import are_codes, spelled
+from simlab.data.tidy.ids import are_codes, require_distinct, spelled
 from simlab.data.tidy.table import matches, stacked
 from simlab.lib import InputError, count, listing, unknown
 
@@ -117,10 +117,7 @@ def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[
 
 def require_distinct_ids(source: Source, collection: Collection) -> None:
     for ids, own in zip(collection.ids, [source, source.collection], strict=False):
-        if own and len(twice := ids[ids.duplicated()]):
-            raise InputError(
-                f"{own.location} has {count(len(twice), 'repeated id')}, such as {twice[0]!r}. Give each its own."
-            )
+        require_distinct(own and own.location, ids[ids.duplicated()].tolist())
 
 
 def _id_columns(table: pd.DataFrame) -> list[str]:

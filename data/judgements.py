@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from simlab.data.side import refusals
 from simlab.data.side.choices import with_choices
 from simlab.data.side.file import SideFile
 from simlab.data.side.fit import Fit
-from simlab.data.side.header import header_row
+from simlab.data.side.header import HeaderRow
 from simlab.data.side.joins import Joined, join, told
 from simlab.data.side.keys import Key, Keys, Rank, is_id_name
 from simlab.data.side.layouts import RATINGS, SIDES, TRIPLETS, Form, Reading, field_of, is_called
@@ -76,8 +75,7 @@ def open_judgements(source: Source, form: Form, sets: Sequence[Contents], switch
     owners = [source, source.collection]
     keys = told([it.keys(found) for it, found in zip(owners, sets, strict=False) if it], file)
     spare = unmatched(source.options.drop, [name for each in keys for name in each.table.columns])
-    is_id = (lambda cell: any(each.has(cell) for each in keys)) if keys else None
-    table = read_table(file, source.options, partial(header_row, file, form, is_id, source.options.missing), spare)
+    table = read_table(file, source.options, HeaderRow(file, form, keys, file.options(source.options).missing), spare)
     if not sets and (absent := [each for each in spare if each not in table.dropped_by]):
         raise unknown("column", absent[0], table.cells.columns)
     fit, offered = Fit(table, keys), list[Reading]()

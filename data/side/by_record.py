@@ -13,7 +13,7 @@ from simlab.data.options import ROW_NUMBERS
 from simlab.data.side import refusals
 from simlab.data.side.keys import Key, Keys, Rank
 from simlab.data.side.table import Table, is_number, some
-from simlab.data.tidy.ids import spelled
+from simlab.data.tidy.ids import require_distinct, spelled
 from simlab.lib import InputError, count
 
 
@@ -86,9 +86,7 @@ def join_by_record(table: Table, keys: Keys, not_ids: Collection[str] = ()) -> J
         raise _unjoined(table, keys, theirs)
     if joins[1:]:
         raise refusals.stop(table, [_words(table, keys, each) for each in joins])
-    if twice := joins[0].theirs.index.repeated:
-        said = f"{count(len(twice), 'repeated id')}, such as {twice[0]!r}"
-        raise InputError(f"{table.file} has {said}. Keep one row of each.")
+    require_distinct(table.file, joins[0].theirs.index.repeated)
     return joins[0]
 
 

@@ -12,7 +12,8 @@ from simlab.data.side.file import SideFile
 from simlab.data.side.keys import Key, Keys, Rank
 from simlab.data.side.layouts import Reading
 from simlab.data.side.table import Table, some
-from simlab.lib import InputError, count, joined
+from simlab.data.tidy.ids import require_distinct
+from simlab.lib import InputError, joined
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,59 +39,47 @@ def told(keys: Sequence[Keys], file: SideFile) -> list[Keys]:
 
 
 def join(table: Table, reading: Reading, keys: Sequence[Keys]) -> Joined:
-    roles = [role for role in reading if role not in ("rating", "grade")]
-    sets = [place if len(keys) > 1 else 0 for place in range(len(roles))]
-    texts = [table.text(reading[role][0]) for role in roles]
-    ways = []
-    for place, each in enumerate(keys):
-        ids = pd.unique(
-            np.concatenate([_present(table, text) for text, at in zip(texts, sets, strict=True) if at == place])
-        )
-        ways.append(_best_keys(table, each, ids))
+    """With two sets, the first role is of the first. With one, all are of that."""
+    names = [columns[0] for role, columns in reading.items() if role not in ("rating", "grade")]
+    texts, by_set = list(map(table.text, names)), [[name] for name in names] if keys[1:] else [names]
+    ways = [_best_keys(table, each, _present(table, its)) for each, its in zip(keys, by_set, strict=True)]
     ways = _on_one_base(ways, from_zero=table.file.in_memory and not keys[0].in_file)
     if any(each[1:] for each in ways):
         raise _stop(table, reading, keys, ways)
     chosen = [each[0] for each in ways]
     for key, each in zip(chosen, keys, strict=True):
-        if twice := key.index.repeated:
-            raise InputError(
-                f"{each.title} has {count(len(twice), 'repeated id')}, such as {twice[0]!r}. Give each its own."
-            )
-    found = [
-        chosen[at].index.find(np.asarray(it.cat.categories))[it.cat.codes] for it, at in zip(texts, sets, strict=True)
-    ]
-    places, empty = (
-        np.column_stack(found),
-        np.column_stack([table.gaps(reading[role][0], among_ids=True) for role in roles]),
-    )
-    ids = np.column_stack([text.to_numpy(object) for text in texts])
-    return Joined(chosen, ids, places, (empty & (places < 0)).any(axis=1))
+        require_distinct(each.title, key.index.repeated)
+    indexes = [key.index for key, its in zip(chosen, by_set, strict=True) for _ in its]
+    places = np.column_stack([index.find(np.asarray(text)) for index, text in zip(indexes, texts, strict=True)])
+    empty = np.column_stack([table.gaps(name, among_ids=True) for name in names]) & (places < 0)
+    return Joined(chosen, np.column_stack([np.asarray(text, object) for text in texts]), places, empty.any(axis=1))
 
 
-def _present(table: Table, text: pd.Series) -> np.ndarray:
-    ids = np.asarray(text.cat.categories, object)
+def _present(table: Table, names: list[str]) -> np.ndarray:
+    ids = pd.unique(np.concatenate([np.asarray(table.text(name).cat.categories, object) for name in names]))
     return np.asarray(ids[~table.likely_gaps(ids)])
 
 
 def _best_keys(table: Table, keys: Keys, ids: np.ndarray) -> list[Key]:
     """Those that could join these distinct ids, each in its own way."""
-    named: list[Key] = []
-    for rank in Rank.CALLED_ID, Rank.OTHER_COLUMN:
-        named = named or [key for key in keys.all if key.rank == rank and key.fits(ids)]
-    most = max((key.found(ids) for key in named), default=0)
-    named = [key for key in named if key.found(ids) == most]
-    rows = [key for key in keys.all if key.rank == Rank.ROW_NUMBER and len(ids) and key.found(ids) == len(ids)]
-    if named and named[0].rank == Rank.CALLED_ID and (most == len(ids) or len(rows) != 1):
-        rows = []
-    if not (named or rows):
-        numbers = [key for key in keys.all if key.rank == Rank.ROW_NUMBER and key.fits(ids)]
-        if not (rows := numbers):
-            raise InputError(
-                f"Most ids in {table.file}, such as {some(ids[keys.all[0].index.find(ids) < 0][:3])}, are not among "
-                f"those of {keys.title}, such as {some(keys.all[0].ids[:3])}. Spell them alike."
-            )
-    ways = {key.index.find(ids).tobytes(): key for key in reversed([*named, *rows])}
-    return list(reversed(ways.values()))
+    if (rank := keys.rank_of(ids)) is None:
+        ours = keys.all[0]
+        raise InputError(
+            f"Most ids in {table.file}, such as {some(ids[ours.index.find(ids) < 0][:3])}, are not among "
+            f"those of {keys.title}, such as {some(ours.ids[:3])}. Spell them alike."
+        )
+    fitting = {key: key.found(ids) for key in keys.all if key.rank == rank and key.fits(ids)}
+    best = [key for key, found in fitting.items() if found == max(fitting.values())]
+    if rank != Rank.CALLED_ID or fitting[best[0]] < len(ids):
+        rows = [key for key in keys.all if key.rank == Rank.ROW_NUMBER and key.found(ids) == len(ids)]
+        if rank == Rank.ROW_NUMBER:  # A number past the last row leaves the base in doubt.
+            best = rows or list(fitting)
+        elif rank == Rank.OTHER_COLUMN or len(rows) == 1:  # Numbers of rows that are off by one look like such ids.
+            best += rows
+    ways: dict[bytes, Key] = {}
+    for key in best:
+        ways.setdefault(key.index.find(ids).tobytes(), key)
+    return list(ways.values())
 
 
 def _on_one_base(ways: list[list[Key]], from_zero: bool) -> list[list[Key]]:

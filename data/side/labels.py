@@ -6,50 +6,60 @@ import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
+from simlab.data.read.grid import Rows, find_header
 from simlab.data.side.by_record import join_by_record
 from simlab.data.side.file import SideFile
 from simlab.data.side.header import first_names
 from simlab.data.side.keys import Keys, is_id_name
 from simlab.data.side.table import Table, read_table, unmatched, without_totals
 from simlab.data.tidy import types
-from simlab.data.tidy.table import find_label, matches
-from simlab.lib import listing
+from simlab.data.tidy.table import NO_LABELS, find_label, matches
+from simlab.lib import InputError, listing
 
 
 def read_label_file(options: ReadOptions, records: Keys) -> Table:
+    """Its header is the row that names the label."""
     file = SideFile.of("--label-file", str(options.label_file), ["id"])
-    has_header = file.has_header is not False
-    drop = unmatched(options.drop, list(records.table.columns))
-    return without_totals(read_table(file, options, lambda rows: first_names(rows) if has_header else None, drop))
+
+    def header_row(rows: Rows) -> int | None:
+        named = find_header(rows, ReadOptions(label=options.label))
+        return None if file.has_header is False else first_names(rows) if named is None else named
+
+    table = read_table(file, options, header_row, unmatched(options.drop, list(records.table.columns)))
+    table.require_even_rows()
+    return without_totals(table)
 
 
 def with_labels(records: Keys, side: Table, options: ReadOptions) -> Contents:
     """The records with the label, group and time of the row of `side` that has their id."""
-    side.require_even_rows()
-    label, found = find_label(side.names, options.label), records.found
+    label, found = _label(side, options), records.found
     join = join_by_record(side, records, not_ids=[label])
-    every = replace(side, dropped=frozenset())  # A subject's column still groups the records if it is dropped.
-    joined = join.cells(every)
-    wanted = [
-        name for each in (options.group_column, options.time_column) if each for name in matches(side.names, each)
-    ]
-    if (key := join.theirs.column) and (key in wanted or len(set(join.ours.ids)) < len(join.ours.ids)):
-        joined[key] = join.ours.ids
-    joined = types.without_words(joined, side.options.missing) if side.options.missing else joined
-    roles = joined[[label, *wanted]]
-    note = f"Took {listing(roles.columns)} from {side.file}. {join.said(side)}"
-    names = join.ours.ids.astype(str) if not join.is_by_order else found.names
-    found = replace(found, names=names, roles=joined.drop(columns=label), notes=(*found.notes, *side.notes, note))
+    cells = join.cells(replace(side, dropped=frozenset()))  # A subject's column groups the records even if dropped.
+    cells = types.without_words(cells, side.options.missing) if side.options.missing else cells
+    wanted = [name for it in (options.group_column, options.time_column) if it for name in matches(side.names, it)]
+    if (key := join.theirs.column) and (key in wanted or join.ours.index.repeated):
+        cells[key] = join.ours.ids
+    roles, names = cells[[label, *wanted]], found.names if join.is_by_order else join.ours.ids.astype(str)
+    notes = *found.notes, *side.notes, f"Took {listing(roles.columns)} from {side.file}. {join.said(side)}"
+    found = replace(found, names=names, roles=cells.drop(columns=label), notes=notes)
     if records.table.empty:
         return replace(found, labels=roles[label].to_numpy(object))
     measured = records.table.drop(columns=roles.columns, errors="ignore")
-    own = join.ours.column
-    is_needed = own and own in matches(list(measured.columns), options.column or options.group_column or "")
-    if (
-        own in measured
-        and own != options.id_column
-        and not is_needed
-        and any(it != own and not is_id_name(it) for it in measured.columns)
-    ):
-        measured = measured.drop(columns=own)
+    if join.ours.column in measured and _is_only_a_key(str(join.ours.column), list(measured.columns), options):
+        measured = measured.drop(columns=join.ours.column)
     return replace(found, records=pd.concat([measured, roles], axis=1), labels=label)
+
+
+def _label(side: Table, options: ReadOptions) -> str:
+    try:
+        return find_label(side.names, options.label)
+    except InputError as error:
+        cure = f"If it has no header, write {side.file.saying({'header': ['false']}).words}, and give --label a number."
+        said = str(error).removesuffix(f" {NO_LABELS}")
+        raise InputError(f"In {side.file}: {said} {cure if side.has_header else ''}".strip()) from error
+
+
+def _is_only_a_key(name: str, names: list[str], options: ReadOptions) -> bool:
+    """A column that the user names, or that alone holds the records, must stay."""
+    told = filter(None, [options.id_column, options.column, options.group_column, options.time_column, *options.drop])
+    return not any(matches([name], each) for each in told) and any(it != name and not is_id_name(it) for it in names)

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from simlab.data.tidy import columns
-from simlab.lib import listing
+from simlab.lib import InputError, count, listing
 
 PARTS = re.compile(r"^-(?=\d)|\d+|[^\d\s_.,:/#'\"-]+")
 
@@ -90,3 +90,8 @@ def are_codes(ids: np.ndarray) -> bool:
     """Whether most are like 17 or d-17, and so are no words or names."""
     some = ids[:200]
     return 2 * sum(bool(re.fullmatch(r"\S*\d\S*", each)) for each in some) > len(some)
+
+
+def require_distinct(file: object, repeated: Sequence[object]) -> None:
+    if repeated:
+        raise InputError(f"{file} has {count(len(repeated), 'repeated id')}, such as {repeated[0]!r}. Keep each once.")
