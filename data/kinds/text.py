@@ -1,6 +1,7 @@
 """Texts and sequences: a flat array of strings."""
 
 import hashlib
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,12 @@ import pandas as pd
 from simlab.data.kinds.kind import Kind, Records, lengths, span
 from simlab.lib import InputError
 
-MOST_CHARACTERS = 100_000
+MOST_CHARACTERS = 5_000_000
+HAN = r"\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+KANA = r"\u3041-\u309a\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9f"
+HANGUL = r"\u1100-\u11ff\u3131-\u318e\uac00-\ud7fb"
+CJK = re.compile(f"([{HAN}{KANA}{HANGUL}]+)")
+"""A run of Chinese, Japanese or Korean letters, in which no space marks where a word ends."""
 
 
 class Text(Kind):
@@ -29,7 +35,7 @@ class Text(Kind):
         """Most cells differ, and are mostly letters: three words or more, or 20 characters."""
         cells = column.dropna()
         some = [cell for cell in cells.iloc[:: len(cells) // 500 + 1] if isinstance(cell, str)]
-        long = [cell for cell in some if len(cell) >= 20 or len(cell.split()) >= 3]
+        long = [cell for cell in some if len(cell) >= 20 or word_count(cell) >= 3]
         worded = sum(sum(map(str.isalpha, cell[:200])) > sum(map(str.isdigit, cell[:200])) for cell in long)
         return worded > len(some) / 2 and self.holds(cells.to_numpy()) and cells.nunique() > len(cells) / 2
 
@@ -83,6 +89,13 @@ class Text(Kind):
 
     def describe_input(self, records: Records, to_function: bool) -> str:
         return "two strings" if to_function else "a flat array of strings"
+
+
+def word_count(text: str) -> float:
+    """A word of Chinese, Japanese or Korean is taken to have two characters."""
+    if not (runs := CJK.findall(text)):
+        return len(text.split())
+    return sum(map(len, runs)) / 2 + len(re.findall(r"\w+", CJK.sub(" ", text)))
 
 
 def utf8(text: str) -> bytes:

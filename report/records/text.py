@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from markupsafe import Markup
 
+from simlab.data.kinds.text import CJK
 from simlab.report.names import short
 from simlab.report.records.display import Display
 
@@ -18,9 +19,9 @@ class LineDisplay(Display):
         return {kind.name: short(kind.sketch(self.data.records[row : row + 1])[0], MOST_SHOWN)}
 
     def beside(self, row: int, other: int, matched: Sequence[tuple[int, int]] = ()) -> Markup | None:
-        """With the words that the two share marked or, where they are single words, the stretches."""
+        """With the words that the two share marked or, where spaces do not part the words, the stretches."""
         (ours,), (theirs,) = (self.fields(each).values() for each in (row, other))
-        if " " in ours.strip():
+        if " " in ours.strip() and not CJK.search(ours):
             known = {word.strip(PUNCTUATION).casefold() for word in theirs.split()} - {""}
             parts = [(it, it.strip(PUNCTUATION).casefold() in known) for it in re.split(r"(\s+)", ours)]
         else:

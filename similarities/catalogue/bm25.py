@@ -1,6 +1,7 @@
 """The usual measure of text search."""
 
 import re
+from collections.abc import Container
 from functools import cache, partial
 from typing import ClassVar, Self
 
@@ -12,14 +13,22 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from simlab.data.kinds.kind import Records
 from simlab.data.kinds.sparse import entries_of
 from simlab.lib import InputError, Skip
-from simlab.similarities.catalogue.terms import OnTerms, WordCounts, folded, word_pattern
+from simlab.similarities.catalogue.terms import OnTerms, WordCounts, folded, normalised, word_pattern, words
 from simlab.similarities.engine import sparse
+
+STOP_WORDS = {
+    *("a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "if", "in", "into", "is", "it", "no", "not"),
+    *("of", "on", "or", "such", "that", "the", "their", "then", "there", "these", "they", "this", "to", "was"),
+    *("will", "with"),
+}
+"""Lucene's for English. Longer lists hold words that people search for, such as "fire" and "system"."""
 
 
 class BM25(OnTerms):
     """1 / (1 + the BM25 score of the document for the query), on stemmed words, with its parameters k1 and b
 
-    It has Lucene's idf. Words are stemmed by Snowball for `language`, or not with "none". English loses its stop words.
+    It has Lucene's idf. Words are stemmed by Snowball for `language`, or not with "none". English loses Lucene's 33
+    stop words. Chinese, Japanese and Korean are read as pairs of characters.
     """
 
     citation = "robertson2009"
@@ -37,7 +46,7 @@ class BM25(OnTerms):
         self.k1, self.b, self.language = k1, b, language
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
-        self.counter_ = WordCounts(analyzer=partial(_stems, self.language))
+        self.counter_ = WordCounts(analyzer=partial(_terms, self.language))
         try:
             counts = self.counter_.fit_transform(super().encode(records))
         except ValueError as error:
@@ -69,11 +78,19 @@ class BM25(OnTerms):
         return np.asarray(1 / (1 + products))
 
 
+def _terms(language: str, text: str) -> list[str]:
+    return _stemmed(language, words(normalised(text)), STOP_WORDS)
+
+
 def _stems(language: str, text: str) -> list[str]:
-    words = re.findall(word_pattern(), folded(text))
+    """The terms of a measure that was pickled in form 3 or earlier. Such a pickle names this function."""
+    return _stemmed(language, re.findall(word_pattern(), folded(text)), ENGLISH_STOP_WORDS)
+
+
+def _stemmed(language: str, found: list[str], stop_words: Container[str]) -> list[str]:
     if language == "english":
-        words = [word for word in words if word not in ENGLISH_STOP_WORDS]
-    return words if language == "none" else list(_stemmer(language).stemWords(words))
+        found = [word for word in found if word not in stop_words]
+    return found if language == "none" else list(_stemmer(language).stemWords(found))
 
 
 @cache

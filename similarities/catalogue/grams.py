@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
@@ -10,12 +11,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from simlab.data.kinds.kind import Records
 from simlab.data.kinds.sets import Sets
 from simlab.data.kinds.sparse import entries_of
-from simlab.data.kinds.text import Text
+from simlab.data.kinds.text import Text, word_count
 from simlab.lib import InputError, Skip
 from simlab.similarities.catalogue.angles import Cosine
 from simlab.similarities.catalogue.binary import Jaccard
 from simlab.similarities.catalogue.strings import OnText
-from simlab.similarities.catalogue.terms import OnTerms, WordCounts, composed, folded, word_pattern
+from simlab.similarities.catalogue.terms import OnTerms, WordCounts, normalised, words
 from simlab.similarities.engine import sparse
 from simlab.similarities.engine.resources import require_memory, slices
 
@@ -55,14 +56,15 @@ class Tfidf(OnTerms):
 
     @property
     def _prepared(self) -> Callable[[str], str]:
-        return composed if self.keep_case else folded
+        return partial(normalised, keep_case=self.keep_case)
 
     @abstractmethod
     def _vectorizer(self) -> TfidfVectorizer: ...
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         texts = super().encode(records)
-        require_memory(40 * sum(map(len, texts)), "Counting the terms", "use fewer records")
+        sizes = list(map(len, texts))  # One text's n-grams are all held at once, as strings.
+        require_memory(40 * sum(sizes) + 200 * max(sizes), "Counting the terms", "use fewer or shorter records")
         try:
             self.vectorizer_ = self._vectorizer().fit(texts)
         except ValueError as error:
@@ -92,7 +94,8 @@ class WordTfidf(TfidfVectorizer, WordCounts):  # type: ignore[misc]
 class TfidfWords(Tfidf):
     """The cosine distance between TF-IDF vectors of words, and of runs of up to n words
 
-    A word is two or more letters, marks or digits, or one character of an Indic or East Asian script.
+    A word is two or more letters, marks or digits, or one character of an Indic script. Chinese, Japanese and Korean
+    are read as pairs of characters.
     """
 
     param_grid: ClassVar = {"n": (1, 2)}
@@ -103,12 +106,12 @@ class TfidfWords(Tfidf):
     def unsuited(self, records: Records) -> str | None:
         if reason := super().unsuited(records):
             return reason
-        worded = sum(len(text.split(maxsplit=1)) > 1 for text in Text().rows(records))
+        worded = sum(len(text.split(maxsplit=1)) > 1 or word_count(text) > 1 for text in Text().rows(records))
         return None if 2 * worded >= len(records) else "Most of the texts are one word each. Use tfidf-chars."
 
     def _vectorizer(self) -> TfidfVectorizer:
         vectorizer = WordTfidf if self.n == 1 else TfidfVectorizer
-        return vectorizer(ngram_range=(1, self.n), preprocessor=self._prepared, token_pattern=word_pattern())
+        return vectorizer(ngram_range=(1, self.n), preprocessor=self._prepared, tokenizer=words, token_pattern=None)
 
 
 class TfidfChars(Tfidf):

@@ -1,5 +1,6 @@
 """What the measures on a text's terms share: finding the words, and counting them."""
 
+import re
 import unicodedata
 from abc import abstractmethod
 from collections import defaultdict
@@ -12,7 +13,11 @@ from scipy.sparse import csr_array, vstack
 from sklearn.feature_extraction.text import CountVectorizer
 
 from simlab.data.kinds.kind import Records
+from simlab.data.kinds.text import CJK
 from simlab.similarities.catalogue.strings import OnText
+
+OTHER_WIDTH = re.compile(r"[\u3000\uff01-\uff9f]+")
+"""The full-width forms of ASCII, and the half-width forms of katakana."""
 
 
 class OnTerms(OnText):
@@ -66,6 +71,24 @@ def composed(text: str) -> str:
 
 def folded(text: str) -> str:
     return composed(text).lower()
+
+
+def usual_width(text: str) -> str:
+    return text if text.isascii() else OTHER_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+
+
+def normalised(text: str, keep_case: bool = False) -> str:
+    return composed(usual_width(text)) if keep_case else folded(usual_width(text))
+
+
+def words(text: str) -> list[str]:
+    """As in Lucene's CJKAnalyzer, a run of Chinese, Japanese or Korean gives each pair of neighbouring characters."""
+    first, *rest = CJK.split(text)
+    found = re.findall(word_pattern(), first)
+    for run, after in zip(rest[::2], rest[1::2], strict=True):
+        found += [run[i : i + 2] for i in range(max(1, len(run) - 1))]
+        found += re.findall(word_pattern(), after)
+    return found
 
 
 @cache

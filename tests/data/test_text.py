@@ -54,7 +54,12 @@ def test_copies_of_a_text_stay_together_and_other_letter_case_is_no_copy(folder)
 
 @pytest.mark.parametrize(
     ("odd", "message"),
-    [(" ", "has no text"), (None, "has no text"), (np.nan, "has no text"), ("a" * 100_001, "has 100,001 characters")],
+    [
+        (" ", "has no text"),
+        (None, "has no text"),
+        (np.nan, "has no text"),
+        pytest.param("a" * 5_000_001, "has 5,000,001 characters", id="long"),
+    ],
     ids=["blank", "None", "NaN", "huge"],
 )
 def test_an_empty_or_huge_text_is_named(folder, odd, message):
@@ -105,3 +110,9 @@ def test_sets_in_memory():
     assert load_data(list(map(list, sets)), CLASSES, kind="sets")[0].tolist() == sets
     with pytest.raises(InputError, match="Rows of 0 and 1"):
         load_data(np.eye(40), CLASSES, kind="sets")
+
+
+def test_short_sentences_without_spaces_are_text_and_names_are_not(folder):
+    assert loaded(folder, {"body": [f"我想退掉这件{chr(0x4E00 + i)}衣服" for i in range(40)]}).kind.name == "text"
+    with pytest.raises(InputError, match="No column is left"):
+        loaded(folder, {"who": [f"王小{chr(0x4E00 + i)}" for i in range(40)]})

@@ -55,3 +55,13 @@ def test_a_pickle_states_its_form_and_a_later_one_is_refused(monkeypatch, thing)
     with pytest.raises(simlab.InputError, match=f"in form {pickles.FORM + 1}.* Upgrade simlab"):
         pickle.loads(content)
     assert vars(pickle.loads(pickle.dumps(thing))).keys() == vars(thing).keys()
+
+
+@pytest.mark.parametrize("name", ["bm25", "tfidf-words"])
+def test_a_stored_measure_keeps_its_way_of_finding_words(name):
+    """To it, a word that touches Chinese or has full-width letters is another word, which it has never seen."""
+    with zipfile.ZipFile(HERE / "0dcbc90" / "pickles.zip") as archive:
+        stored = pickle.loads(archive.read(f"{name}.text"))
+    texts, known = ["ash北京", "\uff41\uff53\uff48"], ["ash birch"]
+    assert (simlab.distances(texts, known, stored) == 1).all()
+    assert (simlab.distances(texts, known, name) < 1).all()

@@ -6,7 +6,7 @@ from rapidfuzz import process
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_distances
 
-from simlab import KNN, InputError, distances, get_measure, run_study
+from simlab import KNN, InputError, distances, get_measure, nearest, run_study
 from simlab.data.kinds.text import Text
 from simlab.lib import Skip
 from simlab.similarities.catalogue.customs import customs_of
@@ -15,7 +15,7 @@ from simlab.similarities.engine.resources import Resources
 
 @pytest.fixture
 def texts(rng):
-    words = ["red", "Red", "green", "blue", "naïve", "日本語", "sea", "sky", "a"]
+    words = ["red", "Red", "green", "blue", "naïve", "日本", "sea", "sky", "a"]
     return [" ".join([*rng.choice(words, rng.integers(1, 8)), "sea"]) for _ in range(40)]
 
 
@@ -91,3 +91,44 @@ def test_what_a_measure_cannot_take_is_refused():
     with pytest.raises(InputError, match="whole number"):
         get_measure("tfidf-chars:n=0")
     assert "one word" in get_measure("tfidf-words").unsuited(np.array(["ACGT", "TTGA"], object))
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("北京大学", "北京 京大 大学"),
+        ("猫、犬と鳥。", "猫 犬と と鳥"),
+        ("서울에서 만나요", "서울 울에 에서 만나 나요"),
+        ("新型iPhone15を買う", "新型 iphone15 を買 買う"),
+        ("\uff35\uff33\uff22\u3000ｹｰﾌﾞﾙ", "usb ケー ーブ ブル"),
+        ("ジョン・スミス", "ジョ ョン スミ ミス"),
+        ("𠮷野家 人々", "𠮷野 野家 人々"),
+        ("हिन्दी café", "हिन्दी café"),
+    ],
+)
+def test_chinese_japanese_and_korean_are_read_as_pairs_of_characters(text, terms):
+    texts = np.array([text, text + " " + text], object)
+    assert get_measure("bm25:language=none").fit(texts).counter_.vocabulary_.keys() == set(terms.split())
+    assert get_measure("tfidf-words").fit(texts).vectorizer_.vocabulary_.keys() == set(terms.split())
+
+
+@pytest.mark.parametrize("name", ["bm25", "tfidf-words", "tfidf-words:n=2", "tfidf-chars"])
+def test_a_word_is_found_in_a_sentence_without_spaces_whatever_its_width(name):
+    documents = ["今天北京下雨了", "我在图书馆看书", "新しいカメラを買った", "这是USB接口"]
+    found = nearest(["图书馆在哪里", "ｶﾒﾗの値段", "\uff35\uff33\uff22线"], documents, name, k=1)
+    assert found["neighbour"].tolist() == [1, 2, 3]
+    assert (found["distance"] < 1).all()
+
+
+def test_bm25_keeps_real_words_and_drops_lucenes_stop_words():
+    """Each term is in one of two documents of two terms, so it scores ln 2 / (1 + k1)."""
+    found = distances(["fire system", "the"], ["the fire system", "a water pipe"], "bm25")
+    np.testing.assert_allclose(found, [[1 / (1 + 2 * np.log(2) / 2.5), 1], [1, 1]])
+
+
+def test_a_long_document_is_searched_and_an_edit_distance_declines_it():
+    documents = ["a short note on bees", "some filler " * 17_000 + "walrus", "a short note on ants"]
+    for name in "bm25", "tfidf-words", "tfidf-chars":
+        assert nearest(["the walrus"], documents, name, k=1)["neighbour"].tolist() == [1]
+    with pytest.raises(InputError, match="20,000 characters at most"):
+        nearest(["the walrus"], documents, "levenshtein")
