@@ -12,8 +12,10 @@ from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from simlab.data.collection import Collection
+from simlab.data.kinds.text import CJK
 from simlab.lib import InputError, listing, progress
 from simlab.similarities.catalogue.grams import TfidfChars, TfidfWords
+from simlab.similarities.catalogue.terms import usual_width
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.resources import require_memory, slices
@@ -84,7 +86,9 @@ class Shortlist:
         features, matched = self.table[np.ix_(chosen, np.isin(self.names, names))].astype(float), hits.ravel()[chosen]
         if matched.all() or not matched.any():
             return {BIAS: 0.0, f"{WHOLE}: characters": 1.0}
-        model = sklearn.linear_model.LogisticRegression(C=10, solver="newton-cholesky").fit(features, matched)
+        # A weight of 10 for every pair is C=10, which scikit-learn 1.10 spells in another way.
+        model = sklearn.linear_model.LogisticRegression(solver="newton-cholesky")
+        model.fit(features, matched, sample_weight=np.full(len(matched), 10.0))
         weights = np.r_[model.intercept_, model.coef_[0]].round(4).tolist()
         return dict(zip([BIAS, *names], weights, strict=True))
 
@@ -116,6 +120,7 @@ def _columns(collection: Collection) -> dict[str, np.ndarray]:
 
 
 def _similarities(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> dict[str, np.ndarray]:
+    cells = np.array(list(map(usual_width, cells)), object)
     short = np.array([cell[:200].lower() for cell in cells], object)
     scorer: Callable[..., float] = distance.Indel.normalized_similarity
     numbers = pd.to_numeric(pd.Series(cells), errors="coerce").abs().to_numpy(float)
@@ -123,7 +128,7 @@ def _similarities(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> d
         ratios = np.nan_to_num(
             np.minimum(numbers[first], numbers[second]) / np.maximum(numbers[first], numbers[second])
         )
-    codes = TfidfVectorizer(token_pattern=r"\w*\d\w*", preprocessor=lambda text: text.lower().replace("-", ""))
+    codes = TfidfVectorizer(token_pattern=r"\w*\d\w*", preprocessor=_for_codes)
     return {
         "words": _cosines(TfidfWords()._vectorizer(), cells, first, second),
         "characters": _cosines(TfidfChars()._vectorizer(), cells, first, second),
@@ -132,6 +137,11 @@ def _similarities(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> d
         "equal": (short[first] == short[second]).astype(float),
         "ratio": ratios,
     }
+
+
+def _for_codes(text: str) -> str:
+    """A code, such as a model's number, may have hyphens, and no space parts it from Chinese, Japanese or Korean."""
+    return CJK.sub(" ", text).lower().replace("-", "")
 
 
 def _cosines(vectorizer: TfidfVectorizer, cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
