@@ -220,7 +220,7 @@ class Random(Splitter):
 
     def draw(self, repeat: int) -> Sample:
         order = self._order(np.arange(len(self.data)), self.n_train + self.n_test, repeat)
-        train, held_out = np.split(order, [self._cut(order, self.n_train)])
+        train, held_out = np.split(order, [self._end_of_training(order)])
         n_test = len(held_out) if self.n_train + self.n_test == len(order) else self._cut(held_out, self.n_test)
         return Sample(train, train, held_out[:n_test], held_out[: self.n_plotted])
 
@@ -236,6 +236,14 @@ class Random(Splitter):
         if self.n_test == pool:
             return np.inf
         return 0.0 if self._disjoint(repeats) else self.n_test / (pool - self.n_test)
+
+    def _end_of_training(self, order: np.ndarray) -> int:
+        """A group so large that under half the training records would stand before it trains too, unless it is last."""
+        cut = self._cut(order, self.n_train)
+        if self.groups is None or 2 * cut >= self.n_train:
+            return cut
+        end = cut + int((self.groups[order] == self.groups[order[cut]]).sum())
+        return end if end < len(order) else cut
 
     def _disjoint(self, repeats: int) -> bool:
         return repeats * (self.n_train + self.n_test) <= len(self.data)

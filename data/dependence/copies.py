@@ -29,15 +29,16 @@ def with_copies(data: Data) -> Data:
 def groups_with(data: Data, copies: np.ndarray) -> np.ndarray | None:
     """Groups that also keep these copies together, unless too few or too uneven groups would be left."""
     fewest = max(FEWEST_DISTINCT if _is_coarse(data) else 8, 2 * len(data.strata.names))
+    largest = len(data) / 4
     if data.grouped_by and data.groups is not None:
-        fewest = (data.groups.max() + 2) // 2
+        fewest, largest = (data.groups.max() + 2) // 2, max(largest, 1.5 * np.bincount(data.groups).max())
     elif copies.max() + 1 < fewest:
         return None
     is_usual = np.bincount(copies)[copies] > len(data) / 4  # Such as an empty form, which will come again.
     copies = pd.factorize(np.where(is_usual, -1 - np.arange(len(data)), copies))[0]
     groups = copies if data.groups is None else joined_groups(copies, data.groups)
     sizes = np.bincount(groups)
-    return groups if len(sizes) >= fewest and sizes.max() <= len(data) / 4 else None
+    return groups if len(sizes) >= fewest and sizes.max() <= largest else None
 
 
 def _is_coarse(data: Data) -> bool:

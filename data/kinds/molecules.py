@@ -81,7 +81,11 @@ def canonical(smiles: str) -> str:
 
 
 def scaffolds(records: Records) -> np.ndarray:
-    """Each molecule's Bemis-Murcko scaffold. One without a ring has none, and stands alone."""
+    """Each molecule's Bemis-Murcko scaffold.
+
+    As in DeepChem's ScaffoldSplitter, which MoleculeNet uses, chirality is ignored, salts are not stripped, and all
+    the molecules without a ring share the empty scaffold.
+    """
     from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
-    return np.array([MurckoScaffoldSmiles(mol=molecule(it)) or canonical(it) for it in np.asarray(records)], object)
+    return np.array([MurckoScaffoldSmiles(mol=molecule(it)) for it in np.asarray(records)], object)

@@ -209,3 +209,21 @@ def test_molecules_agree_with_rdkit_and_are_drawn(folder):
     results = run_study("m.csv", kind="molecules", group="scaffold", **QUICK)
     assert set(results.answers["M"].measures) == {"morgan", "maccs"}
     assert 'class="thumbnail"' in results.report("r.html").read_text("utf-8")
+
+
+def test_scaffolds_are_moleculenets(folder):
+    groups = [
+        ["C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O", "CCO", "OCC", "CCCCCC", "CC(=O)[O-].[Na+]"],  # No ring.
+        ["Cc1ccccc1", "O=C([O-])c1ccccc1.[Na+]", "Cl.NCc1ccccc1"],
+        ["C1CC[C@H]2CCCC[C@@H]2C1", "C1CC[C@H]2CCCC[C@H]2C1"],
+        ["Cc1ccncc1"],
+        ["c1cc[nH+]cc1.Cc1ccc(cc1)S(=O)(=O)[O-]"],  # Both ions have a ring.
+        ["C1CC1"],
+        ["C1CCC1"],
+        ["C1CCCC1"],
+    ]
+    smiles = [each for group in groups for each in group]
+    pd.DataFrame({"smiles": smiles, "label": ["p", "q"] * 8}).to_csv("m.csv", index=False)
+    data = load("m.csv", kind="molecules", group="scaffold")
+    assert data.groups.tolist() == [i for i, group in enumerate(groups) for _ in group]
+    assert "Random splits keep copies together" in " ".join(data.notes)

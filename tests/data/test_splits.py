@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -60,3 +61,19 @@ def test_no_copies_straddle_a_split_even_across_groups(sizes, seed, grouped):
     found = passes(table, originals % 2, "subject" if grouped else None, seed=seed)
     assert_kept_together(found, originals)
     assert_kept_together(found, np.asarray(table.get("subject", originals)))
+
+
+@pytest.mark.parametrize("large", [120, 200, 320])
+def test_one_large_group_is_scored_like_any_other(rng, large):
+    units = np.maximum(np.arange(400) - large + 3, 0) // 3
+    found = passes(pd.DataFrame({"x": rng.random(400), "unit": units}), np.arange(400) % 2, "unit")
+    assert_kept_together(found, units)
+    assert_each_scored_once(found, 400)
+
+
+def test_one_large_group_does_not_leave_a_sample_with_few_records_to_train_on(rng):
+    units = np.maximum(np.arange(600) - 299, 0)
+    table = pd.DataFrame({"x": rng.random(600), "unit": units})
+    found = passes(table, np.arange(600) % 2, "unit", n_train=100, n_test=50, repeats=40)
+    assert_kept_together(found, units)
+    assert min(len(fold.train) for [fold] in found) >= 50
