@@ -73,6 +73,8 @@ class Data:
     continuous: bool = False
     dropped: tuple[str, ...] = ()
     """The records that were left out, as in "2 records without a label"."""
+    dropped_names: tuple[str, ...] = ()
+    """The ids of records that were left out for what they hold. Another file may still have them."""
     given: tuple[int, ...] = ()
     """The number of records in each file, before any were dropped."""
     unused: tuple[str, ...] = ()

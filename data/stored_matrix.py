@@ -88,8 +88,9 @@ class StoredMatrix:
             )
         if (twice := pd.Index(data.names).duplicated()).any():
             raise InputError(f"Two records of {data.name} have the id {str(data.names[twice][0])!r}. Rename one.")
-        rows = IdIndex(self.ids or ()).find(data.names)
-        if (rows < 0).any() and len(unmatched := ids.delete(rows[rows >= 0])):
+        rows = (index := IdIndex(self.ids or ())).find(data.names)
+        known = index.find([*data.names, *data.dropped_names])
+        if (rows < 0).any() and len(unmatched := ids.delete(known[known >= 0])):
             raise InputError(
                 f"The ids do not match. Only {data.name} has {listing(map(repr, data.names[rows < 0].tolist()))}, and "
                 f"only the matrix {self.name} has {listing(map(repr, unmatched))}. "

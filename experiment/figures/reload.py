@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from simlab.data import DATASETS
 from simlab.data.dependence.in_order import in_order
+from simlab.data.kinds.molecules import canonical, scaffolds
 from simlab.data.source import Source
 from simlab.data.splits import Sample
+from simlab.data.tidy.assemble import SCAFFOLD
 from simlab.evaluation import methods
 from simlab.evaluation.search import from_text, with_params
 from simlab.experiment.figures.material import Excerpts
@@ -97,6 +99,29 @@ def excerpts(findings: Findings, origin: Origin, missing: Tell = log.warning) ->
     return found
 
 
+def _readings(source: Source, study: Study) -> Iterator[Truth]:
+    """The dataset as it is read today, and then as earlier releases read it.
+
+    Those took no safe split unasked, kept samples with few reads, and gave each molecule without a ring its own group.
+    """
+    options = source.options
+    plain = replace(options, group=options.group or "none", time=options.time or "none")
+    for read, its in (truth_of, options), (read_truth, plain):
+        try:
+            truth = read(replace(source, options=its), study)
+        except InputError:
+            if its is plain:
+                raise
+            continue
+        yield truth
+        if (data := truth.data).dropped and data.has_named_columns:
+            yield read(replace(source, options=replace(its, kind="tables")), study)
+        if data.kind.name == "molecules" and data.grouped_by == SCAFFOLD:
+            cores = [core or canonical(it) for core, it in zip(scaffolds(data.records), data.records, strict=True)]
+            truth.data = replace(data, groups=pd.factorize(np.array(cores, object))[0])
+            yield type(truth)(truth.data) if options.labelled else truth
+
+
 def _as_chosen(measure: NamedMeasure, procedure: MeasureProcedure) -> NamedMeasure:
     chosen = procedure.search.first or procedure.search.usual if procedure.search else {}
     estimator = with_params(measure.estimator, from_text(chosen, grid_of(measure.estimator)))
@@ -161,15 +186,11 @@ class _Locator:
         return None
 
     def unchanged(self, source: Source, study: Study) -> Truth:
-        """A release that took no safe split unasked read the records as they are without one."""
-        digest, options = self.findings.datasets[source.name].digest, source.options
-        with suppress(InputError):
-            if stored_digest((truth := self._as_noticed(truth_of(source, study))).data) == digest:
+        digest = self.findings.datasets[source.name].digest
+        for truth in map(self._as_noticed, _readings(source, study)):
+            if stored_digest(truth.data) == digest:
                 return truth
-        plain = replace(options, group=options.group or "none", time=options.time or "none")
-        if stored_digest((truth := self._as_noticed(read_truth(replace(source, options=plain), study))).data) != digest:
-            raise InputError(f"{source.location} has changed since the study ran. Run it again.")
-        return truth
+        raise InputError(f"{source.location} has changed since the study ran. Run it again.")
 
     def _as_noticed(self, truth: Truth) -> Truth:
         """With what the study found from the distances."""

@@ -6,12 +6,14 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from simlab.data.contents import Contents
+from simlab.data.data import Data
 from simlab.data.leaks.giveaway import leaks_among, words_to_keep
 from simlab.data.options import InMemory, ReadOptions, parse_options
 from simlab.data.side.file import location_of
 from simlab.data.side.layouts import ROLES
 from simlab.data.source import Source
 from simlab.data.suites import beir_files
+from simlab.data.tidy.depth import without_shallow_samples
 from simlab.data.tidy.table import matches
 from simlab.evaluation.score import Score, get_score
 from simlab.experiment.planning.applicable import require_taken
@@ -48,7 +50,11 @@ def truth_of(source: Source, study: Study) -> Truth:
 
 def read_truth(source: Source, study: Study) -> Truth:
     """With any columns that give the truth away still in it."""
-    truth = truth_named(source.truth).read(source, lambda given=source: covered(given.load(), study))
+
+    def load(given: Source = source) -> Data:
+        return without_shallow_samples(covered(given.load(), study), given.options)
+
+    truth = truth_named(source.truth).read(source, load)
     truth.prepare(asked_score(study) if "score" in truth.settings else None, study.seed)
     return truth
 
