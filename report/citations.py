@@ -3,24 +3,28 @@
 import re
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 
 from simlab.experiment.results.findings import Findings
 
 
 def to_bibtex(results: Findings, latex: str) -> str:
     """The entries that the text cites."""
-    own = {key_of(it): it for it in (*measure_sources(results).values(), *data_sources(results).values())}
+    own = {key_of(it): it for it in chain(*measure_sources(results).values(), data_sources(results).values())}
     entries = own | _entries("simlab.report", "references.bib")
     cited = dict.fromkeys(key for keys in re.findall(r"\\cite\{(.+?)\}", latex) for key in keys.split(","))
     return "".join(f"{entries[key]}\n\n" for key in cited if key in entries)
 
 
-def measure_sources(results: Findings) -> dict[str, str]:
-    """A measure's citation is a key of the catalogue's, or an entry of its own."""
+def measure_sources(results: Findings) -> dict[str, list[str]]:
+    """A measure's citation is an entry of its own, or keys of the catalogue's with commas between them."""
     known = _entries("simlab.similarities.catalogue", "references.bib")
     cited = {name: it.citation for each in results.procedures.values() for name, it in each.measures.items()}
-    found = {name: known.get(citation, citation.strip()) for name, citation in cited.items()}
-    return {name: entry for name, entry in found.items() if key_of(entry)}
+    found = {
+        name: [text.strip()] if key_of(text.strip()) else [known[key] for key in text.split(",") if key in known]
+        for name, text in cited.items()
+    }
+    return {name: entries for name, entries in found.items() if entries}
 
 
 def data_sources(results: Findings) -> dict[str, str]:

@@ -90,7 +90,7 @@ def _definitions(results: Findings, done: Procedures, names: list[str]) -> Itera
     for name in sorted(names, key=lambda name: name not in results.own):
         dataset = next(each for each in done if name in done[each].measures)
         facts, measure = results.datasets[dataset].measures[name], done[dataset].measures[name]
-        cited = rf"~\cite{{{key_of(sources[name])}}}" if name in sources else ""
+        cited = rf"~\cite{{{','.join(map(key_of, sources[name]))}}}" if name in sources else ""
         origin = cited or (latex.text(f" ({measure.citation})") if facts.own and measure.citation else "")
         if measure.defined_here:
             origin = f" (first defined in simlab{f', building on{cited}' if cited else ''})"

@@ -13,14 +13,14 @@ from simlab.similarities.shapes import ByColumn, Norm
 class TargetManhattan(ByColumn, Norm):
     """L1, with each number scaled by its training range and each category replaced by its class shares.
 
-    The encoding follows Cerda, Varoquaux and Kégl (2018). "Missing" is a category of its own, an unseen
-    category gets the overall shares, and a missing number the training mean. For a quantity, a category is replaced
-    by its mean, scaled by the quantity's range.
+    This is target encoding (Micci-Barreca, 2001) without its smoothing. See also Cerda, Varoquaux and Kégl (2018).
+    "Missing" is a category of its own, an unseen category gets the overall shares, and a missing number the training
+    mean. For a quantity, a category is replaced by its mean, scaled by the quantity's range.
     """
 
     p = 1
     uses_labels = True
-    citation = "cerda2018"
+    citation = "miccibarreca2001,cerda2018"
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         classes = class_codes(labels)

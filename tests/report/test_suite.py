@@ -204,3 +204,10 @@ def test_the_page_of_27_datasets_and_50_measures_stays_under_10_mb(iris, many, r
     html = page.render(results, {}, {}, {}, {"tables.csv": b"1,2", "predictions.csv": rng.bytes(7_000_000)}, [])
     assert len(html.encode()) < 10**7
     assert (html.count('<details class="dataset"'), html.count("too large for this page")) == (27, 1)
+
+
+def test_a_measure_with_two_sources_cites_both(folder):
+    results = run_study("patients.csv", label="outcome", measures="target-manhattan", repeats=1)
+    text = paper.method(results)
+    assert r"\cite{miccibarreca2001,cerda2018}" in text
+    assert {"miccibarreca2001", "cerda2018"} <= set(re.findall(r"@\w+\{(.+),", citations.to_bibtex(results, text)))

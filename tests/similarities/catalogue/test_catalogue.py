@@ -91,7 +91,7 @@ def test_a_measure_has_a_formula_of_its_own_and_any_source_is_in_the_references(
     references = (files("simlab.similarities.catalogue") / "references.bib").read_text("utf-8")
     keys = re.findall(r"^@\w+\{(.+),", references, re.MULTILINE)
     assert type(measure).__doc__
-    assert not measure.citation or keys.count(measure.citation) == 1
+    assert not measure.citation or all(keys.count(key) == 1 for key in measure.citation.split(","))
 
 
 @pytest.mark.parametrize("name", [name for name in MEASURES if {*get_measure(name).kinds} - NO_VECTORS])
