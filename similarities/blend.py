@@ -12,7 +12,7 @@ from simlab.lib import InputError
 from simlab.similarities.build import Options, build
 from simlab.similarities.encoding import Encoded
 from simlab.similarities.engine.space import Space, encoded
-from simlab.similarities.measure import Measure
+from simlab.similarities.measure import Measure, Side
 from simlab.similarities.spec import Spec
 
 SPREAD_RECORDS = 200
@@ -56,6 +56,10 @@ class Sum(Measure):
 
     def _learns(self, records: Records) -> bool:
         return super()._learns(records) or any(part._learns(records) for part in self.parts_)
+
+    def _on_side(self, side: Side) -> Measure:
+        parts = [part._on_side(side) for part in self.parts_]
+        return self if parts == list(self.parts_) else copy.copy(self).holding(parts, self.weights_)
 
     @property
     def _identity(self) -> object:

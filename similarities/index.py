@@ -37,11 +37,10 @@ class Index:
     """
 
     def __init__(self, measure: Measure, collection: Collection, depth: int, seed: int) -> None:
-        rows = encoded(measure, collection.data.take(np.arange(len(collection.data))))
         self.collection, self.local = collection, measure.local_scaling
         self.order = np.random.default_rng(seed).permutation(len(collection.searched))
         self.depth = min(max(depth, self.local) + collection.within, len(self.order))
-        queries, records = rows[collection.queries], rows[collection.searched[self.order]]
+        queries, records = _encoded_sides(measure, collection, collection.searched[self.order])
         local = 0 if collection.within else min(self.local, len(queries))
         self.search: _ByTerms | _ByBlocks
         if isinstance(measure, OnTerms) and type(measure).pairwise is OnTerms.pairwise:
@@ -75,6 +74,16 @@ class Index:
         found = Neighbours.stacked(parts)
         self._unscaled_lists, own = found if has_room else None, found.distances[:, : self.local].mean(axis=1)
         return own, own if self.collection.within else self.search.means_to_queries()[np.argsort(self.order)]
+
+
+def _encoded_sides(measure: Measure, collection: Collection, searched: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In one table each record is on both sides, so all are encoded alike."""
+    data = collection.data
+    if collection.within or (for_queries := measure._on_side("query")) is measure:
+        rows = encoded(measure, data.take(np.arange(len(data))))
+        return rows[collection.queries], rows[searched]
+    queries = encoded(for_queries, data.take(collection.queries))
+    return queries, encoded(measure._on_side("document"), data.take(searched))
 
 
 class _ByBlocks:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, ClassVar, Self, SupportsIndex
+from typing import TYPE_CHECKING, ClassVar, Literal, Self, SupportsIndex
 
 import cloudpickle
 import numpy as np
@@ -21,6 +21,7 @@ from simlab.lib import InputError, listing
 from simlab.similarities import pickles
 
 ONLY_SEARCHES = "This measure needs queries and a collection. Use simlab.nearest or simlab.link."
+Side = Literal["query", "document"]
 
 
 class Measure(BaseEstimator, ABC):  # type: ignore[misc]
@@ -38,7 +39,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         param_grid: For each parameter, the values that tuning chooses among.
         grid_to_tune: The lists of values that were typed for this instance, as in "minkowski:p=1,2".
         local_scaling: The number that was typed as in "euclidean:local=2", or 0. Only a search can apply it.
-        citation: Where it was published: a BibTeX entry, or the key of one in the catalogue's references.bib.
+        citation: Where it was published: a BibTeX entry, or keys in the catalogue's references.bib, with commas.
         orders_like: A built-in measure that always ranks neighbours as this one does. `all` runs only that one.
 
     Example:
@@ -171,6 +172,10 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     def _power(self) -> float | None:
         """p, if `pairwise` is the L^p distance between the rows."""
         return None
+
+    def _on_side(self, side: Side) -> "Measure":
+        """What encodes one side of a search between two sets. It is itself if it treats both alike."""
+        return self
 
     def _blended_by(self, distances: np.ndarray) -> np.ndarray:
         """What its results are blended by, in a search. They grow with likeness."""

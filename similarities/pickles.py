@@ -13,7 +13,7 @@ from types import ModuleType
 
 from simlab.lib import InputError
 
-FORM, KEY = 3, "_pickle_form"
+FORM, KEY = 4, "_pickle_form"
 CONSTRUCTORS = {"_blank": 1, "_uninitialised": 2}
 """The first two forms state no number. Each is known by the function in measure.py that it calls first."""
 State = dict[str, object]
@@ -36,6 +36,8 @@ def migrated(thing: object, state: State) -> State:
     if form < 3 and "_arguments" in state and type(thing).__module__.startswith("simlab."):
         args, kwargs = state["_arguments"]  # type: ignore[misc]
         state = vars(type(thing)(*args, **kwargs)) | state  # type: ignore[has-type]  # Newer attributes take their defaults.
+    if form < 4 and hasattr(type(thing), "_infers_prompts"):  # `sentence` had one prompt for all texts.
+        state |= {"query_prompt": None, "document_prompt": None, "_infers_prompts": False}
     return state
 
 

@@ -1,7 +1,9 @@
 """The meaning of a text, as a pretrained sentence model embeds it. It needs the `sentence` extra."""
 
+import copy
 import hashlib
 import json
+import re
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -14,10 +16,16 @@ from simlab.similarities.catalogue.strings import OnText
 from simlab.similarities.engine.kept import kept_by_text
 from simlab.similarities.engine.resources import in_threads
 from simlab.similarities.engine.stamps import stamps
+from simlab.similarities.measure import Measure, Side
 
 MOST_TOKENS = 512  # Where a model states no limit of its own.
 DEFAULT, DEFAULT_TOKENS = "Xenova/all-MiniLM-L6-v2", 256  # This copy lacks the original's files of settings.
 SETTINGS = "1_Pooling/config", "sentence_bert_config", "config_sentence_transformers", "tokenizer_config", "config"
+PROMPT_NAMES: dict[Side, tuple[str, ...]] = {"query": ("query",), "document": ("document", "passage", "corpus")}
+E5 = re.compile(r"(?i)(?<![a-z\d])e5[-_](small|base|large)(?![^/]*instruct)[^/]*(/snapshots/\w+)?/?$")
+"""These models need prompts, and their files state none. A folder in the hub's cache ends in a snapshot."""
+WEIGHTS_FILE = re.compile(rb"\x0a\x08location\x12([\x01-\x7f])")
+"""In an ONNX file, what stands before the name of a file of weights. Its last byte is the name's length."""
 
 
 class Sentence(OnText):
@@ -25,14 +33,23 @@ class Sentence(OnText):
 
     `model` is a name on Hugging Face, or a folder, with tokenizer.json and the model in ONNX form.
     The default is all-MiniLM-L6-v2, which reads a text's first 256 tokens.
-    `prompt` goes before each text, in place of the model's default one.
+    `prompt` goes before each text, in place of the model's own prompts. In a search between two sets, `query_prompt`
+    and `document_prompt` replace it on their sides.
     """
 
     citation = "reimers2019"
     in_all = False
+    _side: Side | None = None
+    _infers_prompts = True  # False in older pickles, which know only the model's default prompt.
 
-    def __init__(self, model: str = DEFAULT, prompt: str | None = None) -> None:
-        self.model, self.prompt = model, prompt
+    def __init__(
+        self,
+        model: str = DEFAULT,
+        prompt: str | None = None,
+        query_prompt: str | None = None,
+        document_prompt: str | None = None,
+    ) -> None:
+        self.model, self.prompt, self.query_prompt, self.document_prompt = model, prompt, query_prompt, document_prompt
 
     def unsuited(self, records: Records) -> str | None:
         if reason := super().unsuited(records):
@@ -44,16 +61,27 @@ class Sentence(OnText):
         return None
 
     def encode(self, records: Records) -> np.ndarray:
-        embedder = _embedder(str(self.model))
-        prompt = embedder.prompt if self.prompt is None else f"{self.prompt} ".replace("  ", " ").lstrip()
+        embedder, prompt = _embedder(str(self.model)), self._prompt(self._side)
         if prompt and not embedder.pools_prompt:
             raise Skip(f"The model {self.model} leaves its prompt out of the mean. Choose another.")
         return Cosine().encode(embedder.vectors(prompt + super().encode(records)))
 
+    def _on_side(self, side: Side) -> Measure:
+        sided = copy.copy(self)
+        sided._side = side
+        return sided
+
+    def _prompt(self, side: Side | None) -> str:
+        for given in {"query": self.query_prompt, "document": self.document_prompt, None: None}[side], self.prompt:
+            if given is not None:
+                return f"{given} ".replace("  ", " ").lstrip()
+        embedder = _embedder(str(self.model))
+        return embedder.prompts[side] if self._infers_prompts else embedder.default_prompt
+
     @property
     def _files_digest(self) -> str:
         embedder = _embedder(str(self.model))
-        return repr((embedder.digest, embedder.prompt, embedder.pools_prompt))
+        return repr((embedder.digest, embedder.prompts, embedder.pools_prompt))
 
     def _rough_seconds(self, records: Records) -> float:
         """An embedding has one size, however long its text."""
@@ -68,40 +96,46 @@ class Embedder:
 
     def __init__(self, model: str) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+        import tokenizers
 
         tokens = _file(model, "tokenizer.json")
-        network = (_file(model, "onnx/model.onnx") or _file(model, "model.onnx")) if tokens else None
-        if not network:
+        if not (tokens and (network := _network(model, "onnx/") or _network(model, ""))):
             raise InputError("its tokenizer.json and onnx/model.onnx were not found. Check the name and the network")
         pooling, settings, general, tokenizing, network_settings, modules = (
             json.loads(path.read_text("utf-8") if model != DEFAULT and (path := _file(model, f"{name}.json")) else "{}")
             for name in (*SETTINGS, "modules")
         )
         self.lower_case, self.pools_prompt = settings.get("do_lower_case"), pooling.get("include_prompt", True)
-        self.prompt = (general.get("prompts") or {}).get(general.get("default_prompt_name"), "")
+        stated = general.get("prompts") or {}
+        self.default_prompt: str = stated.get(general.get("default_prompt_name")) or ""
+        self.prompts = _prompts(stated, self.default_prompt, [model, network_settings.get("_name_or_path") or ""])
         modes = [key for key, value in pooling.items() if key.startswith("pooling_mode_") and value]
         self.mode = pooling.get("pooling_mode") or " ".join(key.split("_")[2] for key in modes) or "mean"
         steps = {each["type"].rpartition(".")[2] for each in modules}
         if self.mode not in ("mean", "cls") or steps - {"Transformer", "Pooling", "Normalize"}:
             raise InputError("it does more than take its tokens' mean or the first token. Choose another")
-        tokenizer = Tokenizer.from_file(str(tokens))
+        tokenizer = tokenizers.Tokenizer.from_file(str(tokens))
         limits = tokenizing.get("model_max_length"), network_settings.get("max_position_embeddings")
         own = DEFAULT_TOKENS if model == DEFAULT else min([it for it in limits if it and it < 10**6] or [MOST_TOKENS])
-        tokenizer.padding, tokenizer.truncation = None, Truncation(settings.get("max_seq_length") or own)
-        self.tokenizer = tokenizer.compile()
+        longest = settings.get("max_seq_length") or own
+        if hasattr(tokenizer, "compile"):  # From tokenizers 1.0, which transformers does not yet allow.
+            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(longest)
+            tokenizer = tokenizer.compile()
+        else:
+            tokenizer.no_padding()
+            tokenizer.enable_truncation(longest)
+        self.tokenizer = tokenizer
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self.session = onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
+        self.session = onnxruntime.InferenceSession(str(network[0]), options, providers=["CPUExecutionProvider"])
         self.known: dict[str, np.ndarray] = {}
-        self._files = tokens, network, *sorted(network.parent.glob(f"{network.name}?data")), Path(__file__)
-        self._settings = self.lower_case, self.mode, settings.get("max_seq_length") or own, onnxruntime.__version__
+        self._files = tokens, *network, Path(__file__)
+        self._settings = self.lower_case, self.mode, longest, onnxruntime.__version__
 
     @cached_property
     def digest(self) -> str:
         """A hash of all that an embedding depends on, other than its text."""
-        files = [hashlib.sha256(file.read_bytes()).hexdigest() for file in self._files if file]
-        return hashlib.sha256(repr((files, self._settings)).encode()).hexdigest()
+        return hashlib.sha256(repr((list(map(_hashed, self._files)), self._settings)).encode()).hexdigest()
 
     def vectors(self, texts: np.ndarray) -> np.ndarray:
         """One text at a time, so that an embedding depends on neither its batch nor the threads."""
@@ -128,6 +162,33 @@ class Embedder:
         inputs = {each.name: np.array([offered[each.name]], np.int64) for each in self.session.get_inputs()}
         tokens = np.atleast_2d(self.session.run(None, inputs)[0][0])
         return np.array(tokens[0] if self.mode == "cls" else tokens.mean(axis=0))
+
+
+def _prompts(stated: dict[str, str], default: str, names: list[str]) -> dict[Side | None, str]:
+    """For each side of a search, and under None for a text that is on neither."""
+    sides = {side: next(filter(None, map(stated.get, keys)), "") for side, keys in PROMPT_NAMES.items()}
+    if any(E5.search(Path(name).as_posix()) for name in names):
+        query = sides["query"] or "query: "
+        return {"query": query, "document": sides["document"] or "passage: ", None: default or query}
+    query, document = sides.values() if any(sides.values()) else (default, default)
+    return {"query": query, "document": document, None: default}
+
+
+def _network(model: str, folder: str) -> list[Path]:
+    """The ONNX file, if there is one, and then the files that it names. A large model keeps its weights in those."""
+    if not (network := _file(model, f"{folder}model.onnx")):
+        return []
+    content, files = network.read_bytes(), [network]
+    for name in sorted({content[it.end() : it.end() + ord(it[1])].decode() for it in WEIGHTS_FILE.finditer(content)}):
+        if not (weights := _file(model, folder + name)):
+            raise InputError(f"its weights are in {folder}{name}, which was not found")
+        files.append(weights)
+    return files
+
+
+def _hashed(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _embedder(model: str) -> Embedder:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from simlab.data.kinds.kind import Records
-from simlab.similarities.measure import Measure
+from simlab.similarities.measure import Measure, Side
 
 WAYS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "mean": lambda there, back: (there + back) / 2,
@@ -45,6 +45,13 @@ class Wrapper(Measure):
         if (inner := self.inner._copy_on_scale(scale)) is self.inner:
             return self
         return type(self)(**self._by_name(defaults=False) | {"inner": inner})  # type: ignore[arg-type]
+
+    def _on_side(self, side: Side) -> Measure:
+        if (inner := self.inner._on_side(side)) is self.inner:
+            return self
+        sided = copy.copy(self)
+        sided.inner = inner
+        return sided
 
     def _takes_scale(self, records: Records) -> bool:
         return self.inner._takes_scale(records)
