@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+NEWEST_PYTHON ?= python3.13
 
-.PHONY: run plots test lint docs test-extra test-sentence
+.PHONY: run plots test lint docs test-extra test-sentence test-newest
 
 run: $(VENV)/.has-run
 	$(BIN)/python run.py $(ARGS)
@@ -33,9 +34,19 @@ test-extra:
 	.venv-extra/bin/pip install -q --no-compile -e '.[sklearn-extra]' pytest hypothesis
 	SIMLAB_TEST_EXTRA=1 .venv-extra/bin/python -m pytest tests/experiment/test_published.py -k scikit_learn_extra
 
-# It downloads a model of 90 MB.
+# It downloads a model of 90 MB. The second run has the tokenizers that sentence-transformers allows.
 test-sentence: $(VENV)/.has-test $(VENV)/.has-sentence
 	SIMLAB_TEST_SENTENCE=1 $(BIN)/python -m pytest tests/similarities/catalogue/test_sentence.py
+	$(BIN)/pip install -q --no-deps --upgrade --target $(VENV)/older 'tokenizers<0.24'
+	SIMLAB_TEST_SENTENCE=1 PYTHONPATH=$(VENV)/older $(BIN)/python -m pytest tests/similarities/catalogue/test_sentence.py \
+		-k 'quickstart or length'
+
+# Reading and matching, on the newest Python and the newest libraries. A warning there is soon a user's error.
+test-newest:
+	$(NEWEST_PYTHON) -m venv --clear .venv-newest
+	.venv-newest/bin/pip install -q --no-compile -e '.[test]'
+	.venv-newest/bin/python -m pytest -n auto --maxprocesses 4 -W error tests/data tests/truths \
+		tests/similarities/test_finder.py tests/similarities/test_shortlist.py $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

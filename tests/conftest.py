@@ -84,8 +84,8 @@ def spawn(folder):
 
     yield start
     for process in started:
-        process.kill()
-        process.wait()
+        with process:  # This closes its pipes.
+            process.kill()
 
 
 @pytest.fixture(scope="session")
