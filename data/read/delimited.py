@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 from statistics import mode
 
 from simlab.data.contents import Contents
+from simlab.data.kinds.text import MOST_CHARACTERS
 from simlab.data.options import ReadOptions
 from simlab.data.read import READERS_BY_START
 from simlab.data.read.files import check_size, read_text
@@ -65,6 +66,7 @@ def _with_plain_quotes(text: str) -> str:
 
 def split(path: Path, text: str, separator: str, most: int | None = None) -> tuple[Rows, list[int]]:
     """The rows of a text, and the line on which each starts."""
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_CHARACTERS))  # A cell may hold a whole document.
     source = io.StringIO(text, newline="")
     spaced = (line.replace("\t", " ").strip() + "\n" for line in source)
     reader = csv.reader(spaced if separator == " " else source, delimiter=separator, skipinitialspace=True)

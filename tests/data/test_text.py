@@ -116,3 +116,8 @@ def test_short_sentences_without_spaces_are_text_and_names_are_not(folder):
     assert loaded(folder, {"body": [f"我想退掉这件{chr(0x4E00 + i)}衣服" for i in range(40)]}).kind.name == "text"
     with pytest.raises(InputError, match="No column is left"):
         loaded(folder, {"who": [f"王小{chr(0x4E00 + i)}" for i in range(40)]})
+
+
+def test_a_cell_may_hold_a_long_document(folder):
+    texts = ["one, two, three " * 12_500, *TEXTS[1:]]
+    assert loaded(folder, {"body": texts}).records.tolist() == texts
