@@ -15,6 +15,7 @@ from simlab import InputError, distances, load_data, run_study
 from simlab.data.options import ReadOptions
 from simlab.data.read.matrix import read_matrix
 from simlab.data.source import Source
+from simlab.data.tidy import assemble
 
 QUICK = {"transforms": "none", "algorithms": "knn", "repeats": 1}
 LABELS = ["p", "q"] * 6
@@ -227,3 +228,14 @@ def test_scaffolds_are_moleculenets(folder):
     data = load("m.csv", kind="molecules", group="scaffold")
     assert data.groups.tolist() == [i for i, group in enumerate(groups) for _ in group]
     assert "Random splits keep copies together" in " ".join(data.notes)
+
+
+def test_a_study_in_which_each_chain_was_a_group_finds_its_records_again(cli, monkeypatch):
+    rings = ["c1ccccc1", "C1CCCCC1", "c1ccncc1", "C1CCOC1", "c1ccsc1", "C1CC1", "O", "N"]
+    smiles = ["C" * length + ring for ring in rings for length in range(1, 5)]
+    pd.DataFrame({"smiles": smiles, "label": ["p", "q"] * 16}).to_csv("m.csv", index=False)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(assemble, "scaffolds", lambda records: np.r_[np.arange(24) // 4, 6:14])
+        ran = cli("--dataset m.csv --kind molecules --group scaffold --measure maccs --repeats 1 --jobs 1")
+    drawn = cli(str(ran.files[0]), analysis=True)
+    assert (drawn.status, "not drawn" in drawn.out + drawn.err) == (0, False)

@@ -10,7 +10,9 @@ import pytest
 from PIL import Image
 
 from simlab import run_study
+from simlab.data.data import Data
 from simlab.report import page
+from simlab.report.records.text import LineDisplay
 
 RNG = np.random.default_rng(0)
 COLOURS = RNG.integers(256, size=(40, 6, 6, 3), dtype=np.uint8)
@@ -44,3 +46,8 @@ def test_a_colour_image_keeps_its_pixels():
 def test_a_text_is_shown_as_it_is_under_functions_and_matrices(measures):
     for number, card in scene(WORDS, measures=measures, symmetrise="mean", baseline="first").items():
         assert WORDS[number] in card["fields"][0][1]
+
+
+def test_shared_stretches_are_marked_in_chinese_that_also_has_a_space():
+    display = LineDisplay(Data.of(np.array(["我在图书馆 看书", "图书馆关门了"], object)))
+    assert display.beside(0, 1) == "我在<mark>图书馆</mark> 看书"
