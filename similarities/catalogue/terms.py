@@ -83,6 +83,8 @@ def normalised(text: str, keep_case: bool = False) -> str:
 
 def words(text: str) -> list[str]:
     """As in Lucene's CJKAnalyzer, a run of Chinese, Japanese or Korean gives each pair of neighbouring characters."""
+    if text.isascii():
+        return re.findall(word_pattern(), text)
     first, *rest = CJK.split(text)
     found = re.findall(word_pattern(), first)
     for run, after in zip(rest[::2], rest[1::2], strict=True):
