@@ -9,7 +9,8 @@ import numpy as np
 
 from simlab.data.collection import Collection
 from simlab.data.data import Data
-from simlab.data.judgements import Links, Listed
+from simlab.data.judgements import Listed
+from simlab.data.links import Links
 from simlab.evaluation.family import Family
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.truths.matches import Matches

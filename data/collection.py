@@ -11,14 +11,14 @@ from scipy.sparse.csgraph import connected_components
 
 from simlab.data.contents import Contents
 from simlab.data.data import Data
-from simlab.data.kinds.text import Text
+from simlab.data.kinds.text import Text, word_count
 from simlab.data.options import ReadOptions
 from simlab.data.side.keys import Keys, is_id_name
 from simlab.data.source import Source
 from simlab.data.tidy import checks, columns, types
 from simlab.data.tidy.assemble import NOT_MEASURED, assemble, label_columns
 from simlab.data.tidy.ids import are_codes, require_distinct, spelled
-from simlab.data.tidy.table import matches, stacked
+from simlab.data.tidy.table import matches
 from simlab.lib import InputError, count, listing, unknown
 
 BEIR_FIELDS = "_id", "title", "text"
@@ -59,34 +59,50 @@ def entities_of(n: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.asarray(connected_components(coo_array((np.ones(len(first)), (first, second)), (n, n)), False)[1])
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Part:
+    """One set of records, with its ids taken out."""
+
+    ids: pd.Index
+    id_option: str | None
+    table: pd.DataFrame
+    """It is empty if the records are no table."""
+    names: list[str]
+    other_ids: list[str]
+    extras: list[str]
+    """The fields that BEIR does not read."""
+
+    @classmethod
+    def of(cls, keys: Keys, given: str | None, options: ReadOptions) -> "_Part":
+        found, table, names = keys.found, keys.table, list(keys.table.columns)
+        told = [it for each in (*options.drop, *options.numeric, *options.categorical) for it in matches(names, each)]
+        id_columns = _id_columns(table.drop(columns=told))
+        given, usual = given or keys.given, id_columns[0] if id_columns else "row0" if found.names is None else None
+        key = replace(keys, given=given or usual).all[0]
+        told += [*id_columns, key.name, *matches(names, options.column or "")]
+        extras = [name for name in names if name not in (*BEIR_FIELDS, *told) and {"_id", "text"} <= set(names)]
+        table = table.drop(columns=[*id_columns, *extras, *filter(None, [key.column])])
+        return cls(
+            ids=pd.Index(np.asarray(key.values if key.name else found.names)),
+            id_option=None if given == usual else given,
+            table=types.without_words(table, options.missing) if options.missing and len(table.columns) else table,
+            names=names,
+            other_ids=[name for name in id_columns if name != key.name],
+            extras=extras,
+        )
+
+
 def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[str | None] = ()) -> Collection:
     """A table that holds text is one text for each record, unless its kind or its measures say otherwise.
 
     `sets` are the source's own. `given_ids` are as after `id=`, where a side file has shown what the ids are.
     """
-    options, ids, tables, id_options = source.options, [], [], []
-    unused, extras = list[str](), list[str]()
-    for found, own, given in zip(sets, [source, source.collection], [*given_ids, None, None], strict=False):
-        assert own
-        table = stacked([found.records]) if isinstance(found.records, pd.DataFrame) else pd.DataFrame()
-        names = list(table.columns)
-        told = [it for each in (*options.drop, *options.numeric, *options.categorical) for it in matches(names, each)]
-        keys = _id_columns(table.drop(columns=told))
-        given, usual = given or own.options.id, keys[0] if keys else "row0" if found.names is None else None
-        key = Keys(own.location, found, given or usual).all[0]
-        ids.append(pd.Index(np.asarray(found.names if key.name == "" else key.values)))
-        id_options.append(given if given != usual else None)
-        unused += [name for name in keys if name != key.name and name not in unused]
-        beside = [name for name in _beirs_extras(names) if name not in (*told, *keys, key.name, options.column)]
-        extras += [name for name in beside if name not in extras]
-        table = table.drop(columns=[*keys, *beside, *filter(None, [key.column])])
-        tables.append(types.without_words(table, options.missing) if options.missing and len(table.columns) else table)
-    every = [
-        str(name) for found in sets if isinstance(found.records, pd.DataFrame) for name in stacked([found.records])
-    ]
+    options, givens = source.options, [*given_ids, None, None]
+    parts = [_Part.of(own.keys(it), given, options) for own, it, given in zip(source.sets, sets, givens, strict=False)]
+    ids, tables = [part.ids for part in parts], [part.table for part in parts]
+    every, kept = [name for it in parts for name in it.names], [name for it in tables for name in it.columns]
     if absent := [it for it in options.drop if "*" not in it and not matches(every, it)]:
         raise unknown("column", absent[0], every)
-    kept = [name for table in tables for name in table.columns]
     options = replace(options, id=None, drop=tuple(each for each in options.drop if matches(kept, each)))
     as_text = options.kind in (None, "text") and options.features
     if as_text and all(Text().holds(found.records) for found in sets):
@@ -104,20 +120,21 @@ def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[
         data, fields = assemble(sets, options, keeps_columns=options.kind == "tables"), None
         if len(data) < sum(map(len, ids)):
             raise InputError(f"Some records cannot be read: {listing(data.dropped)}. Correct them, or take them out.")
-    if unused:
+    if unused := list(dict.fromkeys(name for part in parts for name in part.other_ids)):
         cure = "To keep one, name it in --numeric or --categorical."
         data = data.noted(f"Left out as {checks.IDENTIFIER}: {listing(map(repr, unused))}. {cure}")
-    if extras:
+    if extras := list(dict.fromkeys(name for part in parts for name in part.extras)):
         cure = "To keep another field, name it in --categorical."
         data = data.noted(f"As in BEIR, only the title and the text are read, and not {listing(extras)}. {cure}")
     data = replace(data, name=source.name, names=_names(ids), names_are_ids=True, unused=(*data.unused, *unused))
     blanks = [i for i, text in enumerate(Text().rows(data.records)) if not text.strip()] if fields is not None else []
-    return Collection(data=data, ids=ids, fields=fields, id_options=tuple(id_options), blanks=np.array(blanks, int))
+    id_options = tuple(part.id_option for part in parts)
+    return Collection(data=data, ids=ids, fields=fields, id_options=id_options, blanks=np.array(blanks, int))
 
 
 def require_distinct_ids(source: Source, collection: Collection) -> None:
-    for ids, own in zip(collection.ids, [source, source.collection], strict=False):
-        require_distinct(own and own.location, ids[ids.duplicated()].tolist())
+    for ids, own in zip(collection.ids, source.sets, strict=True):
+        require_distinct(own.location, ids[ids.duplicated()].tolist())
 
 
 def _id_columns(table: pd.DataFrame) -> list[str]:
@@ -126,10 +143,6 @@ def _id_columns(table: pd.DataFrame) -> list[str]:
     if list(table.columns[:2]) == ["1", "2"] and any(_is_text(column) for _, column in table.iloc[:, 1:].items()):
         return ["1"] if table["1"].is_unique and are_codes(spelled(table["1"].head(200))) else []
     return sorted(names, key=lambda name: (name.strip("_").lower() != "id", not name.lower().endswith(("id", "no"))))
-
-
-def _beirs_extras(names: list[str]) -> list[str]:
-    return [name for name in names if name not in BEIR_FIELDS] if {"_id", "text"} <= set(names) else []
 
 
 def _are_text(tables: list[pd.DataFrame], options: ReadOptions) -> bool:
@@ -154,7 +167,7 @@ def _words(column: pd.Series) -> pd.Series:
 def _is_text(column: pd.Series) -> bool:
     """Categories are few, and recur. Cells of several words need to differ less, since duplicates repeat them."""
     words = _words(column)
-    share = 0.3 if 2 * words.str.contains(" ").sum() > len(words) else 0.9
+    share = 0.3 if 2 * (words.map(word_count) > 1).sum() > len(words) else 0.9
     return words.nunique() > min(MOST_CATEGORIES, share * len(words))
 
 

@@ -9,7 +9,8 @@ from scipy.spatial.distance import pdist, squareform
 
 from simlab.data.contents import Contents
 from simlab.data.data import Data
-from simlab.data.judgements import Listed, Load, as_one, load_by, open_judgements, rated_pairs
+from simlab.data.judgement_file import JudgementFile, Load, as_one, load_by
+from simlab.data.judgements import Listed, rated_pairs
 from simlab.data.options import InMemory, ReadOptions
 from simlab.data.read.files import unpacked
 from simlab.data.read.matrix import PHYLIP, lists_pairs, read_matrix
@@ -38,7 +39,7 @@ def read_reference(source: Source, load: Load) -> Listed:
     if not is_named and (matrix := _matrix(file, file.options(source.options))):
         data, distances = _from_matrix(source, load, file, keys, matrix)
     elif is_named or _holds_pairs(table := _table(source, file, keys), keys):
-        found = open_judgements(source, FORM, [keys.found], ["similarity"])
+        found = JudgementFile.open(source, FORM, [keys.found], ["similarity"])
         grows = all(is_called(name, "grows") for name in found.reading["rating"])
         return rated_pairs(
             source, load, found, falls=not (file.switch("similarity") if "similarity" in file.said else grows)

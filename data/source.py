@@ -106,21 +106,25 @@ class Source:
 
     def read_both(self) -> list[Contents]:
         """Its first set of records, and then any collection that they are looked up in."""
-        return [each.read()[0] for each in (self, self.collection) if each]
+        return [each.read()[0] for each in self.sets]
 
     @property
-    def collection(self) -> "Source | None":
-        """It is read as the dataset is, but has its own ids, and may have its own options after a colon."""
+    def sets(self) -> list["Source"]:
+        """Itself, and any collection. That is read as the dataset is, but has its own ids."""
         if self.against is None:
-            return None
+            return [self]
         if isinstance(self.against, InMemory):
-            return Source(str(self.against), ReadOptions(every_row=True), [Contents.in_memory(self.against.rows)])
+            return [
+                self,
+                Source(str(self.against), ReadOptions(every_row=True), [Contents.in_memory(self.against.rows)]),
+            ]
         file = SideFile.of("--against", self.against, ["id"])
         if odd := sorted(file.said.keys() - {"id", "encoding", "header", "no-header"}):
             raise InputError(f"--against shares {odd[0]} with the dataset. Give it as --{odd[0]}.")
         header = self.options.header if file.has_header is None else file.has_header
         encoding = file.word("encoding") or self.options.encoding
-        return Source(str(file), replace(self.options, id=file.word("id") or None, header=header, encoding=encoding))
+        options = replace(self.options, id=file.word("id") or None, header=header, encoding=encoding)
+        return [self, Source(str(file), options)]
 
     def keys(self, found: Contents) -> Keys:
         """What could name a set of its records."""

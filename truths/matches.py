@@ -12,7 +12,7 @@ from msgspec import structs
 from simlab.data.collection import Collection, entities_of
 from simlab.data.data import Data
 from simlab.data.entities import by_entity
-from simlab.data.judgements import read_links
+from simlab.data.links import read_links
 from simlab.data.side.file import location_of
 from simlab.data.side.layouts import MATCHES
 from simlab.data.source import Source

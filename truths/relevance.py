@@ -5,16 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from msgspec import structs
 from scipy.sparse import csr_array
 
 from simlab.data.collection import Collection
 from simlab.data.data import Data
-from simlab.data.judgements import Links, read_links
+from simlab.data.links import Links, read_links
 from simlab.data.side.layouts import RELEVANCE
-from simlab.data.side.run import StoredRun
-from simlab.data.side.table import some
+from simlab.data.side.run import JoinedRun, StoredRun
 from simlab.data.source import Source
 from simlab.data.tidy.ids import IdIndex, spelled
 from simlab.evaluation.auto import Auto
@@ -107,7 +105,7 @@ class Relevance(Searches[ByQuery]):
 
     def find(self, measure: Measure, data: Data) -> ByQuery:
         if isinstance(measure, Run):
-            return self._of_run(measure.stored)
+            return self._by_query(self.queries, self._joined(measure.stored).ranked(self._depth))
         return self._searched(Finder(measures=[measure], seed=self.seed), data)[0]
 
     @property
@@ -123,42 +121,12 @@ class Relevance(Searches[ByQuery]):
         documents = np.take_along_axis(np.where(is_itself, self.nothing, documents), order, axis=1)
         return ByQuery(self.scored(queries, documents), documents[:, :TOP].copy())
 
-    def joined(self, run: StoredRun) -> tuple[np.ndarray, np.ndarray]:
-        """Each result's place among the judged queries, or −1, and its document."""
-        ours, theirs = (spelled(self.collection.ids[end]) for end in (0, -1))
-        places = np.full(len(ours) + 1, -1)
-        places[self.queries] = np.arange(len(self.queries))
-        queries = places[IdIndex(ours).find(np.asarray(run.queries.cat.categories))][run.queries.cat.codes]
-        documents = IdIndex([*theirs, *self.lost]).find(np.asarray(run.documents.cat.categories))
-        return queries, np.where(documents < 0, self.nothing, documents)[run.documents.cat.codes]
-
     def checked_run(self, run: StoredRun) -> tuple[str, ...]:
-        queries, documents = self.joined(run)
-        answered, strange = len(np.unique(queries[queries >= 0])), (documents == self.nothing)[queries >= 0]
-        if 2 * answered <= len(self.queries):
-            raise InputError(
-                f"The run {run.name} has results for {answered:,} of the {len(self.queries):,} judged queries. Its "
-                f"queries are {some(run.queries.cat.categories[:3])}. Spell the ids alike, or give just its queries."
-            )
-        if strange.mean() > 0.5:
-            raise InputError(
-                f"Most documents of the run {run.name} are not in the collection, such as "
-                f"{some(run.documents[documents == self.nothing][:3])}. Spell the ids alike."
-            )
-        said = [f"{run.name} was searched elsewhere. If these judgements helped to tune it, its score is too good."]
-        if unanswered := len(self.queries) - answered:
-            said.append(f"{run.name} has no results for {unanswered:,} of the judged queries, which score 0.")
-        if strange.any():
-            said.append(f"{run.name} has {count(int(strange.sum()), 'result')} that the collection lacks.")
-        return tuple(said)
+        return self._joined(run).cautions()
 
-    def _of_run(self, run: StoredRun) -> ByQuery:
-        queries, documents = self.joined(run)
-        ranks = pd.Series(queries).groupby(queries).cumcount().to_numpy()
-        kept = (queries >= 0) & (ranks < self._depth)
-        ranked = np.full((len(self.queries), max(TOP, ranks[kept].max()) + 1), self.nothing)
-        ranked[queries[kept], ranks[kept]] = documents[kept]
-        return self._by_query(self.queries, ranked)
+    def _joined(self, run: StoredRun) -> JoinedRun:
+        queries, documents = (spelled(self.collection.ids[end]) for end in (0, -1))
+        return JoinedRun(run, queries, self.queries, np.array([*documents, *self.lost], object))
 
     def _searched(self, finder: Finder, data: Data) -> list[ByQuery]:
         """Each block of queries is scored as it is found, so no more than a block's lists are ever held."""

@@ -227,7 +227,7 @@ def records_of(
     for line, row in zip(lines, rows, strict=True):
         if not any(map(str.strip, row)) or (repeats and row == header):
             continue
-        if len(row) < width or _filled(row[width:]):
+        if len(row) != width and (len(row) < width or _filled(row[width:])):
             raise InputError(
                 f"{path}, row {line}: {count(len(row), 'cell')} {'under a header' if repeats else 'in a table'} of "
                 f"{width}. Give every column a name and every row all its cells, "

@@ -75,7 +75,10 @@ def join_by_record(table: Table, keys: Keys, not_ids: Collection[str] = ()) -> J
     """Several records may have one row, as a subject's visits do. `not_ids` are the file's columns with other roles."""
     theirs = _their_keys(table, keys, not_ids)
     keys = replace(keys, may_repeat=[*table.names, *keys.table.columns[:2]])
-    joins = _best([it for a in keys.all for b in theirs if (it := Join(a, b, b.index.find(a.ids))).fits(table)])
+    joins = _fitting(table, [key for key in keys.all if key.rank != Rank.ROW_NUMBER], theirs)
+    if not any(join.rank == Rank.CALLED_ID and join.found == len(table) for join in joins):
+        joins += _fitting(table, [key for key in keys.all if key.rank == Rank.ROW_NUMBER], theirs)
+    joins = _best(joins)
     shared = {key.name.casefold() for key in keys.all} & {key.name.casefold() for key in theirs}
     we_have_ids, they_have_ids = (any(_names_records(key, shared) for key in each) for each in (keys.all, theirs))
     if joins and joins[0].rank == Rank.ROW_NUMBER and we_have_ids and they_have_ids:
@@ -104,6 +107,10 @@ def _without_gaps(table: Table, name: str) -> pd.Series:
     cells = table.cells[name]
     again = cells[cells.duplicated()].drop_duplicates() if cells.nunique() > len(cells) / 2 else cells[:0]
     return cells.astype(object).mask(cells.isin(again[table.likely_gaps(spelled(again))]))
+
+
+def _fitting(table: Table, ours: list[Key], theirs: list[Key]) -> list[Join]:
+    return [join for a in ours for b in theirs if (join := Join(a, b, b.index.find(a.ids))).fits(table)]
 
 
 def _best(joins: list[Join]) -> list[Join]:

@@ -111,7 +111,7 @@ class Keys:
         return next((key.rank for key in sorted(self.all, key=lambda it: it.rank) if key.fits(ids)), None)
 
     def has(self, cell: str) -> bool:
-        return any(key.found(np.array([cell], object)) for key in self.all)
+        return any(key.found(np.array([cell], object)) for key in self.all if key.rank != Rank.ROW_NUMBER)
 
     @property
     def _own_names(self) -> list[Key]:

@@ -13,8 +13,9 @@ import pandas as pd
 from simlab.data.options import ReadOptions
 from simlab.data.read.files import UNPACKERS, unpacked
 from simlab.data.side.file import SideFile
-from simlab.data.side.table import read_table
-from simlab.lib import InputError
+from simlab.data.side.table import read_table, some
+from simlab.data.tidy.ids import IdIndex
+from simlab.lib import InputError, count
 
 SUFFIXES = ".trec", ".run", ".res"
 FIRST_LINE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*[^\s,]+[ \t,]+Q0[ \t,]")
@@ -39,6 +40,47 @@ class StoredRun:
         return hashlib.sha256(hashes.to_numpy().tobytes()).hexdigest()
 
 
+class JoinedRun:
+    """A run on the `judged` rows of some queries. A result that is no known document has the number after theirs."""
+
+    def __init__(self, run: StoredRun, queries: np.ndarray, judged: np.ndarray, documents: np.ndarray) -> None:
+        self.run, self.judged, self.nothing = run, len(judged), len(documents)
+        places = np.full(len(queries) + 1, -1)
+        places[judged] = np.arange(len(judged))
+        places = places[IdIndex(queries).find(np.asarray(run.queries))]
+        self.ids = np.asarray(run.documents)[places >= 0]
+        self.queries, found = places[places >= 0], IdIndex(documents).find(self.ids)
+        self.documents = np.where(found < 0, self.nothing, found)
+
+    def cautions(self) -> tuple[str, ...]:
+        """Or an InputError, if the run is hardly one of these queries and documents."""
+        name, answered, strange = self.run.name, len(np.unique(self.queries)), self.documents == self.nothing
+        if 2 * answered <= self.judged:
+            raise InputError(
+                f"The run {name} has results for {answered:,} of the {self.judged:,} judged queries. Its queries are "
+                f"{some(self.run.queries.cat.categories)}. Spell the ids alike, or give just its queries to --dataset."
+            )
+        if strange.mean() > 0.5:
+            examples = some(self.ids[strange][:3])
+            raise InputError(
+                f"Most documents of {name} are not in the collection, such as {examples}. Spell them alike."
+            )
+        said = [f"{name} was searched elsewhere. If these judgements helped to tune it, its score is too good."]
+        if answered < self.judged:
+            said.append(f"{name} has no results for {self.judged - answered:,} of the judged queries, which score 0.")
+        if strange.any():
+            said.append(f"{name} has {count(int(strange.sum()), 'result')} that the collection lacks.")
+        return tuple(said)
+
+    def ranked(self, depth: int) -> np.ndarray:
+        """A row of documents for each judged query."""
+        ranks = pd.Series(self.queries).groupby(self.queries).cumcount().to_numpy()
+        kept = ranks < depth
+        ranked = np.full((self.judged, ranks[kept].max() + 1), self.nothing)
+        ranked[self.queries[kept], ranks[kept]] = self.documents[kept]
+        return ranked
+
+
 def holds_run(path: Path) -> bool:
     if unpacked(path).suffix.lower() in SUFFIXES:
         return True
@@ -46,7 +88,7 @@ def holds_run(path: Path) -> bool:
     try:
         with unpacker(path) if unpacker else path.open("rb") as file:
             return bool(FIRST_LINE.match(file.read(1000)))
-    except Exception:  # Whichever reader then opens it says what is wrong.
+    except Exception:  # The reader that then opens it says what is wrong.
         return False
 
 

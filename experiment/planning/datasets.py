@@ -18,7 +18,7 @@ from simlab.data.tidy.table import matches
 from simlab.evaluation.score import Score, get_score
 from simlab.experiment.planning.applicable import require_taken
 from simlab.experiment.planning.matrices import covered, only_matrices, stored_matrices
-from simlab.experiment.planning.measures import wants_text
+from simlab.experiment.planning.measures import is_ecology, wants_text
 from simlab.experiment.planning.study import SETTINGS, TRUTH, Study, checked
 from simlab.lib import InputError, listing, unknown
 from simlab.truths import TRUTHS
@@ -52,7 +52,7 @@ def read_truth(source: Source, study: Study) -> Truth:
     """With any columns that give the truth away still in it."""
 
     def load(given: Source = source) -> Data:
-        return without_shallow_samples(covered(given.load(), study), given.options)
+        return without_shallow_samples(covered(given.load(), study), given.options, is_ecology(study))
 
     truth = truth_named(source.truth).read(source, load)
     truth.prepare(asked_score(study) if "score" in truth.settings else None, study.seed)

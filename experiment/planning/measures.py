@@ -142,6 +142,12 @@ def wants_text(study: Study) -> bool | None:
     return False if kinds and all("text" not in each for each in kinds) else None
 
 
+def is_ecology(study: Study) -> bool:
+    """Whether a measure was named that is hardly used on anything but the amounts of taxa."""
+    specs = [Spec.of(each) for each in (*study.measures, *study.rivals)]
+    return any(it.origin == "builtin" and it.base in ("ecology", "bray-curtis", "aitchison") for it in specs)
+
+
 def _options(spec: Spec, measure: Measure, study: Study, records: Records, is_similarity: bool) -> Options:
     """Those of the study's that would change this measure."""
     return Options(

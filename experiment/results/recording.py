@@ -120,10 +120,7 @@ def _arguments(plan: Plan, measure: NamedMeasure) -> tuple[list[str], list[str]]
     records, drop = [_data(plan)], [*(it for it in options.drop if it not in plan.data.not_its_own), *plan.data.leaks]
     if isinstance(truth, Searches):
         records, drop = [], [*drop, *filter(None, [truth.entity_column])]
-        for own, column, name in zip(
-            [source, source.collection], truth.collection.id_options, ["records", "collection"], strict=False
-        ):
-            assert own
+        for own, column, name in zip(source.sets, truth.collection.id_options, ["records", "collection"], strict=False):
             records.append(name if own.contents else repr(_with_id(own.location, column)))
             drop += [column] if column and own.contents and column not in ROW_NUMBERS else []
     options = replace(options, drop=tuple(dict.fromkeys(drop)), group=None)

@@ -12,6 +12,7 @@ from simlab.experiment.planning.study import make_study
 N, TAXA, SHALLOW = 24, 40, 5
 IDS = pd.Index([f"s{i}" for i in range(N)], name="id")
 LOST = "1 record with fewer than 100 reads"
+PLAIN = {"unlabelled": True, "measures": "cosine"}
 TRUTHS = {
     "classes": {"label_file": "sites.csv", "label": "soil"},
     "quantity": {"label_file": "sites.csv", "label": "ph", "score": "mae"},
@@ -50,12 +51,13 @@ def test_such_a_sample_is_left_out_and_counted_unless_the_table_is_declared(coun
 
 @pytest.mark.parametrize("name", ["ASV{}", "Otu00{}", "44{:04}", "{:032x}", "k__Bacteria;g__{}", "Lactobacillus sp{}"])
 def test_taxa_are_known_by_their_names(counts, name):
-    assert studied(counts.set_axis(map(name.format, range(TAXA)), axis=1)).dropped == (LOST,)
+    assert studied(counts.set_axis(map(name.format, range(TAXA)), axis=1), **PLAIN).dropped == (LOST,)
 
 
 @pytest.mark.parametrize("name", ["word{}", "pixel{}", "bit_{}", "{}", "10{:02}", "2245384{:03}", "Quercus sp{}"])
-def test_other_counts_keep_every_record(counts, name):
-    assert len(studied(counts.set_axis(map(name.format, range(TAXA)), axis=1))) == N
+def test_other_counts_keep_every_record_unless_an_ecologists_measure_is_named(counts, name):
+    counts = counts.set_axis(map(name.format, range(TAXA)), axis=1)
+    assert (len(studied(counts, **PLAIN)), len(studied(counts))) == (N, N - 1)
 
 
 def test_shares_and_small_counts_are_not_reads(counts):
@@ -87,7 +89,7 @@ def test_a_stored_study_finds_its_records_again(counts, cli, monkeypatch, was_ke
     counts.to_csv("reads.csv")
     with monkeypatch.context() as earlier:
         if was_kept:
-            earlier.setattr(datasets, "without_shallow_samples", lambda data, options: data)
+            earlier.setattr(datasets, "without_shallow_samples", lambda data, *_: data)
         ran = cli("--dataset reads.csv --label-file sites.csv --label soil --measure hellinger --repeats 1 --jobs 1")
     drawn = cli(str(ran.files[0]), analysis=True)
     assert (drawn.status, "not drawn" in drawn.out + drawn.err) == (0, False)
