@@ -105,8 +105,13 @@ def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[
         raise unknown("column", absent[0], every)
     options = replace(options, id=None, drop=tuple(each for each in options.drop if matches(kept, each)))
     as_text = options.kind in (None, "text") and options.features
-    if as_text and all(Text().holds(found.records) for found in sets):
-        tables = [pd.DataFrame({"text": np.asarray(found.records, object)}).fillna("") for found in sets]
+    if as_text and any(Text().holds(found.records) for found in sets) and all(map(_can_be_text, sets)):
+        tables = [
+            _measured(table, options)
+            if len(table)
+            else pd.DataFrame({"text": np.asarray(it.records, object)}).fillna("")
+            for it, table in zip(sets, tables, strict=True)
+        ]
         data, fields = _joined(source, ids, tables)
     elif as_text and _are_text(tables, options):
         labels = [_labels(table, found, options) for table, found in zip(tables, sets, strict=True)]
@@ -143,6 +148,10 @@ def _id_columns(table: pd.DataFrame) -> list[str]:
     if list(table.columns[:2]) == ["1", "2"] and any(_is_text(column) for _, column in table.iloc[:, 1:].items()):
         return ["1"] if table["1"].is_unique and are_codes(spelled(table["1"].head(200))) else []
     return sorted(names, key=lambda name: (name.strip("_").lower() != "id", not name.lower().endswith(("id", "no"))))
+
+
+def _can_be_text(found: Contents) -> bool:
+    return isinstance(found.records, pd.DataFrame) or Text().holds(found.records)
 
 
 def _are_text(tables: list[pd.DataFrame], options: ReadOptions) -> bool:

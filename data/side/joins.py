@@ -70,11 +70,12 @@ def _best_keys(table: Table, keys: Keys, ids: np.ndarray) -> list[Key]:
         )
     fitting = {key: key.found(ids) for key in keys.all if key.rank == rank and key.fits(ids)}
     best = [key for key, found in fitting.items() if found == max(fitting.values())]
-    if rank != Rank.CALLED_ID or fitting[best[0]] < len(ids):
+    is_plain = rank == Rank.CALLED_ID or best[0].name in keys.table.columns[:1]  # Another may be a rank, say.
+    if not is_plain or fitting[best[0]] < len(ids):
         rows = [key for key in keys.all if key.rank == Rank.ROW_NUMBER and key.found(ids) == len(ids)]
         if rank == Rank.ROW_NUMBER:  # A number past the last row leaves the base in doubt.
             best = rows or list(fitting)
-        elif rank == Rank.OTHER_COLUMN or len(rows) == 1:  # Numbers of rows that are off by one look like such ids.
+        elif not is_plain or len(rows) == 1:  # Numbers of rows that are off by one look like such ids.
             best += rows
     ways: dict[bytes, Key] = {}
     for key in best:

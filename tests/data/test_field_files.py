@@ -239,3 +239,47 @@ def test_a_study_in_which_each_chain_was_a_group_finds_its_records_again(cli, mo
         ran = cli("--dataset m.csv --kind molecules --group scaffold --measure maccs --repeats 1 --jobs 1")
     drawn = cli(str(ran.files[0]), analysis=True)
     assert (drawn.status, "not drawn" in drawn.out + drawn.err) == (0, False)
+
+
+@pytest.mark.parametrize("name", ["v.jsonl", "v.parquet"])
+@pytest.mark.parametrize(
+    "values", [lambda rng: rng.normal(size=(12, 5)).round(4), lambda rng: rng.integers(3, size=(12, 5))]
+)
+def test_a_column_of_vectors_is_a_table_of_their_coordinates(folder, rng, name, values):
+    table = pd.DataFrame({"id": range(12), "embedding": (X := values(rng)).tolist(), "label": LABELS})
+    for each, options in (table, {}), (table.assign(age=rng.random(12)), {"column": "embedding"}):
+        each.to_parquet(name) if name.endswith("parquet") else each.to_json(name, orient="records", lines=True)
+        np.testing.assert_allclose(load_data(name, **options)[0], X)
+
+
+def test_lists_of_unlike_lengths_are_sets_of_ids_or_else_series(folder):
+    table = pd.DataFrame({"items": [list(range(i, 2 * i + 3)) for i in range(12)], "label": LABELS})
+    table.to_json("b.jsonl", orient="records", lines=True)
+    assert load_data("b.jsonl")[0][0] == {"0", "1", "2"}
+    table.assign(items=[[it / 2 for it in each] for each in table["items"]]).to_json(
+        "b.jsonl", orient="records", lines=True
+    )
+    with pytest.raises(InputError, match="--kind series"):
+        load_data("b.jsonl")
+    assert np.ravel(load_data("b.jsonl", kind="series")[0][0]).tolist() == [0, 0.5, 1]
+
+
+def test_mothurs_shared_file_gives_each_sample_once(write, rng):
+    counts = rng.integers(50, size=(12, 4))
+    rows = [[cutoff, f"s{i}", n, *counts[i, :n]] for cutoff, n in ((0.03, 4), (0.05, 3)) for i in range(12)]
+    file = write("otus.shared", ["\t".join(map(str, it)) for it in [["label", "Group", "numOtus", *"abcd"], *rows]])
+    write("design.csv", ["group,label", *(f"s{i},{LABELS[i]}" for i in reversed(range(12)))])
+    X, y = load_data(file, label_file="design.csv")
+    assert (X.to_numpy().tolist(), y.tolist()) == (counts.tolist(), LABELS)
+
+
+@pytest.mark.parametrize(
+    "names", [["Ann May Lee", "Bo Roy Dee"], ["Ann Lee", "Bo van der Roy"], ["12 Mill Lane", "3 High Street"]]
+)
+def test_a_file_of_one_column_is_not_split_at_its_spaces(write, names):
+    names = [f"{name}{'s' * i}" for i in range(6) for name in names]
+    assert load_data(write("n.csv", ["name", *names]), unlabelled=True, kind="text")[0].tolist() == names
+    if names[0] == "Ann Lee":
+        with pytest.raises(InputError, match="--no-header"):
+            load_data(write("n.csv", names), unlabelled=True)
+        assert load_data("n.csv", unlabelled=True, header=False, kind="text")[0].tolist() == names

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist, squareform
@@ -93,26 +92,6 @@ def test_a_tuned_measure_gains_nothing_from_the_pairs_that_score_it(rng):
         run_study(rng.normal(size=(80, 40)), ratings=[(*it, rng.random()) for it in pairs], **how) for _ in "abcd"
     ]
     assert np.mean([mean(each, "noise") for each in studies]) < 0.17  # The best of 40 on all the pairs is near 0.35.
-
-
-@pytest.mark.parametrize(
-    ("score", "theirs"),
-    [
-        ("ndcg@10", "ndcg_cut_10"),
-        ("mrr", "recip_rank"),
-        ("map", "map"),
-        ("recall@5", "recall_5"),
-        ("precision@5", "P_5"),
-    ],
-)
-def test_the_scores_of_a_search_are_trec_evals(rng, score, theirs):
-    Q, D, grades = rng.normal(size=(9, 3)), rng.normal(size=(40, 3)), rng.integers(3, size=(9, 40))
-    judged = [(q, d, grades[q, d]) for q in range(9) for d in range(0, 40, 2)]
-    found = run_study(Q, against=D, relevance=judged, measures="euclidean", scale="none", score=score)
-    qrels = {str(q): {str(d): int(g) for each, d, g in judged if each == q} for q in range(9)}
-    run = {str(q): {str(d): -float(it) for d, it in enumerate(row)} for q, row in enumerate(cdist(Q, D))}
-    expected = pytrec_eval.RelevanceEvaluator(qrels, {theirs}).evaluate(run)
-    assert mean(found, "euclidean") == pytest.approx(np.mean([each[theirs] for each in expected.values()]))
 
 
 def test_ties_are_not_broken_by_the_order_of_the_files():

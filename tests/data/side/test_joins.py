@@ -1,0 +1,189 @@
+"""Joining side files to their records."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import spearmanr
+
+import simlab
+from simlab import InputError
+from simlab.data.tidy.ids import IdIndex
+
+EDITS = {"measures": "levenshtein"}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("P-07", "p7"), ("51", "051"), ("51", "51.0"), ("100000", "1e+05"), ("1000", "1,000")]
+)
+def test_one_id_may_be_written_in_two_ways(ours, theirs):
+    assert IdIndex(["1", ours]).find([theirs]).tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("1", "-1"), ("1", "1,000"), ("1", "1.000"), ("1.1", "1.10"), ("1-11", "11-1")]
+)
+def test_two_ids_may_look_alike(ours, theirs):
+    assert IdIndex([ours]).find([theirs]).tolist() == [-1]
+
+
+def test_where_the_case_tells_records_apart_only_the_exact_spelling_finds_one():
+    assert IdIndex(["ab", "AB"]).find(["AB", "ab", "Ab"]).tolist() == [1, 0, -1]
+
+
+@pytest.fixture
+def twins(folder, words, rng):
+    """Two lists of names. Gives the row of the second that matches each row of the first."""
+    names, order = np.char.add(words[0], words[1]), rng.permutation(40)
+    pd.DataFrame({"name": names}).to_csv("a.csv", index=False)
+    pd.DataFrame({"name": np.char.add(names, "s")[np.argsort(order)]}).to_csv("b.csv", index=False)
+    return pd.DataFrame({"inds.a": range(40), "inds.b": order})
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_row_numbers_serve_where_their_base_is_certain_and_are_asked_about_where_not(twins, score, notes, cures, first):
+    how = {"data": "a.csv", "against": "b.csv", **EDITS}
+    (twins + first).to_csv("m.csv", index=False)
+    assert score(matches="m.csv", **how) == 1
+    assert f"Joined all its 40 rows to a.csv by row numbers from {first} and" in notes(matches="m.csv", **how)
+    (twins[twins.isin(range(1, 39)).all(axis=1)] + first).to_csv("m.csv", index=False)
+    with pytest.raises(InputError, match="by row numbers from 0 or by row numbers from 1") as stop:
+        score(matches="m.csv", **how)
+    scores = [score(**how, **cure) for cure in cures(stop.value)]
+    assert (scores[first] > 0.9, scores[1 - first] < 0.2) == (True, True)
+    assert (
+        score(**how | {"data": f"a.csv:id=row{first}", "against": f"b.csv:id=row{first}"}, matches="m.csv")
+        == scores[first]
+    )
+
+
+def test_row_numbers_that_are_off_the_ids_by_one_stop_the_study(twins, score, cures):
+    for name in "a.csv", "b.csv":
+        pd.read_csv(name).to_csv(name, index_label="id")
+    (twins + 1).to_csv("m.csv", index=False)
+    with pytest.raises(InputError, match="by column 'id' or by row numbers from 1") as stop:
+        score("a.csv", against="b.csv", matches="m.csv", **EDITS)
+    assert score("a.csv", against="b.csv", **cures(stop.value)[-1], **EDITS) == 1
+
+
+@pytest.mark.parametrize("header", [["qid", "docno"], ["number", "code"], False])
+def test_ids_of_a_search_are_never_text_or_row_numbers_and_the_recipe_keeps_them(twins, rng, header):
+    ids = rng.permutation(40) + 1, rng.permutation(40) + 1
+    for i, name in enumerate(["a", "b"]):
+        table = pd.read_csv(f"{name}.csv").set_index(pd.Index(ids[i], name=header and header[i]))
+        table.to_csv(f"{name}.tsv", sep="\t", header=bool(header))
+    pairs = np.c_[ids[0], ids[1][twins["inds.b"]]]
+    Path("qrels").write_text("".join(f"{query} 0 {document} 1\n" for query, document in pairs))
+    answer = simlab.run_study("a.tsv", against="b.tsv", relevance="qrels", **EDITS).answers["A"]
+    exec(answer.recipe, scope := {})
+    first = scope["found"].query("rank == 1")
+    assert (answer.ranking[0].mean, set(first["distance"])) == (1, {1})
+    assert first[["id", "neighbour"]].astype(int).to_numpy().tolist() == pairs.tolist()
+
+
+def test_a_first_row_of_0_and_1_may_be_what_pandas_calls_two_columns(twins, score, cures):
+    twins[::-1].set_axis([0, 1], axis=1).to_csv("m.csv", index=False)
+    with pytest.raises(InputError, match="could be a header or a row") as stop:
+        score("a.csv", against="b.csv", matches="m.csv", **EDITS)
+    assert score("a.csv", against="b.csv", **cures(stop.value)[0], **EDITS) == 1
+
+
+def test_whole_numbers_in_every_column_are_read_by_place_only_if_the_rating_varies_least(points, rated, score):
+    table = rated[0].assign(a=rated[0]["a"].str[1:], b=rated[0]["b"].str[1:], rating=rated[0]["rating"].astype(int))
+    pd.read_csv("x.csv").assign(id=lambda it: it["id"].str[1:]).to_csv("x.csv", index=False)
+    table.to_csv("r.csv", header=False, index=False)
+    assert score("x.csv", ratings="r.csv") == rated[1]
+    table.iloc[:, ::-1].to_csv("r.csv", header=False, index=False)
+    with pytest.raises(InputError, match="more than one way"):
+        score("x.csv", ratings="r.csv")
+
+
+def test_an_id_that_is_also_a_code_for_gaps_still_names_its_record(points, rated, score):
+    for table, name in (pd.read_csv("x.csv"), "x.csv"), (rated[0], "r.csv"):
+        table.replace("r7", "999").to_csv(name, index=False)
+    assert score("x.csv", ratings="r.csv", missing="999") == rated[1]
+
+
+@pytest.fixture
+def sites(folder, rng):
+    """x.csv has sites 1010, 1020… Gives a table of their labels and variables."""
+    values = rng.normal(size=(30, 3)).round(3)
+    table = pd.DataFrame(values, pd.Index(range(1010, 1310, 10), name="site"), list("uvw"))
+    table.to_csv("x.csv")
+    side = (table[["u", "v"]] + rng.normal(size=(30, 2))).round(3).set_axis(["ph", "depth"], axis=1)
+    return side.assign(label=np.where(side["ph"] > 0, "chalk", "peat")), pdist(values, "seuclidean")
+
+
+@pytest.mark.parametrize("name", ["site", "plot"])
+def test_a_reference_is_joined_on_a_column_of_numbers_which_is_then_not_measured(sites, score, name):
+    variables = sites[0][["ph", "depth"]]
+    variables[::-1].to_csv("soil.csv", index_label=name)
+    assert score("x.csv", reference="soil.csv") == pytest.approx(spearmanr(sites[1], pdist(variables, "seuclidean"))[0])
+
+
+def test_an_index_never_takes_the_place_of_ids(sites, cures):
+    pd.read_csv("x.csv").assign(site=lambda it: "S" + it["site"].astype(str)).to_csv("x.csv")
+    side = sites[0][::-1].reset_index()
+    for ids in "s" + side["site"].astype(str), ("S" + side["site"].astype(str)).replace("S1010", "lost"):
+        side.assign(site=ids).to_csv("labels.csv")
+        assert simlab.load_data("x.csv", label_file="labels.csv")[1][-29:].tolist() == sites[0]["label"][1:].tolist()
+    side.assign(site="plot" + side["site"].astype(str)).to_csv("labels.csv")
+    with pytest.raises(InputError, match=r"No column of labels\.csv holds the records' ids") as stop:
+        simlab.load_data("x.csv", label_file="labels.csv")
+    assert simlab.load_data(**cures(stop.value)[0])[1].tolist() == side["label"].tolist()
+
+
+def test_a_file_with_no_ids_is_joined_in_order_if_it_has_a_row_for_each_record(sites):
+    sites[0][["label"]].to_csv("labels.csv", index=False)
+    assert simlab.load_data("x.csv", label_file="labels.csv")[1].tolist() == sites[0]["label"].tolist()
+    sites[0][["label"]][1:].to_csv("labels.csv", index=False)
+    with pytest.raises(InputError, match=r"No column of labels\.csv"):
+        simlab.load_data("x.csv", label_file="labels.csv")
+
+
+def test_missing_and_drop_reach_a_file_of_labels_and_a_repeated_id_is_refused(sites):
+    side = sites[0].assign(label=["unsure", *sites[0]["label"][1:]])
+    side.to_csv("labels.csv")
+    found = simlab.load_data("x.csv", label_file="labels.csv", missing="unsure", drop="depth")[1]
+    assert found.tolist() == side["label"][1:].tolist()
+    pd.concat([side, side[:1]]).to_csv("labels.csv")
+    with pytest.raises(InputError, match="1 repeated id, such as '1010'"):
+        simlab.load_data("x.csv", label_file="labels.csv")
+
+
+def test_records_with_a_gap_in_the_reference_and_its_dropped_columns_are_left_out(sites, score):
+    side = sites[0].assign(ph=[-999, *sites[0]["ph"][1:]])
+    side.to_csv("soil.csv")
+    expected = spearmanr(squareform(squareform(sites[1])[1:, 1:]), pdist(side[["ph", "depth"]][1:], "seuclidean"))[0]
+    found = score("x.csv", reference="soil.csv", missing="-999", drop="label")
+    assert found == pytest.approx(expected, abs=0.005)  # The measure is standardised on one record fewer.
+
+
+@pytest.mark.parametrize("way", ["square", "upper", "zeros below", "gaps", "code", "pairs", "similarities"])
+def test_a_matrix_as_the_reference(points, score, cures, rng, way):
+    ids, true = [f"R{i}" for i in range(30)], squareform((squareform(points) + rng.random(435)).round(3))
+    values, known = true.copy(), np.ones((30, 30), bool)
+    if way in ("gaps", "code"):
+        known[[2, 5, 9, 20], [5, 2, 20, 9]] = False
+        values[~known] = np.nan if way == "gaps" else -9
+    elif way in ("upper", "zeros below"):
+        values[np.tril_indices(30, -1)] = np.nan if way == "upper" else 0
+    table = pd.DataFrame(np.exp(-values) if way == "similarities" else values, ids, ids)
+    if way == "pairs":
+        table = table.stack().rename_axis(["site1", "site2"]).rename("km")[np.triu(known, 1).ravel()]
+    table.to_csv("true.csv")
+    settings = {"reference": "true.csv", "missing": "-9"}
+    if way == "similarities":
+        with pytest.raises(InputError, match="holds similarities") as stop:
+            score("x.csv", **settings)
+        (settings,) = cures(stop.value)
+    pairs = np.triu(known, 1)
+    assert score("x.csv", **settings) == pytest.approx(spearmanr(points[pairs], true[pairs])[0])
+
+
+def test_a_matrix_as_a_measure_follows_the_same_rule_for_ids(points):
+    pd.DataFrame(points, *[[f"R{i:03}" for i in range(30)]] * 2).to_csv("m.csv")
+    pd.DataFrame({"name": [f"r{i}" for i in range(30)], "label": ["a", "b"] * 15})[::-1].to_csv("t.csv", index=False)
+    assert simlab.load_data("t.csv", matrix="m.csv")[0] == pytest.approx(points[::-1, ::-1])
