@@ -95,6 +95,8 @@ class Data:
     """The columns that were left out since they recode the truth."""
     not_its_own: tuple[str, ...] = ()
     """The words of --drop that named a side file's columns, and none of the dataset's."""
+    joined_by: str | None = None
+    """The column of ids by which a file of judgements names the records."""
     has_named_columns: bool = False
     """Whether it is a table whose columns the user can name, and not an array or pixels."""
 

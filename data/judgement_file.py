@@ -15,7 +15,7 @@ from simlab.data.side.choices import with_choices
 from simlab.data.side.file import SideFile
 from simlab.data.side.fit import Fit
 from simlab.data.side.header import HeaderRow
-from simlab.data.side.joins import Joined, told
+from simlab.data.side.joins import FoundIds, told
 from simlab.data.side.keys import Key, Keys, Rank, is_id_name
 from simlab.data.side.layouts import TRIPLETS, Form, Reading
 from simlab.data.side.roles import decide
@@ -49,13 +49,13 @@ class JudgementFile:
         )
         if not sets and (absent := [each for each in drop if each not in table.dropped_by]):
             raise unknown("column", absent[0], table.cells.columns)
-        fit, offered = Fit(table, keys), list[Reading]()
+        fit, offered, remarks = Fit(table, keys), list[Reading](), list[str]()
         if form is TRIPLETS:
-            table, offered = with_choices(fit)
+            table, offered, remarks = with_choices(fit)
             fit = fit if table is fit.table else Fit(table, keys)
-        return cls(table, decide(fit, form, offered), keys)
+        return cls(table, decide(fit, form, offered, remarks), keys)
 
-    def kept(self, joint: Joined | None, empty: np.ndarray, unknown_at: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    def kept(self, joint: FoundIds | None, empty: np.ndarray, unknown_at: np.ndarray) -> tuple[np.ndarray, list[str]]:
         """A mask of the rows that count, and the notes on how it was read. `unknown_at` marks the ids of no record."""
         table, lost = self.table, ~empty & unknown_at.any(axis=1)
         examples = some(joint.ids[unknown_at & ~empty[:, None]]) if joint else ""
@@ -94,7 +94,8 @@ def as_one(sets: Sequence[Contents]) -> Contents:
 def load_by(source: Source, load: Load, keys: Keys, key: Key, table: Table) -> Data:
     """The dataset, in which the column that a side file was joined by is not measured."""
     options = replace(table.left_for_dataset(source.options), id=id_option(keys, key, source.options))
-    return replace(load(source.holding([keys.found], options)), not_its_own=table.dropped_by)
+    data = load(source.holding([keys.found], options))
+    return replace(data, not_its_own=table.dropped_by, joined_by=options.id_column)
 
 
 def id_option(keys: Keys, key: Key, options: ReadOptions) -> str | None:

@@ -11,10 +11,11 @@ from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.judgement_file import JudgementFile, Load, as_one, load_by
 from simlab.data.kinds.kind import kind_named
-from simlab.data.side.joins import join
+from simlab.data.side.gap_codes import require_no_gap_code
+from simlab.data.side.joins import find_ids
 from simlab.data.side.layouts import RATINGS, SIDES, TRIPLETS, Reading, field_of, is_called
 from simlab.data.side.roles import are_raters, other_numbers
-from simlab.data.side.table import Table
+from simlab.data.side.table import Table, falls
 from simlab.data.source import Source
 from simlab.lib import InputError, count
 
@@ -34,30 +35,34 @@ class Listed:
 
 
 def read_ratings(source: Source, load: Load) -> Listed:
-    return rated_pairs(source, load, JudgementFile.open(source, RATINGS, _sets(source)))
+    """A pair that is listed again is another judgement."""
+    listed = rated_pairs(source, load, JudgementFile.open(source, RATINGS, _sets(source)))
+    pairs = pd.DataFrame(np.sort(listed.rows)).groupby([0, 1], sort=False).ngroup().to_numpy()
+    if not (again := len(pairs) - pairs.max() - 1):
+        return listed
+    differing = int((pd.Series(listed.values).groupby(pairs).nunique() > 1).sum())
+    note = f"{count(again, 'row')} repeated a pair, and each counts. {differing:,} such pairs differ."
+    return replace(listed, data=listed.data.noted(note))
 
 
-def rated_pairs(source: Source, load: Load, found: JudgementFile, falls: bool | None = None) -> Listed:
-    """A pair that is listed again is another judgement. Unless `falls` says, the rating's name shows if it falls."""
+def rated_pairs(source: Source, load: Load, found: JudgementFile) -> Listed:
     table, names = found.table, found.reading["rating"]
-    ratings = pd.DataFrame({name: table.numbers(name) for name in names})
-    falls = all(is_called(name, "falls") for name in names) if falls is None else falls
-    values = (-1 if falls else 1) * ratings.mean(axis=1).to_numpy()
+    ratings, are_distances = pd.DataFrame({name: table.numbers(name) for name in names}), falls(table, names)
+    for name in names:
+        require_no_gap_code(table.file, ratings[name].to_numpy(), name)
+    values = (-1 if are_distances else 1) * ratings.mean(axis=1).to_numpy()
     others = other_numbers(table, found.reading)
     raters = names if names[1:] else [name for name in others if is_called(name, "raters")] or others
-    has_raters = bool(names[1:]) or are_raters(table, raters)
     data, rows, kept = _records(source, load, found, SIDES, np.isnan(values))
-    notes = [f"Its {'mean ' if names[1:] else ''}rating is taken to fall as records are more alike."] if falls else []
-    pairs = pd.DataFrame(np.sort(rows)).groupby([0, 1], sort=False).ngroup().to_numpy()
-    if again := len(pairs) - pairs.max() - 1:
-        differing = int((pd.Series(values[kept]).groupby(pairs).nunique() > 1).sum())
-        notes.append(f"{count(again, 'row')} repeated a pair, and each counts. {differing:,} such pairs differ.")
     if not np.ptp(values[kept]):
         raise InputError(
-            f"All the ratings in {table.file} are the same. Give pairs that are alike and pairs that are not."
+            f"All the ratings in {table.file} are the same. Give pairs that are alike and some that are not."
         )
-    by_rater = np.column_stack(list(map(table.numbers, raters)))[kept] if has_raters else None
-    return Listed(data.noted(*notes), rows, values[kept], by_rater, is_inline=not found.keys)
+    by_rater = (
+        np.column_stack(list(map(table.numbers, raters)))[kept] if names[1:] or are_raters(table, raters) else None
+    )
+    data = data.noted(f"The numbers in {table.file} are taken as distances.") if are_distances else data
+    return Listed(data, rows, values[kept], by_rater, is_inline=not found.keys)
 
 
 def read_triplets(source: Source, load: Load) -> Listed:
@@ -88,7 +93,7 @@ def _records(
     """The records, each judgement's rows among them, and a mask of the judgements that count."""
     table, reading = found.table, {role: found.reading[role] for role in roles}
     if found.keys:
-        joint = join(table, reading, found.keys)
+        joint = find_ids(table, reading, found.keys)
         data = load_by(source, load, found.keys[0], joint.keys[0], table)
         rows = np.r_[pd.Index(data.ids).get_indexer(pd.Index(found.keys[0].found.places)), -1][joint.places]
         kept, notes = found.kept(joint, empty | joint.gaps, rows < 0)
@@ -99,7 +104,7 @@ def _records(
         data, rows = _held(source, table, reading, kept)
     if not kept.all():
         data = data.dropping(f"{count(int((~kept).sum()), 'judgement')} with an empty cell or an unknown id")
-    return data.noted(*notes), rows, kept
+    return data.noted(*notes), np.ascontiguousarray(rows), kept
 
 
 def _held(source: Source, table: Table, reading: Reading, kept: np.ndarray) -> tuple[Data, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,14 @@ import pandas as pd
 from simlab.data.collection import Collection, collection_of, require_distinct_ids
 from simlab.data.contents import Contents
 from simlab.data.judgement_file import JudgementFile, id_option
-from simlab.data.side.joins import join
+from simlab.data.side import refusals
+from simlab.data.side.joins import find_ids
 from simlab.data.side.keys import Rank
-from simlab.data.side.layouts import Form
+from simlab.data.side.layouts import MATCHES, Form
 from simlab.data.side.table import some
 from simlab.data.source import Source
-from simlab.lib import count
+from simlab.data.tidy.table import matches
+from simlab.lib import InputError, count
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +36,9 @@ def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
     """As in trec_eval, a judged document that the collection lacks still counts. An unknown match is left out."""
     found = JudgementFile.open(source, form, sets)
     table, is_search = found.table, "query" in found.reading
-    joint = join(table, found.reading, found.keys)
+    if not is_search and len(sets) > 1:
+        _require_one_source_a_side(found)
+    joint = find_ids(table, found.reading, found.keys)
     ids = [
         key.name if keys.all[0].rank == Rank.ROW_NUMBER else id_option(keys, key, source.options)
         for keys, key in zip(found.keys, joint.keys, strict=True)
@@ -59,3 +64,23 @@ def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
     pairs = np.column_stack([distinct.index.get_level_values(level) for level in (0, 1)])
     data = replace(collection.data, not_its_own=table.dropped_by).noted(*notes)
     return Links(replace(collection, data=data), pairs, distinct.to_numpy(), list(absent))
+
+
+def _require_one_source_a_side(found: JudgementFile) -> None:
+    """Splink says which table each id is from, and may list a pair either way round."""
+    table, stems = found.table, [Path(each.title).name.partition(".")[0].casefold() for each in found.keys]
+    if not (sources := matches(table.names, "source_dataset_l")):
+        return
+    names = [each.casefold() for each in table.sample(sources[0])]
+    if names[1:]:
+        raise InputError(
+            f"In {table.file}, the left record is not always of one table, by its column {sources[0]!r}. "
+            "Keep the pairs that have a record of each table, and list the dataset's first."
+        )
+    if (
+        names == stems[1:] != stems[:1]
+        and "left" not in table.file.said
+        and found.reading["left"][0].lower().endswith("l")
+    ):
+        swapped = found.reading | {"left": found.reading["right"], "right": found.reading["left"]}
+        raise refusals.several_readings(table, MATCHES, [swapped], [f"Its left records are those of {stems[1]}."])

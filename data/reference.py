@@ -11,20 +11,23 @@ from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.judgement_file import JudgementFile, Load, as_one, load_by
 from simlab.data.judgements import Listed, rated_pairs
-from simlab.data.options import InMemory, ReadOptions
+from simlab.data.options import ROW_NUMBERS, InMemory, ReadOptions
 from simlab.data.read.files import unpacked
+from simlab.data.read.grid import Rows, is_record
 from simlab.data.read.matrix import PHYLIP, lists_pairs, read_matrix
 from simlab.data.side.by_record import join_by_record
 from simlab.data.side.file import SideFile
 from simlab.data.side.fit import Fit
+from simlab.data.side.gap_codes import require_no_gap_code
 from simlab.data.side.header import first_names
 from simlab.data.side.keys import Key, Keys
-from simlab.data.side.layouts import MARKS, PAIRS_OF_REFERENCE, is_called, marked
-from simlab.data.side.table import Table, is_number, read_table, unmatched, without_totals
+from simlab.data.side.layouts import MARKS, PAIRS_OF_REFERENCE, marked
+from simlab.data.side.table import Table, read_table, unmatched, without_totals
 from simlab.data.source import Source
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
 from simlab.data.tidy import types
 from simlab.data.tidy.assemble import assemble
+from simlab.data.tidy.ids import IdIndex
 from simlab.lib import InputError, count, listing
 
 MOST_RECORDS, MOST_PAIRS = 5000, 500_000
@@ -35,28 +38,50 @@ def read_reference(source: Source, load: Load) -> Listed:
     assert source.judgements
     file = SideFile.of(FORM.flag, source.judgements, ["id", "similarity", *FORM.roles])
     keys = source.keys(as_one(source.read()))
-    is_named = not file.said.keys().isdisjoint(FORM.roles)
-    if not is_named and (matrix := _matrix(file, file.options(source.options))):
+    if not file.said.keys().isdisjoint(FORM.roles):
+        return _from_pairs(source, load, keys)
+    if not (matrix := _matrix(file, file.options(source.options))):
+        table = _table(source, file, keys)
+        if not (matrix := _matrix_in(table, keys)) and _holds_pairs(table, keys):
+            return _from_pairs(source, load, keys)
+    if matrix:
         data, distances = _from_matrix(source, load, file, keys, matrix)
-    elif is_named or _holds_pairs(table := _table(source, file, keys), keys):
-        found = JudgementFile.open(source, FORM, [keys.found], ["similarity"])
-        grows = all(is_called(name, "grows") for name in found.reading["rating"])
-        return rated_pairs(
-            source, load, found, falls=not (file.switch("similarity") if "similarity" in file.said else grows)
-        )
     elif "similarity" in file.said:
         raise InputError(f"{file} is a table of variables, and no matrix. Leave out similarity=.")
     else:
         data, distances = _from_variables(source, load, without_totals(table), keys)
-    pairs = np.argwhere(np.triu(~np.isnan(distances), 1))
+    pairs = np.ascontiguousarray(np.argwhere(np.triu(~np.isnan(distances), 1)))
     if gaps := len(distances) * (len(distances) - 1) // 2 - len(pairs):
         data = data.dropping(lost := f"{count(gaps, 'pair')} with no true distance").noted(f"Left out {lost}.")
-    if len(pairs) > MOST_PAIRS:
-        pairs = pairs[np.random.default_rng(0).choice(len(pairs), MOST_PAIRS, replace=False)]
-        data = data.noted(f"{MOST_PAIRS:,} of the pairs are drawn at random.")
-    if len(pairs) and not np.ptp(distances[*pairs.T]):
+    return _some_of(Listed(data, pairs, -distances[*pairs.T]))
+
+
+def _some_of(listed: Listed) -> Listed:
+    if len(listed.rows) and not np.ptp(listed.values):
         raise InputError("All the reference's distances are the same. Give one in which records differ.")
-    return Listed(data, pairs, -distances[*pairs.T])
+    if len(listed.rows) <= MOST_PAIRS:
+        return listed
+    drawn = np.random.default_rng(0).choice(len(listed.rows), MOST_PAIRS, replace=False)
+    data = listed.data.noted(f"{MOST_PAIRS:,} of the pairs are drawn at random.")
+    return Listed(data, listed.rows[drawn], listed.values[drawn])
+
+
+def _from_pairs(source: Source, load: Load, keys: Keys) -> Listed:
+    """As in a matrix, a pair counts once, and a record with itself is none."""
+    found = JudgementFile.open(source, FORM, [keys.found], ["similarity"])
+    listed = rated_pairs(source, load, found)
+    rows, own = np.sort(listed.rows), listed.rows[:, 0] == listed.rows[:, 1]
+    if own.any() and not own.all() and listed.values[own].mean() < np.median(listed.values[~own]):
+        raise _not_distances(found.table.file)
+    means = pd.Series(listed.values[~own]).groupby(list(rows[~own].T)).mean()
+    pairs = np.column_stack([means.index.get_level_values(level) for level in (0, 1)])
+    return _some_of(Listed(listed.data, pairs, means.to_numpy()))
+
+
+def _not_distances(file: SideFile) -> InputError:
+    cure = f"Write {file.saying({'similarity': ['true']}).words}."
+    said = f"{file} holds similarities, and not distances, since a record has its largest value with itself."
+    return InputError(f"{said} {'Subtract them from the largest.' if file.in_memory else cure}")
 
 
 def _path(file: SideFile) -> Path:
@@ -69,6 +94,8 @@ def _matrix(file: SideFile, options: ReadOptions) -> StoredMatrix | None:
     try:
         if isinstance(file.location, InMemory):
             matrix = as_stored_matrix("reference", file.location.rows, has_gaps=True)
+            codes = pd.to_numeric(pd.Series(options.missing, dtype=object), errors="coerce").to_numpy(float)
+            matrix = replace(matrix, values=np.where(np.isin(matrix.values, codes), np.nan, matrix.values))
         elif lists_pairs(_path(file), options):
             return None
         else:
@@ -77,17 +104,39 @@ def _matrix(file: SideFile, options: ReadOptions) -> StoredMatrix | None:
         if is_surely_one or (not file.in_memory and unpacked(_path(file)).suffix.lower() == ".npy"):
             raise
         return None
-    values = matrix.values
+    return matrix if is_surely_one or matrix.has_ids_twice or _is_like_a_matrix(matrix.values) else None
+
+
+def _is_like_a_matrix(values: np.ndarray) -> bool:
     both = ~np.isnan(values) & ~np.isnan(values.T)
     is_triangle = not (np.nan_to_num(np.triu(values, 1)).any() and np.nan_to_num(np.tril(values, -1)).any())
-    is_one = is_triangle or np.allclose(values[both], values.T[both]) or np.ptp(values.diagonal()) == 0
-    return matrix if is_surely_one or is_one or matrix.has_ids_twice else None
+    return bool(is_triangle or np.allclose(values[both], values.T[both]) or np.ptp(values.diagonal()) == 0)
+
+
+def _matrix_in(table: Table, keys: Keys) -> StoredMatrix | None:
+    """A table is a matrix too if most of its columns are called by its rows' ids, or if it is a square like one."""
+    names = np.array(table.names, object)
+    for edge in table.names[:2] if table.has_header else ():
+        ids = np.asarray(table.text(edge), object)
+        if 2 * (is_row := IdIndex(ids).find(names) >= 0).sum() > max(len(names), 4):
+            every = [*ids, *(name for name in names[~is_row] if name != edge and keys.has(name))]
+            values, places = np.full((len(every), len(every)), np.nan), IdIndex(every).find(names)
+            for column in np.flatnonzero(places >= 0):
+                values[: len(ids), places[column]] = table.numbers(names[column])
+            has_diagonal = not np.isnan(values.diagonal()).all()
+            return StoredMatrix("reference", values, tuple(every), has_diagonal=has_diagonal, has_gaps=True)
+    if len(names) != len(table) or not all(table.holds_numbers(name) or not len(table.sample(name)) for name in names):
+        return None
+    values = np.column_stack(list(map(table.numbers, names)))
+    ids_of_columns = tuple(names) if table.has_header else None
+    return StoredMatrix("reference", values, ids_of_columns, has_gaps=True) if _is_like_a_matrix(values) else None
 
 
 def _from_matrix(
     source: Source, load: Load, file: SideFile, keys: Keys, matrix: StoredMatrix
 ) -> tuple[Data, np.ndarray]:
     notes, values = [f"The true distances are the matrix in {file}."], matrix.values.astype(float)
+    require_no_gap_code(file, values, "the matrix", are_distances=not file.switch("similarity"))
     for half in values, values.T:
         if not np.nan_to_num(np.triu(half, 1)).any():  # Zeros fill the triangle that was not given.
             half[np.triu_indices(len(half), 1)] = np.nan
@@ -96,18 +145,13 @@ def _from_matrix(
         notes.append("It is not symmetric, so each pair gets the mean of its two values.")
     values = (values + values.T) / 2
     if file.switch("similarity") is None and matrix.has_diagonal and _holds_similarities(values):
-        cure = (
-            "Subtract them from the largest."
-            if file.in_memory
-            else f"Write {file.saying({'similarity': ['true']}).words}."
-        )
-        raise InputError(
-            f"{file} holds similarities, since its diagonal has the largest values, and not distances. {cure}"
-        )
+        raise _not_distances(file)
     if file.switch("similarity"):
         values = np.nanmax(values) - values
         notes.append("Its similarities are subtracted from the largest.")
-    has_ids = matrix.ids is not None and file.word("id") == ""
+    if (said := file.word("id")) and said not in ROW_NUMBERS:  # A matrix has no column of ids, so it is the dataset's.
+        keys, file = replace(keys, given=said), replace(file, said={})
+    has_ids = matrix.ids is not None and said not in ROW_NUMBERS
     ids = pd.DataFrame(
         {"column 1" if matrix.numbered else "id": matrix.ids} if has_ids else {}, pd.RangeIndex(len(matrix))
     )
@@ -125,11 +169,12 @@ def _holds_similarities(values: np.ndarray) -> bool:
 
 
 def _table(source: Source, file: SideFile, keys: Keys) -> Table:
-    def header_row(rows: list[list[str]]) -> int | None:
+    def header_row(rows: Rows) -> int | None:
         top = first_names(rows)
-        cells = [cell.strip() for cell in rows[top] if cell.strip()] if rows else []
-        is_record = any(is_number(cell) and not cell.isdecimal() for cell in cells)
-        return top if (not is_record if file.has_header is None else file.has_header) else None
+        cells = [cell.strip() for cell in rows[top]] if rows else [""]
+        heads_matrix = not cells[0] or 2 * sum(map(keys.has, cells)) > max(len(cells), 4)
+        has_header = heads_matrix or not is_record(rows, top, set())
+        return top if (has_header if file.has_header is None else file.has_header) else None
 
     return read_table(file, source.options, header_row, unmatched(source.options.drop, list(keys.table.columns)))
 
@@ -165,6 +210,8 @@ def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tup
     data, rows = _covered(source, load, keys, join.ours, table, rows)
     variables = variables[~gaps]
     numbers = variables.select_dtypes("number")
+    for name in numbers.columns:
+        require_no_gap_code(file, numbers[name].to_numpy(), name)
     parts = [(numbers - numbers.mean()) / numbers.std().replace(0, 1)]
     parts += [pd.get_dummies(variables[name], dtype=float) for name in variables.columns.difference(numbers.columns)]
     notes = [f"The true distance is Euclidean on the standardised variables of {file}: {listing(variables.columns)}."]

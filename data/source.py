@@ -18,7 +18,7 @@ from simlab.data.read.matrix import holds_matrix
 from simlab.data.reading import read_path
 from simlab.data.side.file import SideFile, location_of
 from simlab.data.side.keys import Keys
-from simlab.data.side.labels import read_label_file, with_labels
+from simlab.data.side.labels import with_labels
 from simlab.data.side.table import unmatched
 from simlab.data.suites import bundled_file
 from simlab.data.tidy.assemble import assemble
@@ -98,11 +98,7 @@ class Source:
         sets = [without_summaries(each, options) for each in sets]
         if options.id in ROW_NUMBERS:
             sets = [replace(each, names=(each.places + ROW_NUMBERS[str(options.id)]).astype(str)) for each in sets]
-        if options.label_file:
-            keys = [self.keys(each) for each in sets]
-            side = read_label_file(options, keys[0])
-            sets = [with_labels(each, side, options) for each in keys]
-        return sets
+        return with_labels(list(map(self.keys, sets)), options) if options.label_file else sets
 
     def read_both(self) -> list[Contents]:
         """Its first set of records, and then any collection that they are looked up in."""

@@ -15,6 +15,7 @@ from simlab.data.entities import by_entity
 from simlab.data.links import read_links
 from simlab.data.side.file import location_of
 from simlab.data.side.layouts import MATCHES
+from simlab.data.side.roles import LEAST_CHANCE
 from simlab.data.source import Source
 from simlab.evaluation.auto import Auto
 from simlab.evaluation.choice import Merit, choose
@@ -36,8 +37,6 @@ CAPTION = (
 )
 USE = "To list the matches in other records, call simlab.link as the report's recipe does."
 MOST_POINTS = 200
-LEAST_CHANCE = 0.5
-"""As in Splink, a pair that is given a lower chance of matching is no match."""
 
 
 class Matches(Searches[Neighbours]):

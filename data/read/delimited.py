@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -14,8 +14,8 @@ from simlab.data.contents import Contents
 from simlab.data.kinds.text import MOST_CHARACTERS
 from simlab.data.options import ReadOptions
 from simlab.data.read import READERS_BY_START
-from simlab.data.read.files import check_size, read_text
-from simlab.data.read.grid import HEAD, Rows, find_header, is_number, tabulate
+from simlab.data.read.files import check_size, read_text, unpacked
+from simlab.data.read.grid import COLUMN_NAME, HEAD, Rows, find_header, is_number, tabulate
 from simlab.lib import InputError
 
 SEPARATORS = "\t;|,"  # On a tie the earlier wins: a comma may be a decimal mark, and the others never are.
@@ -43,8 +43,10 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         )
     rows, lines = split(path, text, separator)
     if '"' in text:
-        _check_quotes(path, rows, separator)
-    row_names = quotes_words or separator == "\t"
+        _check_quotes(path, text, rows, separator)
+    if separator == " " and rows[1:] and rows[0][:1] == ["#"] and len(rows[0]) == len(rows[1]) + 1:  # numpy's header.
+        rows[0] = rows[0][1:]
+    row_names = quotes_words or separator == "\t" or (separator == " " and bool(options.header_row))
     return [replace(tabulate(path, rows, lines, options, row_names), separator=separator)]
 
 
@@ -98,29 +100,42 @@ def separator_of(path: Path, head: str, options: ReadOptions) -> str:
     if rare := re.match(r"\s*\w+([#%])(\w+\1)*\w+[\r\n]", head):  # A header such as id#title#price.
         return rare[1]
     best = max(SEPARATORS + " ", key=fit)
-    return "\t" if best == " " and "\t" not in head and _is_one_column(head, options) else best
+    if best == "\t" and re.match(r"\S+ +(0|Q0) +\S+[ \t]+-?\d", head):  # TREC's tools take tabs for spaces.
+        return " "
+    return "\t" if best == " " and "\t" not in head and _is_one_column(path, head, options) else best
 
 
-def _is_one_column(head: str, options: ReadOptions) -> bool:
-    """Whether its spaces only stand between words: its lines differ in length, or are longer than its first."""
-    lines = [line.split() for line in head.splitlines()[:HEAD] if line.strip() and not line.startswith("#")]
-    if not options.labels_elsewhere or options.header_row or options.kind == "sets" or len(lines) < 2:
+def _is_one_column(path: Path, head: str, options: ReadOptions) -> bool:
+    """Whether its spaces only stand between the words of texts, so that its lines have no one number of cells."""
+    if not options.labels_elsewhere or options.header_row or options.kind == "sets":
         return False
-    words = [word for line in lines for word in line]
-    usual, often = Counter(map(len, lines)).most_common(1)[0]
-    return 2 * sum(map(is_number, words)) < len(words) and (
-        len(lines[0]) < usual - 1 or len(lines[0]) == 1 or often < 0.9 * len(lines)
-    )
+    rows = [row for row in split(path, head, " ", HEAD)[0] if any(row) and not row[0].startswith("#")]
+    cells, widths = [cell for row in rows for cell in row], Counter(map(len, rows[1:]))
+    if not widths or 2 * sum(map(is_number, cells)) >= len(cells):
+        return False
+    if options.kind == "text" or (len(rows[0]) == 1 and COLUMN_NAME.search(rows[0][0])):
+        return True
+    if unpacked(path).suffix.lower() in (".csv", ".tsv"):
+        return len(rows[0]) == 1 or len(widths) > 1
+    return max(widths.values()) < 0.75 * widths.total()
 
 
-def _check_quotes(path: Path, rows: Rows, separator: str) -> None:
-    """A quote that is never closed makes one cell of the rows after it. Other cells of several lines are texts."""
+def _check_quotes(path: Path, text: str, rows: Rows, separator: str) -> None:
+    """A quote that is never closed makes one cell of the rows after it. A text of two lines may look so by chance."""
     separators, like_rows = max(map(len, rows[:HEAD]), default=0) - 1, {}
     for number, row in enumerate(rows, 1):
         for place, cell in enumerate(row):
             if ("\n" in cell or "\r" in cell) and len(lines := cell.splitlines()) > 1:
                 counts = [line.count(separator) for line in lines[:2]]
                 like_rows[number] = counts[1] == separators and counts[0] >= separators - place
-    if separators and 2 * sum(like_rows.values()) >= len(like_rows) > 0:
-        number = next(number for number, is_like in like_rows.items() if is_like)
-        raise InputError(f"{path}, row {number}: a quote opens and takes in the next row. Close or remove it.")
+    suspects = [number for number, is_like in like_rows.items() if is_like and separators]
+    if suspects and (2 * len(suspects) >= len(like_rows) or not _is_well_quoted(text, separator)):
+        raise InputError(f"{path}, row {suspects[0]}: a quote opens and takes in the next row. Close or remove it.")
+
+
+def _is_well_quoted(text: str, separator: str) -> bool:
+    try:
+        deque(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True), 0)
+    except csv.Error:
+        return False
+    return True

@@ -19,6 +19,10 @@ MOST_BYTES = 10**9
 MOST_CELLS = 10**8
 
 
+class WrongEncoding(InputError):
+    """A file's bytes are no text in the encoding that was named."""
+
+
 def _only_member(path: Path) -> IO[bytes]:
     archive = zipfile.ZipFile(path)
     names = [name for name in archive.namelist() if not name.startswith("__MACOSX") and name[-1:] != "/"]
@@ -69,11 +73,11 @@ def read_text(path: Path, encoding: str) -> str:
     try:
         text = read_bytes(path).decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
-        raise InputError(f"{path} is not {encoding.removesuffix('-sig')} text. {cure}") from error
+        raise WrongEncoding(f"{path} is not {encoding.removesuffix('-sig')} text. {cure}") from error
     except LookupError as error:
         raise InputError(f"Unknown encoding {encoding!r}. {cure}") from error
     if "\0" in text:
-        raise InputError(f"{path} holds NUL characters, so it is not a text table. {cure}")
+        raise WrongEncoding(f"{path} holds NUL characters, so it is not a text table. {cure}")
     return text
 
 

@@ -12,9 +12,8 @@ import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
-from simlab.data.tidy.checks import ID_NAME
 from simlab.data.tidy.columns import MISSING, NUMBERS
-from simlab.data.tidy.table import USUAL_LABELS, missing_label
+from simlab.data.tidy.table import USUAL_LABELS, matches, missing_label
 from simlab.lib import InputError, count
 
 HEAD = 100  # The header is among this many rows.
@@ -41,7 +40,7 @@ def find_header(rows: Rows, options: ReadOptions) -> int | None:
     start = first_full(rows, named)
     if start is None:  # Row names and labels alone.
         start = next((i for i in named if len(rows[i]) == 2 and not rows[i][0]), None)
-    return None if start is None or _is_record(rows, start, labels) else start
+    return None if start is None or is_record(rows, start, labels) else start
 
 
 def first_full(rows: Rows, among: Sequence[int]) -> int | None:
@@ -53,7 +52,7 @@ def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in NUMBERS.values())
 
 
-def _is_record(rows: Rows, at: int, labels: set[str]) -> bool:
+def is_record(rows: Rows, at: int, labels: set[str]) -> bool:
     """Whether a row is like the others: no word stands over numbers, and most cells are numbers or recur."""
     row = [cell.strip() for cell in rows[at]]
     counted = [cell for cell in row if cell]
@@ -89,7 +88,7 @@ def _header_row(path: Path, rows: Rows, options: ReadOptions) -> int:
     if options.labels_elsewhere:
         return likely
     cells = [cell.strip() for cell in rows[likely] if cell.strip()]
-    if _is_record(rows, likely, _labels(options)):
+    if is_record(rows, likely, _labels(options)):
         raise InputError(
             f"{path} starts with {', '.join(cells)[:40]!r}, which looks like a record. If there is no header, add "
             f"--no-header and give --label a column's number, from 1 to {len(rows[likely])}. If that is the header, "
@@ -107,8 +106,8 @@ def _heads_table(rows: Rows, at: int) -> bool:
     return lengths == {_width(rows[at])} and not any(_filled(row) > 1 for row in rows[:at])
 
 
-def _starts_with_record(rows: Rows) -> bool:
-    """Whether the first full row is numbers alone, or else an id or a long text like those below it.
+def _starts_with_record(rows: Rows, options: ReadOptions) -> bool:
+    """Whether the first full row is numbers alone, or starts with a code like the distinct ones below it.
 
     The numbers that pandas gives to columns are no record, and neither is a row with a word above numbers.
     """
@@ -116,17 +115,17 @@ def _starts_with_record(rows: Rows) -> bool:
         return False
     row = [cell.strip() for cell in rows[at]]
     if all(map(is_number, row)):
-        return _is_record(rows, at, set())
+        return is_record(rows, at, set())
     others = [other for other in rows[at + 1 : at + HEAD] if len(other) == len(row)]
     below = [[cell.strip() for cell in column] for column in zip(*others, strict=True)]
-    if not below or any(
-        _mostly(is_number, cells) and not is_number(top) for top, cells in zip(row, below, strict=True)
-    ):
+    named = [it for it in (options.column, options.id, *options.drop) if it and not it.isdecimal() and "*" not in it]
+    if not below or len(set(below[0])) < len(others) or any(matches(row, each) for each in named):
         return False
-    is_id = any(map(str.isdigit, row[0])) and _mostly(lambda it: _shape(it) == _shape(row[0]), below[0])
-    texts = (cells for top, cells in zip(row, below, strict=True) if len(top.split()) > 4)
-    has_text = any(_mostly(lambda it: len(it.split()) > 2, cells) for cells in texts)
-    return (is_id and len(set(below[0])) == len(others)) or (has_text and not any(map(ID_NAME.search, row)))
+    if any(_mostly(is_number, cells) and not is_number(top) for top, cells in zip(row, below, strict=True)):
+        return False
+    is_code = re.compile(r"\S*\d\S*").fullmatch
+    has_text = any(len(cell.split()) > 4 for cell in row) and _mostly(lambda it: bool(is_code(it)), below[0])
+    return bool(is_code(row[0])) and (has_text or _mostly(lambda it: _shape(it) == _shape(row[0]), below[0]))
 
 
 def _mostly(test: Callable[[str], bool], cells: list[str]) -> bool:
@@ -175,7 +174,7 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
     top = options.header_row(rows[:HEAD]) if options.header_row else None
     if options.header_row:
         options = replace(options, header=top is not None)
-    elif not options.labelled and options.header and not options.transpose and _starts_with_record(rows):
+    elif not options.labelled and options.header and not options.transpose and _starts_with_record(rows, options):
         options = replace(options, header=False)
     if options.header:
         top = _header_row(path, rows, options) if top is None else top

@@ -11,6 +11,7 @@ import pandas as pd
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.read.files import check_size, read_text
+from simlab.data.tidy.lists import as_set
 from simlab.lib import InputError, listing
 
 
@@ -21,12 +22,14 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         whole = json.loads(text)
     if isinstance(whole, list) or (isinstance(whole, dict) and all(map(_is_nested, whole.values()))):
         check_size(path, memory=20 * len(text))
-        table, lines = _table(path, whole), None
+        table, lines = _table(path, whole, options), None
     else:
         objects = _by_line(path, text)
         table, lines = _from_objects(path, list(objects.values())), np.array(list(objects))
     for name in table.columns[table.dtypes == np.dtype(object)]:
-        table[name] = table[name].map(_as_set)
+        lists = [cell for cell in table[name] if isinstance(cell, list)]
+        if not any(lists) or not all(isinstance(item, int | float | None) for cell in lists for item in cell):
+            table[name] = table[name].map(as_set)
     return [Contents(table, lines=lines)]
 
 
@@ -52,7 +55,7 @@ def _from_objects(path: Path, objects: list[dict[str, object]]) -> pd.DataFrame:
     return pd.json_normalize(objects)
 
 
-def _table(path: Path, whole: list[Any] | dict[str, Any]) -> pd.DataFrame:
+def _table(path: Path, whole: list[Any] | dict[str, Any], options: ReadOptions) -> pd.DataFrame:
     parts = whole if isinstance(whole, list) else list(whole.values())
     are_objects = all(isinstance(each, dict) for each in parts)
     are_equal_lists = all(isinstance(each, list) and len(each) == len(parts[0]) for each in parts)
@@ -62,9 +65,11 @@ def _table(path: Path, whole: list[Any] | dict[str, Any]) -> pd.DataFrame:
         if are_equal_lists:
             return pd.DataFrame(whole).rename(columns=lambda place: str(place + 1))
         raise InputError(f"{path} is a list, but not of objects or of rows of one length. Save it as one of those.")
-    if are_equal_lists or (are_objects and _are_columns(parts)):
+    are_numbers = are_objects and all(isinstance(value, int | float) for each in parts for value in each.values())
+    are_ids = are_numbers and all(any(map(str.isdigit, key)) for key in whole)
+    if are_equal_lists or (are_objects and _are_columns(parts) and not (are_ids and options.header_row)):
         return pd.DataFrame(whole).reset_index(drop=True)
-    if are_objects and all(isinstance(value, int | float) for each in parts for value in each.values()):
+    if are_numbers:
         rows = [(query, *pair) for query, each in whole.items() for pair in each.items()]
         return pd.DataFrame(rows, columns=["query", "document", "score"])
     raise InputError(
@@ -76,9 +81,3 @@ def _table(path: Path, whole: list[Any] | dict[str, Any]) -> pd.DataFrame:
 def _are_columns(parts: list[dict[str, object]]) -> bool:
     """As pandas writes a table: each column has a cell for every row's number."""
     return all(each.keys() == parts[0].keys() for each in parts) and all(map(str.isdecimal, [*parts[:1], {}][0]))
-
-
-def _as_set(cell: object) -> object:
-    if isinstance(cell, list) and not all(isinstance(item, int | float | None) for item in cell):
-        return frozenset(map(str, cell))
-    return cell

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,11 @@ from simlab.data.contents import Contents
 from simlab.data.options import ROW_NUMBERS
 from simlab.data.side import refusals
 from simlab.data.side.keys import Key, Keys, Rank
-from simlab.data.side.table import Table, is_number, some
+from simlab.data.side.table import Table, is_amount, some
 from simlab.data.tidy.ids import require_distinct, spelled
 from simlab.lib import InputError, count
+
+MOST_TRIED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +113,14 @@ def _without_gaps(table: Table, name: str) -> pd.Series:
 
 
 def _fitting(table: Table, ours: list[Key], theirs: list[Key]) -> list[Join]:
-    return [join for a in ours for b in theirs if (join := Join(a, b, b.index.find(a.ids))).fits(table)]
+    """In wide tables, only columns of one name and the likeliest few are tried."""
+    likeliest = (sorted(each, key=lambda key: key.rank)[:MOST_TRIED] for each in (ours, theirs))
+    by_name = {key.name.casefold(): key for key in theirs}
+    pairs = [
+        *((key, by_name[key.name.casefold()]) for key in ours if key.name.casefold() in by_name),
+        *product(*likeliest),
+    ]
+    return [join for a, b in dict.fromkeys(pairs) if (join := Join(a, b, b.index.find(a.ids))).fits(table)]
 
 
 def _best(joins: list[Join]) -> list[Join]:
@@ -129,7 +139,7 @@ def _names_records(key: Key, shared: Collection[str]) -> bool:
     if key.is_position or (key.rank != Rank.CALLED_ID and key.index.repeated):
         return False
     is_called = key.rank == Rank.CALLED_ID or key.name.casefold() in shared
-    return is_called or not all(map(is_number, key.ids[:100]))
+    return is_called or not all(map(is_amount, key.ids[:100]))
 
 
 def _in_order(table: Table, keys: Keys) -> list[Join]:
@@ -143,7 +153,7 @@ def _in_order(table: Table, keys: Keys) -> list[Join]:
 
 def _words(table: Table, keys: Keys, join: Join) -> str:
     if table.file.in_memory:
-        return f"call its {join.theirs} and the records' {join.ours} id"
+        return f"give both a column called id, from its {join.theirs} and the records' {join.ours}"
     theirs = table.file.saying({"id": [table.typed_as(join.theirs.name) if join.theirs.column else join.theirs.name]})
     if not join.ours.name or join.ours.name == keys.given or not keys.in_file:
         return theirs.words

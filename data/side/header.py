@@ -9,7 +9,7 @@ from simlab.data.read.grid import Rows
 from simlab.data.side.file import SideFile
 from simlab.data.side.keys import Keys
 from simlab.data.side.layouts import Form, in_a_layout
-from simlab.data.side.table import answer, is_number
+from simlab.data.side.table import answer, is_amount
 from simlab.data.tidy.columns import MISSING
 from simlab.data.tidy.table import matches
 from simlab.lib import InputError
@@ -63,7 +63,7 @@ class HeaderRow:
         cells = zip(row, zip_longest(*others, fillvalue=""), strict=False)
         columns = [(top, list(filter(None, rest))) for top, rest in cells if not self._is_gap(top)]
         over_numbers = [top for top, rest in columns if 2 * sum(map(_is_value, rest)) > len(rest)]
-        words, numbers = sum(not _is_value(top) for top in over_numbers), list(filter(is_number, over_numbers))
+        words, numbers = sum(not _is_value(top) for top in over_numbers), list(filter(is_amount, over_numbers))
         known, ids = in_a_layout(row, self.form), [cell for cell in row if any(it.has(cell) for it in self.keys)]
         if known and (words or (known > max(1, len(ids)) and not numbers)):
             return True
@@ -87,4 +87,4 @@ class HeaderRow:
 
 
 def _is_value(cell: str) -> bool:
-    return is_number(cell) or answer(cell) is not None
+    return is_amount(cell) or answer(cell) is not None

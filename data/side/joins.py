@@ -17,7 +17,7 @@ from simlab.lib import InputError, joined
 
 
 @dataclass(frozen=True, eq=False)
-class Joined:
+class FoundIds:
     """A column for each role of a record."""
 
     keys: list[Key]
@@ -38,11 +38,15 @@ def told(keys: Sequence[Keys], file: SideFile) -> list[Keys]:
     return [replace(each, given=word) for each, word in zip(keys, said * len(keys), strict=False)]
 
 
-def join(table: Table, reading: Reading, keys: Sequence[Keys]) -> Joined:
+def find_ids(table: Table, reading: Reading, keys: Sequence[Keys]) -> FoundIds:
     """With two sets, the first role is of the first. With one, all are of that."""
     names = [columns[0] for role, columns in reading.items() if role not in ("rating", "grade")]
     texts, by_set = list(map(table.text, names)), [[name] for name in names] if keys[1:] else [names]
-    ways = [_best_keys(table, each, _present(table, its)) for each, its in zip(keys, by_set, strict=True)]
+    ids = [_present(table, its) for its in by_set]
+    ways = [_best_keys(table, *each) for each in zip(keys, ids, strict=True)]
+    bases = {key.name for each in ways for key in each if key.rank == Rank.ROW_NUMBER}
+    if len(bases) == 1:
+        ways = [_with_rows(*each, bases) for each in zip(ways, keys, ids, strict=True)]
     ways = _on_one_base(ways, from_zero=table.file.in_memory and not keys[0].in_file)
     if any(each[1:] for each in ways):
         raise _stop(table, reading, keys, ways)
@@ -52,7 +56,7 @@ def join(table: Table, reading: Reading, keys: Sequence[Keys]) -> Joined:
     indexes = [key.index for key, its in zip(chosen, by_set, strict=True) for _ in its]
     places = np.column_stack([index.find(np.asarray(text)) for index, text in zip(indexes, texts, strict=True)])
     empty = np.column_stack([table.gaps(name, among_ids=True) for name in names]) & (places < 0)
-    return Joined(chosen, np.column_stack([np.asarray(text, object) for text in texts]), places, empty.any(axis=1))
+    return FoundIds(chosen, np.column_stack([np.asarray(text, object) for text in texts]), places, empty.any(axis=1))
 
 
 def _present(table: Table, names: list[str]) -> np.ndarray:
@@ -77,8 +81,18 @@ def _best_keys(table: Table, keys: Keys, ids: np.ndarray) -> list[Key]:
             best = rows or list(fitting)
         elif not is_plain or len(rows) == 1:  # Numbers of rows that are off by one look like such ids.
             best += rows
+    return _distinct(best, ids)
+
+
+def _with_rows(ways: list[Key], keys: Keys, ids: np.ndarray, bases: set[str]) -> list[Key]:
+    """If one set's rows may be meant by their numbers, so may the other's."""
+    rows = [key for key in keys.all if key.rank == Rank.ROW_NUMBER and key.name in bases and key.found(ids) == len(ids)]
+    return _distinct([*ways, *rows], ids)
+
+
+def _distinct(keys: list[Key], ids: np.ndarray) -> list[Key]:
     ways: dict[bytes, Key] = {}
-    for key in best:
+    for key in keys:
         ways.setdefault(key.index.find(ids).tobytes(), key)
     return list(ways.values())
 
@@ -99,5 +113,6 @@ def _stop(table: Table, reading: Reading, keys: Sequence[Keys], ways: list[list[
     combined = [[first, last] for first in ways[0] for last in ways[-1]] if ways[1:] else [[it] for it in ways[0]]
     words = [[key.name for key in each] for each in combined]
     words = [each for each in words if set(each) != ROW_NUMBERS.keys()] or words
+    words.sort(key=lambda each: len({name in ROW_NUMBERS for name in each}))
     said = refusals.as_typed(table, reading)
     return refusals.stop(table, [table.file.saying(said | {"id": list(dict.fromkeys(it))}).words for it in words], why)

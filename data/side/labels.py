@@ -1,13 +1,15 @@
 """Labels in a second file."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.read.grid import Rows, find_header
-from simlab.data.side.by_record import join_by_record
+from simlab.data.side.by_record import Join, join_by_record
 from simlab.data.side.file import SideFile
 from simlab.data.side.header import first_names
 from simlab.data.side.keys import Keys, is_id_name
@@ -17,7 +19,7 @@ from simlab.data.tidy.table import NO_LABELS, find_label, matches
 from simlab.lib import InputError, listing
 
 
-def read_label_file(options: ReadOptions, records: Keys) -> Table:
+def _read(options: ReadOptions, records: Keys) -> Table:
     """Its header is the row that names the label."""
     file = SideFile.of("--label-file", str(options.label_file), ["id"])
 
@@ -30,10 +32,21 @@ def read_label_file(options: ReadOptions, records: Keys) -> Table:
     return without_totals(table)
 
 
-def with_labels(records: Keys, side: Table, options: ReadOptions) -> Contents:
-    """The records with the label, group and time of the row of `side` that has their id."""
-    label, found = _label(side, options), records.found
-    join = join_by_record(side, records, not_ids=[label])
+def with_labels(sets: Sequence[Keys], options: ReadOptions) -> list[Contents]:
+    """Each set's records with the label, group and time of the row of --label-file that has their id."""
+    side = _read(options, sets[0])
+    label = _label(side, options)
+    joins = [join_by_record(side, each, not_ids=[label]) for each in sets]
+    if joins[1:] and joins[1].ours.is_position and np.intersect1d(joins[0].rows, joins[1].rows).max(initial=-1) >= 0:
+        raise InputError(
+            f"The training and the test records have no ids, so both would get the same rows of {side.file}. "
+            "Give all three files a column called id."
+        )
+    return [_labelled(records, join, side, label, options) for records, join in zip(sets, joins, strict=True)]
+
+
+def _labelled(records: Keys, join: Join, side: Table, label: str, options: ReadOptions) -> Contents:
+    found = records.found
     cells = join.cells(replace(side, dropped=frozenset()))  # A subject's column groups the records even if dropped.
     cells = types.without_words(cells, side.options.missing) if side.options.missing else cells
     wanted = [name for it in (options.group_column, options.time_column) if it for name in matches(side.names, it)]

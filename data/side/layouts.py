@@ -95,7 +95,7 @@ _LIKENESS = r"(?:dis)?similarity|sim|relatedness|distance|dist"
 _MEAN = r"mean|average|avg|gold|human|overall"
 _YES_OR_NO = r"(?:is |are |true )?(?:match(?:es|ed)?|duplicates?|dup|same|similar|paraphrase)"
 NAMES: Mapping[str, str] = {
-    "anchor": rf"(?:anchor|ref|reference|head|query){_OF}",
+    "anchor": rf"(?:anchor|ref|reference|head|query|cent(?:er|re)){_OF}",
     "closer": rf"(?:pos|positive|close[r]?|closest|near(?:er|est)?|winner|chosen|(?:more )?similar){_OF}",
     "farther": (
         r"(?:(?:hard )?neg(?:ative)?|far|f[au]rthe(?:r|st)|loser|other|distractor|foil|rejected|(?:less |dis)similar)"
@@ -121,7 +121,7 @@ NAMES: Mapping[str, str] = {
         r"(?:.* )?(?:rater|annotator|worker|participant|judge|reviewer|assessor|author|trial|session|block|round|batch"
         r"|iter|iteration|fold|split|pair|row|line)(?: ?(?:id|no|nr|num|number|index|type))?"
         r"|(?:.* )?(?:confidence|certainty|rt|time|timestamp|date|duration|sd|std|stdev|se|var|variance)(?: .*)?"
-        r"|idx|index|year|rank|n|count|notes?|comments?|source(?: dataset)?(?: [lr])?|column 1|unnamed 0"
+        r"|idx|(?:its )?index|year|rank|n|count|notes?|comments?|source(?: dataset)?(?: [lr])?|column 1|unnamed 0"
     ),
 }
 

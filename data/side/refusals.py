@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from simlab.data.side.fit import Fit
-from simlab.data.side.layouts import Form, Reading
-from simlab.data.side.table import Table, some
+from simlab.data.side.keys import Rank
+from simlab.data.side.layouts import MATCHES, Form, Reading
+from simlab.data.side.table import Table, falls, some
 from simlab.lib import InputError, count, joined
 
 MOST_SHOWN = 12
@@ -14,7 +17,13 @@ def no_reading(fit: Fit, form: Form, has_records: bool, doubts: Sequence[str]) -
     table, roles = fit.table, [*form.shapes[0], *([form.number] if form.needs_number else [])]
     naming = table.file.saying({role: ["COLUMN"] for role in roles}).words
     naming = f"Call the columns {joined(roles)}." if table.file.in_memory else f"Name the columns: {naming}."
-    if len(table.names) < len(roles):
+    if table.lists:
+        cause = f"Its cells in {joined(table.lists)} are lists. Give each item a row, as pandas' explode does."
+    elif len(table.names) > 4 and any(
+        each.rank_of(np.array(table.names[1:], object)) == Rank.CALLED_ID for each in fit.keys
+    ):
+        cause = "It is a matrix, since its columns are called by the records' ids. Give it to --reference."
+    elif len(table.names) < len(roles):
         cause = f"It has {count(len(table.names), 'column')}."
     elif has_records:
         cause = f"No column is plainly the rating. {naming}"
@@ -31,10 +40,13 @@ def no_reading(fit: Fit, form: Form, has_records: bool, doubts: Sequence[str]) -
     return InputError(f"{said} It starts:\n{table.start}")
 
 
-def several_readings(table: Table, readings: Sequence[Reading], doubts: Sequence[str]) -> InputError:
+def several_readings(table: Table, form: Form, readings: Sequence[Reading], doubts: Sequence[str]) -> InputError:
     ways = [_cure(table, each) for each in readings[:MOST_SHOWN]]
     ways += ["or another, written alike"] if readings[MOST_SHOWN:] else []
-    return stop(table, ways, " ".join(dict.fromkeys(doubts)))
+    said = list(dict.fromkeys(doubts))
+    if any(each.get("grade") == () for each in readings) and (said or any(each["grade"] for each in readings)):
+        said.append(f"With grade=none, every row is {'a match' if form is MATCHES else 'relevant'}.")
+    return stop(table, ways, " ".join(said))
 
 
 def stop(table: Table, ways: Sequence[str], why: str = "") -> InputError:
@@ -56,8 +68,9 @@ def _cure(table: Table, reading: Reading) -> str:
     places, names = list[int](), list[str]()
     for role, each in reading.items():
         places += map(list(table.cells.columns).index, each)
-        names += [role] if len(each) == 1 else [f"{role}_{i}" for i in range(len(each))]
+        name = "distance" if role == "rating" and falls(table, each) else role
+        names += [name] if len(each) == 1 else [f"{name}_{i}" for i in range(len(each))]
     setting = table.file.flag.lstrip("-")
-    if len(reading) == 1:  # A choice needs the other columns too.
-        return f"{setting}={setting}.rename(columns={{{table.cells.columns[places[0]]!r}: {names[0]!r}}})"
+    if setting == "triplets" and len(reading) < 3:  # A choice needs the other columns too.
+        return f"{setting}={setting}.rename(columns={dict(zip(table.cells.columns[places], names, strict=True))})"
     return f"{setting}=pandas.DataFrame({setting}).iloc[:, {places}].set_axis({names}, axis=1)"

@@ -20,15 +20,17 @@ from simlab.data.side.layouts import (
     is_called,
     marked,
 )
-from simlab.data.side.table import Table, is_number
+from simlab.data.side.table import Table, is_amount
 from simlab.lib import InputError, joined, listing
 
 MOST_TRIED = 8
+LEAST_CHANCE = 0.5
+"""As in Splink, a pair that is given a lower chance of matching is no match."""
 LEAST_AGREEMENT, LEAST_OVERLAP = 0.2, 0.7
 
 
-def decide(fit: Fit, form: Form, also: Sequence[Reading] = ()) -> Reading:
-    """The one reading, or an InputError that gives the words for each. Those in `also` are offered first."""
+def decide(fit: Fit, form: Form, also: Sequence[Reading] = (), remarks: Sequence[str] = ()) -> Reading:
+    """The one reading, or an InputError that gives the words for each. It then has `remarks`, and `also` first."""
     roles, table = _Roles(fit, form), fit.table
     for layout in BY_PLACE:
         if reading := roles.by_place(layout):
@@ -36,12 +38,12 @@ def decide(fit: Fit, form: Form, also: Sequence[Reading] = ()) -> Reading:
                 table.require_even_rows()
             return reading
     table.require_even_rows()
-    records = sorted(roles.of_records(), key=lambda it: -sum(table.variety(names[0]) for names in it.values()))
+    records = sorted(roles.of_records(), key=lambda it: -sum(table.likelihood(names[0]) for names in it.values()))
     readings = [each | number for each in records for number in roles.of_number(each)]
     if not (readings or also):
         raise refusals.no_reading(fit, form, has_records=bool(records), doubts=roles.doubts)
     if len(readings) != 1 or roles.doubts:
-        raise refusals.several_readings(table, [*also, *readings], roles.doubts)
+        raise refusals.several_readings(table, form, [*also, *readings], [*remarks, *roles.doubts])
     return readings[0]
 
 
@@ -69,7 +71,7 @@ def are_raters(table: Table, names: Sequence[str]) -> bool:
     """Whether these columns are called raters' or else, being three or more, are on one scale and agree."""
     if len(names) > 1 and all(is_called(name, "raters") for name in names):
         return True
-    if len(names) < 3 or not all(is_number(cell) for name in names for cell in table.sample(name)):
+    if len(names) < 3 or not all(is_amount(cell) for name in names for cell in table.sample(name)):
         return False
     values = pd.DataFrame({name: table.numbers(name) for name in names})
     least, most = values.min(), values.max()
@@ -143,7 +145,7 @@ class _Roles:
         claimed = {name for name in self.free for role in (*shape, "aside") if is_called(name, role)}
         claimed |= {name for name in self.free if is_called(name, self.form.number) and table.holds_numbers(name)}
         others = [name for name in self.free if name not in claimed and table.variety(name) > 1]
-        others.sort(key=lambda name: -table.variety(name))
+        others.sort(key=lambda name: -table.likelihood(name))
         choices, unnamed = [], set()
         for role in shape:
             called = [] if role in self.given else [name for name in self.free if is_called(name, role)]
@@ -184,13 +186,22 @@ class _Roles:
         table = self.table
         if len(called) == 1 and self._is_plain(called[0]):
             return [(called[0],)]
-        for name in left if self.form is MATCHES else ():
-            if len(table.sample(name)) == 2 and not (table.holds_numbers(name) or is_called(name, "aside")):
-                self.doubts.append(f"If its column {name!r} says which pairs match, write that as 1 and 0.")
-        return [*((name,) for name in called or others if len(table.sample(name)) > 1 or called), ()]
+        for name in left:
+            is_graded = 1 < len(table.sample(name)) <= (3 if self.form is MATCHES else 6)
+            if is_graded and not (table.holds_numbers(name) or is_called(name, "aside") or is_called(name, "grade")):
+                self.doubts.append(f"If its column {name!r} holds the grades, write them as numbers, with 0 for no.")
+        names = [name for name in called or others if called or len(table.sample(name)) > 1]
+        if self.form is MATCHES and (unusable := [name for name in names if not self._has_a_no(name)]):
+            self.doubts.append(f"If its column {unusable[0]!r} says which pairs match, write that as 1 and 0.")
+            names = [name for name in names if name not in unusable]
+        return [*((name,) for name in names), ()]
+
+    def _has_a_no(self, name: str) -> bool:
+        values = self.table.sample(name)
+        return not all(map(is_amount, values)) or bool((self.table.numbers(name) < LEAST_CHANCE).any())
 
     def _is_plain(self, name: str) -> bool:
         """Among matches, a score other than 1 and 0 could be the chance of a match, or just a note on a sure one."""
-        numbers = [it for it in self.table.sample(name) if is_number(it)]
+        numbers = [it for it in self.table.sample(name) if is_amount(it)]
         is_yes_or_no = all(it.removesuffix(".0").removesuffix(",0") in ("-1", "0", "1") for it in numbers)
         return self.form is not MATCHES or is_yes_or_no or is_called(name, "probability")

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
@@ -12,13 +12,14 @@ import pandas as pd
 
 from simlab.data.options import ReadOptions
 from simlab.data.read.files import UNPACKERS, unpacked
+from simlab.data.read.grid import Rows
 from simlab.data.side.file import SideFile
-from simlab.data.side.table import read_table, some
+from simlab.data.side.table import is_amount, read_table, some
 from simlab.data.tidy.ids import IdIndex
 from simlab.lib import InputError, count
 
 SUFFIXES = ".trec", ".run", ".res"
-FIRST_LINE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*[^\s,]+[ \t,]+Q0[ \t,]")
+FIRST_LINE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*[^\s,]+[ \t,]+(Q0[ \t,]|0(\s+\S+){3}[ \t]+[a-z])")
 MOST_RESULTS = 10_000_000
 """A thousand for each of MS MARCO's queries are 7 million."""
 
@@ -65,6 +66,8 @@ class JoinedRun:
             raise InputError(
                 f"Most documents of {name} are not in the collection, such as {examples}. Spell them alike."
             )
+        if (twice := pd.DataFrame({0: self.queries, 1: self.documents}).duplicated() & ~strange).any():
+            raise InputError(f"In {name}, a query has the document {self.ids[twice][0]!r} in two spellings. Keep one.")
         said = [f"{name} was searched elsewhere. If these judgements helped to tune it, its score is too good."]
         if answered < self.judged:
             said.append(f"{name} has no results for {self.judged - answered:,} of the judged queries, which score 0.")
@@ -98,11 +101,16 @@ def read_run(path: Path) -> StoredRun:
     return _read(path, status and (path.resolve(), status.st_ctime_ns, status.st_mtime_ns, status.st_size))
 
 
+def _header_row(rows: Rows) -> int | None:
+    return 0 if rows and not any(map(is_amount, rows[0])) and len(rows[0]) == 6 else None
+
+
 @lru_cache(8)
 def _read(path: Path, version: object) -> StoredRun:
     """As in trec_eval, the scores give the order, and the later id wins a tie. The ranks are only a check."""
-    table = read_table(SideFile("--measure", str(path)), ReadOptions(), lambda _: None, most_rows=MOST_RESULTS)
+    table = read_table(SideFile("--measure", str(path)), ReadOptions(), _header_row, most_rows=MOST_RESULTS)
     table.require_even_rows()
+    table = replace(table, cells=table.cells.set_axis([str(i + 1) for i in range(table.cells.shape[1])], axis=1))
     if len(table.names) != 6 or not (table.holds_numbers("4") and table.holds_numbers("5")):
         raise InputError(
             f"Each row of the run {path} needs a query, Q0, a document, its rank, its score and a name. "

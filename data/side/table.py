@@ -12,11 +12,13 @@ from numpy.typing import ArrayLike
 
 from simlab.data.contents import Contents
 from simlab.data.options import InMemory, ReadOptions
-from simlab.data.read.files import read_bytes, require_file, unpacked
+from simlab.data.read.files import WrongEncoding, read_bytes, require_file, unpacked
 from simlab.data.read.grid import ABSENT, Rows
 from simlab.data.reading import read_path
 from simlab.data.side.file import SideFile
+from simlab.data.side.layouts import PAIRS_OF_REFERENCE, is_called
 from simlab.data.tidy import columns, types
+from simlab.data.tidy.checks import ID_NAME
 from simlab.data.tidy.ids import counts_rows, spelled
 from simlab.data.tidy.summaries import without_summaries
 from simlab.data.tidy.table import matches, stacked
@@ -26,8 +28,11 @@ MOST_ROWS = 5_000_000
 SAMPLED = 1000
 UNNAMED = re.compile(r"(?i)column 1|unnamed: 0|\.\.\.1")
 """What the column of an index is called, once it has been read."""
-YES = re.compile(r"(?i)y|yes|t|true|(a )?match(ed)?|same|duplicate|relevant|similar|accept(ed)?")
-NO = re.compile(rf"(?i)n|no|f|false|different|distinct|reject(ed)?|(no[nt]?[ _-]?|un|ir|dis|mis)({YES.pattern[4:]})")
+_YES = r"(a )?match(ed)?|same|duplicate|relevant|similar|accept(ed)?"
+YES = re.compile(rf"(?i)y|yes|t|true|wahr|vrai|verdadero|ja|oui|{_YES}")
+NO = re.compile(
+    rf"(?i)n|no|f|false|falsch|faux|falso|nein|non|different|distinct|reject(ed)?|(no[nt]?[ _-]?|un|ir|dis|mis)({_YES})"
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,6 +48,8 @@ class Table:
     """The columns that the user left out. They keep their places, so that the others keep their numbers."""
     dropped_by: tuple[str, ...] = ()
     """The words of --drop that named them."""
+    lists: tuple[str, ...] = ()
+    """The columns that hold lists. They can take no role, and are dropped."""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -105,10 +112,18 @@ class Table:
     def variety(self, name: str) -> int:
         return len(self._distinct[name])
 
+    def likelihood(self, name: str) -> int:
+        """For the order of the readings: records vary, but a column that just counts the rows seldom holds them."""
+        return (
+            0
+            if self.variety(name) == len(self) and counts_rows(spelled(self.cells[name].head(SAMPLED)))
+            else self.variety(name)
+        )
+
     def holds_numbers(self, name: str) -> bool:
         """Whether most of its values are numbers, or say yes or no."""
         values = self.sample(name)
-        return 2 * sum(is_number(it) or answer(it) is not None for it in values) >= max(len(values), 1)
+        return 2 * sum(is_amount(it) or answer(it) is not None for it in values) >= max(len(values), 1)
 
     def numbers(self, name: str) -> np.ndarray:
         """NaN for a gap. Yes is 1, and no is 0."""
@@ -130,7 +145,7 @@ class Table:
         text = columns.as_text(column[name])
         answers = {it: found for it in columns.present(text) if (found := answer(it)) is not None}
         values = columns.convert(text, answers).to_numpy(copy=True)
-        if any(map(is_number, columns.present(rest := text[np.isnan(values)]))):
+        if any(map(is_amount, columns.present(rest := text[np.isnan(values)]))):
             values[np.isnan(values)] = np.asarray(columns.to_numbers(rest, mark, forced=True))
         if (odd := np.isnan(values) & ~text.astype(object).str.casefold().isin(columns.MISSING).to_numpy()).any():
             raise self._fault(name, odd, "Correct it or, to leave such rows out, name that word in --missing.")
@@ -173,12 +188,23 @@ class Table:
         return {str(name): np.asarray(column.unique(), object) for name, column in self.cells.items()}
 
 
-def is_number(cell: str) -> bool:
+def falls(table: Table, ratings: Sequence[str]) -> bool:
+    """Whether these columns fall as records are more alike. A reference does, unless it is called a similarity."""
+    if table.file.flag != PAIRS_OF_REFERENCE.flag:
+        return all(is_called(name, "falls") for name in ratings)
+    said = table.file.switch("similarity")
+    return not (all(is_called(name, "grows") for name in ratings) if said is None else said)
+
+
+def is_amount(cell: str) -> bool:
     bare = columns.UNIT.sub("", cell).replace("−", "-").strip() if len(cell) < 40 else ""
     return any(pattern.fullmatch(bare) for pattern in columns.NUMBERS.values())
 
 
 def answer(cell: str) -> float | None:
+    """The number that a word stands for. L0 to L9 are NTCIR's grades."""
+    if re.fullmatch(r"L\d", cell):
+        return float(cell[1])
     return 1.0 if YES.fullmatch(cell) else 0.0 if NO.fullmatch(cell) else None
 
 
@@ -198,7 +224,8 @@ def read_table(
     if cells.empty:
         raise InputError(f"{file} has no rows. Give it one for each judgement or record.")
     cells = _unnamed_as_numbered(stacked([cells]))
-    cells = pd.DataFrame({name: _hashable(column) for name, column in cells.items()})
+    lists = tuple(str(name) for name, column in cells.items() if _holds_lists(column))
+    cells = cells.assign(**dict.fromkeys(lists, ""))
     has_header = list(cells.columns) != [str(place + 1) for place in range(cells.shape[1])]
     cells.index = pd.RangeIndex(1, len(cells) + 1) if found.lines is None else pd.Index(found.lines)
     notes = tuple(f"{file}: {note}" for note in found.notes)
@@ -207,7 +234,12 @@ def read_table(
     )
     dropped = {name for each in drop for name in matches(table.names, each)}
     dropped |= {name for each in file.said.get("drop", ()) for name in table.named(each, "drop")}
-    return replace(table, dropped=frozenset(dropped), dropped_by=tuple(it for it in drop if matches(table.names, it)))
+    return replace(
+        table,
+        dropped=frozenset([*dropped, *lists]),
+        lists=lists,
+        dropped_by=tuple(it for it in drop if matches(table.names, it)),
+    )
 
 
 def without_totals(table: Table) -> Table:
@@ -233,16 +265,34 @@ def _in_file(file: SideFile, options: ReadOptions, most_rows: int) -> Contents:
         rows = content.count(b"\n") - content.count(b"\n\n") - content.count(b"\n\r\n")
         del content
     _require_few_enough(file, rows, most_rows)
-    return read_path(path, options)[0]
+    try:
+        return read_path(path, options)[0]
+    except WrongEncoding as error:
+        cure = f"Name its encoding, such as cp1252 or utf-16: write {file.saying({'encoding': ['utf-16']}).words}."
+        raise InputError(f"{file} is not {options.encoding.removesuffix('-sig')} text. {cure}") from error
 
 
 def _in_memory(given: InMemory) -> Contents:
-    if not isinstance(rows := given.rows, pd.DataFrame):
-        cells = rows if isinstance(rows, np.ndarray) else np.array(rows, object)
+    """An index that is not pandas' default holds ids: those of the records, or of the two sides of pairs."""
+    rows = given.rows.to_frame(index=False) if isinstance(given.rows, pd.MultiIndex) else given.rows
+    if isinstance(rows, pd.Series) or (isinstance(rows, list) and rows and isinstance(rows[0], dict)):
+        rows = pd.DataFrame(rows)
+    if not isinstance(rows, pd.DataFrame):
+        cells = (
+            rows if isinstance(rows, np.ndarray) else np.array(list(rows) if isinstance(rows, set) else rows, object)
+        )
         if cells.ndim not in (1, 2):
             raise InputError(f"{given.setting} takes a file, a DataFrame or a list of rows of one length.")
-        rows = pd.DataFrame(cells)
-    return Contents(rows.reset_index(allow_duplicates=True) if any(rows.index.names) else rows)
+        return Contents(pd.DataFrame(cells))
+    if any(rows.index.names) or rows.index.nlevels == 2:
+        names = [
+            name or side for name, side in zip(rows.index.names, ["left", "right", *rows.index.names], strict=False)
+        ]
+        return Contents(rows.rename_axis(names).reset_index(allow_duplicates=True))
+    if given.setting == "reference" and not any(ID_NAME.search(str(name)) for name in rows.columns):
+        name = "index" if rows.index.equals(pd.RangeIndex(len(rows))) else "its index"
+        return Contents(rows.rename_axis(name).reset_index())
+    return Contents(rows)
 
 
 def _unnamed_as_numbered(cells: pd.DataFrame) -> pd.DataFrame:
@@ -256,11 +306,8 @@ def _unnamed_as_numbered(cells: pd.DataFrame) -> pd.DataFrame:
     return cells.iloc[:, int(has_index) :].rename(columns=lambda name: str(int(name) + 1))
 
 
-def _hashable(column: pd.Series) -> pd.Series:
-    """A list in a cell can take no role, and need not stop the reading."""
-    if column.dtype != object or not any(isinstance(it, list | dict | np.ndarray) for it in column.head(SAMPLED)):
-        return column
-    return pd.Series("", column.index, object)
+def _holds_lists(column: pd.Series) -> bool:
+    return column.dtype == object and not set(map(type, column)).isdisjoint([list, dict, frozenset, set, np.ndarray])
 
 
 def _require_few_enough(file: SideFile, rows: int, most: int) -> None:

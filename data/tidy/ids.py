@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -22,9 +23,12 @@ def plain(spelling: str) -> str:
     text = unicodedata.normalize("NFKC", spelling).casefold()
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
         text = text.replace(",", "")
-    elif power := re.fullmatch(r"([1-9])e\+(\d\d)", text):  # R writes 100000 as 1e+05.
-        text = power[1] + "0" * int(power[2])
-    parts = PARTS.findall(re.sub(r"(?<=\d)[.,](0|00|0{4,})$", "", text))  # Just three zeros may be thousands.
+    elif re.fullmatch(r"\d(\.\d+)?e\+\d\d", text):  # R writes 100000 as 1e+05, and numpy 3 as 3.0e+00.
+        text = f"{Decimal(text).normalize():f}"
+    text = re.sub(r"(?<=\d)[.,](0|00|0{4,})$", "", text)  # Just three zeros may be thousands.
+    if re.fullmatch(r"\d+\.\d+", text):  # 7.01 is not 7.1.
+        return text.lstrip("0")
+    parts = PARTS.findall(text)
     return " ".join(part.lstrip("0") or "0" for part in parts) or text
 
 

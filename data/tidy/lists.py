@@ -31,7 +31,7 @@ def with_vectors(sets: Sequence[Contents], options: ReadOptions) -> tuple[list[C
     changed = []
     for each, table in zip(sets, tables, strict=True):
         parts = [
-            _spread(column) if name in vectors else column.map(_as_set) if name in found else column
+            _spread(column) if name in vectors else column.map(as_set) if name in found else column
             for name, column in table.items()
         ]
         changed.append(replace(each, records=pd.concat(parts, axis=1)))
@@ -51,7 +51,7 @@ def _is_list(cell: object) -> bool:
 
 
 def _holds_numbers(cell: object) -> bool:
-    return isinstance(cell, list | np.ndarray) and _is_list(cell) and len(cell) > 0 and isinstance(cell[0], Real)
+    return isinstance(cell, list | np.ndarray) and _is_list(cell) and any(isinstance(it, Real) for it in cell[:9])
 
 
 def _are_vectors(column: pd.Series, options: ReadOptions) -> bool:
@@ -75,5 +75,5 @@ def _spread(column: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(values, column.index).add_prefix(str(column.name))
 
 
-def _as_set(cell: object) -> object:
+def as_set(cell: object) -> object:
     return frozenset(map(str, cell)) if isinstance(cell, list | np.ndarray) else cell

@@ -1,5 +1,6 @@
 """A study's datasets, each with its truth and its own reading options."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -157,6 +158,8 @@ def sources_at(
         return [replace(source, judgements=next(iter(files), None))]
     paths = [str(location_of(file)) for file in files]
     names = [Source(path).name for path in paths]
+    if len(set(paths)) < len(paths):  # One file is read in two ways.
+        names = ["-".join([it, *re.findall(r"=([^,]+)", str(file))]) for file, it in zip(files, names, strict=True)]
     if len(set(names)) < len(names):
         names = [f"{Path(path).absolute().parent.name}-{it}" for path, it in zip(paths, names, strict=True)]
     return [replace(source, judgements=file, title=it) for file, it in zip(files, names, strict=True)]

@@ -28,7 +28,13 @@ def _specs(study: Study) -> list[Spec]:
 
 def stored_matrices(study: Study) -> list[StoredMatrix]:
     """The matrices among its measures and its baseline."""
-    built = [unwrapped(build(each)) for each in _specs(study) if each.origin == "matrix"]
+    try:
+        built = [unwrapped(build(each)) for each in _specs(study) if each.origin == "matrix"]
+    except InputError as error:
+        if not study.relevance:
+            raise
+        cure = "If it is a search's results, write each line as TREC does: query Q0 document rank score name."
+        raise InputError(f"{error} {cure}") from error
     return [each.stored for each in built if isinstance(each, Matrix)]
 
 

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from simlab.data.dependence.given_split import overlapped
 from simlab.data.options import ROW_NUMBERS
+from simlab.data.tidy.checks import ID_NAME
 from simlab.evaluation.search import Chosen, SelfTuning, Tried, as_text, combinations_of, from_text
 from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
@@ -123,6 +124,8 @@ def _arguments(plan: Plan, measure: NamedMeasure) -> tuple[list[str], list[str]]
         for own, column, name in zip(source.sets, truth.collection.id_options, ["records", "collection"], strict=False):
             records.append(name if own.contents else repr(_with_id(own.location, column)))
             drop += [column] if column and own.contents and column not in ROW_NUMBERS else []
+    elif (column := plan.data.joined_by) and not ID_NAME.search(column):
+        drop.append(column)
     options = replace(options, drop=tuple(dict.fromkeys(drop)), group=None)
     if isinstance(truth, Searches) and truth.is_text and options.as_text and measure.probed:
         options = replace(options, kind="text")  # Another of the study's measures asked for text.

@@ -65,7 +65,7 @@ def test_row_numbers_that_are_off_the_ids_by_one_stop_the_study(twins, score, cu
     (twins + 1).to_csv("m.csv", index=False)
     with pytest.raises(InputError, match="by column 'id' or by row numbers from 1") as stop:
         score("a.csv", against="b.csv", matches="m.csv", **EDITS)
-    assert score("a.csv", against="b.csv", **cures(stop.value)[-1], **EDITS) == 1
+    assert score("a.csv", against="b.csv", **cures(stop.value)[1], **EDITS) == 1
 
 
 @pytest.mark.parametrize("header", [["qid", "docno"], ["number", "code"], False])
