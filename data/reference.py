@@ -181,8 +181,7 @@ def _table(source: Source, file: SideFile, keys: Keys) -> Table:
 
 def _holds_pairs(table: Table, keys: Keys) -> bool:
     """Whole numbers may be ids or variables. As ids of pairs, they recur, or their names mark them as two sides."""
-    ids = Fit(table, [keys]).columns
-    if len(ids) < 2 or len(table) == len(keys.found.records):
+    if len(table) == len(keys.found.records) or len(ids := Fit(table, [keys]).columns) < 2:
         return False
     are_sides = any(marked(ids, marks) for marks in MARKS) or sum(not table.holds_numbers(name) for name in ids) > 1
     return are_sides or all(table.variety(name) < 0.8 * len(table) for name in ids)

@@ -125,7 +125,7 @@ def _check_quotes(path: Path, text: str, rows: Rows, separator: str) -> None:
     separators, like_rows = max(map(len, rows[:HEAD]), default=0) - 1, {}
     for number, row in enumerate(rows, 1):
         for place, cell in enumerate(row):
-            if ("\n" in cell or "\r" in cell) and len(lines := cell.splitlines()) > 1:
+            if ("\n" in cell or "\r" in cell) and len(lines := list(filter(str.strip, cell.splitlines()))) > 1:
                 counts = [line.count(separator) for line in lines[:2]]
                 like_rows[number] = counts[1] == separators and counts[0] >= separators - place
     suspects = [number for number, is_like in like_rows.items() if is_like and separators]

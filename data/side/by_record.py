@@ -77,7 +77,7 @@ class Join:
 def join_by_record(table: Table, keys: Keys, not_ids: Collection[str] = ()) -> Join:
     """Several records may have one row, as a subject's visits do. `not_ids` are the file's columns with other roles."""
     theirs = _their_keys(table, keys, not_ids)
-    keys = replace(keys, may_repeat=[*table.names, *keys.table.columns[:2]])
+    keys = replace(keys, may_repeat={*table.names, *keys.table.columns[:2]})
     joins = _fitting(table, [key for key in keys.all if key.rank != Rank.ROW_NUMBER], theirs)
     if not any(join.rank == Rank.CALLED_ID and join.found == len(table) for join in joins):
         joins += _fitting(table, [key for key in keys.all if key.rank == Rank.ROW_NUMBER], theirs)
@@ -101,7 +101,7 @@ def _their_keys(table: Table, keys: Keys, not_ids: Collection[str]) -> list[Key]
     given = said if said in ROW_NUMBERS or not said else table.named(said, "id")[0]
     names = [name for name in table.names if name not in not_ids or name == given]
     cells = pd.DataFrame({name: _without_gaps(table, name) for name in names}, table.cells.index)
-    side = Keys(str(table.file), Contents(cells), given or None, may_repeat=keys.table.columns)
+    side = Keys(str(table.file), Contents(cells), given or None, may_repeat=set(keys.table.columns))
     return [key for key in side.all if key.rank != Rank.ROW_NUMBER]
 
 

@@ -81,10 +81,11 @@ def _spread(table: Table, reading: Reading, shown: list[str], picks: np.ndarray)
     cells, rows = table.cells[shown].to_numpy(object), np.arange(len(table))
     order = np.argsort(np.arange(len(shown)) != picks[:, None], axis=1, kind="stable")
     values = np.where(picks[:, None] < 0, "", cells[rows[:, None], order])
-    spread = pd.DataFrame(values, table.cells.index, [role, *OTHERS[role]])
-    spread = spread.assign(**{each: table.cells[name] for each, (name,) in anchor})
-    said = {**table.file.said, **{name: [name] for name in spread.columns}}
-    note = f"{table.file}: column {choice!r} gives the {role} one of {joined(shown)}, in that order."
+    names = dict(zip([role, *OTHERS[role]], [choice, "another shown", "the last shown"], strict=False))
+    spread = pd.DataFrame(values, table.cells.index, list(names.values()))
+    spread = spread.assign(**{name: table.cells[name] for _, (name,) in anchor})
+    said = {**table.file.said, **reading, **{each: [name] for each, name in names.items()}}
+    note = f"{table.file}: column {choice!r} chooses among {joined(shown)}, in that order."
     return replace(
         table, file=replace(table.file, said=said), cells=spread, has_header=True, notes=(*table.notes, note)
     )

@@ -18,7 +18,7 @@ from simlab.data.tidy.table import matches, stacked
 from simlab.lib import InputError, unknown
 
 SEARCH_ID = re.compile(r"(?i)[qp]id|(doc|document|query|topic) ?(id|no)")
-HEAD, LONGEST = 50, 300
+HEAD, LONGEST, MOST_KEYS = 50, 300, 20
 
 
 class Rank(IntEnum):
@@ -128,7 +128,7 @@ class Keys:
         for name, cells in zip(self.table.columns, head.T, strict=True):
             if is_id_name(name) and not isinstance(cells[0], list | frozenset | np.ndarray):
                 keys.append(Key(name, Rank.CALLED_ID, self.table[name]))
-            elif _may_be_ids(cells, name in self.may_repeat):
+            elif (len(keys) < MOST_KEYS or name in self.may_repeat) and _may_be_ids(cells, name in self.may_repeat):
                 key = Key(name, Rank.OTHER_COLUMN, self.table[name])
                 keys += [key] if name in self.may_repeat or not key.index.repeated else []
         return keys

@@ -52,7 +52,7 @@ def several_readings(table: Table, form: Form, readings: Sequence[Reading], doub
 def stop(table: Table, ways: Sequence[str], why: str = "") -> InputError:
     """It shows the first rows, and the words to type for each way to read the file."""
     how = "can be read in more than one way" if ways[1:] else "could be misread"
-    ask = "Say which, with one of:" if ways[1:] else "To read it as follows, write:"
+    ask = "Say which, with one of:" if ways[1:] else "If this reading is right, write:"
     opening = " ".join(filter(None, [f"{table.file} {how}.", why, "It starts:"]))
     return InputError("\n".join([opening, table.start, ask, *(f"  {way}" for way in ways)]))
 

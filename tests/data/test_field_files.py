@@ -283,3 +283,22 @@ def test_a_file_of_one_column_is_not_split_at_its_spaces(write, names):
         with pytest.raises(InputError, match="--no-header"):
             load_data(write("n.csv", names), unlabelled=True)
         assert load_data("n.csv", unlabelled=True, header=False, kind="text")[0].tolist() == names
+
+
+def test_a_spaced_table_of_words_and_a_long_header_stay_what_they_are(write):
+    rows = [f'"{["New York", "Oslo", "Rio de Janeiro"][i % 3]}" "{["red", "blue"][i % 2]}"' for i in range(12)]
+    for lines in ['"city" "colour"', *rows], ["Survey", "", '"city" "colour"', *rows]:
+        assert load_data(write("t.txt", lines), unlabelled=True)[0].shape == (12, 2)
+    answers = ["city,What do you think of our service", *(f"{'ab'[i % 2]},it was fine on day {i}" for i in range(12))]
+    assert len(load_data(write("s.csv", answers), unlabelled=True, column="What do you think of our service")[0]) == 12
+
+
+def test_a_quote_that_is_never_closed_is_found_among_texts_of_several_lines(write):
+    rows = [f'{LABELS[i]},"one line\nand another {i}"' for i in range(6)]
+    with pytest.raises(InputError, match="a quote opens and takes in the next row"):
+        load(write("t.csv", ["label,text", *rows, 'p,"never closed', "q,fine", "p,fine too"]))
+
+
+def test_an_empty_list_is_an_empty_set(write):
+    rows = [json.dumps({"tags": ["a", "b", "c"][: i % 4], "label": LABELS[i]}) for i in range(12)]
+    assert load(write("t.jsonl", rows)).records[:2].tolist() == [set(), {"a"}]

@@ -133,6 +133,7 @@ def test_a_run_gets_a_verdict_a_page_and_a_new_score_once_it_changes(folder, cli
     [
         ("q{0} Q0 d{1} {1} {1} x", {}, "negate them"),
         ("q{0} Q0 d0 {1} -{1} x", {}, "has this document already"),
+        ("q{0} Q0 d{2} {1} -{1} x", {}, "in two spellings"),
         ("q{0} Q0 doc{1} {1} -{1} x", {}, "Most documents of run are not in the collection"),
         ("topic{0} Q0 d{1} {1} -{1} x", {}, "has results for 0 of the 8 judged queries"),
         ("q{0} d{1} {1}", {}, "needs a query, Q0, a document"),
@@ -141,6 +142,6 @@ def test_a_run_gets_a_verdict_a_page_and_a_new_score_once_it_changes(folder, cli
     ],
 )
 def test_a_run_that_cannot_be_right_is_refused(folder, line, settings, said):
-    Path("run.trec").write_text("\n".join(line.format(i, j) for i in range(8) for j in range(3)))
+    Path("run.trec").write_text("\n".join(line.format(i, j, "0" * j + "1") for i in range(8) for j in range(3)))
     with pytest.raises(InputError, match=said):
         mrr(**{"data": beir(folder / "trees", QUERIES, DOCUMENTS), "measures": "run.trec"} | settings)

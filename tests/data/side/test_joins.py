@@ -16,14 +16,23 @@ EDITS = {"measures": "levenshtein"}
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs"), [("P-07", "p7"), ("51", "051"), ("51", "51.0"), ("100000", "1e+05"), ("1000", "1,000")]
+    ("ours", "theirs"),
+    [
+        ("P-07", "p7"),
+        ("51", "051"),
+        ("51", "51.0"),
+        ("100000", "1e+05"),
+        ("1000", "1,000"),
+        ("30", "3.000000000000000000e+01"),
+    ],
 )
 def test_one_id_may_be_written_in_two_ways(ours, theirs):
     assert IdIndex(["1", ours]).find([theirs]).tolist() == [1]
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs"), [("1", "-1"), ("1", "1,000"), ("1", "1.000"), ("1.1", "1.10"), ("1-11", "11-1")]
+    ("ours", "theirs"),
+    [("1", "-1"), ("1", "1,000"), ("1", "1.000"), ("1.1", "1.10"), ("7.1", "7.01"), ("1-11", "11-1")],
 )
 def test_two_ids_may_look_alike(ours, theirs):
     assert IdIndex([ours]).find([theirs]).tolist() == [-1]
@@ -187,3 +196,55 @@ def test_a_matrix_as_a_measure_follows_the_same_rule_for_ids(points):
     pd.DataFrame(points, *[[f"R{i:03}" for i in range(30)]] * 2).to_csv("m.csv")
     pd.DataFrame({"name": [f"r{i}" for i in range(30)], "label": ["a", "b"] * 15})[::-1].to_csv("t.csv", index=False)
     assert simlab.load_data("t.csv", matrix="m.csv")[0] == pytest.approx(points[::-1, ::-1])
+
+
+@pytest.mark.parametrize("way", ["excel", "parquet", "footnote", "another column", "a column short", "melted"])
+def test_a_matrix_as_the_reference_in_any_format_is_no_table_of_variables(points, score, rng, way):
+    ids, true = [f"r{i}" for i in range(30)], squareform((squareform(points) + rng.random(435)).round(3))
+    table, file = pd.DataFrame(true, ids, ids), {"excel": "m.xlsx", "parquet": "m.parquet"}.get(way, "m.csv")
+    {
+        "excel": lambda: table.where(np.tri(30, k=-1, dtype=bool)).to_excel(file),
+        "parquet": lambda: table.to_parquet(file),
+        "footnote": lambda: Path(file).write_text(f"Distances\n{table.to_csv()}In km\n"),
+        "another column": lambda: table.assign(habitat=["wood", "field"] * 15).to_csv(file),
+        "a column short": lambda: table.iloc[:, :-1].to_csv(file),
+        "melted": lambda: table.stack().rename_axis(["Var1", "Var2"]).rename("value").to_csv(file),
+    }[way]()
+    assert score("x.csv", reference=file) == pytest.approx(spearmanr(squareform(points), squareform(true))[0])
+
+
+def test_a_reference_in_python_is_joined_by_its_index_and_one_with_no_header_keeps_its_first_row(sites, score):
+    records, variables = pd.read_csv("x.csv", index_col="site"), (100 * sites[0][["ph", "depth"]]).round().astype(int)
+    expected = pytest.approx(spearmanr(sites[1], pdist(variables, "seuclidean"))[0])
+    assert score(records.rename_axis(None), reference=variables.rename_axis(None).sort_values("ph")) == expected
+    assert score(records.to_numpy(), reference=variables.reset_index(drop=True).sort_values("ph")) == expected
+    variables.to_csv("soil.csv", header=False)
+    assert score("x.csv", reference="soil.csv") == expected
+
+
+def test_the_recipe_does_not_measure_the_column_that_a_file_was_joined_by(sites):
+    sites[0][["ph", "depth"]].to_csv("soil.csv")
+    exec(
+        simlab.run_study("x.csv", reference="soil.csv", measures="euclidean").answers["X"].recipe,
+        scope := {"your_records": "x.csv"},
+    )
+    assert squareform(scope["matrix"]) == pytest.approx(sites[1], rel=0.02)
+
+
+def test_a_test_set_does_not_get_the_training_sets_labels(sites):
+    records = pd.read_csv("x.csv").drop(columns="site")
+    for name, table in ("a.csv", records[:15]), ("b.csv", records[15:]), ("labels.csv", sites[0][["label"]][:15]):
+        table.to_csv(name, index=False)
+    with pytest.raises(InputError, match="Give all three files a column called id"):
+        simlab.load_data("a.csv", test="b.csv", label_file="labels.csv")
+
+
+def test_splinks_pairs_must_have_the_datasets_record_on_the_left(twins, score, cures):
+    pairs = twins.set_axis(["unique_id_r", "unique_id_l"], axis=1)
+    pairs.assign(source_dataset_l="b", source_dataset_r="a").to_csv("m.csv", index=False)
+    with pytest.raises(InputError, match="Its left records are those of b") as stop:
+        score("a.csv", against="b.csv", matches="m.csv", **EDITS)
+    assert score("a.csv", against="b.csv", **cures(stop.value)[0], **EDITS) == 1
+    pairs.assign(source_dataset_l=["a", "b"] * 20, source_dataset_r=["b", "a"] * 20).to_csv("m.csv", index=False)
+    with pytest.raises(InputError, match="not always of one table"):
+        score("a.csv", against="b.csv", matches="m.csv", **EDITS)

@@ -167,7 +167,7 @@ def test_triplets_are_read_by_position_only_without_a_header(triplets, score, cu
     assert len(cures(stop.value)) == 9
 
 
-@pytest.mark.parametrize("choice", ["record", "place", "column"])
+@pytest.mark.parametrize("choice", ["record", "place", "index", "column"])
 def test_a_choice_among_the_records_that_were_shown(triplets, score, cures, rng, choice):
     rows, from_first, from_second = triplets
     for role, names, expected in [
@@ -177,7 +177,12 @@ def test_a_choice_among_the_records_that_were_shown(triplets, score, cures, rng,
         order = np.array([rng.permutation(len(names)) for _ in rows])
         shown = rows if role == "odd" else rows[:, [2, 1]]
         table, place = pd.DataFrame(np.take_along_axis(shown, order, 1), columns=names), order.argmax(axis=1)
-        table["answer"] = {"record": shown[:, -1], "place": place + 1, "column": np.array(names)[place]}[choice]
+        table["answer"] = {
+            "record": shown[:, -1],
+            "place": place + 1,
+            "index": place,
+            "column": np.array(names)[place],
+        }[choice]
         with pytest.raises(InputError) as stop:
             score("x.csv", triplets=saved(table if role == "odd" else table.assign(anchor=rows[:, 0])))
         assert cures(stop.value)[0] == {"triplets": f"side.csv:{role}=answer"}
@@ -241,3 +246,28 @@ def test_grades_may_be_nested_json_and_one_may_be_empty(folder, score, words):
     Path("grades.json").write_text(json.dumps(nested, indent=1))
     with_gap = saved(pd.concat([grades, grades[:1].assign(doc="d9", rel="")]), "gap.csv")
     assert score(relevance="grades.json", **how) == score(relevance=with_gap, **how) == score(relevance=grades, **how)
+
+
+def test_grades_in_codes_are_read_or_asked_about_and_never_ignored(people, score):
+    how = {"data": "people.csv", "against": "people.csv", **EDITS}
+    table = pd.DataFrame({"query": people[0], "doc": people[1]})
+    expected = score(relevance=table.assign(grade=np.repeat([2, 0], [20, 10])), **how)
+    assert (
+        score(relevance=saved(table.assign(level=np.repeat(["L2", "L0"], [20, 10])), header=False), **how) == expected
+    )
+    with pytest.raises(InputError, match=r"'esci' holds the grades.*With grade=none, every row is relevant"):
+        score(relevance=saved(table.assign(esci=np.repeat(["E", "I"], [20, 10]))), **how)
+
+
+def test_in_python_the_cure_keeps_a_distance_a_distance(rated, score):
+    reference = rated[0].assign(km=9 - rated[0].pop("rating"), minutes=np.arange(80.5, 0.5, -1))
+    with pytest.raises(InputError, match=r"set_axis\(\['left', 'right', 'distance'\]"):
+        score("x.csv", reference=reference)
+
+
+def test_one_file_may_be_read_in_two_ways_in_one_study(rated):
+    file = saved(rated[0].assign(reverse=-rated[0]["rating"] - 5))
+    answers = run_study(
+        "x.csv", ratings=[f"{file}:rating=rating", f"{file}:rating=reverse"], measures="euclidean"
+    ).answers
+    assert [answers["SIDE-RATING"].ranking[0].mean, -answers["SIDE-REVERSE"].ranking[0].mean] == [rated[1]] * 2

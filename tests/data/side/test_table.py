@@ -87,3 +87,27 @@ def test_two_texts_in_one_cell_get_a_true_message(folder, score, words):
 )
 def test_a_path_may_hold_a_colon_and_an_equals_sign(text, parts):
     assert split_options(text) == parts
+
+
+@pytest.mark.parametrize("code", [-999, 99, -1])
+def test_a_code_off_the_scale_stops_the_study_and_both_cures_work(rated, score, notes, cures, code):
+    table = rated[0].assign(rating=rated[0]["rating"] - rated[0]["rating"].min() + 1)
+    pd.concat([table, table[:3].assign(rating=code)]).to_csv("r.csv", index=False)
+    with pytest.raises(InputError, match=f"add --missing={code}") as stop:
+        score("x.csv", ratings="r.csv")
+    assert score("x.csv", ratings="r.csv", missing=str(code)) == rated[1]
+    assert "all its 83 rows" in notes("x.csv", **cures(stop.value)[0])
+
+
+def test_a_file_in_another_encoding_than_its_dataset_gets_a_cure_of_its_own(rated, score, cures):
+    rated[0].to_csv("r.csv", index=False, encoding="utf-16")
+    with pytest.raises(InputError, match="is not utf-8 text") as stop:
+        score("x.csv", ratings="r.csv")
+    assert score("x.csv", **cures(stop.value)[0]) == rated[1]
+
+
+def test_a_list_in_a_cell_is_no_text(folder, score, words):
+    table = pd.DataFrame({"query": words[0], "pos": [[it] for it in words[1]], "neg": [[it, "x"] for it in words[0]]})
+    table.to_json("t.jsonl", orient="records", lines=True)
+    with pytest.raises(InputError, match="pos and neg are lists"):
+        score(triplets="t.jsonl", measures="levenshtein")
