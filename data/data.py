@@ -94,7 +94,7 @@ class Data:
     leaks: tuple[str, ...] = ()
     """The columns that were left out since they recode the truth."""
     not_its_own: tuple[str, ...] = ()
-    """The words of --drop that named a side file's columns, and none of the dataset's."""
+    """The words of options such as --drop that named a side file's columns, and none of the dataset's."""
     joined_by: str | None = None
     """The column of ids by which a file of judgements names the records."""
     has_named_columns: bool = False

@@ -34,13 +34,11 @@ def by_entity(source: Source, sets: Sequence[Contents], column: str) -> tuple[Co
         [table[name].astype(object) for table, name in zip(tables, names, strict=True)], ignore_index=True
     )
     entities, notes = _entities(cells.rename(names[0]), options := source.options)
-    drop, categorical = (
-        tuple(it for it in each if it.casefold() != names[0].casefold()) for each in (options.drop, options.categorical)
-    )
+    own = [each for each in (*options.drop, *options.categorical) if each.casefold() == names[0].casefold()]
     rest = [
         replace(each, records=table.drop(columns=name)) for each, table, name in zip(sets, tables, names, strict=True)
     ]
-    collection = collection_of(replace(source, options=replace(options, drop=drop, categorical=categorical)), rest)
+    collection = collection_of(replace(source, options=options.without(own)), rest)
     return replace(collection, data=collection.data.noted(*notes)), entities
 
 

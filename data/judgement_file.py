@@ -47,7 +47,7 @@ class JudgementFile:
         table = read_table(
             file, source.options, HeaderRow(file, form, keys, file.options(source.options).missing), drop
         )
-        if not sets and (absent := [each for each in drop if each not in table.dropped_by]):
+        if not sets and (absent := [each for each in drop if each not in table.claimed]):
             raise unknown("column", absent[0], table.cells.columns)
         fit, offered, remarks = Fit(table, keys), list[Reading](), list[str]()
         if form is TRIPLETS:
@@ -93,9 +93,9 @@ def as_one(sets: Sequence[Contents]) -> Contents:
 
 def load_by(source: Source, load: Load, keys: Keys, key: Key, table: Table) -> Data:
     """The dataset, in which the column that a side file was joined by is not measured."""
-    options = replace(table.left_for_dataset(source.options), id=id_option(keys, key, source.options))
+    options = replace(source.options.without(table.claimed), id=id_option(keys, key, source.options))
     data = load(source.holding([keys.found], options))
-    return replace(data, not_its_own=table.dropped_by, joined_by=options.id_column)
+    return replace(data, not_its_own=table.claimed, joined_by=options.id_column)
 
 
 def id_option(keys: Keys, key: Key, options: ReadOptions) -> str | None:

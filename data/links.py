@@ -43,7 +43,7 @@ def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
         key.name if keys.all[0].rank == Rank.ROW_NUMBER else id_option(keys, key, source.options)
         for keys, key in zip(found.keys, joint.keys, strict=True)
     ]
-    collection = collection_of(replace(source, options=table.left_for_dataset(source.options)), sets, ids)
+    collection = collection_of(replace(source, options=source.options.without(table.claimed)), sets, ids)
     require_distinct_ids(source, collection)
     grades = table.numbers(names[0]) if (names := found.reading["grade"]) else np.ones(len(table))
     empty, rows, unknown_at = joint.gaps | np.isnan(grades), joint.places.copy(), joint.places < 0
@@ -62,7 +62,7 @@ def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
     if again := int(kept.sum()) - len(distinct):
         notes.append(f"{count(again, 'row')} of {table.file} repeated a pair, which takes its highest grade.")
     pairs = np.column_stack([distinct.index.get_level_values(level) for level in (0, 1)])
-    data = replace(collection.data, not_its_own=table.dropped_by).noted(*notes)
+    data = replace(collection.data, not_its_own=table.claimed).noted(*notes)
     return Links(replace(collection, data=data), pairs, distinct.to_numpy(), list(absent))
 
 

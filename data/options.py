@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 from simlab.lib import InputError
 
@@ -85,6 +85,13 @@ class ReadOptions:
     @property
     def group_column(self) -> str | None:
         return None if self.independent else self.group
+
+    def without(self, words: Collection[str]) -> "ReadOptions":
+        """With no option that names columns by one of these words."""
+        drop, numeric, categorical = (
+            tuple(it for it in each if it not in words) for each in (self.drop, self.numeric, self.categorical)
+        )
+        return replace(self, drop=drop, numeric=numeric, categorical=categorical)
 
     @property
     def id_column(self) -> str | None:

@@ -28,6 +28,7 @@ from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
 from simlab.data.tidy import types
 from simlab.data.tidy.assemble import assemble
 from simlab.data.tidy.ids import IdIndex
+from simlab.data.tidy.table import matches
 from simlab.lib import InputError, count, listing
 
 MOST_RECORDS, MOST_PAIRS = 5000, 500_000
@@ -198,8 +199,16 @@ def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tup
     places = np.flatnonzero(join.rows >= 0)
     if len(places) > MOST_RECORDS:
         raise InputError(f"{file} has {len(places):,} rows of variables, and the most is {MOST_RECORDS:,}. Give fewer.")
-    options = replace(table.options, missing=(), header_row=None)
-    variables = pd.DataFrame(assemble([Contents(cells.iloc[places], separator=table.separator)], options).records)
+    numeric, categorical = (
+        tuple(it for it in unmatched(each, list(keys.table.columns)) if matches(table.names, it))
+        for each in (source.options.numeric, source.options.categorical)
+    )
+    table = replace(table, claimed=(*table.claimed, *numeric, *categorical))
+    options = replace(table.options, missing=(), header_row=None, numeric=numeric, categorical=categorical)
+    try:
+        variables = pd.DataFrame(assemble([Contents(cells.iloc[places], separator=table.separator)], options).records)
+    except InputError as error:
+        raise InputError(f"In {file}: {error}") from error
     gaps = variables.isna().any(axis=1).to_numpy()
     if 2 * gaps.sum() > len(gaps):
         columns = listing(variables.columns[variables.isna().any()])

@@ -136,7 +136,7 @@ class Source:
             return self.options
         own = list(map(str, sets[0].records.columns)) if isinstance(sets[0].records, pd.DataFrame) else []
         theirs = [it for it in unmatched(self.options.drop, own) if matches(list(sets[0].roles.columns), it)]
-        return replace(self.options, drop=tuple(it for it in self.options.drop if it not in theirs))
+        return self.options.without(theirs)
 
     @property
     def _named(self) -> str:

@@ -171,6 +171,8 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
     """
     if options.labels_elsewhere and options.kind != "sets" and max(map(_width, rows), default=0) == 1:
         return _one_column(path, rows, lines, options)
+    if not any(map(_filled, rows)):
+        raise _no_table(path)
     top = options.header_row(rows[:HEAD]) if options.header_row else None
     if options.header_row:
         options = replace(options, header=top is not None)

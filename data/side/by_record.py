@@ -15,6 +15,7 @@ from simlab.data.side import refusals
 from simlab.data.side.keys import Key, Keys, Rank
 from simlab.data.side.table import Table, is_amount, some
 from simlab.data.tidy.ids import require_distinct, spelled
+from simlab.data.tidy.table import matches
 from simlab.lib import InputError, count
 
 MOST_TRIED = 12
@@ -86,7 +87,7 @@ def join_by_record(table: Table, keys: Keys, not_ids: Collection[str] = ()) -> J
     we_have_ids, they_have_ids = (any(_names_records(key, shared) for key in each) for each in (keys.all, theirs))
     if joins and joins[0].rank == Rank.ROW_NUMBER and we_have_ids and they_have_ids:
         joins = joins if "id" in table.file.said or keys.given else []  # An index is no cure for ids that do not meet.
-    elif not joins and not they_have_ids and not (theirs and we_have_ids):
+    elif not joins and not they_have_ids and not _could_have_met(table, keys, theirs):
         joins = _in_order(table, keys)
     if not joins:
         raise _unjoined(table, keys, theirs)
@@ -140,6 +141,14 @@ def _names_records(key: Key, shared: Collection[str]) -> bool:
         return False
     is_called = key.rank == Rank.CALLED_ID or key.name.casefold() in shared
     return is_called or not all(map(is_amount, key.ids[:100]))
+
+
+def _could_have_met(table: Table, keys: Keys, theirs: list[Key]) -> bool:
+    """Whether the records have a column of ids, and the file has one too, or a column of that name."""
+    ours = [key for key in keys.all if not (key.is_position or key.index.repeated)]
+    return bool(ours) and (
+        any(not key.is_position for key in theirs) or any(matches(table.names, it.name) for it in ours)
+    )
 
 
 def _in_order(table: Table, keys: Keys) -> list[Join]:

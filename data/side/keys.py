@@ -139,12 +139,14 @@ def is_id_name(name: str) -> bool:
 
 
 def _may_be_ids(cells: np.ndarray, may_repeat: bool) -> bool:
-    """From a column's first cells. Fractions are measurements."""
+    """From a column's first cells. Fractions are measurements, but 1.270 may be a whole number."""
     present = cells[~pd.isna(cells)]
     if not all(isinstance(cell, str | int | float | np.number) for cell in present):
         return False
     texts = list(filter(None, map(str, present)))
     if not may_repeat and len(set(texts)) < len(texts):
         return False
-    fractions = sum(bool(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*(e-?\d+)?", text)) for text in texts)
+    fractions = sum(
+        bool(re.fullmatch(r"(?![1-9]\d{0,2}[.,]\d{3}$)-?\d*[.,]\d*[1-9]\d*(e-?\d+)?", text)) for text in texts
+    )
     return 2 * fractions < len(texts) and max(map(len, texts)) <= LONGEST

@@ -167,6 +167,8 @@ class _Roles:
             return [{role: self.given[role]} if role else {}]
         left = [name for name in self.free if not any(name in names for names in records.values())]
         called = [name for name in left if is_called(name, role)]
+        if empty := [name for name in table.names if is_called(name, role) and not (called or len(table.sample(name)))]:
+            self.doubts.append(f"Its column {empty[0]!r} is empty.")
         if called and not any(map(table.holds_numbers, called)):
             self.doubts.append(f"Its column {called[0]!r} holds words. To use it, write them as numbers.")
         called, others = list(filter(table.holds_numbers, called)), other_numbers(table, records)

@@ -46,8 +46,8 @@ class Table:
     notes: tuple[str, ...] = ()
     dropped: frozenset[str] = frozenset()
     """The columns that the user left out. They keep their places, so that the others keep their numbers."""
-    dropped_by: tuple[str, ...] = ()
-    """The words of --drop that named them."""
+    claimed: tuple[str, ...] = ()
+    """The words of --drop, --numeric and --categorical that name its columns, and none of the dataset's."""
     lists: tuple[str, ...] = ()
     """The columns that hold lists. They can take no role, and are dropped."""
 
@@ -61,9 +61,6 @@ class Table:
     def part(self, rows: int) -> str:
         """'all its 40 rows', or '38 of its 40 rows'."""
         return f"{'all' if rows == len(self) else f'{rows:,} of'} its {count(len(self), 'row')}"
-
-    def left_for_dataset(self, options: ReadOptions) -> ReadOptions:
-        return replace(options, drop=tuple(each for each in options.drop if each not in self.dropped_by))
 
     def named(self, wanted: str, role: str) -> list[str]:
         """The columns of this name or pattern, or else the one of this number."""
@@ -197,7 +194,7 @@ def falls(table: Table, ratings: Sequence[str]) -> bool:
 
 
 def is_amount(cell: str) -> bool:
-    bare = columns.UNIT.sub("", cell).replace("−", "-").strip() if len(cell) < 40 else ""
+    bare = columns.UNIT.sub("", columns.OWED.sub(r"-\1\2", cell)).replace("−", "-").strip() if len(cell) < 40 else ""
     return any(pattern.fullmatch(bare) for pattern in columns.NUMBERS.values())
 
 
@@ -238,7 +235,7 @@ def read_table(
         table,
         dropped=frozenset([*dropped, *lists]),
         lists=lists,
-        dropped_by=tuple(it for it in drop if matches(table.names, it)),
+        claimed=tuple(it for it in drop if matches(table.names, it)),
     )
 
 

@@ -21,8 +21,8 @@ def plain(spelling: str) -> str:
     if spelling.isascii() and spelling.isdigit():
         return spelling.lstrip("0") or "0"
     text = unicodedata.normalize("NFKC", spelling).casefold()
-    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
-        text = text.replace(",", "")
+    if re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+(\.0+)?", text):
+        text = re.sub("[, ]", "", text)
     elif re.fullmatch(r"\d(\.\d+)?e\+\d\d", text):  # R writes 100000 as 1e+05, and numpy 3 as 3.0e+00.
         text = f"{Decimal(text).normalize():f}"
     text = re.sub(r"(?<=\d)[.,](0|00|0{4,})$", "", text)  # Just three zeros may be thousands.

@@ -117,8 +117,8 @@ def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found
 
 def _arguments(plan: Plan, measure: NamedMeasure) -> tuple[list[str], list[str]]:
     """The study's records and the keywords that read them, as `distances`, `nearest` and `link` take them."""
-    source, options, truth = plan.source, plan.source.options, plan.truth
-    records, drop = [_data(plan)], [*(it for it in options.drop if it not in plan.data.not_its_own), *plan.data.leaks]
+    source, options, truth = plan.source, plan.source.options.without(plan.data.not_its_own), plan.truth
+    records, drop = [_data(plan)], [*options.drop, *plan.data.leaks]
     if isinstance(truth, Searches):
         records, drop = [], [*drop, *filter(None, [truth.entity_column])]
         for own, column, name in zip(source.sets, truth.collection.id_options, ["records", "collection"], strict=False):

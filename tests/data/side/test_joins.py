@@ -248,3 +248,26 @@ def test_splinks_pairs_must_have_the_datasets_record_on_the_left(twins, score, c
     pairs.assign(source_dataset_l=["a", "b"] * 20, source_dataset_r=["b", "a"] * 20).to_csv("m.csv", index=False)
     with pytest.raises(InputError, match="not always of one table"):
         score("a.csv", against="b.csv", matches="m.csv", **EDITS)
+
+
+@pytest.mark.parametrize("name", ["site", "plot"])
+def test_ids_that_are_written_past_knowing_do_not_make_a_file_one_without_ids(sites, score, name):
+    sites[0][["ph", "depth"]][::-1].rename(lambda it: f"{it:,}".replace(",", ".")).to_csv("soil.csv", index_label=name)
+    with pytest.raises(InputError, match="holds the records' ids"):
+        score("x.csv", reference="soil.csv")
+
+
+def test_a_references_variable_may_be_named_a_category(sites, score):
+    side = sites[0][["ph"]].assign(zone=np.arange(30) % 3)
+    side.to_csv("soil.csv")
+    true = pdist(np.c_[side["ph"] / side["ph"].std(), np.eye(3)[side["zone"]]])
+    assert score("x.csv", reference="soil.csv", categorical="zone") == pytest.approx(
+        spearmanr(sites[1], true)[0], abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("setting", ["label_file", "reference", "ratings", "triplets", "matches", "relevance"])
+def test_an_empty_file_is_refused(sites, score, setting):
+    Path("empty.csv").write_text("\n")
+    with pytest.raises(InputError, match="holds no table"):
+        score("x.csv", **{setting: "empty.csv"})

@@ -271,3 +271,8 @@ def test_one_file_may_be_read_in_two_ways_in_one_study(rated):
         "x.csv", ratings=[f"{file}:rating=rating", f"{file}:rating=reverse"], measures="euclidean"
     ).answers
     assert [answers["SIDE-RATING"].ranking[0].mean, -answers["SIDE-REVERSE"].ranking[0].mean] == [rated[1]] * 2
+
+
+def test_an_empty_column_of_grades_does_not_make_every_pair_a_match(people, score):
+    with pytest.raises(InputError, match="'label' is empty"):
+        score("people.csv", matches=saved({"a": people[0], "b": people[1], "label": ""}), **EDITS)
