@@ -93,7 +93,7 @@ def edited(i, j, value):
 @pytest.mark.parametrize(
     ("labels", "matrix", "message"),
     [
-        (LABELS.replace("w5", "W5"), FRAME, "Only DATA has 'W5', and only the matrix matrix has 'w5'"),
+        (LABELS.replace("w5", "x5"), FRAME, "Only DATA has 'x5', and only the matrix matrix has 'w5'"),
         (LABELS.replace("w5", "w6"), FRAME, "Two records of DATA have the id 'w6'"),
         (LABELS[["class"]], FRAME, "no column of DATA has"),
         (LABELS[1:], D, "89 rows and no ids, but DATA has 88 records"),
