@@ -74,8 +74,8 @@ class _Terminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warning = record.levelno >= logging.WARNING
         text = printable(record.getMessage())
-        if warning:
-            text = f"{getattr(record, 'heading', 'Warning')}: {text}"
+        if warning and (heading := getattr(record, "heading", "Warning")):
+            text = f"{heading}: {text}"
         console.print(text, style="yellow" if warning else None, soft_wrap=True)
 
 

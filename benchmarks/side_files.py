@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from simlab import InputError
+from simlab.data.side.reader import MOST_ROWS
 from simlab.data.side.run import MOST_RESULTS, read_run
-from simlab.data.side.table import MOST_ROWS
 from simlab.experiment.planning.datasets import sources_of
 from simlab.experiment.planning.study import make_study
 from simlab.truths.truth import truth_named

@@ -50,7 +50,7 @@ def _entities(cells: pd.Series, options: ReadOptions) -> tuple[np.ndarray, list[
     )
     gaps = text.astype(object).str.casefold().isin(columns.BLANK if is_declared else columns.MISSING).to_numpy()
     notes = [f"{count(int(gaps.sum()), 'record')} without an entity match none."] if gaps.any() else []
-    entities = ids.numbered(text, gaps, "entity", notes)
+    entities = ids.numbered(text, gaps, "entity", notes, exactly=is_declared)
     if not is_declared:
         _require_no_placeholder(text, entities)
     return entities, notes
@@ -66,7 +66,7 @@ def _require_no_placeholder(text: pd.Series, entities: np.ndarray) -> None:
     for entity in shared:
         value, others = values[entity], max((sizes[it] for it in shared[:2] if it != entity), default=np.inf)
         is_odd = PLACEHOLDER.fullmatch(value) or (are_numbers and not any(map(str.isdigit, value)))
-        is_large = sizes[entity] > (2 * others if ROUND.fullmatch(value) else max(4 * others, FEWEST_LARGE))
+        is_large = sizes[entity] >= (2 * others if ROUND.fullmatch(value) else max(4 * others, FEWEST_LARGE))
         if is_large or (is_odd and not (value[0] == "-" and _many_are_negative(values))):
             raise InputError(
                 f"{sizes[entity]:,} records have {value!r} in column {text.name!r}, which could mean that their "

@@ -18,8 +18,9 @@ from simlab.data.side.header import HeaderRow
 from simlab.data.side.joins import FoundIds, told
 from simlab.data.side.keys import Key, Keys, Rank, is_id_name
 from simlab.data.side.layouts import TRIPLETS, Form, Reading
+from simlab.data.side.reader import read_table
 from simlab.data.side.roles import decide
-from simlab.data.side.table import Table, read_table, some, unmatched
+from simlab.data.side.table import Table, some, unmatched
 from simlab.data.source import Source
 from simlab.data.tidy.ids import are_codes
 from simlab.data.tidy.table import matches

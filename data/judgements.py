@@ -13,8 +13,8 @@ from simlab.data.judgement_file import JudgementFile, Load, as_one, load_by
 from simlab.data.kinds.kind import kind_named
 from simlab.data.side.gap_codes import require_no_gap_code
 from simlab.data.side.joins import find_ids
-from simlab.data.side.layouts import RATINGS, SIDES, TRIPLETS, Reading, field_of, is_called
-from simlab.data.side.roles import are_raters, other_numbers
+from simlab.data.side.layouts import RATINGS, SIDES, TRIPLETS, Reading, field_of
+from simlab.data.side.roles import other_numbers, raters_among
 from simlab.data.side.table import Table, falls
 from simlab.data.source import Source
 from simlab.lib import InputError, count
@@ -51,16 +51,13 @@ def rated_pairs(source: Source, load: Load, found: JudgementFile) -> Listed:
     for name in names:
         require_no_gap_code(table.file, ratings[name].to_numpy(), name)
     values = (-1 if are_distances else 1) * ratings.mean(axis=1).to_numpy()
-    others = other_numbers(table, found.reading)
-    raters = names if names[1:] else [name for name in others if is_called(name, "raters")] or others
+    raters = names if names[1:] else raters_among(table, other_numbers(table, found.reading))
     data, rows, kept = _records(source, load, found, SIDES, np.isnan(values))
     if not np.ptp(values[kept]):
         raise InputError(
             f"All the ratings in {table.file} are the same. Give pairs that are alike and some that are not."
         )
-    by_rater = (
-        np.column_stack(list(map(table.numbers, raters)))[kept] if names[1:] or are_raters(table, raters) else None
-    )
+    by_rater = np.column_stack(list(map(table.numbers, raters)))[kept] if raters else None
     data = data.noted(f"The numbers in {table.file} are taken as distances.") if are_distances else data
     return Listed(data, rows, values[kept], by_rater, is_inline=not found.keys)
 

@@ -10,6 +10,7 @@ from simlab.data.data import Data
 
 QUOTED = re.compile(r"""(?<!\w)(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")(?!\w)""")
 NAMES_NEXT = re.compile(r"(?i)(columns?|label|sheet|--\w+) $")
+FIRST_ROWS = re.compile(r" It starts:(\n  .*)+")
 SHORTEST = 4
 """A shorter value could be a word of the sentence itself, and is hidden only where it is quoted."""
 
@@ -17,6 +18,7 @@ SHORTEST = 4
 def without_values(message: str, data: Data | None = None) -> str:
     """For simlab's own words, which quote what they take from a file. Only the names of columns and classes stay."""
     names = _names(data) if data else set()
+    message = FIRST_ROWS.sub("", message)
     return _hidden(message, lambda quoted, before: quoted not in names and not NAMES_NEXT.search(before))
 
 

@@ -1,5 +1,6 @@
 """A reference: the true distances among records, as a matrix, a list of pairs or a table of variables."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,12 +23,12 @@ from simlab.data.side.gap_codes import require_no_gap_code
 from simlab.data.side.header import first_names
 from simlab.data.side.keys import Key, Keys
 from simlab.data.side.layouts import MARKS, PAIRS_OF_REFERENCE, marked
-from simlab.data.side.table import Table, read_table, unmatched, without_totals
+from simlab.data.side.reader import read_table, without_totals
+from simlab.data.side.table import Table, unmatched
 from simlab.data.source import Source
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
-from simlab.data.tidy import types
 from simlab.data.tidy.assemble import assemble
-from simlab.data.tidy.ids import IdIndex
+from simlab.data.tidy.ids import IdIndex, counts_rows
 from simlab.data.tidy.table import matches
 from simlab.lib import InputError, count, listing
 
@@ -192,31 +193,33 @@ def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tup
     table.require_even_rows()
     file = table.file
     join = join_by_record(table, keys)
-    cells = join.cells(table)
+    counters = [name for name in table.names if _is_a_counter(table, name)]
+    cells = table.cells[[name for name in table.names if name not in (join.theirs.column, *counters)]]
     if cells.empty:
         raise InputError(f"{file} has ids and no variables. Add some, or give a matrix of distances.")
-    cells = types.without_words(cells, table.options.missing) if table.options.missing else cells
-    places = np.flatnonzero(join.rows >= 0)
-    if len(places) > MOST_RECORDS:
-        raise InputError(f"{file} has {len(places):,} rows of variables, and the most is {MOST_RECORDS:,}. Give fewer.")
+    if join.found > MOST_RECORDS:
+        raise InputError(
+            f"{file} has variables of {join.found:,} records, and the most is {MOST_RECORDS:,}. Give fewer."
+        )
     numeric, categorical = (
         tuple(it for it in unmatched(each, list(keys.table.columns)) if matches(table.names, it))
         for each in (source.options.numeric, source.options.categorical)
     )
     table = replace(table, claimed=(*table.claimed, *numeric, *categorical))
-    options = replace(table.options, missing=(), header_row=None, numeric=numeric, categorical=categorical)
+    options = replace(table.options, header_row=None, numeric=numeric, categorical=categorical)
     try:
-        variables = pd.DataFrame(assemble([Contents(cells.iloc[places], separator=table.separator)], options).records)
+        variables = pd.DataFrame(assemble([Contents(cells, separator=table.separator)], options).records)
     except InputError as error:
         raise InputError(f"In {file}: {error}") from error
-    gaps = variables.isna().any(axis=1).to_numpy()
+    is_whole = variables.notna().all(axis=1).to_numpy()
+    gaps = ~is_whole[np.unique(join.rows[join.rows >= 0])]
     if 2 * gaps.sum() > len(gaps):
         columns = listing(variables.columns[variables.isna().any()])
         raise InputError(f"Most rows of {file} have an empty cell, in {columns}. Fill them in, or use --drop.")
-    rows = np.full(len(join.rows), -1)
-    rows[places[~gaps]] = np.arange((~gaps).sum())
+    is_used = is_whole & np.isin(np.arange(len(table)), join.rows)
+    rows = np.r_[np.where(is_used, np.cumsum(is_used) - 1, -1), -1][join.rows]
     data, rows = _covered(source, load, keys, join.ours, table, rows)
-    variables = variables[~gaps]
+    variables = variables[is_used]
     numbers = variables.select_dtypes("number")
     for name in numbers.columns:
         require_no_gap_code(file, numbers[name].to_numpy(), name)
@@ -226,6 +229,13 @@ def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tup
     notes += ["Categories are one-hot encoded."] * bool(parts[1:])
     notes += [join.said(table), *([f"Left out {count(int(gaps.sum()), 'row')} with an empty cell."] * bool(gaps.any()))]
     return data.noted(*table.notes, " ".join(notes)), squareform(pdist(np.hstack(parts)[rows]))
+
+
+def _is_a_counter(table: Table, name: str) -> bool:
+    """An index of pandas' or R's that has lost its place, as when a file is read and saved again."""
+    if not re.fullmatch(r"column \d+|Unnamed: [\d.]+|X(\.\d)?|\.\.\.\d+", name) or table.variety(name) < len(table):
+        return False
+    return counts_rows(sorted(table.text(name), key=lambda it: (len(it), it)))
 
 
 def _covered(

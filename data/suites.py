@@ -36,7 +36,8 @@ def beir_files(location: str) -> tuple[str, str, str] | None:
     BEIR reports MS MARCO on its dev queries, and every other collection on its test queries.
     """
     folder = Path(location).expanduser()
-    split = "dev" if folder.absolute().name.lower() == "msmarco" and any(folder.glob("qrels/dev.tsv*")) else "test"
+    has_test = any(folder.glob("qrels/test.tsv*")) and folder.absolute().name.lower() != "msmarco"
+    split = "dev" if not has_test and any(folder.glob("qrels/dev.tsv*")) else "test"
     names = "queries.jsonl", "corpus.jsonl", f"qrels/{split}.tsv"
     queries, corpus, grades = (str(next(folder.glob(f"{name}*"), folder / name)) for name in names)
     return (queries, corpus, grades) if Path(corpus).exists() else None

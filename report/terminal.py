@@ -34,7 +34,7 @@ def print_failures(results: Findings) -> None:
     for (_, reason), where in first.items():
         _say(printable(f"{where} {reason}"), "yellow")
     for dataset, reason in results.failures.items():
-        _say(printable(f"{dataset} could not run. {reason}"), "yellow")
+        _say(printable(f"{dataset} could not run. {' '.join(reason.split())}"), "yellow")
 
 
 def print_answers(results: Findings) -> None:

@@ -117,7 +117,8 @@ def _is_one_column(path: Path, head: str, options: ReadOptions) -> bool:
         return True
     if unpacked(path).suffix.lower() in (".csv", ".tsv"):
         return len(rows[0]) == 1 or len(widths) > 1
-    return max(widths.values()) < 0.75 * widths.total()
+    are_names = '"' not in head and not any(map(is_number, cells)) and len(set(cells)) > len(rows) > 10
+    return max(widths.values()) < 0.75 * widths.total() or (are_names and not options.label_file)
 
 
 def _check_quotes(path: Path, text: str, rows: Rows, separator: str) -> None:

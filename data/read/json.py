@@ -14,6 +14,9 @@ from simlab.data.read.files import check_size, read_text
 from simlab.data.tidy.lists import as_set
 from simlab.lib import InputError, listing
 
+MOST_COLUMNS = 4
+"""In a side file, more keys than this, each with a number in it, are queries and no columns."""
+
 
 def read(path: Path, options: ReadOptions) -> list[Contents]:
     """A nested field is a column such as meta.year. A list of anything but numbers is a set of items."""
@@ -22,7 +25,7 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         whole = json.loads(text)
     if isinstance(whole, list) or (isinstance(whole, dict) and all(map(_is_nested, whole.values()))):
         check_size(path, memory=20 * len(text))
-        table, lines = _table(path, whole, options), None
+        table, lines = as_table(path, whole, is_side_file=bool(options.header_row)), None
     else:
         objects = _by_line(path, text)
         table, lines = _from_objects(path, list(objects.values())), np.array(list(objects))
@@ -55,7 +58,7 @@ def _from_objects(path: Path, objects: list[dict[str, object]]) -> pd.DataFrame:
     return pd.json_normalize(objects)
 
 
-def _table(path: Path, whole: list[Any] | dict[str, Any], options: ReadOptions) -> pd.DataFrame:
+def as_table(path: Path, whole: list[Any] | dict[Any, Any], is_side_file: bool) -> pd.DataFrame:
     parts = whole if isinstance(whole, list) else list(whole.values())
     are_objects = all(isinstance(each, dict) for each in parts)
     are_equal_lists = all(isinstance(each, list) and len(each) == len(parts[0]) for each in parts)
@@ -66,8 +69,10 @@ def _table(path: Path, whole: list[Any] | dict[str, Any], options: ReadOptions) 
             return pd.DataFrame(whole).rename(columns=lambda place: str(place + 1))
         raise InputError(f"{path} is a list, but not of objects or of rows of one length. Save it as one of those.")
     are_numbers = are_objects and all(isinstance(value, int | float) for each in parts for value in each.values())
-    are_ids = are_numbers and all(any(map(str.isdigit, key)) for key in whole)
-    if are_equal_lists or (are_objects and _are_columns(parts) and not (are_ids and options.header_row)):
+    are_queries = is_side_file and len(whole) > MOST_COLUMNS and all(any(map(str.isdigit, str(key))) for key in whole)
+    if are_queries and all(isinstance(each, list) for each in parts):
+        return pd.DataFrame([(key, it) for key, each in whole.items() for it in each], columns=["query", "document"])
+    if are_equal_lists or (are_objects and _are_columns(parts) and not (are_numbers and are_queries)):
         return pd.DataFrame(whole).reset_index(drop=True)
     if are_numbers:
         rows = [(query, *pair) for query, each in whole.items() for pair in each.items()]
@@ -80,4 +85,6 @@ def _table(path: Path, whole: list[Any] | dict[str, Any], options: ReadOptions) 
 
 def _are_columns(parts: list[dict[str, object]]) -> bool:
     """As pandas writes a table: each column has a cell for every row's number."""
-    return all(each.keys() == parts[0].keys() for each in parts) and all(map(str.isdecimal, [*parts[:1], {}][0]))
+    return all(each.keys() == parts[0].keys() for each in parts) and all(
+        str(key).isdecimal() for each in parts[:1] for key in each
+    )

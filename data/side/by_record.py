@@ -13,7 +13,8 @@ from simlab.data.contents import Contents
 from simlab.data.options import ROW_NUMBERS
 from simlab.data.side import refusals
 from simlab.data.side.keys import Key, Keys, Rank
-from simlab.data.side.table import Table, is_amount, some
+from simlab.data.side.table import Table, some
+from simlab.data.side.words import is_amount
 from simlab.data.tidy.ids import require_distinct, spelled
 from simlab.data.tidy.table import matches
 from simlab.lib import InputError, count
@@ -93,8 +94,12 @@ def join_by_record(table: Table, keys: Keys, not_ids: Collection[str] = ()) -> J
         raise _unjoined(table, keys, theirs)
     if joins[1:]:
         raise refusals.stop(table, [_words(table, keys, each) for each in joins])
-    require_distinct(table.file, joins[0].theirs.index.repeated)
-    return joins[0]
+    join = joins[0]
+    require_distinct(table.file, join.theirs.index.repeated)
+    is_unasked = join.ours.rank == Rank.ROW_NUMBER and join.theirs.column and not table.file.in_memory
+    if is_unasked and (other := keys.numbered_otherwise(join.ours, join.theirs.ids)):
+        raise refusals.numbers_or_ids(table, keys, other, f"write {_words(table, keys, join)}")
+    return join
 
 
 def _their_keys(table: Table, keys: Keys, not_ids: Collection[str]) -> list[Key]:

@@ -34,11 +34,8 @@ def with_choices(fit: Fit) -> tuple[Table, list[Reading], list[str]]:
     for choice in chosen or unnamed:
         shown = sorted((it for it in fit.columns if it in unnamed and it != choice), key=lambda it: -table.variety(it))
         for role, anchor, options in _ways(sorted(shown[: 3 - len(anchors)]), anchors):
-            if (
-                role_of.get(choice, role) == role
-                and (picks := _picks(table, choice, options, bool(anchors))) is not None
-            ):
-                if chosen:
+            if (picks := _picks(table, choice, options, bool(anchors))) is not None:
+                if role_of.get(choice) == role:
                     return _spread(table, {role: (choice,), **anchor}, options, picks), [], []
                 offered.append({role: (choice,), **({} if anchors else anchor)})
         if len(shown) + len(anchors) >= 3 and 1 < len(table.sample(choice)) <= 3 and not offered:

@@ -1,5 +1,6 @@
 """Which columns of a side file could hold its records."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from simlab.data.side.table import Table
 from simlab.data.tidy.ids import are_codes
 
 CLEARLY_FEWER = 0.9
+FILE_NAME = re.compile(r"(?i)\S+\.(png|jpe?g|txt)")
 
 
 class Fit:
@@ -25,8 +27,10 @@ class Fit:
         return bool(len(self.table.sample(name))) and not (self.table.holds_numbers(name) or self.are_ids(name, name))
 
     def are_ids(self, called: str, name: str) -> bool:
-        """Whether a column that is `called` so holds ids, and no part of a record."""
-        return is_id_name(called) and are_codes(self.table.sample(name))
+        """Whether a column that is `called` so holds ids or files' names, and no part of a record."""
+        values = self.table.sample(name)
+        are_files = 2 * sum(bool(FILE_NAME.fullmatch(value)) for value in values) > len(values)
+        return are_files or (is_id_name(called.rstrip("123_ ")) and are_codes(values))
 
     @property
     def columns(self) -> list[str]:

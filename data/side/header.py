@@ -9,7 +9,7 @@ from simlab.data.read.grid import Rows
 from simlab.data.side.file import SideFile
 from simlab.data.side.keys import Keys
 from simlab.data.side.layouts import Form, in_a_layout
-from simlab.data.side.table import answer, is_amount
+from simlab.data.side.words import answer, is_amount
 from simlab.data.tidy.columns import MISSING
 from simlab.data.tidy.table import matches
 from simlab.lib import InputError

@@ -9,7 +9,7 @@ import pandas as pd
 from simlab.data.options import ROW_NUMBERS
 from simlab.data.side import refusals
 from simlab.data.side.file import SideFile
-from simlab.data.side.keys import Key, Keys, Rank
+from simlab.data.side.keys import NAMES, Key, Keys, Rank
 from simlab.data.side.layouts import Reading
 from simlab.data.side.table import Table, some
 from simlab.data.tidy.ids import require_distinct
@@ -51,8 +51,13 @@ def find_ids(table: Table, reading: Reading, keys: Sequence[Keys]) -> FoundIds:
     if any(each[1:] for each in ways):
         raise _stop(table, reading, keys, ways)
     chosen = [each[0] for each in ways]
-    for key, each in zip(chosen, keys, strict=True):
+    for key, each, its in zip(chosen, keys, ids, strict=True):
         require_distinct(each.title, key.index.repeated)
+        if key.rank == Rank.ROW_NUMBER and (other := each.numbered_otherwise(key, its)):
+            rows = table.file.saying({"id": list(dict.fromkeys(it.name or NAMES for it in chosen))}).words
+            raise refusals.numbers_or_ids(
+                table, each, other, "leave the ids out" if table.file.in_memory else f"write {rows}"
+            )
     indexes = [key.index for key, its in zip(chosen, by_set, strict=True) for _ in its]
     places = np.column_stack([index.find(np.asarray(text)) for index, text in zip(indexes, texts, strict=True)])
     empty = np.column_stack([table.gaps(name, among_ids=True) for name in names]) & (places < 0)
@@ -74,6 +79,7 @@ def _best_keys(table: Table, keys: Keys, ids: np.ndarray) -> list[Key]:
         )
     fitting = {key: key.found(ids) for key in keys.all if key.rank == rank and key.fits(ids)}
     best = [key for key, found in fitting.items() if found == max(fitting.values())]
+    best = [key for key in best if not key.index.repeated] or best
     is_plain = rank == Rank.CALLED_ID or best[0].name in keys.table.columns[:1]  # Another may be a rank, say.
     if not is_plain or fitting[best[0]] < len(ids):
         rows = [key for key in keys.all if key.rank == Rank.ROW_NUMBER and key.found(ids) == len(ids)]
@@ -108,10 +114,10 @@ def _on_one_base(ways: list[list[Key]], from_zero: bool) -> list[list[Key]]:
 def _stop(table: Table, reading: Reading, keys: Sequence[Keys], ways: list[list[Key]]) -> InputError:
     title, choices = next((each.title, its) for each, its in zip(keys, ways, strict=True) if its[1:])
     why = f"Its ids could name the records of {title} by {joined(list(map(str, choices)), 'or by')}."
-    if table.file.in_memory or not all(key.name for each in ways for key in each):
+    if table.file.in_memory:
         return InputError(f"{table.file} can be read in more than one way. {why} Give the records a column called id.")
     combined = [[first, last] for first in ways[0] for last in ways[-1]] if ways[1:] else [[it] for it in ways[0]]
-    words = [[key.name for key in each] for each in combined]
+    words = [[key.name or NAMES for key in each] for each in combined]
     words = [each for each in words if set(each) != ROW_NUMBERS.keys()] or words
     words.sort(key=lambda each: len({name in ROW_NUMBERS for name in each}))
     said = refusals.as_typed(table, reading)

@@ -18,6 +18,8 @@ from simlab.data.tidy.table import matches, stacked
 from simlab.lib import InputError, unknown
 
 SEARCH_ID = re.compile(r"(?i)[qp]id|(doc|document|query|topic) ?(id|no)")
+NAMES = "names"
+"""What `id=` takes for the names that came with the records, such as those of their files."""
 HEAD, LONGEST, MOST_KEYS = 50, 300, 20
 
 
@@ -93,6 +95,8 @@ class Keys:
     @cached_property
     def all(self) -> list[Key]:
         rows = [Key(name, Rank.ROW_NUMBER, self.found.places + first) for name, first in ROW_NUMBERS.items()]
+        if self.given == NAMES and self._own_names and NAMES not in self.table:
+            return self._own_names
         if self.given:
             chosen = [key.values for key in rows if key.name == self.given]
             if not chosen and len(names := matches(list(self.table.columns), self.given)) != 1:
@@ -110,17 +114,28 @@ class Keys:
         """That of the best key that fits a sample of a column's ids."""
         return next((key.rank for key in sorted(self.all, key=lambda it: it.rank) if key.fits(ids)), None)
 
+    def numbered_otherwise(self, rows: Key, ids: np.ndarray) -> Key | None:
+        """Ids such as d7 that hold these numbers too, but not in the order of the rows."""
+        for key in (key for key in self.all if key.rank == Rank.CALLED_ID and not key.is_position):
+            places = IdIndex([re.sub(r"^\D*(\d+)\D*$", r"\1", each) for each in key.ids]).find(ids)
+            if (places >= 0).all() and (places != rows.index.find(ids)).any():
+                return key
+        return None
+
     def has(self, cell: str) -> bool:
         return any(key.found(np.array([cell], object)) for key in self.all if key.rank != Rank.ROW_NUMBER)
 
     @property
     def _own_names(self) -> list[Key]:
-        """A file is also known by its name without the ending."""
+        """A file is also known by its name without the ending, and by that with its folder."""
         if self.found.names is None:
             return []
         names = spelled(self.found.names)
         stems = np.array([re.sub(r"\.[A-Za-z]{3,4}$", "", name) for name in names], object)
-        return [Key("", Rank.CALLED_ID, each) for each in ([names] if (stems == names).all() else [names, stems])]
+        if (stems == names).all():
+            return [Key("", Rank.CALLED_ID, names)]
+        paths = [spelled(self.found.labels) + "/" + names] if isinstance(self.found.labels, np.ndarray) else []
+        return [Key("", Rank.CALLED_ID, each) for each in (names, stems, *paths)]
 
     @property
     def _columns(self) -> list[Key]:

@@ -13,7 +13,8 @@ from simlab.data.side.by_record import Join, join_by_record
 from simlab.data.side.file import SideFile
 from simlab.data.side.header import first_names
 from simlab.data.side.keys import Keys, is_id_name
-from simlab.data.side.table import Table, read_table, unmatched, without_totals
+from simlab.data.side.reader import read_table, without_totals
+from simlab.data.side.table import Table, unmatched
 from simlab.data.tidy import types
 from simlab.data.tidy.table import NO_LABELS, find_label, matches
 from simlab.lib import InputError, listing

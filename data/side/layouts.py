@@ -85,6 +85,7 @@ MARKS = (
     Marks("1", "2", "3", may_stand_alone=False),  # GLUE, JGLUE, SimLex-999, Quora, pyJedAI
     Marks("a", "b", "c"),  # SICK, fastLink
     Marks("i", "j", "k"),
+    Marks("source", "target"),  # A graph's edges.
     Marks("first", "second", "third"),
 )
 NO_NAME = re.compile(r"col(umn)?|c|v(ar)?|x|f(ield)?|level|unnamed")
@@ -105,7 +106,7 @@ NAMES: Mapping[str, str] = {
     "query": r"(?:query|q|topic|question) ?(?:id|no|num|number)?",  # BEIR, PyTerrier, ir_datasets, ranx
     "document": r"(?:doc(?:ument)?|corpus|passage) ?(?:id|no|num|number)?|[dp] ?id",
     "rating": (
-        rf"(?:(?:{_MEAN}) )?(?:(?:{_LIKENESS})(?: (?:rating|score))?|rating|score|label|response|judge?ment)"
+        rf"(?:(?:{_MEAN}) )?(?:(?:{_LIKENESS})(?: (?:rating|score))?|rating|score|likert|label|response|judge?ment)"
         rf"(?: (?:{_MEAN}))?|(?:human )?(?:{_MEAN})|{_YES_OR_NO}|sim ?lex ?999"
     ),
     "grade": (  # Magellan's is gold, and Splink's the last.
@@ -114,9 +115,10 @@ NAMES: Mapping[str, str] = {
     ),
     "raters": rf"(?:(?:{_LIKENESS}|rating|score|r) ?\d+|(?:rater|annotator|judge|coder|expert) ?(?:\d+|[a-z]))",
     "falls": r".*\b(?:dist|distance|dissim|dissimilarity)(?:\b|\d).*",
-    "grows": r"(?:.* )?(?:sim|similarity|relatedness|rating)(?: .*)?",
+    "grows": r"(?:.* )?(?:sim|similarity|relatedness)(?: .*)?",
+    "verdict": r"(?:is )?(?:correct|label|answer|response|choice|y|agreed?|flip(?:ped)?|swap(?:ped)?)",
     "probability": r"grade|clerical match score",
-    # These say who judged, when or how surely. They take a role only if the user gives them one.
+    # These count the rows, or say who judged, when or how surely. They take a role only if the user gives them one.
     "aside": (
         r"(?:.* )?(?:rater|annotator|worker|participant|judge|reviewer|assessor|author|trial|session|block|round|batch"
         r"|iter|iteration|fold|split|pair|row|line)(?: ?(?:id|no|nr|num|number|index|type))?"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from simlab.data.side.fit import Fit
-from simlab.data.side.keys import Rank
+from simlab.data.side.keys import Key, Keys, Rank
 from simlab.data.side.layouts import MATCHES, Form, Reading
 from simlab.data.side.table import Table, falls, some
 from simlab.lib import InputError, count, joined
@@ -49,6 +49,13 @@ def several_readings(table: Table, form: Form, readings: Sequence[Reading], doub
     return stop(table, ways, " ".join(said))
 
 
+def numbers_or_ids(table: Table, keys: Keys, key: Key, cure: str) -> InputError:
+    return InputError(
+        f"The numbers in {table.file} could count the rows of {keys.title}, or stand for its ids, such as "
+        f"{some(key.ids[:3])}. For the ids, spell them alike. For the rows, {cure}."
+    )
+
+
 def stop(table: Table, ways: Sequence[str], why: str = "") -> InputError:
     """It shows the first rows, and the words to type for each way to read the file."""
     how = "can be read in more than one way" if ways[1:] else "could be misread"
@@ -68,7 +75,7 @@ def _cure(table: Table, reading: Reading) -> str:
     places, names = list[int](), list[str]()
     for role, each in reading.items():
         places += map(list(table.cells.columns).index, each)
-        name = "distance" if role == "rating" and falls(table, each) else role
+        name = role if role != "rating" else "distance" if falls(table, each) else "similarity"
         names += [name] if len(each) == 1 else [f"{name}_{i}" for i in range(len(each))]
     setting = table.file.flag.lstrip("-")
     if setting == "triplets" and len(reading) < 3:  # A choice needs the other columns too.

@@ -1,7 +1,7 @@
 """Which column of a side file has which role: as the user says, as a known layout has it, or as alone is possible."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import combinations, product
 
 import pandas as pd
 
@@ -20,7 +20,8 @@ from simlab.data.side.layouts import (
     is_called,
     marked,
 )
-from simlab.data.side.table import Table, is_amount
+from simlab.data.side.table import Table
+from simlab.data.side.words import is_amount
 from simlab.lib import InputError, joined, listing
 
 MOST_TRIED = 8
@@ -67,7 +68,13 @@ def given_roles(table: Table, form: Form, holds_records: bool) -> Reading:
     return given
 
 
-def are_raters(table: Table, names: Sequence[str]) -> bool:
+def raters_among(table: Table, names: Sequence[str]) -> tuple[str, ...]:
+    """All of these columns, or those that are called raters', or none."""
+    called = [name for name in names if is_called(name, "raters")]
+    return next((tuple(each) for each in (names, called) if _are_raters(table, each)), ())
+
+
+def _are_raters(table: Table, names: Sequence[str]) -> bool:
     """Whether these columns are called raters' or else, being three or more, are on one scale and agree."""
     if len(names) > 1 and all(is_called(name, "raters") for name in names):
         return True
@@ -108,7 +115,9 @@ class _Roles:
         if len(ways := self.fit.oriented(placed)) != 1:
             return None
         fewest = max(2, min(table.variety(name) for (name,) in placed.values()))
-        if len(layout.widths) == 1 and any(table.variety(name) >= fewest for name in self.fit.rivals(ways[0])):
+        rivals = self.fit.rivals(ways[0]) if len(layout.widths) == 1 else []
+        has_index = not table.likelihood(table.names[0])  # Then any column without a role could be the first id.
+        if any(table.variety(name) >= (2 if has_index and name not in number else fewest) for name in rivals):
             return None
         reading = ways[0] | ({role: number} if role else {})
         return reading if self.given.items() <= reading.items() else None
@@ -117,7 +126,7 @@ class _Roles:
         shapes = [shape for shape in self.form.shapes if self.given.keys() - {self.form.number} <= set(shape)]
         named = [sum(any(is_called(name, role) for name in self.free) for role in shape) for shape in shapes]
         if len(shapes[0]) == 2 and not max(named) and (found := self._by_marks(shapes[0])):
-            return self.fit.best(found)
+            return self.fit.best(found + [it for it in self._as_varied(found[0]) if it not in found])
         likeliest = [shape for shape, n in zip(shapes, named, strict=True) if n == max(named)]
         return self.fit.best([reading for shape in likeliest for reading in self._by_names(shape)])
 
@@ -138,6 +147,15 @@ class _Roles:
         if unfit and not found and self.fit.keys:
             self.doubts.append(f"Its columns {joined(unfit)} hold no pairs of the records' ids.")
         return [each for each in found if all(self.given.get(side, each[side]) == each[side] for side in sides)]
+
+    def _as_varied(self, reading: Reading) -> list[Reading]:
+        """Marked columns, such as lang1 and lang2, may only describe two others that hold the records."""
+        table, used = self.table, [name for names in reading.values() for name in names]
+        rivals = [name for name in self.fit.rivals(reading) if name in self.free and not is_called(name, "aside")]
+        least = min(max(map(table.variety, names)) for names in reading.values())
+        rivals = [name for name in rivals if name not in used and table.likelihood(name) >= least]
+        pairs = [] if self.given.keys() & reading.keys() else combinations(rivals[:MOST_TRIED], 2)
+        return [way for pair in pairs for way in self.fit.oriented(dict(zip(reading, zip(pair), strict=True)))]
 
     def _by_names(self, shape: tuple[str, ...]) -> list[Reading]:
         """A role goes to a column of its name. With none, it may go to any that fits and has no other's name."""
@@ -163,9 +181,12 @@ class _Roles:
 
     def of_number(self, records: Reading) -> list[Reading]:
         role, table = self.form.number, self.table
+        left = [name for name in self.free if not any(name in names for names in records.values())]
+        for name in left if not role and records.keys() - self.given.keys() else ():
+            if is_called(name, "verdict") and len(table.sample(name)) == 2:
+                self.doubts.append(f"If its column {name!r} marks triplets that were judged the other way, swap those.")
         if not role or role in self.given:
             return [{role: self.given[role]} if role else {}]
-        left = [name for name in self.free if not any(name in names for names in records.values())]
         called = [name for name in left if is_called(name, role)]
         if empty := [name for name in table.names if is_called(name, role) and not (called or len(table.sample(name)))]:
             self.doubts.append(f"Its column {empty[0]!r} is empty.")
@@ -179,8 +200,8 @@ class _Roles:
         if called:
             return [(name,) for name in called]
         others = [name for name in others if self.table.variety(name) > 1] or others
-        if are_raters(self.table, raters := [name for name in others if is_called(name, "raters")] or others):
-            return [tuple(raters)]
+        if raters := raters_among(self.table, others):
+            return [raters]
         return [*((name,) for name in others), *([tuple(others)] if others[1:] else [])]
 
     def _grades(self, called: list[str], others: list[str], left: list[str]) -> list[tuple[str, ...]]:
@@ -188,19 +209,27 @@ class _Roles:
         table = self.table
         if len(called) == 1 and self._is_plain(called[0]):
             return [(called[0],)]
-        for name in left:
-            is_graded = 1 < len(table.sample(name)) <= (3 if self.form is MATCHES else 6)
+        varied = [name for name in left if len(table.sample(name)) > 1 or table.gaps(name).any()]
+        for name in varied:
+            is_graded = len(table.sample(name)) <= (3 if self.form is MATCHES else 6)
             if is_graded and not (table.holds_numbers(name) or is_called(name, "aside") or is_called(name, "grade")):
                 self.doubts.append(f"If its column {name!r} holds the grades, write them as numbers, with 0 for no.")
-        names = [name for name in called or others if called or len(table.sample(name)) > 1]
+        aside = [
+            name
+            for name in varied
+            if is_called(name, "aside") and table.likelihood(name) and table.variety(name) < len(table)
+        ]
+        others = others or [name for name in aside if table.holds_numbers(name) and self._has_a_no(name)]
+        names = called or [name for name in others if name in varied]
         if self.form is MATCHES and (unusable := [name for name in names if not self._has_a_no(name)]):
             self.doubts.append(f"If its column {unusable[0]!r} says which pairs match, write that as 1 and 0.")
             names = [name for name in names if name not in unusable]
         return [*((name,) for name in names), ()]
 
     def _has_a_no(self, name: str) -> bool:
-        values = self.table.sample(name)
-        return not all(map(is_amount, values)) or bool((self.table.numbers(name) < LEAST_CHANCE).any())
+        if not all(map(is_amount, self.table.sample(name))):
+            return True
+        return not (self.table.numbers(name) >= LEAST_CHANCE).all()
 
     def _is_plain(self, name: str) -> bool:
         """Among matches, a score other than 1 and 0 could be the chance of a match, or just a note on a sure one."""

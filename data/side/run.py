@@ -14,7 +14,9 @@ from simlab.data.options import ReadOptions
 from simlab.data.read.files import UNPACKERS, unpacked
 from simlab.data.read.grid import Rows
 from simlab.data.side.file import SideFile
-from simlab.data.side.table import is_amount, read_table, some
+from simlab.data.side.reader import read_table
+from simlab.data.side.table import some
+from simlab.data.side.words import is_amount
 from simlab.data.tidy.ids import IdIndex
 from simlab.lib import InputError, count
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from simlab.data.tidy import columns
 from simlab.lib import InputError, count, listing
 
+PATH = re.compile(r".*[/\\][^/\\]+\.[A-Za-z]{3,4}")
 PARTS = re.compile(r"^-(?=\d)|\d+|[^\d\s_.,:/#'\"-]+")
 
 
@@ -66,6 +67,10 @@ class IdIndex:
         places = _looked_up(self._exact, list(distinct))
         if len(lost := np.flatnonzero(places < 0)):
             places[lost] = _looked_up(self._plain, [plain(each) for each in distinct[lost]])
+        for parts in 2, 1:  # A file's path may start with folders above the dataset's.
+            if paths := [at for at in np.flatnonzero(places < 0) if PATH.fullmatch(distinct[at])]:
+                ends = ["/".join(re.split(r"[/\\]", distinct[at])[-parts:]) for at in paths]
+                places[paths] = _looked_up(self._exact, ends)
         return np.asarray(places[codes])
 
 
@@ -73,10 +78,10 @@ def _looked_up(places: pd.Series, wanted: list[str]) -> np.ndarray:
     return np.asarray(np.r_[places.to_numpy(), -1][places.index.get_indexer(pd.Index(wanted, dtype=object))], int)
 
 
-def numbered(ids: pd.Series, gaps: np.ndarray, what: str, notes: list[str]) -> np.ndarray:
+def numbered(ids: pd.Series, gaps: np.ndarray, what: str, notes: list[str], exactly: bool = False) -> np.ndarray:
     """For each of a column's ids, a number from 0 that the same ids share. Each gap has one of its own."""
     codes, spellings = pd.factorize(ids.astype(object).mask(gaps))
-    keys = pd.Series(list(map(plain, spellings)), dtype=object)
+    keys = pd.Series(list(spellings if exactly else map(plain, spellings)), dtype=object)
     variants = pd.Series(spellings)[shared := keys.duplicated(keep=False)].groupby(keys[shared])
     if merged := [" and ".join(map(repr, same)) for _, same in variants]:
         notes.append(f"Column {ids.name!r}: {listing(merged, 3)} are taken as one {what}.")

@@ -46,7 +46,10 @@ def _attempt(study: Study, source: Source, among_others: bool) -> Plan | InputEr
         return plan
     except InputError as error:
         if among_others:
-            log.warning(f"{source.name} is left out. {error}")
+            first, *rest = str(error).split("\n")
+            log.warning(f"{source.name} is left out. {first}")
+            for line in rest:
+                log.warning(line, extra={"heading": ""})
         return error
 
 

@@ -9,7 +9,7 @@ from msgspec import structs
 from simlab.data.options import ReadOptions
 from simlab.data.side.file import SideFile
 from simlab.data.side.header import first_names
-from simlab.data.side.table import read_table
+from simlab.data.side.reader import read_table
 from simlab.data.tidy import columns
 from simlab.evaluation.score import get_score
 from simlab.experiment.results.findings import Findings, Published

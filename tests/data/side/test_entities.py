@@ -42,3 +42,8 @@ def test_two_tables_may_spell_their_entities_differently(people, score, first, s
 def test_hashes_and_entities_of_many_sizes_are_taken_as_they_are(people, notes):
     keys = np.repeat([-71, -13, -5, -880, 46, 902, 17], [16, 10, 8, 6, 5, 4, 3])
     assert "without an entity" not in notes(people.assign(entity=keys), **HOW)
+
+
+def test_a_declared_column_keeps_entities_that_differ_in_case_apart(people, score):
+    keys = [f"{'aA'[i % 2]}x{i // 2}" for i in range(20)] * 2
+    assert score(people[:40].assign(entity=keys), categorical="entity", **HOW) == 1

@@ -271,3 +271,27 @@ def test_an_empty_file_is_refused(sites, score, setting):
     Path("empty.csv").write_text("\n")
     with pytest.raises(InputError, match="holds no table"):
         score("x.csv", **{setting: "empty.csv"})
+
+
+def test_numbers_that_the_ids_hold_in_another_order_are_not_taken_for_rows(points, rated, score, cures):
+    rated[0].replace(r"^r", "", regex=True).to_csv("r.csv", index=False)
+    with pytest.raises(InputError, match=r"could count the rows of x\.csv, or stand for its ids") as stop:
+        score("x.csv", ratings="r.csv")
+    pd.read_csv("x.csv").sort_values("id", key=lambda it: it.str[1:].astype(int)).to_csv("x.csv", index=False)
+    assert score("x.csv", ratings="r.csv") == score("x.csv", **cures(stop.value)[0]) == rated[1]
+
+
+@pytest.mark.parametrize("form", ["{}/{}.txt", "C:\\work\\texts\\{}\\{}.txt"])
+def test_files_are_known_by_their_paths(folder, score, words, form):
+    for side, texts in zip("ab", words, strict=False):
+        (folder / "texts" / side).mkdir(parents=True)
+        for i, text in enumerate(texts):
+            (folder / f"texts/{side}/{i}.txt").write_text(text)
+    paths = {side: [form.format(side, i) for i in range(40)] for side in "ab"}
+    assert score("texts", ratings=pd.DataFrame(paths | {"score": words[2]}), **EDITS) == words[3]
+
+
+def test_an_index_that_was_saved_twice_is_no_variable(sites, score):
+    variables = sites[0][["ph", "depth"]]
+    variables.reset_index().rename_axis("X").reset_index().sample(frac=1, random_state=0).to_csv("soil.csv")
+    assert score("x.csv", reference="soil.csv") == pytest.approx(spearmanr(sites[1], pdist(variables, "seuclidean"))[0])

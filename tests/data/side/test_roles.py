@@ -276,3 +276,38 @@ def test_one_file_may_be_read_in_two_ways_in_one_study(rated):
 def test_an_empty_column_of_grades_does_not_make_every_pair_a_match(people, score):
     with pytest.raises(InputError, match="'label' is empty"):
         score("people.csv", matches=saved({"a": people[0], "b": people[1], "label": ""}), **EDITS)
+
+
+def test_two_marked_columns_that_only_describe_the_records_are_no_sure_sides(folder, score, words, cures):
+    left, right, ratings, expected = words
+    table = {
+        "lang1": ["en", "de"] * 20,
+        "lang2": ["fr", "en"] * 20,
+        "phrase": left,
+        "translation": right,
+        "score": ratings,
+    }
+    with pytest.raises(InputError) as stop:
+        score(ratings=saved(table), **EDITS)
+    assert score(**cures(stop.value)[0], **EDITS) == expected
+
+
+def test_an_edge_list_and_a_dict_need_no_words(rated, score):
+    edges = rated[0].set_axis(["source", "target", "weight"], axis=1)
+    assert score("x.csv", ratings=saved(edges)) == score("x.csv", ratings=edges.to_dict("list")) == rated[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("result", ["duplicate", ""]), ("confidence", [0.98, 0.03]), ("reviewer", [1, 0])]
+)
+def test_the_one_column_that_could_say_no_is_never_ignored(people, score, cures, name, values):
+    with pytest.raises(InputError) as stop:
+        score("people.csv", matches=saved({"a": people[0], "b": people[1], name: np.repeat(values, [20, 10])}), **EDITS)
+    assert score("people.csv", **cures(stop.value)[0], **EDITS) == 1
+
+
+def test_a_column_that_may_turn_triplets_round_is_asked_about(triplets, score, cures):
+    table = pd.DataFrame(triplets[0], columns=["anchor", "positive", "negative"]).assign(correct=[1, 0] * 45)
+    with pytest.raises(InputError, match="'correct' marks triplets") as stop:
+        score("x.csv", triplets=saved(table))
+    assert score("x.csv", **cures(stop.value)[0]) == pytest.approx(triplets[1].mean())

@@ -6,11 +6,11 @@ import pytest
 
 from simlab import InputError, run_study
 from simlab.data.options import split_options
-from simlab.data.side import table
+from simlab.data.side import reader
 
 
 def test_too_long_a_file_is_refused_before_it_is_parsed(folder, monkeypatch):
-    monkeypatch.setattr(table, "read_path", pytest.fail)
+    monkeypatch.setattr(reader, "read_path", pytest.fail)
     Path("ratings.csv").write_bytes(b"a,b,1\n" * 5_000_001)
     with pytest.raises(InputError, match="has 5,000,001 rows, and the most is 5,000,000"):
         run_study(ratings="ratings.csv", measures="levenshtein")
@@ -111,3 +111,11 @@ def test_a_list_in_a_cell_is_no_text(folder, score, words):
     table.to_json("t.jsonl", orient="records", lines=True)
     with pytest.raises(InputError, match="pos and neg are lists"):
         score(triplets="t.jsonl", measures="levenshtein")
+
+
+def test_the_first_rows_of_a_file_that_is_left_out_are_shown_but_not_saved(rated, cli):
+    rated[0].to_csv("good.csv", index=False)
+    rated[0].assign(score=1.5, comment="private words").to_csv("unclear.csv", index=False)
+    ran = cli("--dataset x.csv --ratings good.csv unclear.csv --measure euclidean")
+    assert "\n  --ratings unclear.csv:left=a,right=b,rating=score\n" in ran.out
+    assert ("private words" in ran.out, "It starts" in ran.files[0].read_text("utf-8")) == (True, False)
