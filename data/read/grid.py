@@ -205,6 +205,8 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
     if row_names and any(_width(row) > len(header) for row in body[:HEAD]):
         firsts = [row[0] if len(row) == len(header) + 1 else "" for row in body if _filled(row)]
         header = ["", *header] if all(firsts) and len(set(firsts)) == len(firsts) else header
+    if options.header_row and _width(header) < len(header) and all(_width(row) == len(header) for row in body[:3]):
+        header = [*header[:-1], f"column {len(header)}"]  # An index with no name may be the last column too.
     if options.header_row and not options.header:
         body = [row + [ABSENT] * (len(header) - len(row)) if len(row) < len(header) else row for row in body]
     table, kept = records_of(path, header, body, lines[start:end], options.header)

@@ -81,7 +81,9 @@ def study_of(form, style, rng):
         return Study(form, pd.DataFrame(pairs, columns=roles).assign(grade=grades), roles, both)
     if form == "labels":
         side = pd.DataFrame({"id": ids, "outcome": np.where(points[:, 0] + rng.normal(size=N) > 0, "ill", "well")})
-        return Study("label_file", side, ["id"], {"data": "x.csv", "label": "outcome", "repeats": 1, "k": 3})
+        return Study(
+            "label_file", side, ["id"], {"data": "x.csv", "label": "outcome", "repeats": 1, "k": 3, "numeric": "u"}
+        )
     variables = (points[:, :2] + 0.5 * rng.normal(size=(N, 2))).round(3)
     return Study("reference", pd.DataFrame({"id": ids, "ph": variables[:, 0], "depth": variables[:, 1]}), ["id"])
 

@@ -28,6 +28,7 @@ def test_too_long_a_file_is_refused_before_it_is_parsed(folder, monkeypatch):
         lambda it: it.to_csv(index=False).upper().replace(",", " , "),
         lambda it: it.to_csv(index=False).replace("\n", ",,\n\n"),
         lambda it: it.to_json(orient="records", lines=True),
+        lambda it: it.assign(**{"": range(len(it))}).to_csv(index=False),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_clean_score(rated, score, saving):
