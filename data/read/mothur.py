@@ -13,7 +13,7 @@ from simlab.lib import InputError, listing
 
 
 def read(path: Path, options: ReadOptions) -> list[Contents]:
-    """Its column `label` is the cut-off. The first is taken, as mothur's own commands take it."""
+    """Its column `label` is the cut-off. The first is taken, as by those of mothur's commands that need just one."""
     if not options.labels_elsewhere:
         raise InputError(f"{path} is mothur's shared file, which holds no labels. Give them to --label-file.")
     rows, lines = split(path, read_text(path, options.encoding), "\t")
