@@ -85,7 +85,7 @@ class _Part:
         return cls(
             ids=pd.Index(np.asarray(key.values if key.name else found.names)),
             id_option=None if given == usual else given,
-            table=types.without_words(table, options.missing) if options.missing and len(table.columns) else table,
+            table=types.without_words(table, options.missing),
             names=names,
             other_ids=[name for name in id_columns if name != key.name],
             extras=extras,

@@ -45,9 +45,7 @@ def by_entity(source: Source, sets: Sequence[Contents], column: str) -> tuple[Co
 def _entities(cells: pd.Series, options: ReadOptions) -> tuple[np.ndarray, list[str]]:
     """A number for each record that it shares with those of its entity, and notes. A gap is an entity of its own."""
     is_declared = any(matches([str(cells.name)], each) for each in options.categorical)
-    text = columns.as_text(
-        types.without_words(cells.to_frame(), options.missing).iloc[:, 0] if options.missing else cells
-    )
+    text = columns.as_text(types.without_words(cells.to_frame(), options.missing).iloc[:, 0])
     gaps = text.astype(object).str.casefold().isin(columns.BLANK if is_declared else columns.MISSING).to_numpy()
     notes = [f"{count(int(gaps.sum()), 'record')} without an entity match none."] if gaps.any() else []
     entities = ids.numbered(text, gaps, "entity", notes, exactly=is_declared)
@@ -61,7 +59,7 @@ def _require_no_placeholder(text: pd.Series, entities: np.ndarray) -> None:
     sizes, firsts = np.bincount(entities), np.unique(entities, return_index=True)[1]
     values = text.to_numpy(object)[firsts]
     shared = [it for it in np.argsort(-sizes, kind="stable") if sizes[it] > 1]
-    shapes = Counter(re.sub(r"\d+", "0", values[it]) for it in shared)
+    shapes = Counter(ids.shape_of(values[it]) for it in shared)
     are_numbers = any("0" in shape and n > 0.9 * len(shared) for shape, n in shapes.items())
     for entity in shared:
         value, others = values[entity], max((sizes[it] for it in shared[:2] if it != entity), default=np.inf)

@@ -94,6 +94,10 @@ class ReadOptions:
         return replace(self, drop=drop, numeric=numeric, categorical=categorical)
 
     @property
+    def decimal_mark(self) -> str | None:
+        return {"point": ".", "comma": ","}.get(self.decimal or "")
+
+    @property
     def id_column(self) -> str | None:
         return None if self.id in ROW_NUMBERS else self.id
 

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -28,7 +27,7 @@ from simlab.data.side.table import Table, unmatched
 from simlab.data.source import Source
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
 from simlab.data.tidy.assemble import assemble
-from simlab.data.tidy.ids import IdIndex, counts_rows
+from simlab.data.tidy.ids import IdIndex, is_index
 from simlab.data.tidy.table import matches
 from simlab.lib import InputError, count, listing
 
@@ -86,24 +85,20 @@ def _not_distances(file: SideFile) -> InputError:
     return InputError(f"{said} {'Subtract them from the largest.' if file.in_memory else cure}")
 
 
-def _path(file: SideFile) -> Path:
-    return Path(str(file)).expanduser()
-
-
 def _matrix(file: SideFile, options: ReadOptions) -> StoredMatrix | None:
     """A square table is a matrix if it is about symmetric, or has the same ids on both its edges."""
-    is_surely_one = not file.in_memory and unpacked(_path(file)).suffix.lower() in (".dist", *PHYLIP)
+    is_surely_one = not file.in_memory and unpacked(file.path).suffix.lower() in (".dist", *PHYLIP)
     try:
         if isinstance(file.location, InMemory):
             matrix = as_stored_matrix("reference", file.location.rows, has_gaps=True)
             codes = pd.to_numeric(pd.Series(options.missing, dtype=object), errors="coerce").to_numpy(float)
             matrix = replace(matrix, values=np.where(np.isin(matrix.values, codes), np.nan, matrix.values))
-        elif lists_pairs(_path(file), options):
+        elif lists_pairs(file.path, options):
             return None
         else:
-            matrix = read_matrix(_path(file), options, has_gaps=True)
+            matrix = read_matrix(file.path, options, has_gaps=True)
     except InputError:
-        if is_surely_one or (not file.in_memory and unpacked(_path(file)).suffix.lower() == ".npy"):
+        if is_surely_one or (not file.in_memory and unpacked(file.path).suffix.lower() == ".npy"):
             raise
         return None
     return matrix if is_surely_one or matrix.has_ids_twice or _is_like_a_matrix(matrix.values) else None
@@ -173,7 +168,7 @@ def _holds_similarities(values: np.ndarray) -> bool:
 def _table(source: Source, file: SideFile, keys: Keys) -> Table:
     def header_row(rows: Rows) -> int | None:
         top = first_names(rows)
-        cells = [cell.strip() for cell in rows[top]] if rows else [""]
+        cells = [cell.strip() for cell in rows[top]]
         heads_matrix = not cells[0] or 2 * sum(map(keys.has, cells)) > max(len(cells), 4)
         has_header = heads_matrix or not is_record(rows, top, set())
         return top if (has_header if file.has_header is None else file.has_header) else None
@@ -235,7 +230,7 @@ def _is_a_counter(table: Table, name: str) -> bool:
     """An index of pandas' or R's that has lost its place, as when a file is read and saved again."""
     if not re.fullmatch(r"column \d+|Unnamed: [\d.]+|X(\.\d)?|\.\.\.\d+", name) or table.variety(name) < len(table):
         return False
-    return counts_rows(sorted(table.text(name), key=lambda it: (len(it), it)))
+    return is_index(table.text(name))
 
 
 def _covered(

@@ -49,6 +49,13 @@ def require_file(path: Path) -> None:
         raise InputError(f"There is no file {path}. Check its spelling and where you run from.")
 
 
+def version_of(path: Path) -> object:
+    """What changes whenever the file does."""
+    require_file(path)
+    status = path.stat()
+    return path.resolve(), status.st_ctime_ns, status.st_mtime_ns, status.st_size
+
+
 def refuse_unread(path: Path) -> None:
     if known := UNREAD.get(unpacked(path).suffix.lower()):
         raise InputError(f"{path} is {known[0]}, which simlab does not read. {known[1]}")

@@ -13,6 +13,7 @@ import pandas as pd
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.tidy.columns import MISSING, NUMBERS
+from simlab.data.tidy.ids import is_code, shape_of
 from simlab.data.tidy.table import USUAL_LABELS, matches, missing_label
 from simlab.lib import InputError, count
 
@@ -123,17 +124,12 @@ def _starts_with_record(rows: Rows, options: ReadOptions) -> bool:
         return False
     if any(_mostly(is_number, cells) and not is_number(top) for top, cells in zip(row, below, strict=True)):
         return False
-    is_code = re.compile(r"\S*\d\S*").fullmatch
-    has_text = any(len(cell.split()) > 4 for cell in row) and _mostly(lambda it: bool(is_code(it)), below[0])
-    return bool(is_code(row[0])) and (has_text or _mostly(lambda it: _shape(it) == _shape(row[0]), below[0]))
+    has_text = any(len(cell.split()) > 4 for cell in row) and _mostly(is_code, below[0])
+    return is_code(row[0]) and (has_text or _mostly(lambda it: shape_of(it) == shape_of(row[0]), below[0]))
 
 
 def _mostly(test: Callable[[str], bool], cells: list[str]) -> bool:
     return 2 * sum(map(test, cells)) > len(cells)
-
-
-def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell)
 
 
 def _one_column(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions) -> Contents:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from simlab.data.options import ReadOptions
 from simlab.data.read.delimited import DECLARED, separator_of
-from simlab.data.read.files import check_size, damaged, read_bytes, read_text, refuse_unread, require_file, unpacked
+from simlab.data.read.files import check_size, damaged, read_bytes, read_text, refuse_unread, unpacked, version_of
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix, with_ids
 from simlab.data.tidy.checks import is_symmetric
 from simlab.data.tidy.columns import MISSING, as_text
@@ -28,10 +28,8 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".dist", *PHYLIP)
 
 def read_matrix(path: Path, options: ReadOptions | None = None, has_gaps: bool = False) -> StoredMatrix:
     """It is read just once, for as long as the file stays as it is. With `has_gaps`, a pair may have no value."""
-    require_file(path)
+    version, options = version_of(path), options or ReadOptions()
     refuse_unread(path)
-    status, options = path.stat(), options or ReadOptions()
-    version = path.resolve(), status.st_ctime_ns, status.st_mtime_ns, status.st_size
     matrix = _read(path, options.encoding, options.missing, version)
     return replace(matrix, has_gaps=has_gaps) if matrix.has_gaps and not has_gaps else matrix
 

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from simlab.data.options import InMemory, ReadOptions, parse_options, split_options
 from simlab.lib import InputError, unknown
@@ -39,6 +40,10 @@ class SideFile:
     @property
     def in_memory(self) -> bool:
         return isinstance(self.location, InMemory)
+
+    @property
+    def path(self) -> Path:
+        return Path(str(self)).expanduser()
 
     def word(self, key: str) -> str:
         return ",".join(self.said.get(key, ()))

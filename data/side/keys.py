@@ -13,7 +13,7 @@ from simlab.data.contents import Contents
 from simlab.data.options import ROW_NUMBERS
 from simlab.data.side.table import UNNAMED
 from simlab.data.tidy.checks import ID_NAME
-from simlab.data.tidy.ids import IdIndex, counts_rows, spelled
+from simlab.data.tidy.ids import IdIndex, is_index, spelled
 from simlab.data.tidy.table import matches, stacked
 from simlab.lib import InputError, unknown
 
@@ -55,10 +55,8 @@ class Key:
     @cached_property
     def is_position(self) -> bool:
         """Whether it numbers the rows. pandas and R write such an index unasked, and anew after any sorting."""
-        is_index = bool(UNNAMED.fullmatch(self.name) or self.name.casefold() == "index")
-        return self.rank == Rank.ROW_NUMBER or (
-            is_index and counts_rows(sorted(self.ids, key=lambda it: (len(it), it)))
-        )
+        is_unnamed = bool(UNNAMED.fullmatch(self.name) or self.name.casefold() == "index")
+        return self.rank == Rank.ROW_NUMBER or (is_unnamed and is_index(self.ids))
 
     def found(self, ids: np.ndarray) -> int:
         return int((self.index.find(ids) >= 0).sum())

@@ -49,7 +49,7 @@ def with_labels(sets: Sequence[Keys], options: ReadOptions) -> list[Contents]:
 def _labelled(records: Keys, join: Join, side: Table, label: str, options: ReadOptions) -> Contents:
     found = records.found
     cells = join.cells(replace(side, dropped=frozenset()))  # A subject's column groups the records even if dropped.
-    cells = types.without_words(cells, side.options.missing) if side.options.missing else cells
+    cells = types.without_words(cells, side.options.missing)
     wanted = [name for it in (options.group_column, options.time_column) if it for name in matches(side.names, it)]
     if (key := join.theirs.column) and (key in wanted or join.ours.index.repeated):
         cells[key] = join.ours.ids

@@ -68,7 +68,7 @@ def without_totals(table: Table) -> Table:
 
 def _in_file(file: SideFile, options: ReadOptions, most_rows: int) -> Contents:
     """Its lines are counted before any is parsed, so that too long a file is refused at once."""
-    require_file(path := Path(str(file)).expanduser())
+    require_file(path := file.path)
     if unpacked(path).suffix.lower() in (".parquet", ".pq"):
         from pyarrow import ArrowException, BufferReader, parquet
 

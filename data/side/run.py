@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.options import ReadOptions
-from simlab.data.read.files import UNPACKERS, unpacked
+from simlab.data.read.files import UNPACKERS, unpacked, version_of
 from simlab.data.read.grid import Rows
 from simlab.data.side.file import SideFile
 from simlab.data.side.reader import read_table
@@ -99,8 +99,7 @@ def holds_run(path: Path) -> bool:
 
 def read_run(path: Path) -> StoredRun:
     """It is read just once, for as long as the file stays as it is."""
-    status = path.stat() if path.is_file() else None
-    return _read(path, status and (path.resolve(), status.st_ctime_ns, status.st_mtime_ns, status.st_size))
+    return _read(path, version_of(path))
 
 
 def _header_row(rows: Rows) -> int | None:

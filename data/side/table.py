@@ -72,8 +72,7 @@ class Table:
 
     def declared_gaps(self, spellings: Sequence[str] | np.ndarray) -> np.ndarray:
         """Which are empty, or named in --missing."""
-        cells = pd.DataFrame({"cell": pd.Series(spellings, dtype=object)})
-        cells = types.without_words(cells, self.options.missing) if self.options.missing else cells
+        cells = types.without_words(pd.DataFrame({"cell": pd.Series(spellings, dtype=object)}), self.options.missing)
         return np.asarray(cells["cell"].isna() | (cells["cell"] == ""))
 
     def likely_gaps(self, spellings: np.ndarray) -> np.ndarray:
@@ -113,8 +112,7 @@ class Table:
 
     def numbers(self, name: str) -> np.ndarray:
         """NaN for a gap. Yes is 1, and no is 0."""
-        column = self.cells[[name]]
-        column = types.without_words(column, self.options.missing) if self.options.missing else column
+        column = types.without_words(self.cells[[name]], self.options.missing)
         if pd.api.types.is_numeric_dtype(column[name]):
             values = column[name].to_numpy(float, na_value=np.nan)
         else:
@@ -124,7 +122,7 @@ class Table:
         return values
 
     def _parsed(self, column: pd.DataFrame) -> np.ndarray:
-        (name,), given = column.columns, {"point": ".", "comma": ","}.get(self.options.decimal or "")
+        (name,), given = column.columns, self.options.decimal_mark
         mark = given or columns.decimal_mark([columns.as_text(column[name].head(SAMPLED))], self.separator)
         if mark and (plain := types.plain_numbers(column, mark)):
             return plain[name]

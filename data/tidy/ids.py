@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
 
@@ -95,10 +95,25 @@ def counts_rows(ids: Sequence[str] | np.ndarray) -> bool:
     return all(each == str(i) for i, each in enumerate(ids, first))
 
 
+def is_index(ids: Iterable[str]) -> bool:
+    """Whether they count the rows, in any order."""
+    return counts_rows(sorted(ids, key=lambda it: (len(it), it)))
+
+
+def is_code(cell: str) -> bool:
+    """Whether it is like 17 or d-17, and so is no word or name."""
+    return bool(re.fullmatch(r"\S*\d\S*", cell))
+
+
+def shape_of(cell: str) -> str:
+    """What d-17 and d-3 have in common."""
+    return re.sub(r"\d+", "0", cell)
+
+
 def are_codes(ids: np.ndarray) -> bool:
-    """Whether most are like 17 or d-17, and so are no words or names."""
+    """Whether most of the first are."""
     some = ids[:200]
-    return 2 * sum(bool(re.fullmatch(r"\S*\d\S*", each)) for each in some) > len(some)
+    return 2 * sum(map(is_code, some)) > len(some)
 
 
 def require_distinct(file: object, repeated: Sequence[object]) -> None:

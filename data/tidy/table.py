@@ -40,8 +40,7 @@ def from_tables(
     With `prune`, columns that are empty, constant or like identifiers are left out.
     So are those `aside`, unless the options name them.
     """
-    table = stacked(tables, every_column=not options.labelled)
-    table = types.without_words(table, options.missing) if options.missing else table
+    table = types.without_words(stacked(tables, every_column=not options.labelled), options.missing)
     names = list(table.columns)
     label = find_label(names, options.label) if options.labelled else None
     labels = [label] if label else []

@@ -37,6 +37,8 @@ def incomplete(table: pd.DataFrame) -> np.ndarray:
 
 def without_words(table: pd.DataFrame, words: tuple[str, ...]) -> pd.DataFrame:
     """The table with these words made missing. A number counts however it is written: -9 is also -9.0."""
+    if not (words and len(table.columns)):
+        return table
     spellings = [" ".join(word.split()) for word in words]
     numbers = pd.to_numeric(pd.Series(spellings), errors="coerce").dropna().tolist()
     cells = pd.Series(table.to_numpy(object).ravel()).astype(str).str.strip()
@@ -62,7 +64,7 @@ def type_columns(
         for name, dtype in dtypes.items()
         if name in categorical or not (pd.api.types.is_numeric_dtype(dtype) or dtype.kind in "mM")
     ]
-    given = {"point": ".", "comma": ","}.get(options.decimal or "")
+    given = options.decimal_mark
     texts = {name: columns.as_text(table[name]) for name in worded[:SAMPLED]}
     likely = given or columns.decimal_mark(texts.values(), separator)
     plain = plain_numbers(table[[name for name in worded if name not in categorical]], likely) if likely else {}
