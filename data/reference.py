@@ -27,7 +27,7 @@ from simlab.data.side.table import Table, unmatched
 from simlab.data.source import Source
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
 from simlab.data.tidy.assemble import assemble
-from simlab.data.tidy.ids import IdIndex, is_index
+from simlab.data.tidy.ids import IdIndex, is_index, spelled
 from simlab.data.tidy.table import matches
 from simlab.lib import InputError, count, listing
 
@@ -113,7 +113,9 @@ def _is_like_a_matrix(values: np.ndarray) -> bool:
 def _matrix_in(table: Table, keys: Keys) -> StoredMatrix | None:
     """A table is a matrix too if most of its columns are called by its rows' ids, or if it is a square like one."""
     names = np.array(table.names, object)
-    for edge in table.names[:2] if table.has_header else ():
+    header, head = IdIndex(names), table.cells.head(10)
+    edges = (name for name in table.names if table.has_header and (header.find(spelled(head[name])) >= 0).any())
+    for edge in edges:
         ids = np.asarray(table.text(edge), object)
         if 2 * (is_row := IdIndex(ids).find(names) >= 0).sum() > max(len(names), 4):
             every = [*ids, *(name for name in names[~is_row] if name != edge and keys.has(name))]

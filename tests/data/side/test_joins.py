@@ -198,7 +198,9 @@ def test_a_matrix_as_a_measure_follows_the_same_rule_for_ids(points):
     assert simlab.load_data("t.csv", matrix="m.csv")[0] == pytest.approx(points[::-1, ::-1])
 
 
-@pytest.mark.parametrize("way", ["excel", "parquet", "footnote", "another column", "a column short", "melted"])
+@pytest.mark.parametrize(
+    "way", ["excel", "parquet", "footnote", "another column", "a column short", "ids last", "melted"]
+)
 def test_a_matrix_as_the_reference_in_any_format_is_no_table_of_variables(points, score, rng, way):
     ids, true = [f"r{i}" for i in range(30)], squareform((squareform(points) + rng.random(435)).round(3))
     table, file = pd.DataFrame(true, ids, ids), {"excel": "m.xlsx", "parquet": "m.parquet"}.get(way, "m.csv")
@@ -208,6 +210,7 @@ def test_a_matrix_as_the_reference_in_any_format_is_no_table_of_variables(points
         "footnote": lambda: Path(file).write_text(f"Distances\n{table.to_csv()}In km\n"),
         "another column": lambda: table.assign(habitat=["wood", "field"] * 15).to_csv(file),
         "a column short": lambda: table.iloc[:, :-1].to_csv(file),
+        "ids last": lambda: table.assign(**{"": ids}).iloc[:, [*rng.permutation(30), 30]].to_csv(file, index=False),
         "melted": lambda: table.stack().rename_axis(["Var1", "Var2"]).rename("value").to_csv(file),
     }[way]()
     assert score("x.csv", reference=file) == pytest.approx(spearmanr(squareform(points), squareform(true))[0])
