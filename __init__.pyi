@@ -1,4 +1,5 @@
 from .api.distances import distances as distances
+from .api.fitted import FittedMeasure as FittedMeasure
 from .api.loading import load_data as load_data
 from .api.loading import load_new as load_new
 from .api.nearest import link as link

@@ -20,6 +20,7 @@ N_TRAIN = None  # MNIST 1,500 and ADULT 3,256, or a number, or "all"
 N_TEST = None  # MNIST 250 and ADULT 1,628
 REPEATS = 5
 REPORT = False  # True goes on to make the figures and out/report.html
+APPLY = None  # "new.csv" puts the best measure to work on that file, and True on the dataset
 LOG_LEVEL = "info"  # "debug" also prints a sample image
 
 

@@ -60,8 +60,12 @@ def distances(
     return matrix_between(built, *sets)
 
 
-def matrix_between(fitted: Measure, records: Records, others: Records | None = None) -> np.ndarray:
-    space = Space(fitted, encoded(fitted, records), None if others is None else encoded(fitted, others))
+def matrix_between(
+    fitted: Measure, records: Records, others: Records | None = None, *, by_side: bool = False
+) -> np.ndarray:
+    """With `by_side`, the records are queries and the others documents, which a measure may encode differently."""
+    ours, theirs = (fitted._on_side("query"), fitted._on_side("document")) if by_side else (fitted, fitted)
+    space = Space(fitted, encoded(ours, records), None if others is None else encoded(theirs, others))
     # The caller asked for the whole matrix, so a study's budget does not limit it.
     memory = max(resources().memory, 64 * len(space) * len(space.columns))
     with Resources(resources().threads, memory).applied(), own_threads_only():

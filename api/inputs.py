@@ -47,6 +47,8 @@ def prepared(
     start_logging(study.log_level)
     if study.report and "out" not in settings:
         raise InputError("report=True needs a folder to write in. Give out=, or call report() on the results.")
+    if study.apply and "out" not in settings:
+        raise InputError("apply= needs a folder to write in. Give out=, or call best() on the results.")
     if (test is not None and isinstance(data, str | PathLike | Mapping)) or (study.test and not named):
         raise InputError("Give one dataset and its test set alike: as two files, or both in memory.")
     if (labels is not None or test is not None) and not truth_named(truth_name(study)).labelled:

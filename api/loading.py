@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from simlab.api.distances import matrix_between
 from simlab.api.inputs import Given, prepared
 from simlab.data.kinds.kind import Records
-from simlab.data.new import typed_like
+from simlab.data.new import Reader
 from simlab.data.source import Source
 from simlab.experiment.planning.datasets import read_options, truth_of
 from simlab.experiment.planning.measures import choose_measures
@@ -73,7 +73,7 @@ def load_new(
         [40.0]
     """
     study, source = _one_source(like, None, strict, options)
-    return typed_like(source, truth_of(source, study).data, data if isinstance(data, pd.DataFrame) else str(data))
+    return Reader.of(truth_of(source, study).data, source).read(data, []).measured
 
 
 def _one_source(

@@ -18,11 +18,12 @@ from simlab.experiment.results.storage import stamps, write_file
 from simlab.experiment.results.upgrade import upgraded
 from simlab.lib import InputError
 from simlab.report import exports, latex
-from simlab.report.summary import summary
+from simlab.report.summary import summary, use_line
 from simlab.report.tables import result_table
 
 if TYPE_CHECKING:
     from simlab.api.analysis import Analysis
+    from simlab.api.fitted import FittedMeasure
     from simlab.report.drawing import Drawings
 
 CURE = "Restore it from a copy, or run the study again."
@@ -61,10 +62,21 @@ class Results(Findings, frozen=True, dict=True):
 
     def summary(self) -> str:
         """The answer as run.py prints it: a table, a few plain sentences, and the cautions."""
-        return (
-            "\n\n".join("\n".join(lines) for lines in summary(self))
-            or "There is no verdict, since no measure finished the answer's cell."
-        )
+        parts = ["\n".join(lines) for lines in summary(self)]
+        if not parts:
+            return "There is no verdict, since no measure finished the answer's cell."
+        return "\n\n".join(filter(None, [*parts, use_line(self)]))
+
+    def best(self, measure: str | None = None, dataset: str | None = None) -> "FittedMeasure":
+        """The advised measure, or else the first of the ranking, fitted on the dataset and ready for new records.
+
+        Parameters:
+            measure: Another of the study's measures, by its name there.
+            dataset: Which one, if the study had several.
+        """
+        from simlab.api.best import best
+
+        return best(self, vars(self).get("origin") or Origin(), measure, dataset)[0]
 
     def predictions(self) -> pd.DataFrame:
         """A row for each time that a record was scored: its number, its class and each measure's answer."""

@@ -37,9 +37,13 @@ def run_study(
     """
     study, sources = prepared(data, labels, settings)
     findings, measures = run(study, sources)
-    results = Results.of(findings, Origin(None, Path(study.out), study, sources, measures))
+    results = Results.of(findings, origin := Origin(None, Path(study.out), study, sources, measures))
     if results.partial:
         raise KeyboardInterrupt
     if study.report:
         results.report(Path(study.out) / "report.html")
+    if study.apply:
+        from simlab.api.applying import write_applied  # Most studies can do without importing it.
+
+        write_applied(results, origin, study)
     return results

@@ -20,6 +20,8 @@ def analyse(request: Request) -> None:
     path, settings = request.results, request.settings
     study = make_study({"repeats": 1, **({"out": Path(path).parent} if path else {}), **settings})
     start_logging(study.log_level)
+    if study.apply:
+        raise InputError("--apply goes with run.py. Add it to the study's command, which reuses what it has computed.")
     results, origin = _find_results(path, study, any(SETTINGS[name].group != RUNNING for name in settings))
     if study.published:
         results = Results.of(with_published(results, study.published))

@@ -19,7 +19,7 @@ from simlab.lib import InputError, printable
 
 FIRST, MOST_NEEDED = (
     "what most studies need",
-    ("datasets", "label", "measures", "rivals", "group", "score", "tune", "report"),
+    ("datasets", "label", "measures", "rivals", "group", "score", "tune", "report", "apply"),
 )
 EXAMPLES = """examples:
   %(prog)s                                  the default study, on MNIST and ADULT
@@ -58,6 +58,10 @@ class Parser(argparse.ArgumentParser):
             elif isinstance(default, tuple):
                 group.add_argument(
                     flag(name), dest=name, nargs="+", action="extend", metavar=setting.metavar, help=help
+                )
+            elif setting.metavar.startswith("["):
+                group.add_argument(
+                    flag(name), dest=name, nargs="?", const=True, metavar=setting.metavar[1:-1], help=help
                 )
             else:
                 group.add_argument(flag(name), dest=name, metavar=setting.metavar, help=help)

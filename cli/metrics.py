@@ -13,6 +13,7 @@ from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.running import driver
 from simlab.lib import console, log, printable, start_logging
+from simlab.report.summary import use_line
 from simlab.report.terminal import print_answers, print_failures, print_grid
 
 
@@ -46,6 +47,13 @@ def run(study: Study) -> None:
     else:
         where = "" if Path(study.out) == Path("out") else f" --out {shlex.quote(printable(study.out))}"
         log.info(f"For figures and a report, add --report or run run_analysis.py{where}.")
+    if study.apply:
+        from simlab.api.applying import write_applied
+
+        for file in write_applied(results, origin, study, path):
+            console.print(f"Wrote {printable(file)}", soft_wrap=True)
+    elif line := use_line(results, path):
+        console.print(line, soft_wrap=True)
     faults = [cell for row in results.results.values() for cell in row.values() if cell.status == "failed"]
     if results.failures or faults:
         sys.exit(2 if any(cell.crashed for cell in faults) else 1)

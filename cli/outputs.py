@@ -1,13 +1,11 @@
 """Writing a study's figures, tables and report beside its results."""
 
-import re
-from itertools import chain
 from pathlib import Path
 
 from simlab.api.analysis import Analysis
 from simlab.experiment.figures.reload import Origin
 from simlab.experiment.results.findings import Findings
-from simlab.experiment.results.storage import stamps, write_file
+from simlab.experiment.results.storage import free_stamp, write_file
 from simlab.lib import console, printable
 
 
@@ -23,8 +21,7 @@ def write_outputs(analysis: Analysis, out: Path, saved: Path | None, listed: boo
     }
     if not analysis.names:
         files |= analysis.tables | {"report.html": analysis.page().encode()}
-    own = re.findall(r"^eval_(\d{8}-\d{6}(?:_\d+)?)$", saved.stem) if saved else []
-    stamp = next(stamp for stamp in chain(own, stamps()) if not any(out.glob(f"[prt]*_{stamp}.*")))
+    stamp = free_stamp(out, "[prt]*", saved)
     for name, content in files.items():
         path = write_file((out / name).with_stem(f"{Path(name).stem}_{stamp}"), content)
         if listed:

@@ -13,7 +13,8 @@ from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.kinds.text import Text, word_count
 from simlab.data.options import ReadOptions
-from simlab.data.side.keys import Keys, is_id_name
+from simlab.data.schema import Schema
+from simlab.data.side.keys import Key, Keys, is_id_name
 from simlab.data.source import Source
 from simlab.data.tidy import checks, columns, types
 from simlab.data.tidy.assemble import NOT_MEASURED, assemble, label_columns
@@ -35,8 +36,6 @@ class Collection:
     """For each of the one or two sets: its own ids, or else its rows' numbers from 0."""
     fields: pd.DataFrame | None = None
     """Where a record's text was joined from columns: those that both sets have."""
-    id_options: tuple[str | None, ...] = ()
-    """For each set, what `id=` must say for it to be read so again."""
     blanks: np.ndarray = field(default_factory=lambda: np.arange(0))
     """The records that have no text."""
 
@@ -64,7 +63,7 @@ class _Part:
     """One set of records, with its ids taken out."""
 
     ids: pd.Index
-    id_option: str | None
+    id_column: str | None
     table: pd.DataFrame
     """It is empty if the records are no table."""
     names: list[str]
@@ -74,22 +73,28 @@ class _Part:
 
     @classmethod
     def of(cls, keys: Keys, given: str | None, options: ReadOptions) -> "_Part":
-        found, table, names = keys.found, keys.table, list(keys.table.columns)
+        table, names = keys.table, list(keys.table.columns)
         told = [it for each in (*options.drop, *options.numeric, *options.categorical) for it in matches(names, each)]
-        id_columns = _id_columns(table.drop(columns=told))
-        given, usual = given or keys.given, id_columns[0] if id_columns else "row0" if found.names is None else None
-        key = replace(keys, given=given or usual).all[0]
+        id_columns = id_columns_of(table.drop(columns=told))
+        key, ids = key_of(replace(keys, given=given or keys.given), id_columns)
         told += [*id_columns, key.name, *matches(names, options.column or "")]
         extras = [name for name in names if name not in (*BEIR_FIELDS, *told) and {"_id", "text"} <= set(names)]
         table = table.drop(columns=[*id_columns, *extras, *filter(None, [key.column])])
         return cls(
-            ids=pd.Index(np.asarray(key.values if key.name else found.names)),
-            id_option=None if given == usual else given,
+            ids=ids,
+            id_column=key.column,
             table=types.without_words(table, options.missing),
             names=names,
             other_ids=[name for name in id_columns if name != key.name],
             extras=extras,
         )
+
+
+def key_of(keys: Keys, id_columns: Sequence[str]) -> tuple[Key, pd.Index]:
+    """What names the records, and their ids: as the user said, or by a column, their own names or their rows."""
+    usual = id_columns[0] if id_columns else "row0" if keys.found.names is None else None
+    key = replace(keys, given=keys.given or usual).all[0]
+    return key, pd.Index(np.asarray(key.values if key.name else keys.found.names))
 
 
 def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[str | None] = ()) -> Collection:
@@ -133,8 +138,19 @@ def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[
         data = data.noted(f"As in BEIR, only the title and the text are read, and not {listing(extras)}. {cure}")
     data = replace(data, name=source.name, names=_names(ids), names_are_ids=True, unused=(*data.unused, *unused))
     blanks = [i for i, text in enumerate(Text().rows(data.records)) if not text.strip()] if fields is not None else []
-    id_options = tuple(part.id_option for part in parts)
-    return Collection(data=data, ids=ids, fields=fields, id_options=id_options, blanks=np.array(blanks, int))
+    data = replace(data, schemas=_schemas(data, parts))
+    return Collection(data=data, ids=ids, fields=fields, blanks=np.array(blanks, int))
+
+
+def _schemas(data: Data, parts: Sequence[_Part]) -> tuple[Schema, ...]:
+    """One for each set, with the columns that were taken out of it put back."""
+    schemas = (data.schemas * 2)[: len(parts)]
+    return tuple(
+        replace(schema, names=tuple(part.names), id_column=part.id_column, is_named=bool(part.names))
+        if part.names or schema.is_joined
+        else schema
+        for schema, part in zip(schemas, parts, strict=False)
+    )
 
 
 def require_distinct_ids(source: Source, collection: Collection) -> None:
@@ -142,7 +158,7 @@ def require_distinct_ids(source: Source, collection: Collection) -> None:
         require_distinct(own.location, ids[ids.duplicated()].tolist())
 
 
-def _id_columns(table: pd.DataFrame) -> list[str]:
+def id_columns_of(table: pd.DataFrame) -> list[str]:
     """The likeliest first. With no header, it is a first column of distinct codes before text."""
     names = [name for name in table.columns if is_id_name(name)]
     if list(table.columns[:2]) == ["1", "2"] and any(_is_text(column) for _, column in table.iloc[:, 1:].items()):
@@ -194,12 +210,20 @@ def _measured(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     kept = [name for name in (matches(names, options.column) if options.column else names) if name not in dropped]
     if not kept:
         raise InputError("No column is left to measure. Take one out of --drop.")
-    return pd.DataFrame({name.casefold(): columns.as_text(table[name]).astype(object) for name in kept})
+    return fields_of(table[kept])
+
+
+def fields_of(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({str(name).casefold(): columns.as_text(it).astype(object) for name, it in table.items()})
+
+
+def texts_of(fields: pd.DataFrame) -> list[str]:
+    return [" ".join(filter(None, row)) for row in fields.to_numpy()]
 
 
 def _joined(source: Source, ids: list[pd.Index], tables: list[pd.DataFrame]) -> tuple[Data, pd.DataFrame]:
     """One text for each record, and the columns that all the tables have."""
-    texts = [" ".join(filter(None, row)) for table in tables for row in table.to_numpy()]
+    texts = [text for table in tables for text in texts_of(table)]
     widest_first = sorted(tables, key=lambda table: -table.shape[1])
     names = dict.fromkeys(name for table in widest_first for name in table.columns)
     notes = []
@@ -208,7 +232,8 @@ def _joined(source: Source, ids: list[pd.Index], tables: list[pd.DataFrame]) -> 
         notes.append(f"Each record is one text, joined from {listing(names)}. {other_way}")
     notes += [f"{count(texts.count(''), 'record')} of {len(texts):,} had no text."] if "" in texts else []
     sets = np.split(np.array(texts, object), [len(ids[0])])[: len(ids)]
-    data = replace(Data.of(*sets), given=tuple(map(len, ids)), notes=tuple(notes))
+    schemas = tuple(Schema(names=(), measured=tuple(table.columns), is_joined=True) for table in tables)
+    data = replace(Data.of(*sets), given=tuple(map(len, ids)), notes=tuple(notes), schemas=schemas)
     return data, pd.concat(tables, join="inner", ignore_index=True)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.kinds.kind import Records, as_records
+from simlab.data.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,10 @@ class Contents:
     """The other columns of a file of labels, which may name subjects or give the time."""
     summaries: tuple[int, ...] = ()
     """The places of the rows that were left out as no records, such as totals."""
+    schema: Schema | None = None
+    """Where records that are no table were made from one."""
+    indices: range | None = None
+    """Where a file numbers its features and leaves out those that are 0: their numbers."""
 
     @property
     def places(self) -> np.ndarray:

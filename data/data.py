@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.kinds.kind import Kind, Records, kind_of
+from simlab.data.schema import Schema
 from simlab.lib import InputError
 
 
@@ -93,10 +94,10 @@ class Data:
     """The column, or "row", by which the records were found to depend on their neighbours."""
     leaks: tuple[str, ...] = ()
     """The columns that were left out since they recode the truth."""
-    not_its_own: tuple[str, ...] = ()
-    """The words of options such as --drop that named a side file's columns, and none of the dataset's."""
-    joined_by: str | None = None
-    """The column of ids by which a file of judgements names the records."""
+    schemas: tuple[Schema, ...] = ()
+    """If the records came from a table: how. In a search, a collection has a second one."""
+    indices: range | None = None
+    """Where its file numbers the features: their numbers."""
     has_named_columns: bool = False
     """Whether it is a table whose columns the user can name, and not an array or pixels."""
 

@@ -95,8 +95,7 @@ def as_one(sets: Sequence[Contents]) -> Contents:
 def load_by(source: Source, load: Load, keys: Keys, key: Key, table: Table) -> Data:
     """The dataset, in which the column that a side file was joined by is not measured."""
     options = replace(source.options.without(table.claimed), id=id_option(keys, key, source.options))
-    data = load(source.holding([keys.found], options))
-    return replace(data, not_its_own=table.claimed, joined_by=options.id_column)
+    return load(source.holding([keys.found], options))
 
 
 def id_option(keys: Keys, key: Key, options: ReadOptions) -> str | None:

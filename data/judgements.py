@@ -119,4 +119,4 @@ def _held(source: Source, table: Table, reading: Reading, kept: np.ndarray) -> t
         data = replace(Data.of(np.array(list(map(str, records[0])), object)), name=source.name)
         data = replace(data, records=kind_named(kind).adopted(data.records)) if (kind := source.options.kind) else data
     rows = rows.reshape(sides.shape[:2])[:, list(map(in_order.index, reading))]
-    return replace(data, not_its_own=table.claimed), rows
+    return data, rows

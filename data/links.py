@@ -62,7 +62,7 @@ def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
     if again := int(kept.sum()) - len(distinct):
         notes.append(f"{count(again, 'row')} of {table.file} repeated a pair, which takes its highest grade.")
     pairs = np.column_stack([distinct.index.get_level_values(level) for level in (0, 1)])
-    data = replace(collection.data, not_its_own=table.claimed).noted(*notes)
+    data = collection.data.noted(*notes)
     return Links(replace(collection, data=data), pairs, distinct.to_numpy(), list(absent))
 
 

@@ -1,44 +1,194 @@
-"""Records to predict, typed as those of a dataset were."""
+"""New records, read as those of a dataset were. Users' pickles hold the reader."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
 
+import numpy as np
 import pandas as pd
 
+from simlab.data.collection import id_columns_of, key_of
 from simlab.data.contents import Contents
 from simlab.data.data import Data
-from simlab.data.kinds.kind import Records
+from simlab.data.judgement_file import as_one
+from simlab.data.kinds.kind import Kind, Records, kind_named, lengths
+from simlab.data.options import ReadOptions
+from simlab.data.record_set import RecordSet
+from simlab.data.schema import Schema
+from simlab.data.side.file import SideFile
+from simlab.data.side.keys import Keys
 from simlab.data.source import Source
+from simlab.data.tidy import types
 from simlab.data.tidy.assemble import assemble
-from simlab.data.tidy.table import matches, stacked
+from simlab.data.tidy.by_name import columns_like
+from simlab.data.tidy.lists import with_vectors
+from simlab.data.tidy.retyping import typed_like
+from simlab.data.tidy.series_table import gathered
+from simlab.data.tidy.table import matches
 from simlab.lib import InputError, listing
 
+FILE_OPTIONS = "id", "encoding", "header", "no-header"
 
-def typed_like(source: Source, data: Data, given: str | pd.DataFrame) -> Records:
-    """`data` is the source as a study has it.
 
-    They are read as a test set, which borrows its labels, groups and times from a known record. No row is dropped.
-    """
-    known, options = source.read()[0], replace(source.options, test=None)
-    if not (data.label and isinstance(known.records, pd.DataFrame)):
-        raise InputError("Only tables need load_new. Give other records to predict as they are.")
-    table, measured = stacked([known.records]), data.records.columns if isinstance(data.records, pd.DataFrame) else ()
-    if isinstance(given, pd.DataFrame):
-        new = Contents(given)
-    else:  # A file's header is found by the label's name, so another column stands in for it.
-        known_column = max(table.columns.drop(data.label), key=lambda name: name in measured)
-        new = Source(given, replace(options, label=known_column, label_file=None, every_row=True)).read()[0]
-    rows = pd.DataFrame(new.records)
-    rows = rows.drop(columns=matches(list(map(str, rows.columns)), data.label))
-    first = int(known.places.searchsorted(data.ids[0]))
-    borrowed = {data.label, *data.leaks, data.grouped_by, data.timed_by}.intersection(table.columns).difference(
-        measured
-    )
-    rows = rows.assign(**{str(name): table[name].iloc[first] for name in borrowed})
-    both = assemble([known, replace(new, records=rows, labels=known.labels)], replace(options, complete=False))
-    found = both.take(both.pools[1])
-    if not (isinstance(found, pd.DataFrame) and isinstance(data.records, pd.DataFrame)):
-        return found
-    kinds = {name: each.kind for name, each in found.dtypes.items()}
-    if odd := [name for name, each in data.records.dtypes.items() if kinds.get(name) != each.kind]:
-        raise InputError(f"The new records hold another type of value in {listing(odd)}. Write them as in the dataset.")
-    return found[data.records.columns]
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Reader:
+    """It needs none of the dataset's files."""
+
+    kind: str
+    schema: Schema | None
+    options: dict[str, object]
+    """Those of ReadOptions that say how a file is written."""
+    categories: dict[str, pd.CategoricalDtype]
+    shape: tuple[int, ...] = ()
+    """That of an image or a sparse row. For series it is the channels, and any length that they all have."""
+    brightest: float = 0
+
+    @classmethod
+    def of(cls, data: Data, source: Source, side: int = 0) -> "Reader":
+        """In a search, side 1 is the collection."""
+        records, kind, options = data.records, data.kind.name, source.options
+        schema, categories = data.schemas[side] if data.schemas else None, {}
+        if schema and isinstance(records, pd.DataFrame):  # A column may since have become the groups or the times.
+            schema = replace(schema, measured=tuple(records.columns))
+            categories = {str(name): it for name, it in records.dtypes.items() if isinstance(it, pd.CategoricalDtype)}
+        shape = np.asarray(records)[0].shape if kind in ("images", "sparse", "series") else ()
+        is_uneven = kind == "series" and data.kind.why_no_vectors(records)
+        return cls(
+            kind=kind,
+            schema=schema,
+            options={name: getattr(options, name) for name in ("header", "encoding", "missing", "transpose")}
+            | {"indices": data.indices},
+            categories=categories,
+            shape=shape[:1] if is_uneven else shape,
+            brightest=float(np.max(records)) if kind == "images" else 0,
+        )
+
+    def source(self, given: object) -> Source:
+        """`given` is a path, with any options after it, or the records themselves."""
+        one_column = self.schema and len(self.schema.measured) == 1
+        options = replace(
+            ReadOptions(**self.options),  # type: ignore[arg-type]
+            labelled=False,
+            column=self.schema.measured[0] if self.schema and self.schema.measured else None,
+            kind="text" if one_column and self.kind == "text" else None,
+        )
+        if not isinstance(given, str | PathLike):
+            contents = self._in_memory(given)
+            is_upright = not isinstance(contents.records, pd.DataFrame) or options.column in contents.records
+            options = replace(options, every_row=True, transpose=options.transpose and not is_upright)
+            return Source("the new records", options, [contents])
+        file = SideFile.of("the new records", str(given), ["id"])
+        if odd := sorted(file.said.keys() - FILE_OPTIONS):
+            raise InputError(f"New records take {odd[0]} from the study. Only id, encoding and header may differ.")
+        if not file.path.exists():
+            raise InputError(f"There is no file or folder {file}. Check its spelling, or give records in a list.")
+        header = options.header if file.has_header is None else file.has_header
+        encoding = file.word("encoding") or options.encoding
+        return Source(str(file), replace(options, id=file.word("id") or None, header=header, encoding=encoding))
+
+    def _in_memory(self, given: object) -> Contents:
+        if self.kind == "objects":
+            return replace(Contents.in_memory(given), records=kind_named(self.kind).gathered(given))
+        is_row = isinstance(given, pd.Series) and self.schema and self.schema.measured[0] in given.index
+        rows = [dict(given)] if isinstance(given, Mapping) or is_row else given  # type: ignore[call-overload]
+        if isinstance(given, Mapping) and all(isinstance(it, list | np.ndarray | pd.Series) for it in given.values()):
+            rows = pd.DataFrame(given)
+        elif isinstance(rows, Sequence) and rows and isinstance(rows[0], Mapping):
+            rows = pd.DataFrame(list(rows))
+        if not hasattr(rows, "__iter__"):
+            raise InputError(f"Give the new records as a path, a DataFrame, an array or a list, not as {given!r}.")
+        return Contents.in_memory(rows)
+
+    def read(self, given: object, notes: list[str]) -> RecordSet:
+        source = self.source(given)
+        return self.typed(as_one(source.read()), source, notes)
+
+    def typed(self, found: Contents, source: Source, notes: list[str]) -> RecordSet:
+        """No record is dropped."""
+        if not len(found.records):
+            raise InputError(f"There are no records in {source.location}. Give some.")
+        notes += found.notes
+        keys, kind, schema = source.keys(found), kind_named(self.kind), self.schema
+        is_table = isinstance(found.records, pd.DataFrame)
+        if schema and schema.is_joined and found.records.ndim == 1:  # Whole texts have no fields of their own.
+            texts = RecordSet.of_fields(pd.DataFrame({schema.measured[0]: found.records}), self._ids(keys))
+            return replace(texts, fields=pd.DataFrame(index=range(len(texts)))) if schema.measured[1:] else texts
+        if not (schema and (is_table or schema.is_joined or kind.has_columns)):
+            return self._checked(self._as_kind(found, keys), is_table)
+        table = columns_like(self._table(found, schema), schema, self._is_uneven)
+        table = types.without_words(table, source.options.missing)
+        if schema.time_column:
+            numbers = typed_like(table.drop(columns=schema.id_column), schema.spelling, {}, notes)
+            series, names, *_ = gathered(
+                table[str(schema.id_column)], numbers, schema.time_column, list(schema.measured)
+            )
+            return RecordSet(kind.validated(series), pd.Index(names))
+        ids = self._ids(keys)[len(found.records) - len(table) :]  # The first row may have been the header.
+        if schema.is_joined:
+            return RecordSet.of_fields(table, ids)
+        return self._checked(RecordSet(self._from_table(table, schema, kind, notes), ids), False)
+
+    @property
+    def _is_uneven(self) -> bool:
+        return self.kind == "series" and len(self.shape) == 1
+
+    def _table(self, found: Contents, schema: Schema) -> pd.DataFrame:
+        if isinstance(found.records, pd.DataFrame):
+            return pd.DataFrame(with_vectors([found], ReadOptions(kind=self.kind))[0][0].records)
+        if found.records.ndim != 2:
+            raise InputError(f"Give a table with the columns {listing(schema.measured)}, and a row for each record.")
+        return pd.DataFrame(found.records).rename(columns=lambda place: str(place + 1)).infer_objects()
+
+    def _from_table(self, table: pd.DataFrame, schema: Schema, kind: Kind, notes: list[str]) -> Records:
+        if kind.in_one_column:
+            known = pd.Series([schema.longest] if schema.longest else [], dtype=object)
+            return kind.from_cells(pd.concat([known, table.iloc[:, 0].astype(object)]))[len(known) :]
+        typed = typed_like(table, schema.spelling, self.categories, notes)
+        if kind.has_columns:
+            return typed
+        return kind.validated(typed.to_numpy().reshape(-1, *self.shape) if self.kind == "images" else typed)
+
+    def _as_kind(self, found: Contents, keys: Keys) -> RecordSet:
+        """As a study with no truth reads them."""
+        if self.kind in ("vectors", "objects"):
+            return RecordSet(found.records, self._ids(keys))
+        is_flat = self.kind == "images" and len(self.shape) == 2 and found.records.ndim == 2
+        shape = "x".join(map(str, self.shape)) if is_flat else None
+        data = assemble([found], ReadOptions(labelled=False, kind=self.kind, shape=shape))
+        if data.dropped:
+            raise InputError(f"Some records cannot be read: {listing(data.dropped)}. Correct them, or take them out.")
+        has_row_a_point = len(data) < len(found.records)
+        return RecordSet(data.records, pd.Index(np.asarray(data.names)) if has_row_a_point else self._ids(keys))
+
+    def _checked(self, new: RecordSet, from_table: bool) -> RecordSet:
+        records = np.asarray(new.records) if self.shape else np.empty(0)
+        if self.kind == "images":
+            return replace(new, records=self._checked_images(records))
+        if self.kind == "sparse" and records[0].shape[-1] != self.shape[-1]:
+            raise InputError(
+                f"The records have {records[0].shape[-1]:,} columns, not {self.shape[-1]:,}. Give them all."
+            )
+        if self.kind == "series" and lengths(records)[0] != self.shape[0]:
+            raise InputError(f"The series have {len(records[0])} channels, and the dataset's have {self.shape[0]}.")
+        if self.kind == "series" and from_table and self.shape[1:] == (records[0].shape[1] - 1,):
+            raise InputError("Each row has one number more than the dataset's series. If that is a label, take it out.")
+        return new
+
+    def _checked_images(self, images: np.ndarray) -> np.ndarray:
+        images = np.stack([images] * 3, axis=-1) if images.ndim == len(self.shape) == 3 else images
+        if images.shape[1:] != self.shape:
+            ours, theirs = (" × ".join(map(str, each)) for each in (images.shape[1:], self.shape))
+            raise InputError(f"The images are {ours}, and the dataset's are {theirs}. Give them that size and colour.")
+        dim, bright = sorted([float(images.max()), self.brightest])
+        if 0 < dim <= 1 and bright > 100:
+            raise InputError(
+                f"The pixels reach {images.max():g}, and the dataset's {self.brightest:g}. Scale them alike."
+            )
+        return images
+
+    def _ids(self, keys: Keys) -> pd.Index:
+        names, schema = list(keys.table.columns), self.schema
+        same = matches(names, schema.id_column) if schema and schema.id_column else []
+        measured = {name.casefold() for name in schema.measured} if schema else set()
+        others = keys.table[[name for name in names if name.casefold() not in measured]]
+        return key_of(keys, same or id_columns_of(others))[1]

@@ -53,6 +53,10 @@ class ReadOptions:
     """Whether the truth is a label of each record. If not, a column of labels is left out."""
     every_row: bool = False
     """Whether a row of totals or of units is kept like any other."""
+    as_written: bool = False
+    """Whether cells keep what is otherwise tidied as they are read: spaces at their start, and R's NA."""
+    indices: range | None = None
+    """For new records in a format that numbers its features: the numbers that the dataset has."""
     finds_groups: bool = False
     """Whether subjects are looked for although there are no labels."""
     finds_time: bool = True

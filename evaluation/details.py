@@ -38,6 +38,16 @@ class Threshold(Struct, frozen=True):
     threshold: float
     precision: float
     recall: float
+    precision_low: float | None = None
+    precision_high: float | None = None
+    """The 95% interval of the precision."""
+    asked: float | None = None
+    """The precision that the threshold was chosen for. Otherwise it was chosen for the best F1."""
+    reachable: bool = True
+    """Whether any threshold showed that precision on all the entities."""
+    entity_precision: float | None = None
+    entity_recall: float | None = None
+    """Those of all the pairs within the entities that the held-out matches form."""
 
 
 class Agreement(Struct, frozen=True):

@@ -57,12 +57,17 @@ def to_csv(results: Findings) -> str:
 
 
 def csv_text(table: pd.DataFrame) -> str:
+    return defused(table).to_csv(index=False, lineterminator="\n")
+
+
+def defused(table: pd.DataFrame) -> pd.DataFrame:
     """A spreadsheet would run text that starts like a formula, so an apostrophe goes before it."""
 
-    def defused(value: object) -> object:
+    def cell(value: object) -> object:
         return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
-    return table.map(defused).rename(columns=defused).to_csv(index=False, lineterminator="\n")
+    worded = {name: pd.Series(map(cell, it), it.index, object) for name, it in table.items() if it.dtype.kind == "O"}
+    return pd.DataFrame(dict(table.items()) | worded).rename(columns=cell)
 
 
 def to_markdown(tables: Sequence[Table]) -> str:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 
 from rich.cells import cell_len
 
@@ -31,6 +32,19 @@ def rankings(results: Findings) -> list[Ranking]:
 def summary(results: Findings) -> list[list[str]]:
     answers = [[*table(each), *_wrapped(key(each)), "", *_wrapped(prose(each))] for each in rankings(results)]
     return [*descriptions(results), *answers]
+
+
+def use_line(results: Findings, saved: Path | None = None) -> str:
+    """How to put the winner to work, unless it is no better than guessing."""
+    answer = results.overall or next(iter(results.answers.values()), None)
+    if not (answer and answer.recipe) or answer.standing(answer.first).guessing:
+        return ""
+    where = f"simlab.load_results({str(saved)!r})" if saved else "results"
+    if len(results.datasets) > 1:
+        return printable(f"To put {answer.first} to work: {answer.recipe.replace('results', where, 1)}")
+    return printable(
+        f"To put {answer.first} to work{', add --apply FILE, or in Python' if saved else ''}: best = {where}.best()"
+    )
 
 
 def descriptions(results: Findings) -> list[list[str]]:

@@ -309,7 +309,7 @@ if not TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _ByValue:
+class ByValue:
     """Unpickles, and copies, as the thing that it holds."""
 
     thing: object
@@ -324,4 +324,4 @@ class _ByValue:
 def picklable(value: object) -> object:
     """What plain pickle would store by a name that another process may not know is stored by value."""
     by_name = callable(value) or type(value).__module__.startswith("_simlab_")
-    return _ByValue(value) if by_name and not (inspect.ismethod(value) or isinstance(value, Measure)) else value
+    return ByValue(value) if by_name and not (inspect.ismethod(value) or isinstance(value, Measure)) else value

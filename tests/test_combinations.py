@@ -362,20 +362,21 @@ def made_claims(claims):
 
 def check_recipe(claims):
     """Fitted on a sample's records, its measure and k are those of the samples that chose as most did."""
-    made, name = {}, claims.answer.ranking[0].measure
+    made, name = {"results": claims.results}, claims.answer.ranking[0].measure
     exec(claims.answer.recipe, made)
-    same = []
+    best, same = made["best"], []
     for trial in claims.trials[name]:
         sample, data = trial.sample, trial.data
         if name == "matrix":
             whole = np.loadtxt("matrix.csv", delimiter=",")
-            rebuilt, scored = made["matrix"], whole[: len(made["y"]), : len(made["y"])]
+            whole = whole[: len(best.ids), : len(best.ids)] + np.diag([np.inf] * len(best.ids))
+            rebuilt, scored = best.nearest(k=1)["distance"], whole.min(axis=1)
         else:
-            measure = copy.deepcopy(made["measure"]).fit(data.take(sample.fitting), made["y"][data.ids[sample.fitting]])
+            measure = copy.deepcopy(best.measures[0]).fit(data.take(sample.fitting), data.labels[sample.fitting])
             rebuilt = simlab.distances(data.take(sample.test), data.take(sample.train), measure)
             scored = trial.cross.matrix
         votes = claims.case["score"] not in ("map", "ari")
-        same.append(np.allclose(rebuilt, scored) and (not votes or made["model"].k == trial.seen.k))
+        same.append(np.allclose(rebuilt, scored) and (not votes or best.k == trial.seen.k))
     assert any(same)
     assert all(same) or claims.case["tuning"] != "none" or name == "auto"
 

@@ -28,7 +28,6 @@ class Classes(Labels):
     name = "classes"
     scores = ("accuracy", "balanced-accuracy", "auc", "brier", "map", "precision@K", "ari")
     settings = Labels.settings | names("ties clusters engine")
-    estimator = "KNN"
 
     @staticmethod
     def errors(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:

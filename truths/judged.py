@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import joblib
@@ -170,14 +169,19 @@ class Judged(WithoutLabels, Generic[T]):
         """Of a measure that is not yet fitted, with each combination of its grid as a candidate."""
         if isinstance(measure, Auto):
             return self.evaluate_auto(measure.grid_to_tune, data)
-        return self._evaluate_each(measure.grid_to_tune, partial(with_params, measure), data)
+        return self._evaluate_each(measure, measure.grid_to_tune, data)
 
     def evaluate_auto(self, grid: Grid, data: Data) -> Evaluated:
-        return self._evaluate_each(grid, lambda params: get_measure(str(params["measure"])), data)
+        return self._evaluate_each(Auto(), grid, data)
 
-    def _evaluate_each(self, grid: Grid, candidate: Callable[[dict[str, object]], Measure], data: Data) -> Evaluated:
+    def measures_of(self, measure: Measure, params: Mapping[str, object]) -> list[Measure]:
+        """One of a measure's candidates, not yet fitted. In a search, several are blended."""
+        return [get_measure(str(params["measure"])) if isinstance(measure, Auto) else with_params(measure, params)]
+
+    def _evaluate_each(self, measure: Measure, grid: Grid, data: Data) -> Evaluated:
         def find(params: dict[str, object]) -> T:
-            return self.find(fitted_copy(candidate(params), data.take(self.fitting)), data)
+            [candidate] = self.measures_of(measure, params)
+            return self.find(fitted_copy(candidate, data.take(self.fitting)), data)
 
         combinations, found = zip(*suited(combinations_of(grid), find), strict=True)
         return structs.replace(self.evaluate(found), candidates=list(map(as_text, combinations)))
@@ -254,14 +258,6 @@ class Judged(WithoutLabels, Generic[T]):
     @property
     def auto_description(self) -> str:
         return "A built-in measure, or a blend of two, chosen on the training judgements"
-
-    def auto_as_python(self, usual: Mapping[str, str]) -> str:
-        """What `use` takes as its measure, given auto's usual choice."""
-        return repr(usual.get("measure", "auto"))
-
-    def use(self, found: Evaluated, records: Sequence[str], keywords: Sequence[str]) -> str:
-        """Python that puts `measure` to work. The rest are Python too: the study's records, and how it read them."""
-        return f"matrix = simlab.distances({', '.join(['your_records', 'measure=measure', *keywords])})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,6 @@ class Quantity(Labels):
     name = "quantity"
     scores = ("mae", "rmse", "r2")
     continuous = True
-    estimator = "KNNRegressor"
 
     def headline(self) -> str:
         return "a quantity"

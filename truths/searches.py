@@ -25,8 +25,6 @@ class Searches(Judged[T]):
     settings, searches = names(READING, VERDICTS, "against"), True
     on_text: ClassVar[tuple[str, ...]]
     """The standard rivals there."""
-    entity_column: str | None = None
-    """The column that held the truth, and so is not measured."""
 
     def __init__(self, collection: Collection, data: Data) -> None:
         super().__init__(data)

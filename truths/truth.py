@@ -53,6 +53,8 @@ class Truth:
     """The names of its scores in SCORES. The first is the default."""
     settings: ClassVar[frozenset[str]] = names(READING, VERDICTS, SAMPLING)
     """Those that apply to it, besides the ones that name datasets and measures, the seed, and how a study is run."""
+    own_settings: ClassVar[tuple[str, ...]] = ()
+    """Those among them that it gets as attributes."""
     labelled: ClassVar[bool] = True
     """Whether it is a label on each record, so that measures are fitted on some records and scored on others."""
     searches: ClassVar[bool] = False
@@ -60,8 +62,6 @@ class Truth:
     needs_symmetry: ClassVar[bool] = True
     continuous: ClassVar[bool] = False
     """Whether the label column is read as numbers."""
-    estimator: ClassVar[str] = ""
-    """The public class that predicts it from neighbours, for the recipe."""
     given_away: ClassVar[str] = "the label"
     """What a column that leaks would give away."""
 

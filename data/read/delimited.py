@@ -37,11 +37,11 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     edge = rf"{re.escape(separator)}\r\n"
     # R quotes every word, so that its bare NA can only be a gap.
     quotes_words = bool(re.search(rf'(?<![^{edge}])"\w+"(?![^{edge}])', text[: 10**6]))
-    if quotes_words and "NA" in text:
+    if quotes_words and "NA" in text and not options.as_written:
         text = re.sub(
             rf'(?<![^{edge}])(?:( *"(?:[^"]|"")*")| *NA(?= *(?![^{edge}])))', lambda found: found[1] or '""', text
         )
-    rows, lines = split(path, text, separator)
+    rows, lines = split(path, text, separator, keeps_spaces=options.as_written and f'{separator} "' not in text)
     if '"' in text:
         _check_quotes(path, text, rows, separator)
     if separator == " " and rows[1:] and rows[0][:1] == ["#"] and len(rows[0]) == len(rows[1]) + 1:  # numpy's header.
@@ -66,12 +66,15 @@ def _with_plain_quotes(text: str) -> str:
     return "".join(lines)
 
 
-def split(path: Path, text: str, separator: str, most: int | None = None) -> tuple[Rows, list[int]]:
+def split(
+    path: Path, text: str, separator: str, most: int | None = None, keeps_spaces: bool = False
+) -> tuple[Rows, list[int]]:
     """The rows of a text, and the line on which each starts."""
     csv.field_size_limit(max(csv.field_size_limit(), MOST_CHARACTERS))  # A cell may hold a whole document.
     source = io.StringIO(text, newline="")
     spaced = (line.replace("\t", " ").strip() + "\n" for line in source)
-    reader = csv.reader(spaced if separator == " " else source, delimiter=separator, skipinitialspace=True)
+    skips = separator == " " or not keeps_spaces
+    reader = csv.reader(spaced if separator == " " else source, delimiter=separator, skipinitialspace=skips)
     rows, lines = [], [1]
     try:
         for row in islice(reader, most):
@@ -97,6 +100,8 @@ def separator_of(path: Path, head: str, options: ReadOptions) -> str:
         # Cells often hold spaces, so these count for less, and reveal no header that has another separator.
         return header is not None and set(SEPARATORS).isdisjoint("".join(rows[header])), alike / 2
 
+    if options.column and head.lstrip().partition("\n")[0].strip('"\r ').casefold() == options.column.casefold():
+        return "\t"  # That is its one column, whatever the cells hold.
     if rare := re.match(r"\s*\w+([#%])(\w+\1)*\w+[\r\n]", head):  # A header such as id#title#price.
         return rare[1]
     best = max(SEPARATORS + " ", key=fit)

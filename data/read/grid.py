@@ -165,7 +165,8 @@ def tabulate(path: Path, rows: Rows, lines: Sequence[int], options: ReadOptions,
 
     With `row_names`, a header that is one cell short of every row leaves the first column unnamed, as R does.
     """
-    if options.labels_elsewhere and options.kind != "sets" and max(map(_width, rows), default=0) == 1:
+    is_baskets = options.kind == "sets" and not options.column
+    if options.labels_elsewhere and not is_baskets and max(map(_width, rows), default=0) == 1:
         return _one_column(path, rows, lines, options)
     if not any(map(_filled, rows)):
         raise _no_table(path)

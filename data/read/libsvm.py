@@ -22,10 +22,15 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         return []
     files = [io.BytesIO(read_text(each, options.encoding).encode()) for each in paths]
     try:
-        loaded = load_svmlight_files(files)
+        loaded = load_svmlight_files(files, zero_based=True)
     except (ValueError, OverflowError) as error:
         raise InputError(f"Cannot read {path} as LIBSVM: {error}. Write each line as label index:value …") from error
-    return [
-        Contents(rows.toarray() if rows.shape[1] <= MOST_DENSE else as_records(rows), labels)
-        for rows, labels in zip(loaded[::2], loaded[1::2], strict=True)
-    ]
+    first = 0 if any(not rows.nnz or rows.indices.min() == 0 for rows in loaded[::2]) else 1
+    indices, sets = options.indices or range(first, loaded[0].shape[1]), []
+    for rows, labels in zip(loaded[::2], loaded[1::2], strict=True):
+        rows.resize(rows.shape[0], indices.stop)
+        kept = rows[:, indices.start :]
+        sets.append(
+            Contents(kept.toarray() if len(indices) <= MOST_DENSE else as_records(kept), labels, indices=indices)
+        )
+    return sets

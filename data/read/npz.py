@@ -17,7 +17,7 @@ LAYOUTS = [("x_train", "y_train"), TEST], [("x", "y"), TEST], [("x", "y")]
 
 
 def read(path: Path, options: ReadOptions) -> list[Contents]:
-    """The one or two labelled sets of an .npz file."""
+    """The one or two labelled sets of an .npz file, or its records alone where no labels are needed."""
     try:
         with zipfile.ZipFile(path) as archive:
             check_size(path, sum(member.file_size for member in archive.infolist()))
@@ -29,6 +29,8 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
                     notes = (f"Left out the arrays that are neither records nor labels: {listing(unused)}.",)
                     sets = [Contents(file[names[x]], file[names[y]]) for x, y in layout]
                     return [replace(sets[0], notes=notes if unused else ()), *sets[1:]]
+            if not options.labelled and ("x" in names or len(names) == 1):
+                return [Contents(file[names.get("x", file.files[0])])]
     except InputError:
         raise
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:

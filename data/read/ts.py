@@ -19,7 +19,9 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         raise InputError(f"{path} has no records after an @data line, so it is not a .ts file of series.")
     if tags.get("@timestamps") == ["true"]:
         raise InputError(f"{path} has time stamps. Resample its series at even steps, and save the values alone.")
-    if "true" not in tags.get("@classlabel", [])[:1] + tags.get("@targetlabel", []):
+    has_labels = "true" in tags.get("@classlabel", [])[:1] + tags.get("@targetlabel", [])
+    rows = rows if has_labels else {n: [*row, ""] for n, row in rows.items()}
+    if options.labelled and not has_labels:
         raise InputError(f"{path} has no labels. It needs @classLabel true, and a label at the end of each line.")
     series, declared = [], tags.get("@classlabel", [])[1:]
     for n, (*cells, label) in rows.items():

@@ -52,7 +52,7 @@ def assemble(sets: Sequence[Contents], options: ReadOptions, keeps_columns: bool
         data = replace(data, unmeasured=_unmeasured(data, sets, options))
     ids = np.concatenate([found.places[rows] for found, rows in zip(sets, _kept_rows(data), strict=False)])
     given = tuple(len(each.records) + len(each.summaries) for each in sets)
-    return replace(data, ids=ids, family=sets[0].family, notes=notes, given=given)
+    return replace(data, ids=ids, family=sets[0].family, indices=sets[0].indices, notes=notes, given=given)
 
 
 def _kept_rows(data: Data) -> list[np.ndarray]:
@@ -190,13 +190,16 @@ def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -
         named = isinstance(records[0], pd.DataFrame)
         tables = [pd.DataFrame(x) if named else pd.DataFrame(x).add_prefix("x") for x in records]
         tables = [table.assign(**y) for table, y in zip(tables, labels, strict=True)]
-        return replace(from_tables(tables, replace(options, label=UNNAMED_LABEL), prune=named and prune), label=None)
+        data = from_tables(tables, replace(options, label=UNNAMED_LABEL), prune=named and prune)
+        names = tuple(name for name in data.schemas[0].names if name != UNNAMED_LABEL)
+        return replace(data, label=None, schemas=(replace(data.schemas[0], names=names, label=None, is_named=named),))
     data = _labelled_rows(sets, labels, kind, options) if options.labelled else Data.of(*records)
     kept = _kept_rows(data)
     joined = np.concatenate([kind.select(*pair) for pair in zip(records, kept, strict=False)])
     return replace(
         data,
         label=None,
+        schemas=(sets[0].schema,) if sets[0].schema else (),
         records=kind.validated(joined) if len(sets) > 1 else joined,  # The two sets must agree with each other too.
         notes=(*data.notes, *dict.fromkeys(note for notes in notices for note in notes)),
         lines=_of_kept(data, [each.lines for each in sets]),

@@ -54,11 +54,16 @@ def gaps(column: pd.Series) -> pd.Series:
     return text.str.casefold().isin(BLANK if in_words else MISSING)
 
 
+def unit_of(values: list[str]) -> str:
+    """The unit that all the values have, if any. Only a 0 may go without."""
+    if not any(map(UNIT.search, values[:2])):
+        return ""
+    units = {"".join(UNIT.findall(value)).strip() for value in values if value != "0"}
+    return units.pop() if len(units) == 1 else ""
+
+
 def _bare(values: list[str]) -> list[str]:
-    """The values without their unit, where all have the same one. Only a 0 may go without."""
-    if any(map(UNIT.search, values[:2])):
-        units = {"".join(UNIT.findall(value)).strip() for value in values if value != "0"}
-        values = [UNIT.sub("", value).strip() for value in values] if len(units) == 1 else values
+    values = [UNIT.sub("", value).strip() for value in values] if unit_of(values) else values
     return [value.replace("−", "-") for value in values]
 
 
@@ -124,7 +129,7 @@ def to_numbers(text: pd.Series, mark: str | None, forced: bool = False) -> pd.Se
     return None
 
 
-def _is_word(value: str) -> bool:
+def is_word(value: str) -> bool:
     """In codes such as Aa, hId and C1CC1, the case may well be the meaning."""
     usual = value.lower(), value.upper(), value.title(), value.capitalize()
     return value in usual and not re.search(r"\d[^\W\d]", value) and (len(value) > 2 or value.lower() == "no")
@@ -152,7 +157,7 @@ def to_categories(text: pd.Series, notes: list[str], forced: bool = False) -> pd
             f"Column {text.name!r}: {listing(real)} is kept as a value. If it marks a gap, name it in --missing."
         )
     variants = [same for same in spellings.values() if len(same) > 1]
-    merged = {value: same[0] for same in variants if all(map(_is_word, same)) for value in same[1:]}
+    merged = {value: same[0] for same in variants if all(map(is_word, same)) for value in same[1:]}
     if short := ["/".join(map(repr, same)) for same in variants if same[1] not in merged]:
         notes.append(f"Column {text.name!r}: {listing(short)} differ in letter case alone, and are kept apart.")
     if not merged:

@@ -67,6 +67,14 @@ def to_days(text: pd.Series, order: str | None) -> pd.Series | None:
     return _converted(text, days, "dates")
 
 
+def order_of(text: pd.Series) -> str | None:
+    """Whether the day or the month comes first, if some date shows it."""
+    for found in filter(None, map(NUMBERED.fullmatch, present(text))):
+        if max(int(found[1]), int(found[3])) > 12:
+            return "day-first" if int(found[1]) > 12 else "month-first"
+    return None
+
+
 def _year_in_full(value: str) -> str:
     found = NUMBERED.fullmatch(value)
     return f"20{value}" if found and len(found[1]) == len(found[4]) == 2 else "" if found else value

@@ -9,6 +9,7 @@ import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
+from simlab.data.schema import Schema
 from simlab.data.tidy import checks, types
 from simlab.data.tidy.columns import as_text
 from simlab.data.tidy.groups import OTHER_ID, SUBJECT, in_words
@@ -47,9 +48,14 @@ def as_series_table(found: Contents, options: ReadOptions) -> Contents:
     return replace(found, records=table, aside=(*found.aside, *others), notes=(*found.notes, note))
 
 
+def stem_of(name: str) -> str:
+    """What columns that are numbered alike have in common."""
+    return re.sub(r"[-+]?\d+([.,]\d+)?", "#", name)
+
+
 def _points(names: list[str]) -> list[str]:
     """Columns that are numbered alike, where most are. Otherwise all but ids."""
-    stems = {name: re.sub(r"[-+]?\d+([.,]\d+)?", "#", name) for name in names}
+    stems = {name: stem_of(name) for name in names}
     sizes = Counter(stems.values())
     numbered = [name for name in names if sizes[stems[name]] > 2]
     return numbered if 2 * len(numbered) > len(names) else [it for it in names if not checks.ID_NAME.search(it)]
@@ -76,20 +82,37 @@ def _long(
 ) -> Contents:
     """The channels are the columns of numbers that change within a series."""
     key, time, label = named
-    codes, ids = pd.factorize(as_text(table[key]).astype(object))
     measured = types.without_words(table[[time, *rest]], options.missing)
-    typed = types.type_columns(measured, set(), set(), options, found.separator, [])[0]
+    typed, spelling = types.type_columns(measured, set(), set(), options, found.separator, [])
     numbers = pd.DataFrame({name: it for name, it in typed.items() if isinstance(it, np.ndarray)})
-    channels = [name for name in rest if name in numbers and numbers[name].groupby(codes).nunique().max() > 1]
-    if time not in numbers or numbers[time].isna().any() or not channels:
-        raise InputError(f"Each row of a series needs a number or a date in {time!r}, and a value. Fill them in.")
-    order = np.lexsort((numbers[time], codes))
-    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
-    series = np.fromiter((each.T for each in np.split(numbers[channels].to_numpy()[order], starts[1:])), object)
+    changes = numbers.groupby(as_text(table[key]).cat.codes.to_numpy()).nunique().max() > 1
+    channels = [name for name in rest if changes.get(name)]
+    series, ids, order, starts = gathered(table[key], numbers, time, channels)
     note = f"Each {key!r} is a series of {listing(channels)}, in the order of {time!r}."
     note += f" Left out: {listing(others)}." if (others := [it for it in rest if it not in channels]) else ""
     steps = np.delete(np.diff(numbers[time].to_numpy()[order]), starts[1:] - 1)
     note += " The steps in time differ, and are taken as equal." if steps.max() > 1.5 * steps.min() else ""
     first, lines = table.iloc[order[starts]], None if found.lines is None else found.lines[order[starts]]
     labels, notes = first[label].to_numpy(object) if label else None, (*found.notes, note)
-    return Contents(series, labels, notes, lines=lines, names=np.array(ids, str), roles=first[[*roles, *others]])
+    schema = Schema(
+        names=tuple(table.columns),
+        measured=tuple(channels),
+        label=label,
+        id_column=key,
+        spelling=spelling,
+        time_column=time,
+    )
+    return Contents(series, labels, notes, lines=lines, names=ids, roles=first[[*roles, *others]], schema=schema)
+
+
+def gathered(
+    keys: pd.Series, numbers: pd.DataFrame, time: str, channels: list[str]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """From a row for each point: the series, their ids, the rows in order, and where each series starts among those."""
+    if time not in numbers or numbers[time].isna().any() or not channels:
+        raise InputError(f"Each row of a series needs a number or a date in {time!r}, and a value. Fill them in.")
+    codes, ids = pd.factorize(as_text(keys).astype(object))
+    order = np.lexsort((numbers[time], codes))
+    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    series = np.fromiter((each.T for each in np.split(numbers[channels].to_numpy()[order], starts[1:])), object)
+    return series, np.array(ids, str), order, starts

@@ -11,6 +11,7 @@ import pandas as pd
 from simlab.data.data import Data, Strata
 from simlab.data.kinds.ids import as_ids
 from simlab.data.options import ReadOptions
+from simlab.data.schema import Schema
 from simlab.data.tidy import cells, checks, columns, order, types
 from simlab.data.tidy.groups import read_groups
 from simlab.data.tidy.ids import IdIndex
@@ -67,7 +68,8 @@ def from_tables(
         notes += hints
     if held:
         table, features, column = table.drop(columns=held[0]), features[[]], features[held[0]]
-    typed, units = types.type_columns(features, numeric, categorical, options, separator, notes)
+    typed, spelling = types.type_columns(features, numeric, categorical, options, separator, notes)
+    units = spelling.units
     dates = [name for name, unit in units.items() if unit == "date"]
     faults = checks.useless_columns(typed, numeric | categorical, notes, dates) if prune else {}
     typed = {name: column for name, column in typed.items() if name not in faults}
@@ -101,7 +103,18 @@ def from_tables(
     if test_start in (0, len(table)):
         raise InputError("The training and the test set each need records with labels.")
     groups = read_groups(table[group], notes) if group else None
+    schema = Schema(
+        names=tuple(names),
+        measured=(held[0],) if held else tuple(typed),
+        label=label,
+        id_column=named_by,
+        spelling=spelling,
+        longest=max((it for it in column if isinstance(it, str)), key=len, default=None)
+        if held and held[1].is_sparse
+        else None,
+    )
     return Data(
+        schemas=(schema,),
         records=records,
         ids=features.index.to_numpy(),
         strata=strata,

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from simlab.data.kinds.tables import is_number
 from simlab.data.options import ReadOptions
+from simlab.data.schema import Spelling
 from simlab.data.tidy import columns, dates
 from simlab.lib import InputError, listing
 
@@ -56,8 +57,8 @@ def type_columns(
     options: ReadOptions,
     separator: str | None,
     notes: list[str],
-) -> tuple[dict[str, np.ndarray | pd.Series], dict[str, str]]:
-    """Each column as an array of floats or a Series of categories, and which floats are a "date" or a "time"."""
+) -> tuple[dict[str, np.ndarray | pd.Series], Spelling]:
+    """Each column as an array of floats or a Series of categories, and how they were written."""
     dtypes = dict(zip(table.columns, table.dtypes, strict=True))
     worded = [
         name
@@ -110,4 +111,19 @@ def type_columns(
         result[name] = column
     if padded:
         notes.append(f"Read as categories for their leading zeros: {listing(padded)}. Name any amounts in --numeric.")
-    return result, units
+    numbers = {
+        name: text for name, text in texts.items() if name not in plain and not isinstance(result[name], pd.Series)
+    }
+    orders = {
+        name: options.dates or dates.order_of(text) for name, text in numbers.items() if units.get(name) == "date"
+    }
+    signs = {name: columns.unit_of(columns.present(text)) for name, text in numbers.items() if name not in units}
+    declared = {name for name, dtype in dtypes.items() if isinstance(dtype, pd.CategoricalDtype)}
+    return result, Spelling(
+        decimal=mark,
+        dates={name: order for name, order in orders.items() if order},
+        signs={name: sign for name, sign in signs.items() if sign},
+        units=units,
+        numeric=frozenset(numeric),
+        categorical=frozenset(categorical | declared),
+    )

@@ -20,6 +20,7 @@ from simlab.experiment.figures.material import Excerpts
 from simlab.experiment.planning.datasets import read_truth, sources_of, truth_of, with_own_options
 from simlab.experiment.planning.measures import NamedMeasure, checked_measure
 from simlab.experiment.planning.noticing import with_near_copies
+from simlab.experiment.planning.plan import first_fitting
 from simlab.experiment.planning.sizes import sized
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.descriptions import stored_digest
@@ -79,6 +80,40 @@ def reload(findings: Findings, origin: Origin, missing: Tell = log.warning) -> I
         yield Reloaded(
             study, truth, sample, [_as_chosen(each, done[each.name]) for each in measures if each.name in done]
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Restored:
+    """One dataset of a finished study, and one of its measures before any choice was made for it."""
+
+    study: Study
+    source: Source
+    truth: Truth
+    measure: NamedMeasure
+
+
+def restore(findings: Findings, origin: Origin, dataset: str, name: str) -> Restored:
+    """It is an InputError if either is no longer as the study found it."""
+    locator = _Locator(findings, origin.file, lambda _: None)
+    study = origin.study or locator.relocated(findings.study)
+    if not (origin.study or study.datasets) or (not origin.study and _is_in_memory(findings.study)):
+        raise InputError("The study's data was given in memory. Call best() on what run_study gives, and pickle that.")
+    if origin.study:
+        source = next(each for each in origin.sources if each.name == dataset)
+        truth = locator.unchanged(source, study)
+    else:
+        source, truth = locator.named(study, dataset)
+    if not (measure := next((each for each in origin.measures.get(dataset, ()) if each.name == name), None)):
+        try:
+            measure = locator.checked(name, truth, first_fitting(study, truth))
+        except InputError as error:
+            raise InputError(f"{name} is not to be had as the study ran it. {error} Run the study again.") from error
+    return Restored(study, source, truth, measure)
+
+
+def _is_in_memory(study: Study) -> bool:
+    sides = *study.ratings, *study.triplets, study.reference, study.relevance, study.matches, study.against
+    return any(re.fullmatch(r"<\w+>", str(each)) for each in sides)
 
 
 def excerpts(findings: Findings, origin: Origin, missing: Tell = log.warning) -> dict[str, Excerpts]:
@@ -172,18 +207,41 @@ class _Locator:
         return filter(None, (self._in_file(study, *each) for each in study.locations))
 
     def _in_file(self, study: Study, text: str, own: str) -> Truth | None:
+        def is_drawn(source: Source) -> bool:
+            return source.name in self.findings.datasets and source.options.labelled
+
+        try:
+            found = self._at(study, text, own, is_drawn)
+        except InputError as error:
+            self.missing(f"The records of {text} are not drawn. {error}")
+            return None
+        return found and found[1]
+
+    def named(self, study: Study, dataset: str) -> tuple[Source, Truth]:
+        if study.inline:
+            source = next(each for each in sources_of(study) if each.name == dataset)
+            return source, self.unchanged(source, study)
+        error = InputError(f"The files of {dataset} are no longer where the study found them. Run it again.")
+        for text, own in study.locations:
+            try:
+                if found := self._at(study, text, own, lambda source: source.name == dataset):
+                    return found
+            except InputError as fault:  # It may be another dataset's.
+                error = fault
+        raise error
+
+    def _at(
+        self, study: Study, text: str, own: str, is_wanted: Callable[[Source], bool]
+    ) -> tuple[Source, Truth] | None:
         moved_own = re.sub(r"(?<=test=)[^,]+", lambda found: self._moved(found[0]), own)
         moved = self._moved(text), moved_own, study.test and self._moved(study.test)
-        errors = []
         for location, options, test in dict.fromkeys([(text, own, study.test), moved]):
             try:
-                source, *_ = with_own_options(location, options, replace(study, test=test))
-                is_drawn = source.name in self.findings.datasets and source.options.labelled
-                return self.unchanged(source, study) if is_drawn else None
+                source = next(filter(is_wanted, with_own_options(location, options, replace(study, test=test))), None)
+                return (source, self.unchanged(source, study)) if source else None
             except InputError as error:
-                errors.append(error)
-        self.missing(f"The records of {text} are not drawn. {errors[-1]}")
-        return None
+                last = error
+        raise last
 
     def unchanged(self, source: Source, study: Study) -> Truth:
         digest = self.findings.datasets[source.name].digest
@@ -202,6 +260,13 @@ class _Locator:
         return truth if data is truth.data else type(truth)(data)
 
     def measure(self, name: str, truth: Truth, sample: Sample) -> NamedMeasure | None:
+        try:
+            return self.checked(name, truth, sample.fitting)
+        except InputError as error:
+            self.missing(f"{name} is left out of the figures of records. {error}")
+            return None
+
+    def checked(self, name: str, truth: Truth, fitting: np.ndarray) -> NamedMeasure:
         data, cause = truth.data, "It was not defined in a file."
         facts, done = (
             self.findings.datasets[data.name].measures[name],
@@ -211,14 +276,13 @@ class _Locator:
         for source in dict.fromkeys([facts.source, self._moved(facts.source)]) if facts.source else ():
             try:
                 for slow in None, True, False:  # The fingerprint holds the distances that the check computed.
-                    measure = checked_measure(name, Spec.of(source), options, truth, sample.fitting, slow)
+                    measure = checked_measure(name, Spec.of(source), options, truth, fitting, slow)
                     if measure.fingerprint == facts.fingerprint:
                         return measure
                 cause = "It has changed since the study ran."
             except InputError as error:
                 cause = str(error).splitlines()[0]
-        self.missing(f"{name} is left out of the figures of records. {cause}")
-        return None
+        raise InputError(cause)
 
     def _methods(self, texts: Sequence[str], load: Callable[[list[str]], object]) -> Iterator[str]:
         """The transformations or algorithms that can be had again."""

@@ -1,11 +1,13 @@
 """Refusing the settings that a study would not use. None is ever ignored."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from simlab.data.side.file import location_of
 from simlab.data.source import Source
 from simlab.evaluation import methods
 from simlab.experiment.planning.study import PRESETS, RUNNING, SETTINGS, Study, flag
-from simlab.lib import InputError, joined
+from simlab.lib import InputError, joined, listing
 from simlab.similarities.spec import Spec
 from simlab.truths import TRUTHS
 from simlab.truths.truth import names, truth_named
@@ -37,6 +39,18 @@ def require_taken(study: Study, sources: Sequence[Source]) -> None:
     takers = [name for name in TRUTHS if odd[0] in truth_named(name).settings]
     cure = "To leave a column out, use --drop." if odd == ["label"] else f"Leave {'them' if odd[1:] else 'it'} out."
     raise InputError(f"{refusal} {flag(odd[0])} goes with {joined(list(map(_title, takers)), 'or')}. {cure}")
+
+
+def require_applicable(study: Study, sources: Sequence[Source]) -> None:
+    """What would keep --apply from its work is found before the study."""
+    if not study.apply:
+        return
+    if len(sources) > 1:
+        raise InputError(
+            f"--apply needs one dataset, and the study has {listing(it.name for it in sources)}. Name one."
+        )
+    if not (study.apply is True or Path(str(location_of(study.apply))).expanduser().exists()):
+        raise InputError(f"There is no file or folder {study.apply} for --apply. Check its spelling.")
 
 
 def _title(truth: str) -> str:

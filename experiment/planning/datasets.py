@@ -56,6 +56,8 @@ def read_truth(source: Source, study: Study) -> Truth:
         return without_shallow_samples(covered(given.load(), study), given.options, is_ecology(study))
 
     truth = truth_named(source.truth).read(source, load)
+    for name in truth.own_settings:
+        setattr(truth, name, getattr(study, name))
     truth.prepare(asked_score(study) if "score" in truth.settings else None, study.seed)
     return truth
 

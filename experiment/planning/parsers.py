@@ -45,6 +45,20 @@ def above_zero(name: str, value: object) -> float:
     raise InputError(f"{name} takes a number above 0, such as 0.02, not {value!r}.")
 
 
+def share(name: str, value: object) -> float:
+    with suppress(ValueError):
+        if 0 < float(str(value)) < 1:
+            return float(str(value))
+    raise InputError(f"{name} takes a number between 0 and 1, such as 0.95, not {value!r}.")
+
+
+def any_file(name: str, value: object) -> object:
+    """True stands for the flag with no file."""
+    if not isinstance(value, bool | str | os.PathLike):
+        raise InputError(f"{name} takes a file, or True. For records in memory, use results.best().")
+    return value or None if isinstance(value, bool) else text(name, value)
+
+
 def named(name: str, value: object) -> object:
     return text(name, str(value.__name__).strip("<>") if hasattr(value, "__name__") else value)
 

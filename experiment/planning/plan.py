@@ -45,7 +45,7 @@ class Plan:
 
 def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = False) -> Plan:
     """With labels, a measure is fitted again in each of many samples. Otherwise there is one sample."""
-    measures, left_out, baseline = choose_measures(study, truth, _first_fitting(study, truth), among_others)
+    measures, left_out, baseline = choose_measures(study, truth, first_fitting(study, truth), among_others)
     noticed, sizes = Noticed(truth.data), None
     if isinstance(truth, WithoutLabels):
         measures = [_with_grid(each, truth, study.tune) for each in measures]
@@ -79,7 +79,7 @@ def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = F
     )
 
 
-def _first_fitting(study: Study, truth: Truth) -> np.ndarray:
+def first_fitting(study: Study, truth: Truth) -> np.ndarray:
     """The rows that users' measures are checked on."""
     if isinstance(truth, WithoutLabels):
         return np.unique(truth.sample.fitting)[:MOST_CHECKED]

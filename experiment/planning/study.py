@@ -14,6 +14,7 @@ from simlab.experiment.planning.parsers import (
     Parse,
     Size,
     above_zero,
+    any_file,
     choice,
     gigabytes,
     kind,
@@ -22,6 +23,7 @@ from simlab.experiment.planning.parsers import (
     named,
     one_or_more,
     shape,
+    share,
     side_file,
     size,
     switch,
@@ -116,6 +118,8 @@ class Study:
         None, WHAT, "NAME", f"what the answer is judged by: {', '.join(SCORES)}", lambda _, name: score_name(str(name))
     )
     tune: bool = setting(False, WHAT, "", "choose k and each measure's parameters on the training records", switch)
+    precision: float | None = setting(None, WHAT, "P", "for matches: the share of the pairs that must be true", share)
+    one_to_one: bool = setting(False, WHAT, "", "for matches: a record has one match at most", switch)
     scale: str | None = one_of(
         None, WHAT, ["standard", "range", "rank", "none"], "a table's numbers, for vector functions and rivals alike"
     )
@@ -206,6 +210,13 @@ class Study:
 
     published: str | None = setting(None, RUNNING, "FILE", "scores from elsewhere: a row a dataset, a column a method")
     report: bool = setting(False, RUNNING, "", "go on to make the figures and out/report.html", switch)
+    apply: str | bool | None = setting(
+        None,
+        RUNNING,
+        "[FILE]",
+        "put the best measure to work on FILE, or on the dataset, and write a CSV file",
+        any_file,
+    )
     jobs: int | None = setting(None, RUNNING, "N", "processes that share the cores", whole(1, 1024))
     memory: float | None = setting(
         None, RUNNING, "GB", "the memory budget (default: half the machine's, at most 4)", gigabytes

@@ -7,11 +7,10 @@ from simlab.evaluation.evidence import GUESS, LAST_KNOWN, Evidence
 from simlab.evaluation.family import Family
 from simlab.evaluation.score import get_score
 from simlab.evaluation.verdict import Pair, Verdict
-from simlab.experiment.results.conclusion import Answer, BySecondScore, Standing, concluded, subject_of
+from simlab.experiment.results.conclusion import Answer, BySecondScore, Standing, concluded, subject_of, with_recipe
 from simlab.experiment.results.fairness import left_out, unequal_tuning
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.pairs import pairs_to_judge, pairs_to_keep, tabled_pairs
-from simlab.experiment.results.recipe import recipe
 from simlab.lib import joined, listing
 
 
@@ -68,11 +67,9 @@ class MeasureTests:
             guess_is_last_known=LAST_KNOWN in guesses,
             withheld=withheld,
             scored=self.procedure.scored,
-            recipe="" if withheld else recipe(self.procedure, names[0]),
         )
-        return concluded(
-            found, self.own, {name: other for name in names if (other := self._better_rival(name, subject))}
-        )
+        beaten = {name: other for name in names if (other := self._better_rival(name, subject))}
+        return with_recipe(concluded(found, self.own, beaten), self.dataset, self.facts.measures[names[0]].source)
 
     def _ranking(self, score: str, guessing: Sequence[str] = ()) -> list[Standing]:
         """A clustering that found nothing is never first, whatever its score."""

@@ -9,6 +9,7 @@ from simlab.evaluation.details import Threshold
 from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.planning.measures import TWIN
 from simlab.lib import joined
+from simlab.similarities.spec import Spec
 
 C = TypeVar("C", bound="Conclusion")
 MOST_NAMED = 3
@@ -56,7 +57,7 @@ class Conclusion(Struct, frozen=True, kw_only=True):
     margin: float | None = None
     """A gap that is too small to matter."""
     recipe: str = ""
-    """Python that rebuilds the first measure of the ranking."""
+    """The line of Python that puts the best measure to work."""
     withheld: str = ""
     """Why there are no verdicts and no advice, whatever the scores, as the end of a sentence."""
 
@@ -67,6 +68,11 @@ class Conclusion(Struct, frozen=True, kw_only=True):
     @property
     def shown(self) -> list[str]:
         return [each.measure for each in self.ranking if each.shown]
+
+    @property
+    def first(self) -> str:
+        """The measure that is advised, or else the first of the ranking."""
+        return self.use or self.shown[0]
 
     def losers(self) -> dict[str, str]:
         """Each measure that a verdict shows to be worse than another, with that other."""
@@ -149,6 +155,13 @@ def concluded(found: C, own: Collection[str], beaten: Mapping[str, str] | None =
         use=contenders[0] if advised and len(contenders) == 1 else None,
         advice=_advice(found, contenders),
     )
+
+
+def with_recipe(found: C, dataset: str, source: str | None = None) -> C:
+    """`source` is the best measure's. If that is a search engine's run, it can do no new work."""
+    if found.withheld or (source and Spec.of(source).origin == "run"):
+        return found
+    return structs.replace(found, recipe=f"best = results.best({found.first!r}, {dataset!r})")
 
 
 def _advice(found: Conclusion, contenders: list[str]) -> str:

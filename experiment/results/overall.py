@@ -12,11 +12,10 @@ from simlab.evaluation.across import fewest_datasets, holm, p_value, signed_rank
 from simlab.evaluation.score import score_has_units, score_sign, score_title
 from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
 from simlab.experiment.planning.measures import TWIN
-from simlab.experiment.results.conclusion import Overall, Standing, concluded, subject_of
+from simlab.experiment.results.conclusion import Overall, Standing, concluded, subject_of, with_recipe
 from simlab.experiment.results.fairness import left_out, unequal_tuning
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.pairs import pairs_to_judge, pairs_to_keep
-from simlab.experiment.results.recipe import recipe_across
 from simlab.lib import count, joined, listing
 
 Scores = dict[str, dict[str, float]]
@@ -55,7 +54,6 @@ def overall(findings: Findings) -> Overall | None:
         left_out=[*left_out(findings, list(table.index)), *_not_covered(every, means, shown)],
         subject=subject,
         margin=margin,
-        recipe="" if withheld else recipe_across(findings.procedures[str(table.index[0])], names[0]),
         withheld=withheld,
         means=means,
         alike=_alike(sorted(ranking, key=lambda it: it.mean_rank), {pair for pair, it in verdict.items() if it.loser}),
@@ -63,7 +61,8 @@ def overall(findings: Findings) -> Overall | None:
         repeated=repeated,
         tests=len(tested),
     )
-    return concluded(found, own, {it.measure: it.rival for it in verdict.values() if it.verdict == "worse"})
+    beaten = {it.measure: it.rival for it in verdict.values() if it.verdict == "worse"}
+    return with_recipe(concluded(found, own, beaten), str(table.index[0]))
 
 
 def _covered(every: Scores, own: set[str], shown: set[str]) -> Scores:

@@ -1,4 +1,4 @@
-"""What was really done on one dataset. The methods text, the captions and the recipe read this, and no setting.
+"""What was really done on one dataset. The methods text, the captions and `best()` read this, and no setting.
 
 A file from before these were saved gets one at loading, in which whatever that file does not show is left empty.
 """
@@ -51,10 +51,11 @@ class MeasureProcedure(Struct, frozen=True):
     """Whether simlab first defined it. Its citation is then of the work that it builds on."""
     params: dict[str, str] = {}
     """Those of a user's measure that were fixed."""
+    weights: dict[str, float] = {}
+    """For `auto` in matching: those that it learned from all the entities."""
     untuned: str = ""
-    """An expression that gives it before any choice is made."""
     use: str = ""
-    """Where the truth is not labels: a line of Python that puts `measure` to work."""
+    """These two are Python that only the files of earlier releases hold."""
 
 
 class Procedure(Struct, frozen=True):
@@ -102,12 +103,10 @@ class Procedure(Struct, frozen=True):
     """The dataset's name among those that come with simlab, if it is one."""
     data: str = ""
     reading: dict[str, str] = {}
-    """The dataset and its reading options as `load_data` takes them, in Python."""
     from_table: bool = False
-    """Whether it was a file with named columns, in which new records could come too."""
     has_test_set: bool = False
     estimator: str = ""
-    """The public class that predicts its truth from neighbours, if any does."""
+    """Only the files of earlier releases hold these five, from which their recipes were written."""
 
     def choices(self, measure: str) -> str:
         """What tuning most often chose for a measure, as in "p = 2, k = 5"."""

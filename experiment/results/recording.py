@@ -3,29 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from statistics import mode
 
 import numpy as np
 from msgspec import structs
 
 from simlab.data.dependence.given_split import overlapped
-from simlab.data.options import ROW_NUMBERS
-from simlab.data.tidy.checks import ID_NAME
 from simlab.evaluation.search import Chosen, SelfTuning, Tried, as_text, combinations_of, from_text
-from simlab.experiment.planning.datasets import OPTIONS
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.noticing import NEAR_COPIES
 from simlab.experiment.planning.plan import Plan
-from simlab.experiment.planning.study import Study
 from simlab.experiment.results.descriptions import defined_here, description, given
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
-from simlab.experiment.results.recipe import call
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
 from simlab.truths.design import Evaluated
 from simlab.truths.judged import Judged
-from simlab.truths.searches import Searches
 
 
 def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Mapping[str, Evaluated]) -> Procedure:
@@ -50,11 +44,6 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         unused=list(data.unused),
         left_out={each.name: each.reason for each in plan.left_out},
         bundled=source.bundled,
-        data=_data(plan),
-        reading=_reading(plan),
-        from_table=bool(data.label and not source.contents),
-        has_test_set=plan.truth.labelled and data.test_start is not None,
-        estimator=plan.truth.estimator,
     )
     if not cell:
         return procedure
@@ -68,26 +57,6 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         judged=cell.subject,
         ks=[k for k in cell.ks if k in tried] if len(cell.ks) > 1 else list(cell.ks),
     )
-
-
-def _data(plan: Plan) -> str:
-    if not plan.source.contents:
-        return repr(_with_id(plan.source.location, plan.source.options.id))
-    return "records, labels" if plan.truth.labelled and not plan.source.options.label else "records"
-
-
-def _with_id(location: str, column: str | None) -> str:
-    return f"{location}:id={column}" if column else location
-
-
-def _reading(plan: Plan) -> dict[str, str]:
-    options = plan.source.options
-    reading = {name: value for name in OPTIONS if (value := getattr(options, name)) != getattr(Study, name)}
-    if options.shared:  # A column that was named for several datasets may be absent from this one.
-        reading["strict"] = False
-    if options.continuous:
-        reading["score"] = plan.study.score
-    return {name: repr(value) for name, value in reading.items()}
 
 
 def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found: Evaluated | None) -> MeasureProcedure:
@@ -105,34 +74,12 @@ def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found
         cache_key=measure.cache_key,
         defined_here=defined_here(measure.spec.text),
         params=_fixed(measure),
-        untuned=_python(measure, {}),
+        weights=found.weights if found else {},
     )
-    if not isinstance(truth := plan.truth, Judged):
-        return procedure
-    if isinstance(estimator, SelfTuning):
+    if isinstance(plan.truth, Judged) and isinstance(estimator, SelfTuning):
         usual = search.usual if search else as_text(combinations_of(measure.grid)[0])
-        procedure = structs.replace(procedure, python=truth.auto_as_python(usual), learned="")
-    return structs.replace(procedure, use=truth.use(found, *_arguments(plan, measure)) if found else "")
-
-
-def _arguments(plan: Plan, measure: NamedMeasure) -> tuple[list[str], list[str]]:
-    """The study's records and the keywords that read them, as `distances`, `nearest` and `link` take them."""
-    source, options, truth = plan.source, plan.source.options.without(plan.data.not_its_own), plan.truth
-    records, drop = [_data(plan)], [*options.drop, *plan.data.leaks]
-    if isinstance(truth, Searches):
-        records, drop = [], [*drop, *filter(None, [truth.entity_column])]
-        for own, column, name in zip(source.sets, truth.collection.id_options, ["records", "collection"], strict=False):
-            records.append(name if own.contents else repr(_with_id(own.location, column)))
-            drop += [column] if column and own.contents and column not in ROW_NUMBERS else []
-    elif (column := plan.data.joined_by) and not ID_NAME.search(column):
-        drop.append(column)
-    options = replace(options, drop=tuple(dict.fromkeys(drop)), group=None)
-    if isinstance(truth, Searches) and truth.is_text and options.as_text and measure.probed:
-        options = replace(options, kind="text")  # Another of the study's measures asked for text.
-    if plan.data.kind.has_columns and any(isinstance(each.records, np.ndarray) for each in source.contents):
-        options = replace(options, kind="table")  # They take a bare array as it is.
-    changed = [name for name in OPTIONS if getattr(options, name) != getattr(Study, name) and name != "complete"]
-    return records, [f"{name}={getattr(options, name)!r}" for name in changed]
+        return structs.replace(procedure, python=repr(usual.get("measure", "auto")), learned="")
+    return procedure
 
 
 def _fixed(measure: NamedMeasure) -> dict[str, str]:
@@ -181,9 +128,9 @@ def _python(measure: NamedMeasure, usual: Mapping[str, str]) -> str:
     if measure.data:
         return repr(measure.spec.text) if measure.spec.text else "your_matrix"
     options = asdict(measure.options) | {"similarity": measure.estimator._was_similarity}
-    built = call("simlab.get_measure", _source(measure), **{key: repr(it) for key, it in options.items() if it})
+    built = _call("simlab.get_measure", _source(measure), **{key: repr(it) for key, it in options.items() if it})
     params = from_text(usual, measure.grid)
-    return call(f"{built}.set_params", **{key: repr(it) for key, it in params.items()}) if params else built
+    return _call(f"{built}.set_params", **{key: repr(it) for key, it in params.items()}) if params else built
 
 
 def _source(measure: NamedMeasure) -> str:
@@ -193,4 +140,9 @@ def _source(measure: NamedMeasure) -> str:
     name = getattr(inner.function, "__name__", "")
     name = name if name.isidentifier() else "your_function"
     options = {key: repr(value) for key, value in inner.options.items()}
-    return call("functools.partial", name, **options) if options else name
+    return _call("functools.partial", name, **options) if options else name
+
+
+def _call(function: str, /, *arguments: str, **keywords: str) -> str:
+    """Each argument is Python already."""
+    return f"{function}({', '.join([*arguments, *(f'{key}={value}' for key, value in keywords.items())])})"

@@ -1,6 +1,7 @@
 """Writing files whole or not at all."""
 
 import itertools
+import re
 import uuid
 from collections.abc import Iterator
 from datetime import datetime
@@ -34,3 +35,9 @@ def stamps() -> Iterator[str]:
     """Timestamps for file names: the time now, and then that with _2, _3 and so on."""
     now = datetime.now().strftime("%Y%m%d-%H%M%S")
     return itertools.chain([now], (f"{now}_{n}" for n in itertools.count(2)))
+
+
+def free_stamp(folder: Path, prefix: str, saved: Path | None) -> str:
+    """That of the `saved` results, unless files whose names start like the `prefix` pattern have it already."""
+    own = re.findall(r"^eval_(\d{8}-\d{6}(?:_\d+)?)$", saved.stem) if saved else []
+    return next(stamp for stamp in itertools.chain(own, stamps()) if not any(folder.glob(f"{prefix}_{stamp}.*")))

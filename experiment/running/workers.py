@@ -1,13 +1,16 @@
 """Where tasks run: in this process, in local processes, or on a Dask cluster."""
 
 import pickle
+import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from itertools import groupby, islice
-from typing import TypeAlias
+from logging.handlers import BufferingHandler
+from typing import TYPE_CHECKING, TypeAlias, TypeVar, cast
 
+import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from simlab.evaluation.steps import Outcome
@@ -20,6 +23,10 @@ from simlab.similarities.engine import machine
 from simlab.similarities.engine.resources import Resources, can_fork, can_share, in_processes
 from simlab.similarities.engine.space import MATRIX_SHARE
 
+if TYPE_CHECKING:
+    from distributed import Client
+
+T = TypeVar("T")
 Batches: TypeAlias = Iterator[tuple[Task, Iterable[Outcome[object]]]]
 DIED: Outcome[object] = Outcome(
     "failed", "Its process died. A measure may have crashed it, or the machine run out of memory.", crashed=True
@@ -96,23 +103,59 @@ def _in_processes(tasks: list[Task], jobs: int, cache: Cache | None, resources: 
                 yield from ((task, [DIED] * len(task.steps)) for task in own)
 
 
-def _remote_work(packed: bytes, steps: int, memory: float, code: str) -> list[Outcome[object]]:
+def _require_same_code(code: str) -> None:
     if code != code_digest():
         raise InputError("A Dask worker runs other simlab code than this. Install the same version on every worker.")
+
+
+def _remote_work(packed: bytes, steps: int, memory: float, code: str) -> list[Outcome[object]]:
+    _require_same_code(code)
     threadpool_limits(1)  # For good: a worker's threads would otherwise undo one another's limits.
     return _work(0, partial(pickle.loads, packed), [None] * steps, None, Resources(1, memory))[1]
 
 
-def _on_dask(tasks: Sequence[Task], address: str, cache: Cache | None) -> Batches:
+def _connected(address: str) -> "Client":
     try:
-        from distributed import Client, KilledWorker, as_completed
+        from distributed import Client
     except ImportError as error:
         raise InputError("--scheduler needs Dask. Install it with: pip install '.[dask]'") from error
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
-    with client:
+
+
+def on_cluster(job: Callable[[], T], address: str) -> T:
+    """What one job gives on a Dask worker. What it says there is said here."""
+    with _connected(address) as client:
+        packed = partial(_remote_job, cloudpickle.dumps(job), code_digest())
+        try:
+            result, said = client.submit(packed, key=f"simlab-{uuid.uuid4()}").result()
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"The cluster could not do the work: {error!r}. Leave out --scheduler.") from error
+    for level, message in said:
+        log.log(level, message)
+    return cast(T, result)
+
+
+def _remote_job(packed: bytes, code: str) -> tuple[object, list[tuple[int, str]]]:
+    _require_same_code(code)
+    heard, thread = BufferingHandler(1000), threading.get_ident()
+    heard.addFilter(lambda record: record.thread == thread)
+    log.addHandler(heard)
+    log.setLevel("INFO")
+    try:
+        return pickle.loads(packed)(), [(each.levelno, each.getMessage()) for each in heard.buffer]
+    finally:
+        log.removeHandler(heard)
+
+
+def _on_dask(tasks: Sequence[Task], address: str, cache: Cache | None) -> Batches:
+    with _connected(address) as client:
+        from distributed import KilledWorker, as_completed
+
         threads = sum(client.nthreads().values())
         if not threads:
             log.warning(f"The scheduler has no workers yet. Start some with `dask worker {address}`.")

@@ -310,11 +310,10 @@ def test_a_square_matrix_of_an_asymmetric_function_is_refused_and_so_is_an_unkno
 
 
 @pytest.mark.parametrize("measure", ["euclidean", apart])
-def test_a_recipe_on_an_array_gives_the_studys_nearest(search, measure):
+def test_the_best_measure_on_an_array_gives_the_studys_nearest(search, measure):
     queries, documents, grades = search
     results = run_study(queries, against=documents, relevance=grades, measures=[measure], score="recall@1", **PLAIN)
-    exec(results.answers["DATA"].recipe, scope := {"records": queries, "collection": documents, "apart": apart})
-    first = scope["found"].query("rank == 1")
+    first = results.best().nearest(queries, k=1)
     assert (first["id"] == first["neighbour"]).mean() == results.answers["DATA"].ranking[0].mean
 
 

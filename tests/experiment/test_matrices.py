@@ -13,6 +13,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 
+import simlab
 from simlab import KNN, InputError, KMedoids, PCoA, Tuned, distances, get_measure, load_data, run_study
 
 SMALL = {"transforms": "none", "algorithms": "knn", "repeats": 1}
@@ -51,9 +52,13 @@ def test_files_give_an_answer_a_recipe_and_a_report_and_are_cached_by_content(cl
     assert [each["measure"] for each in answer["ranking"]] == ["near", "squared"]
     assert answer["ranking"][1]["mean"] > 0.9
     assert ["seen the labels" in each for each in answer["cautions"]] == [True]
-    exec(answer["recipe"], scope := {})
-    order = pd.read_csv("labels.csv")["id"]
-    assert scope["matrix"] == pytest.approx(FRAME.loc[order, order].to_numpy())
+    exec(answer["recipe"], scope := {"results": simlab.load_results(next(Path("out").glob("eval_*")))})
+    near = scope["best"].nearest(k=3)
+    assert near["distance"].tolist() == pytest.approx(
+        [FRAME.loc[*pair] for pair in near[["id", "neighbour"]].to_numpy()]
+    )
+    with pytest.raises(simlab.InputError, match="computed elsewhere"):
+        scope["best"].predict("labels.csv")
     drawn = cli("--figure nearest", analysis=True)
     assert ("nearest" in drawn.out, "left out" in drawn.out) == (True, False)
     FRAME.to_csv("near.tsv", sep="\t")

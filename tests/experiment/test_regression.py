@@ -32,9 +32,7 @@ def test_a_quantity_is_judged_by_its_error_and_what_needs_classes_is_skipped(tmp
     assert answer.ranking[0].mean == pytest.approx(mean_absolute_error(y[predicted["record"]], predicted["euclidean"]))
     assert "needs classes" in results.results["DATA_K-Medoids_None"]["euclidean"].reason
     assert results.results["DATA_KNeighborsRegressor_None"]["euclidean"].metrics["mae"].mean < 55
-    names = {"records": X, "labels": y}
-    exec(answer.recipe, names)
-    assert names["model"].score(names["X"], y) > 0.4
+    assert run_study(X, y, measures="euclidean", score="mae", repeats=1).best().score(X, y) > 0.4
 
 
 def test_k_is_tuned_for_a_quantity_and_measures_that_need_classes_are_left_out():

@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
+import simlab
 from simlab import InputError, load_data, load_results, run_study
 from simlab.data.options import ReadOptions
 from simlab.data.source import Source
@@ -139,8 +140,7 @@ def test_dates_put_independent_records_in_time_only_if_the_user_asks(cli, patien
     assert "in the order of admitted" not in cli(flags).out
     timed = cli(flags, "--time", "admitted")
     assert "in the order of admitted" in timed.out
-    exec(timed.saved["answers"]["DAYS"]["recipe"], made := {})
-    assert "admitted" not in made["X"]
+    assert len(simlab.load_results(timed.files[-1]).best().predict(patients.drop(columns="admitted"))) == 160
     assert "Warning" not in cli("--figure nearest", analysis=True).out
 
 

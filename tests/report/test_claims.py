@@ -115,8 +115,7 @@ def test_a_column_named_like_an_id_can_be_kept_for_matching():
     results = simlab.run_study(table, categorical="tax_id", **settings)
     (answer,) = results.answers.values()
     assert answer.ranking[0].mean == 1
-    exec(answer.recipe, found := {"records": table})
-    assert found["pairs"][["id", "match"]].to_numpy().tolist() == [[i, i + 9] for i in range(9)]
+    assert results.best().link(table)[["id", "match"]].to_numpy().tolist() == [[i, i + 9] for i in range(9)]
 
 
 def test_a_plot_never_explains_more_than_all(rng):

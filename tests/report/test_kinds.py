@@ -112,11 +112,8 @@ def test_published_scores_stand_beside_a_suites_and_its_recipe_runs(studies):
     said = " ".join(results.summary().split())
     assert all(each in said for each in ("not tested: Forest scores 0.8", "may differ", "lacks: mars"))
     assert re.search(r"\nT0 & .* & 0\.915 ", analysis.tables["paper.tex"].decode())
-    exec(
-        results.overall.recipe,
-        made := {"records": np.arange(24).reshape(12, 2), "labels": np.arange(12) % 2, "capped": capped},
-    )
-    assert made["model"].predict(made["X"]).shape == (12,)
+    exec(results.overall.recipe, made := {"results": results})
+    assert made["best"].name == results.overall.first
 
 
 @pytest.mark.parametrize("kind", KINDS)

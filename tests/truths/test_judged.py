@@ -100,14 +100,14 @@ def test_ties_are_not_broken_by_the_order_of_the_files():
 
 
 @pytest.mark.parametrize("measure", ["tfidf-chars", "tfidf-words:local=2", "auto"])
-def test_the_recipe_links_the_records_about_as_well_as_the_answer_says(root, measure):
+def test_the_best_measure_links_the_records_about_as_well_as_the_answer_says(root, measure):
     path = str(root / "examples/customers.csv")
-    answer = run_study(path, matches="person", measures=measure).answers["CUSTOMERS"]
-    exec(answer.recipe, scope := {})
+    results = run_study(path, matches="person", measures=measure)
+    answer, pairs = results.answers["CUSTOMERS"], results.best().link()
     person = pd.read_csv(path, index_col="id")["person"]
-    right = (person[scope["pairs"]["id"]].to_numpy() == person[scope["pairs"]["match"]].to_numpy()).sum()
+    right = (person[pairs["id"]].to_numpy() == person[pairs["match"]].to_numpy()).sum()
     true = sum(n * (n - 1) / 2 for n in person.value_counts())
-    assert 2 * right / (len(scope["pairs"]) + true) == pytest.approx(answer.ranking[0].mean, abs=0.1)
+    assert 2 * right / (len(pairs) + true) == pytest.approx(answer.ranking[0].mean, abs=0.1)
     found = answer.thresholds[measure]
     assert answer.ranking[0].mean == pytest.approx(2 / (1 / found.precision + 1 / found.recall))
 
@@ -157,14 +157,14 @@ def test_columns_are_found_by_their_names_and_what_they_hold(rng):
     assert mean(run_study(X, against=X[::-1], matches=pairs, **how), "euclidean") == 1
 
 
-def test_no_id_is_measured_and_the_recipe_runs_without_one(folder, root):
+def test_no_id_is_measured_and_the_best_measure_runs_without_one(folder, root):
     table = pd.read_csv(root / "examples/customers.csv").rename(columns={"person": "person_id"})
     assert simlab.nearest(table).equals(simlab.nearest(table.drop(columns="person_id")))
     with pytest.raises(InputError, match="Did you mean 'address'"):
         simlab.nearest(table, drop="adress")
     table.drop(columns="id").to_csv("c.csv", index=False)
-    exec(run_study("c.csv", matches="person_id", measures="indel").answers["C"].recipe, scope := {})
-    assert len(scope["pairs"]) > 40
+    pairs = run_study("c.csv", matches="person_id", measures="indel").best().link("c.csv")
+    assert len(pairs) > 40
 
 
 def test_a_table_whose_last_cells_are_often_empty_has_its_header(folder):
@@ -173,12 +173,10 @@ def test_a_table_whose_last_cells_are_often_empty_has_its_header(folder):
     assert len(simlab.link(folder / "people.csv", threshold=0)) == 3 * 6
 
 
-def test_the_recipe_of_a_tuned_measure_runs_with_the_chosen_value(rng):
+def test_the_best_of_a_tuned_measure_runs_with_the_chosen_value(rng):
     points = rng.normal(size=(30, 4))
     results = run_study(points, reference=squareform(pdist(points, "cityblock")), measures="minkowski:p=1,4,scale=none")
-    scope = {"your_records": points}
-    exec(results.answers["DATA"].recipe, scope)
-    assert scope["matrix"] == pytest.approx(cdist(points, points, "cityblock"))
+    assert results.best().distances(points) == pytest.approx(cdist(points, points, "cityblock"))
 
 
 def test_compared_studies_keep_their_thresholds(root):

@@ -78,16 +78,15 @@ def test_row_numbers_that_are_off_the_ids_by_one_stop_the_study(twins, score, cu
 
 
 @pytest.mark.parametrize("header", [["qid", "docno"], ["number", "code"], False])
-def test_ids_of_a_search_are_never_text_or_row_numbers_and_the_recipe_keeps_them(twins, rng, header):
+def test_ids_of_a_search_are_never_text_or_row_numbers_and_the_best_measure_keeps_them(twins, rng, header):
     ids = rng.permutation(40) + 1, rng.permutation(40) + 1
     for i, name in enumerate(["a", "b"]):
         table = pd.read_csv(f"{name}.csv").set_index(pd.Index(ids[i], name=header and header[i]))
         table.to_csv(f"{name}.tsv", sep="\t", header=bool(header))
     pairs = np.c_[ids[0], ids[1][twins["inds.b"]]]
     Path("qrels").write_text("".join(f"{query} 0 {document} 1\n" for query, document in pairs))
-    answer = simlab.run_study("a.tsv", against="b.tsv", relevance="qrels", **EDITS).answers["A"]
-    exec(answer.recipe, scope := {})
-    first = scope["found"].query("rank == 1")
+    results = simlab.run_study("a.tsv", against="b.tsv", relevance="qrels", **EDITS)
+    answer, first = results.answers["A"], results.best().nearest("a.tsv", k=1)
     assert (answer.ranking[0].mean, set(first["distance"])) == (1, {1})
     assert first[["id", "neighbour"]].astype(int).to_numpy().tolist() == pairs.tolist()
 
@@ -225,13 +224,10 @@ def test_a_reference_in_python_is_joined_by_its_index_and_one_with_no_header_kee
     assert score("x.csv", reference="soil.csv") == expected
 
 
-def test_the_recipe_does_not_measure_the_column_that_a_file_was_joined_by(sites):
+def test_the_best_measure_does_not_measure_the_column_that_a_file_was_joined_by(sites):
     sites[0][["ph", "depth"]].to_csv("soil.csv")
-    exec(
-        simlab.run_study("x.csv", reference="soil.csv", measures="euclidean").answers["X"].recipe,
-        scope := {"your_records": "x.csv"},
-    )
-    assert squareform(scope["matrix"]) == pytest.approx(sites[1], rel=0.02)
+    best = simlab.run_study("x.csv", reference="soil.csv", measures="euclidean").best()
+    assert squareform(best.distances("x.csv")) == pytest.approx(sites[1], rel=0.02)
 
 
 def test_a_test_set_does_not_get_the_training_sets_labels(sites):

@@ -1,0 +1,107 @@
+"""What --apply does: the best measure's work on a file, or on the dataset, written beside the results."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from simlab.api.best import best
+from simlab.api.fitted import USUAL_K, FittedMeasure
+from simlab.api.fitted_search import FittedSearch, trec_run
+from simlab.data.as_written import as_written, beside
+from simlab.data.contents import Contents
+from simlab.data.judgement_file import as_one
+from simlab.data.record_set import RecordSet
+from simlab.experiment.figures.reload import Origin, Restored
+from simlab.experiment.planning.narration import tell_notes
+from simlab.experiment.planning.study import Study
+from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.storage import free_stamp, write_file
+from simlab.experiment.running.cache import Cache
+from simlab.experiment.running.tasks import keeping
+from simlab.experiment.running.workers import on_cluster
+from simlab.lib import InputError, count, log
+from simlab.report.exports import defused
+from simlab.similarities.finder import DEPTH
+
+MOST_IN_RUN = 5_000_000
+"""The lines of a TREC run. Very many queries each get fewer than the usual results."""
+
+
+def write_applied(findings: Findings, origin: Origin, study: Study, saved: Path | None = None) -> list[Path]:
+    """The files take the timestamp of the `saved` results."""
+    with keeping(Cache(Path(study.out) / "cache") if study.cache else None, ""):
+        fitted, found = best(findings, origin, None, None)
+        files = _files(fitted, found, study)
+    stamp = free_stamp(Path(study.out), "applied", saved)
+    return [write_file(Path(study.out) / f"applied_{stamp}.{kind}", text.encode()) for kind, text in files.items()]
+
+
+def _files(fitted: FittedMeasure, found: Restored, study: Study) -> dict[str, str]:
+    def done(job: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        return on_cluster(job, study.scheduler) if study.scheduler else job()
+
+    source, new, notes = found.source, None, list[str]()
+    if study.apply is not True:
+        source = fitted._reader().source(study.apply)
+        new = fitted._reader().typed(contents := as_one(source.read()), source, notes)
+        tell_notes(notes)
+    if isinstance(fitted, FittedSearch) and not fitted._adds_columns:
+        depth = int(np.clip(MOST_IN_RUN // len(new or fitted.queries or fitted.ids), USUAL_K, DEPTH))
+        return _results(done(partial(fitted._searched, new, depth)), fitted.name)
+    added = done(partial(fitted._added, new))
+    if not fitted._adds_columns:
+        return {"csv": _text(defused(added))}
+    if new:
+        ids = new.ids
+    elif isinstance(fitted, FittedSearch):
+        contents, ids = source.read()[0], (fitted.queries or fitted._known).ids
+    else:
+        contents = source.read()[0]
+        ids, added = _with_unlabelled(fitted, found, contents, added)
+    _tell(fitted, added)
+    own = as_written(source, contents, ids)
+    return {"csv": _text(beside(own if isinstance(contents.records, pd.DataFrame) else defused(own), defused(added)))}
+
+
+def _with_unlabelled(
+    fitted: FittedMeasure, found: Restored, contents: Contents, added: pd.DataFrame
+) -> tuple[pd.Index, pd.DataFrame]:
+    """The ids of all the dataset's records, and their predictions. Those that the study left out count as new."""
+    log.info("A record with a label is predicted from the others. For how good that is, go by the study's score.")
+    data = found.truth.data
+    if fitted.readers:
+        every = fitted._reader().typed(contents, found.source, [])
+    else:
+        every = RecordSet(contents.records, pd.Index(contents.places))
+    places = pd.Index(contents.places if len(every) == len(contents.records) else np.arange(len(every)))
+    added = added.set_axis(places.get_indexer(pd.Index(data.ids[data.pools[0]])))
+    if len(others := np.setdiff1d(np.arange(len(every)), added.index)) and fitted.readers:
+        added = pd.concat([added, fitted._added(every.take(others)).set_axis(others)])
+    return every.ids, added.astype({"predicted": object}).reindex(range(len(every)))
+
+
+def _results(found: pd.DataFrame, name: str) -> dict[str, str]:
+    files = {"csv": _text(defused(found[found["rank"] <= USUAL_K]))}
+    try:
+        return files | {"trec": trec_run(found, name)}
+    except InputError as error:
+        log.warning(f"There is no TREC run. {error}")
+        return files
+
+
+def _tell(fitted: FittedMeasure, added: pd.DataFrame) -> None:
+    records = count(len(added), "record")
+    if "match" in added:
+        log.info(f"By {fitted.name}, {added['match'].notna().sum():,} of the {records} have a match.")
+    elif "keep" in added:
+        log.info(f"By {fitted.name}, the {records} are {added['keep'].sum():,} entities.")
+    else:
+        log.info(f"Predicted {records} with {fitted.name}.")
+
+
+def _text(table: pd.DataFrame) -> str:
+    """With these ends of lines, any line break within a cell is quoted."""
+    return table.to_csv(index=False, lineterminator="\r\n")

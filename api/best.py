@@ -1,0 +1,171 @@
+"""From a study's results to its measure at work."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simlab.api.fitted import FittedMeasure
+from simlab.api.fitted_matcher import FittedMatcher
+from simlab.api.fitted_search import FittedSearch
+from simlab.data.new import Reader
+from simlab.data.record_set import RecordSet
+from simlab.evaluation.cells import split_key
+from simlab.evaluation.score import get_score
+from simlab.evaluation.search import as_text, combinations_of, from_text, with_params
+from simlab.evaluation.thresholds import refusal
+from simlab.experiment.figures.reload import Origin, Restored, restore
+from simlab.experiment.planning.sizes import models_of
+from simlab.experiment.results.findings import Findings
+from simlab.lib import GB, InputError, listing, log, unknown
+from simlab.model.model import Classifier, Regressor, Transformer
+from simlab.similarities.lookup import grid_of
+from simlab.similarities.measure import Measure
+from simlab.similarities.user.run import Run
+from simlab.truths.judged import Judged
+from simlab.truths.labels import Predict
+from simlab.truths.matches import Matches
+from simlab.truths.no_labels import WithoutLabels
+from simlab.truths.relevance import Relevance
+from simlab.truths.searches import Searches
+
+
+def best(
+    findings: Findings, origin: Origin, measure: str | None, dataset: str | None
+) -> tuple[FittedMeasure, Restored]:
+    """With the dataset that it was fitted on."""
+    dataset = _dataset(findings, dataset)
+    name = _measure(findings, dataset, measure)
+    found = restore(findings, origin, dataset, name)
+    if isinstance(found.measure.estimator, Run):
+        raise InputError(f"{name} holds the results of another engine, and cannot search. Name another measure.")
+    make = _search if isinstance(found.truth, Searches) else _plain
+    return make(findings, dataset, found), found
+
+
+def _dataset(findings: Findings, asked: str | None) -> str:
+    names = list(findings.datasets)
+    if asked is None and len(names) != 1:
+        raise InputError(f"The study has the datasets {listing(names) or 'none'}. Name one with dataset=.")
+    if asked is not None and str(asked).upper().replace(":", "-") not in names:
+        raise unknown("dataset", str(asked), names)
+    return names[0] if asked is None else str(asked).upper().replace(":", "-")
+
+
+def _measure(findings: Findings, dataset: str, asked: object) -> str:
+    """What the study could not show is said, or else refused where simlab would have to choose by it."""
+    answer, procedure = findings.answers.get(dataset), findings.procedures[dataset]
+    names = answer.measures if answer else [it for it in procedure.measures if it not in procedure.left_out]
+    if not answer and dataset not in findings.agreement:
+        raise InputError(f"No measure has a score on {dataset}. Run the study again.")
+    if asked is not None and (name := str(getattr(asked, "__name__", asked))) not in names:
+        raise unknown("measure", name, names)
+    doubt = answer.withheld if answer else "the study has no truth"
+    if asked is None and doubt and len(names) > 1:
+        raise InputError(f"No measure is advised, since {doubt}. To use one anyway, name it: {listing(names)}.")
+    name = name if asked is not None else answer.first if answer else names[0]
+    if answer and answer.withheld:
+        log.warning(f"The study proves nothing of {name}, since {answer.withheld}.")
+    elif answer and answer.standing(name).guessing:
+        log.warning(f"In the study, {name} was not shown to do better than guessing.")
+    return name
+
+
+def _chosen(findings: Findings, dataset: str, found: Restored) -> list[Measure]:
+    """The measure with the values that the study chose most often. In a search, `auto` may be a blend of two."""
+    truth, estimator = found.truth, found.measure.estimator
+    search = findings.procedures[dataset].measures[found.measure.name].search
+    grid = truth.grid(estimator, found.study.tune) if isinstance(truth, WithoutLabels) else {}
+    chosen = search.usual if search else as_text(combinations_of(grid)[0])
+    params = from_text(chosen, grid or grid_of(estimator, truth.data.records))
+    return truth.measures_of(estimator, params) if isinstance(truth, Judged) else [with_params(estimator, params)]
+
+
+def _readers(found: Restored, sides: int) -> list[Reader]:
+    return [] if found.measure.data else [Reader.of(found.truth.data, found.source, side) for side in range(sides)]
+
+
+def _memory(findings: Findings) -> float:
+    return (findings.study.memory or 4) * GB
+
+
+def _plain(findings: Findings, dataset: str, found: Restored) -> FittedMeasure:
+    """A fixed test set stays out, so that it can still test."""
+    truth, data = found.truth, found.truth.data
+    transformer, model = _models(findings, dataset, found) if truth.labelled else (None, None)
+    fitted = FittedMeasure(
+        name=found.measure.name,
+        measures=_chosen(findings, dataset, found),
+        readers=_readers(found, 1),
+        memory=_memory(findings),
+        transformer=transformer,
+        model=model,
+    )
+    known = RecordSet((found.measure.data or data).records, _ids(found))
+    if truth.labelled:
+        return fitted._learn(known.take(data.pools[0]), data.labels_of(data.pools[0]))
+    return fitted._learn(known, None, truth.fitting if isinstance(truth, Judged) else None)
+
+
+def _ids(found: Restored) -> pd.Index:
+    """A column's, or an index's, or else the rows' numbers. A text that stood in a file of judgements is its own."""
+    data, contents = found.truth.data, found.source.contents
+    ids: np.ndarray = data.ids
+    if data.names is not None:
+        ids = data.names.astype(object)
+    elif found.source.inline and data.kind.name == "text":
+        ids = np.asarray(data.records)
+    elif contents and isinstance(table := contents[0].records, pd.DataFrame):
+        ids = table.index.to_numpy()[np.minimum(ids, len(table) - 1)]  # Those of a test set are not used.
+    index: pd.Index = pd.Index(ids)
+    return index
+
+
+def _models(
+    findings: Findings, dataset: str, found: Restored
+) -> tuple[Transformer | None, Classifier | Regressor | None]:
+    """Those of the answer's cell, if that predicts."""
+    answer, name = findings.answers[dataset], found.measure.name
+    if (score := get_score(answer.score)).of_clusters:
+        return None, None
+    cells = found.truth.cells(models_of(found.study, findings.study.sizes[dataset]), score)
+    if not (cell := next((each for each in cells if each.key == answer.cell), None)):
+        raise InputError(f"The study's model, {split_key(answer.cell)[1]}, can no longer be loaded. Run it again.")
+    if not isinstance(step := cell.steps[0], Predict):
+        return None, None
+    model, k = step.algorithm.model, findings.procedures[dataset].k_of(name)
+    if step.transformation and (times := findings.results[answer.cell][name].chosen.get("k")):
+        k = int(next(iter(times)))  # An embedding has a k of its own.
+    if k and step.algorithm.fingerprint == "knn":
+        model.set_params(k=k)
+    assert isinstance(model, Classifier | Regressor)
+    return step.transformation.model if step.transformation else None, model
+
+
+def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
+    truth, name = found.truth, found.measure.name
+    assert isinstance(truth, Searches)
+    sets = RecordSet.sets_of(replace(truth.collection, data=found.measure.data or truth.data))
+    procedure, answer = findings.procedures[dataset].measures[name], findings.answers[dataset]
+    learns_weights = procedure.search and "weighting" in procedure.search.usual
+    if learns_weights and not procedure.weights:
+        raise InputError("An earlier release did not keep auto's weights in its results. Run the study again.")
+    common: dict[str, Any] = {
+        "name": name,
+        "measures": [] if learns_weights else _chosen(findings, dataset, found),
+        "readers": _readers(found, len(sets)),
+        "memory": _memory(findings),
+        "queries": sets[0] if sets[1:] else None,
+        "seed": found.study.seed,
+    }
+    if not isinstance(truth, Matches):
+        skips_itself = isinstance(truth, Relevance) and bool((truth.itself != truth.nothing).any())
+        return FittedSearch(**common, skips_itself=skips_itself)._learn(sets[-1])
+    return FittedMatcher(
+        **common,
+        threshold=answer.thresholds[name].threshold,
+        weights=procedure.weights,
+        one_to_one=findings.study.one_to_one,
+        refusal=refusal(answer.thresholds, name),
+    )._learn(sets[-1])

@@ -1,0 +1,82 @@
+"""Choosing a threshold for matches, and saying how far it can be trusted."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv
+
+from simlab.evaluation.details import Threshold
+from simlab.evaluation.verdict import ALPHA
+from simlab.lib import joined
+
+
+class Curve(NamedTuple):
+    """Each threshold that takes in another true pair, with the true pairs and all the pairs that it takes."""
+
+    cuts: np.ndarray
+    right: np.ndarray
+    taken: np.ndarray
+    wanted: float
+
+    @property
+    def precision(self) -> np.ndarray:
+        return np.asarray(self.right / np.where(self.taken > 0, self.taken, 1))
+
+    @property
+    def recall(self) -> np.ndarray:
+        return np.asarray(self.right / (self.wanted or 1))
+
+
+class Cut(NamedTuple):
+    threshold: float
+    f1: float
+    reaches: bool
+
+
+def best_cut(curve: Curve, precision: float | None) -> Cut:
+    """The threshold with the best F1, among any that reach the precision. If none does, it is the most precise.
+
+    One more false pair is counted than was seen, since the threshold stops just short of one. Without that, it would
+    fall short on other entities, and twenty true pairs could pass for a precision of 0.99.
+    """
+    f1, shown = 2 * curve.right / np.maximum(curve.taken + curve.wanted, 1e-12), curve.right / (curve.taken + 1)
+    reaches = shown >= (precision or 0)
+    place = np.where(reaches, f1, -1).argmax() if reaches.any() else shown.argmax()
+    return Cut(float(curve.cuts[place]), float(f1[place]), bool(reaches.any()))
+
+
+def precision_interval(right: np.ndarray, taken: np.ndarray, share: float) -> tuple[float, float]:
+    """From each entity's true pairs and all its pairs. A pair that two records list counts as `share` in each.
+
+    It is Clopper and Pearson's, on as many independent pairs as would give the spread between the entities
+    (Korn and Graubard, 1998).
+    """
+    if not (total := taken.sum()):
+        return 0, 1
+    precision, n = right.sum() / total, total * share
+    variance = ((right - precision * taken) ** 2).sum() / total**2 / share
+    n = min(n, precision * (1 - precision) / variance if variance else np.count_nonzero(taken))
+    true, false = n * precision, n * (1 - precision)
+    low = betaincinv(true, false + 1, ALPHA / 2) if true else 0
+    return float(low), float(betaincinv(true + 1, false, 1 - ALPHA / 2) if false else 1)
+
+
+def shortfall(it: Threshold) -> str:
+    """Why the data does not support the precision that was asked for, if it does not, as the end of a sentence."""
+    if it.asked and not it.reachable:
+        return (
+            f"no threshold reaches it on enough pairs. The most precise one had {it.precision:.3f} on held-out entities"
+        )
+    if it.asked and (it.precision_high or 0) < it.asked:
+        return f"its threshold had only {it.precision:.3f} on held-out entities"
+    return ""
+
+
+def refusal(thresholds: Mapping[str, Threshold], name: str) -> str:
+    """Why a measure's threshold must not be put to work, if it must not."""
+    if not (reason := shortfall(it := thresholds[name])):
+        return ""
+    able = [other for other, each in thresholds.items() if not shortfall(each)]
+    cure = f"Use {joined(able, 'or')}, or ask for less" if able else "Ask for less, or give more known matches"
+    return f"The data does not support a precision of {it.asked:g} with {name}: {reason}. {cure}."

@@ -1,0 +1,111 @@
+"""New records are read as the dataset's were, however few they are and however they were saved."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import simlab
+
+KNOWN = """code;seen;weight;share;job;zone;label
+a1;13/01/2020;1.200,5 g;10%;nurse;01;x
+a2;01/02/2020;900,25 g;20%;cook;02;x
+a3;20/03/2020;1.100 g;30%;nurse;01;y
+a4;04/04/2020;1.300 g;45%;cook;02;y
+"""
+HEADER = "seen;weight;share;job;zone\n"
+FIRST_OF_FEBRUARY = (np.datetime64("2020-02-01") - np.datetime64("1970-01-01")).astype(float)
+
+
+@pytest.fixture
+def read(folder):
+    Path("known.csv").write_text(KNOWN)
+
+    def call(new, **options):
+        if isinstance(new, str):
+            Path("new.csv").write_text(new)
+        return simlab.load_new("new.csv" if isinstance(new, str) else new, like="known.csv", drop="code", **options)
+
+    return call
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "01/02/2020;1.234 g;5%;cook;02",
+        "ZONE;extra;Job;share;weight;seen;label\n2;?;COOK;5%;1.234;01/02/2020;\n",
+        "seen,weight,share,job,zone\n2020-02-01,1234.0,5,cook,2.0\n",
+        "The new ones\n\n" + HEADER + "\n01/02/2020;1234,0 g;5 %; cook ;02\n\n",
+    ],
+    ids=["ambiguous alone", "other order and case", "other conventions", "title and blank rows"],
+)
+def test_one_record_is_read_by_the_datasets_conventions(read, text):
+    expected = {"seen": FIRST_OF_FEBRUARY, "weight": 1234, "share": 5, "job": "cook", "zone": "02"}
+    assert read(text).to_dict("records") == [expected]
+
+
+def test_a_record_may_be_a_dict_a_row_or_a_list(read):
+    cells = {"seen": pd.Timestamp("2020-02-01"), "weight": 1234, "share": 5.0, "job": "cook", "zone": 2}
+    expected = read(HEADER + "01/02/2020;1.234 g;5%;cook;02")
+    for given in cells, [cells], pd.Series(cells), [list(cells.values())], {key: [it] for key, it in cells.items()}:
+        pd.testing.assert_frame_equal(read(given), expected)
+
+
+def test_gaps_and_new_categories_are_kept(read):
+    found = read(HEADER + ";NA;-9;pilot;\n02/02/2020;?;1%;;07", missing="-9")
+    assert found.isna().to_numpy().tolist() == [[True, True, True, False, True], [False, True, False, True, False]]
+    assert (found["job"][0], found["zone"][1]) == ("pilot", "07")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("seen;weight;zone\n01/02/2020;1 g;01", "lacks share, job"),
+        (HEADER + "01/02/2020;1,2 kg;5%;cook;02", "'weight' is in 'kg', and the dataset's is in 'g'"),
+        (HEADER + "01/02/2020;heavy;5%;cook;02", "'weight' has 'heavy' in record 0"),
+        (HEADER + "20200201;1 g;5%;cook;02", "'seen' has numbers, where the dataset has dates"),
+        (HEADER + "02/25/2020;1 g;5%;cook;02", "'seen'"),
+        (HEADER + "01/02/2020;01/02/2020;5%;cook;02", "'weight'"),
+        (HEADER, "no records"),
+    ],
+)
+def test_what_cannot_be_read_alike_is_named(read, text, said):
+    with pytest.raises(simlab.InputError, match=said):
+        read(text)
+
+
+def test_without_a_header_the_label_may_be_there_or_not(folder):
+    Path("known.csv").write_text("x,1,10\nx,2,30\ny,3,20\ny,5,40\n")
+    for text in "7,70\n", "y,7,70\n":
+        Path("new.csv").write_text(text)
+        assert simlab.load_new("new.csv", like="known.csv", label="1", header=False).to_numpy().tolist() == [[7, 70]]
+    Path("new.csv").write_text("y,7,70,0\n")
+    with pytest.raises(simlab.InputError, match="have 4 columns"):
+        simlab.load_new("new.csv", like="known.csv", label="1", header=False)
+
+
+def test_a_header_of_numbers_is_no_record(folder):
+    Path("known.csv").write_text("400,402,label\n1,10,x\n2,30,x\n3,20,y\n5,40,y\n")
+    Path("new.csv").write_text("402,400\n70,7\n80,8\n")
+    assert simlab.load_new("new.csv", like="known.csv").to_numpy().tolist() == [[7, 70], [8, 80]]
+
+
+def test_a_lone_item_of_two_words_stays_one_item(folder):
+    known = pd.DataFrame({"items": ["ice cream|tea", "tea|jam", "jam", "ice cream"], "label": list("xxyy")})
+    found = simlab.load_new(pd.DataFrame({"items": ["ice cream"]}), like=known, kind="sets")
+    assert found.tolist() == [{"ice cream"}]
+
+
+def test_series_that_differ_in_length_may_have_more_points_or_fewer(folder):
+    known = pd.DataFrame([[1, 2, 3, 4], [1, 3, 5, None], [2, 1, 0, 1], [5, 4, 3, 1]]).add_prefix("t")
+    for points in [1, 2, 3], [1, 2, 3, 4, 5, 6]:
+        new = pd.DataFrame([points]).add_prefix("t")
+        assert simlab.load_new(new, like=known.assign(label=list("xxyy")), kind="series")[0].tolist() == [points]
+
+
+@pytest.mark.parametrize(("new", "said"), [(np.ones((1, 5, 4)), "5 × 4"), (np.full((1, 4, 4), 0.5), "Scale them")])
+def test_images_of_another_size_or_scale_are_refused(rng, new, said):
+    best = simlab.run_study(rng.integers(256, size=(20, 4, 4)), [0, 1] * 10, measures="euclidean", repeats=1).best()
+    with pytest.raises(simlab.InputError, match=said):
+        best.predict(new)

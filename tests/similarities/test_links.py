@@ -1,0 +1,62 @@
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from simlab.similarities.engine.neighbours import Neighbours
+from simlab.similarities.links import clustered, one_each
+
+
+def groups(n, pairs, distances=None):
+    first, second = np.array(pairs, int).reshape(-1, 2).T
+    found = clustered(n, first, second, np.zeros(len(pairs)) if distances is None else np.array(distances))
+    return sorted(np.flatnonzero(found == each).tolist() for each in set(found))
+
+
+@given(st.integers(3, 12), st.integers(3, 12), st.sampled_from([-1, 0, 1]))
+def test_one_false_pair_does_not_chain_two_entities_however_near_it_is(a, b, distance):
+    pairs = [(0, a), *combinations(range(a), 2), *combinations(range(a, a + b), 2)]
+    assert groups(a + b, pairs, [distance] + [0] * (len(pairs) - 1)) == [list(range(a)), list(range(a, a + b))]
+
+
+def test_a_record_that_matches_all_of_two_entities_joins_one():
+    pairs = [*combinations(range(5), 2), *combinations(range(5, 10), 2), *product(range(10), [10])]
+    assert sorted(map(len, groups(11, pairs))) == [5, 6]
+
+
+def test_between_two_tables_a_false_pair_does_not_chain_either():
+    pairs = [*product([0, 1], [4, 5]), *product([2, 3], [6, 7]), (1, 6)]
+    assert groups(8, pairs, [0.1] * 8 + [0.2]) == [[0, 1, 4, 5], [2, 3, 6, 7]]
+
+
+def test_copies_that_all_list_the_same_few_are_one_entity():
+    assert groups(300, sorted({(min(i, j), max(i, j)) for i in range(300) for j in range(5) if i != j})) == [
+        [*range(300)]
+    ]
+
+
+@given(st.sets(st.tuples(st.integers(0, 14), st.integers(0, 14)).filter(lambda it: it[0] < it[1]), min_size=1))
+def test_an_entity_is_connected_by_its_own_pairs_and_no_record_with_a_pair_is_alone(pairs):
+    found = groups(15, list(pairs))
+    inside = np.array([pair for pair in pairs if any(set(pair) <= set(each) for each in found)])
+    assert connected_components(coo_array((np.ones(len(inside)), inside.T), (15, 15)), False)[0] == len(found)
+    assert {each[0] for each in found if len(each) == 1}.isdisjoint(np.ravel(list(pairs)))
+
+
+@pytest.mark.parametrize("within", [True, False])
+def test_one_each_takes_the_nearest_free_pair_each_time(rng, within):
+    matrix = rng.random((9, 9))
+    matrix = matrix + matrix.T + np.diag([np.inf] * 9) if within else matrix
+    found = one_each(Neighbours.ordered(matrix, np.tile(np.arange(9), (9, 1))), within)
+    left, expected = matrix.copy(), set()
+    while np.isfinite(left.min()):
+        i, j = divmod(left.argmin(), 9)
+        for a, b in [(i, j), (j, i)] if within else [(i, j)]:
+            expected.add((a, b))
+            left[a], left[:, b] = np.inf, np.inf
+    taken = np.isfinite(found.distances)
+    assert set(zip(np.nonzero(taken)[0], found.indices[taken], strict=True)) == expected
