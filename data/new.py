@@ -69,13 +69,14 @@ class Reader:
         options = replace(
             ReadOptions(**self.options),  # type: ignore[arg-type]
             labelled=False,
+            every_row=True,
             column=self.schema.measured[0] if self.schema and self.schema.measured else None,
             kind="text" if one_column and self.kind == "text" else None,
         )
         if not isinstance(given, str | PathLike):
             contents = self._in_memory(given)
             is_upright = not isinstance(contents.records, pd.DataFrame) or options.column in contents.records
-            options = replace(options, every_row=True, transpose=options.transpose and not is_upright)
+            options = replace(options, transpose=options.transpose and not is_upright)
             return Source("the new records", options, [contents])
         file = SideFile.of("the new records", str(given), ["id"])
         if odd := sorted(file.said.keys() - FILE_OPTIONS):

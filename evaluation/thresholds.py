@@ -18,6 +18,8 @@ class Curve(NamedTuple):
     right: np.ndarray
     taken: np.ndarray
     wanted: float
+    met: float = 1
+    """The share of the records that these were compared with. Among all, the false pairs grow and the true do not."""
 
     @property
     def precision(self) -> np.ndarray:
@@ -40,7 +42,8 @@ def best_cut(curve: Curve, precision: float | None) -> Cut:
     One more false pair is counted than was seen, since the threshold stops just short of one. Without that, it would
     fall short on other entities, and twenty true pairs could pass for a precision of 0.99.
     """
-    f1, shown = 2 * curve.right / np.maximum(curve.taken + curve.wanted, 1e-12), curve.right / (curve.taken + 1)
+    f1 = 2 * curve.right / np.maximum(curve.taken + curve.wanted, 1e-12)
+    shown = curve.right / (curve.right + (curve.taken - curve.right) / curve.met + 1)
     reaches = shown >= (precision or 0)
     place = np.where(reaches, f1, -1).argmax() if reaches.any() else shown.argmax()
     return Cut(float(curve.cuts[place]), float(f1[place]), bool(reaches.any()))

@@ -44,7 +44,7 @@ class Judged(WithoutLabels, Generic[T]):
     settings = names(READING, VERDICTS, "label complete")
     needs_symmetry = False
     given_away = "the truth"
-    judged: ClassVar[str] = "its distances"
+    judged: str = "its distances"
     """What its scores are of, as in "its distances with the ratings"."""
     case: ClassVar[str] = "cases"
     unit: ClassVar[str] = ""

@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec import Struct, structs
 
 from simlab.evaluation.details import Threshold
+from simlab.evaluation.thresholds import refusal
 from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.planning.measures import TWIN
 from simlab.lib import joined
@@ -162,6 +163,14 @@ def with_recipe(found: C, dataset: str, source: str | None = None) -> C:
     if found.withheld or (source and Spec.of(source).origin == "run"):
         return found
     return structs.replace(found, recipe=f"best = results.best({found.first!r}, {dataset!r})")
+
+
+def with_thresholds(found: Answer, thresholds: dict[str, Threshold]) -> Answer:
+    """A measure that falls short of the precision that was asked for is not advised, whatever its score."""
+    found = structs.replace(found, thresholds=thresholds)
+    if found.first in thresholds and (said := refusal(thresholds, found.first)):
+        return structs.replace(found, use=None, advice=said, recipe="")
+    return found
 
 
 def _advice(found: Conclusion, contenders: list[str]) -> str:

@@ -10,6 +10,7 @@ from msgspec import structs
 from simlab.evaluation.details import Details
 from simlab.evaluation.evidence import Evidence
 from simlab.experiment.results.comparisons import add_verdicts
+from simlab.experiment.results.conclusion import with_thresholds
 from simlab.experiment.results.findings import FORMAT, Findings
 from simlab.experiment.results.overall import overall
 from simlab.lib import InputError, listing
@@ -53,7 +54,7 @@ def merged(a: Findings, b: Findings) -> Findings:
         ours, theirs = (Evidence.unpacked(each.grounds[dataset]) for each in (a, b))
         add_verdicts(found, dataset, ours.with_measures(theirs, names))
         thresholds = both(a.answers[dataset].thresholds, b.answers[dataset].thresholds)
-        found.answers[dataset] = structs.replace(found.answers[dataset], thresholds=thresholds)
+        found.answers[dataset] = with_thresholds(found.answers[dataset], thresholds)
         if details := _details(a, b, dataset, names, found.answers[dataset].subject):
             found.details[dataset] = details
     return structs.replace(found, overall=overall(found))

@@ -10,6 +10,7 @@ from simlab.evaluation.details import Details
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.command import command
 from simlab.experiment.results.comparisons import add_verdicts
+from simlab.experiment.results.conclusion import with_thresholds
 from simlab.experiment.results.descriptions import dataset_facts, measure_facts
 from simlab.experiment.results.findings import FORMAT, Findings, HeldOut, ResolvedStudy
 from simlab.experiment.results.overall import overall
@@ -110,7 +111,7 @@ def _add_answer(findings: Findings, collector: Collector, cell: Cell) -> None:
     if not truth.labelled and evidence.contributions[0].records > MOST_SAVED:
         del findings.grounds[name]
     thresholds = {each: it.threshold for each, it in collector.evaluated.items() if it.threshold}
-    findings.answers[name] = structs.replace(answer, thresholds=thresholds)
+    findings.answers[name] = with_thresholds(answer, thresholds)
     rival = next(iter(answer.against(answer.subject)), None)
     if details := truth.details({each: row[each] for each in answer.shown}, answer.subject, rival):
         findings.details[name] = details
