@@ -12,10 +12,7 @@ from simlab.api.fitted import USUAL_K, FittedMeasure
 from simlab.api.fitted_search import FittedSearch, trec_run
 from simlab.data.as_written import as_written, beside
 from simlab.data.contents import Contents
-from simlab.data.judgement_file import as_one
-from simlab.data.record_set import RecordSet
 from simlab.experiment.figures.reload import Origin, Restored
-from simlab.experiment.planning.narration import tell_notes
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.storage import free_stamp, write_file
@@ -43,44 +40,43 @@ def _files(fitted: FittedMeasure, found: Restored, study: Study) -> dict[str, st
     def done(job: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         return on_cluster(job, study.scheduler) if study.scheduler else job()
 
-    source, new, notes = found.source, None, list[str]()
-    if study.apply is not True:
-        source = fitted._reader().source(study.apply)
-        new = fitted._reader().typed(contents := as_one(source.read()), source, notes)
-        tell_notes(notes)
+    source, contents, new = (found.source, None, None) if study.apply is True else fitted._opened(study.apply)
     if isinstance(fitted, FittedSearch) and not fitted._adds_columns:
         depth = int(np.clip(MOST_IN_RUN // len(new or fitted.queries or fitted.ids), USUAL_K, DEPTH))
         return _results(done(partial(fitted._searched, new, depth)), fitted.name)
     added = done(partial(fitted._added, new))
     if not fitted._adds_columns:
         return {"csv": _text(defused(added))}
-    if new:
-        ids = new.ids
-    elif isinstance(fitted, FittedSearch):
-        contents, ids = source.read()[0], (fitted.queries or fitted._known).ids
+    contents = contents or source.read()[0]
+    if new or isinstance(fitted, FittedSearch):
+        ids = (new or getattr(fitted, "queries", None) or fitted._known).ids
     else:
-        contents = source.read()[0]
         ids, added = _with_unlabelled(fitted, found, contents, added)
     _tell(fitted, added)
-    own = as_written(source, contents, ids)
-    return {"csv": _text(beside(own if isinstance(contents.records, pd.DataFrame) else defused(own), defused(added)))}
+    if (own := as_written(source, contents, ids)) is None:
+        own = defused(pd.DataFrame({"id": ids}))
+    elif not own.index.equals(pd.RangeIndex(len(own))):  # A DataFrame's index holds its ids.
+        own = own.reset_index(allow_duplicates=True)
+    return {"csv": _text(beside(own, defused(added)))}
 
 
 def _with_unlabelled(
     fitted: FittedMeasure, found: Restored, contents: Contents, added: pd.DataFrame
 ) -> tuple[pd.Index, pd.DataFrame]:
-    """The ids of all the dataset's records, and their predictions. Those that the study left out count as new."""
+    """The ids of all the dataset's rows, and their predictions. The rows that the study left out count as new."""
     log.info("A record with a label is predicted from the others. For how good that is, go by the study's score.")
     data = found.truth.data
-    if fitted.readers:
-        every = fitted._reader().typed(contents, found.source, [])
-    else:
-        every = RecordSet(contents.records, pd.Index(contents.places))
-    places = pd.Index(contents.places if len(every) == len(contents.records) else np.arange(len(every)))
-    added = added.set_axis(places.get_indexer(pd.Index(data.ids[data.pools[0]])))
-    if len(others := np.setdiff1d(np.arange(len(every)), added.index)) and fitted.readers:
-        added = pd.concat([added, fitted._added(every.take(others)).set_axis(others)])
-    return every.ids, added.astype({"predicted": object}).reindex(range(len(every)))
+    if not isinstance(table := contents.records, pd.DataFrame) or (data.schemas and data.schemas[0].time_column):
+        return fitted.ids, added
+    added = added.set_axis(pd.Index(contents.places).get_indexer(pd.Index(data.ids[data.pools[0]])))
+    if len(others := np.setdiff1d(np.arange(len(table)), added.index)):
+        rows = Contents(table.take(others), separator=contents.separator, column=contents.column)
+        try:
+            added = pd.concat([added, fitted._added(fitted._reader().typed(found.source, rows, [])).set_axis(others)])
+        except InputError as error:
+            log.warning(f"The {count(len(others), 'record')} that the study left out get no prediction. {error}")
+    ids = pd.Index(contents.places if contents.names is None else contents.names)
+    return ids, added.convert_dtypes(convert_floating=False, convert_string=False).reindex(range(len(table)))
 
 
 def _results(found: pd.DataFrame, name: str) -> dict[str, str]:
@@ -99,7 +95,7 @@ def _tell(fitted: FittedMeasure, added: pd.DataFrame) -> None:
     elif "keep" in added:
         log.info(f"By {fitted.name}, the {records} are {added['keep'].sum():,} entities.")
     else:
-        log.info(f"Predicted {records} with {fitted.name}.")
+        log.info(f"Predicted {count(added['predicted'].count(), 'record')} with {fitted.name}.")
 
 
 def _text(table: pd.DataFrame) -> str:

@@ -16,6 +16,7 @@ from simlab.evaluation.score import get_score
 from simlab.evaluation.search import as_text, combinations_of, from_text, with_params
 from simlab.evaluation.thresholds import refusal
 from simlab.experiment.figures.reload import Origin, Restored, restore
+from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.planning.sizes import models_of
 from simlab.experiment.results.findings import Findings
 from simlab.lib import GB, InputError, listing, log, unknown
@@ -62,6 +63,8 @@ def _measure(findings: Findings, dataset: str, asked: object) -> str:
     if asked is not None and (name := str(getattr(asked, "__name__", asked))) not in names:
         raise unknown("measure", name, names)
     doubt = answer.withheld if answer else "the study has no truth"
+    own = [name for name in names if name in findings.own and not name.endswith(TWIN)]
+    names = own if asked is None and not answer and len(own) == 1 else names
     if asked is None and doubt and len(names) > 1:
         raise InputError(f"No measure is advised, since {doubt}. To use one anyway, name it: {listing(names)}.")
     name = name if asked is not None else answer.first if answer else names[0]
@@ -104,8 +107,14 @@ def _plain(findings: Findings, dataset: str, found: Restored) -> FittedMeasure:
     )
     known = RecordSet((found.measure.data or data).records, _ids(found))
     if truth.labelled:
-        return fitted._learn(known.take(data.pools[0]), data.labels_of(data.pools[0]))
+        return fitted._learn(known.take(data.pools[0]), _as_given(data.known_labels[data.pools[0]]))
     return fitted._learn(known, None, truth.fitting if isinstance(truth, Judged) else None)
+
+
+def _as_given(labels: np.ndarray) -> np.ndarray:
+    """A study reads True and False as words."""
+    words = np.char.lower(labels) if labels.dtype.kind == "U" else labels[:0]
+    return np.asarray(words == "true") if set(np.unique(words)) == {"true", "false"} else labels
 
 
 def _ids(found: Restored) -> pd.Index:

@@ -16,9 +16,10 @@ from sklearn.utils.metaestimators import available_if
 from simlab.api.distances import matrix_between
 from simlab.api.inputs import Given
 from simlab.data.as_written import as_written, beside
-from simlab.data.judgement_file import as_one
+from simlab.data.contents import Contents
 from simlab.data.new import Reader
 from simlab.data.record_set import RecordSet
+from simlab.data.source import Source
 from simlab.experiment.planning.narration import tell_notes
 from simlab.lib import InputError, count
 from simlab.model.knn import KNN
@@ -82,6 +83,8 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Given, y: ArrayLike | None = None) -> Self:
         """Fit again on other records, which replace the study's. What the study chose stays. A Pipeline calls this."""
         known, labels = self._read(X), None
+        if isinstance(y, str):
+            raise InputError(f"Give the labels themselves as y, as in table[{y!r}].")
         if y is None and (self.model or self.measures[0].uses_labels):
             raise InputError(f"{self.name} was fitted with labels. Give those of these records as y.")
         if self._labels is not None and y is not None:
@@ -142,12 +145,9 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def apply(self, new: Given) -> pd.DataFrame:
         """What --apply writes: the records with their predictions or their entities, or else their nearest."""
-        reader, notes = self._reader(), list[str]()
-        found = as_one((source := reader.source(new)).read())
-        records = reader.typed(found, source, notes)
-        tell_notes(notes)
-        added = self._added(records)
-        return beside(as_written(source, found, records.ids), added) if self._adds_columns else added
+        source, found, records = self._opened(new)
+        added, own = self._added(records), as_written(source, found, records.ids)
+        return beside(pd.DataFrame({"id": records.ids}) if own is None else own, added) if self._adds_columns else added
 
     @property
     def _adds_columns(self) -> bool:
@@ -168,7 +168,8 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             if isinstance(self.model, Classifier):
                 added["vote"] = self.model.predict_proba(seen).max(axis=1).round(6)
             distances, indices = seen.nearest(NAMED_NEIGHBOURS)
-        nearest = {f"nearest_{place}": self.ids[rows] for place, rows in enumerate(indices.T, 1)}
+        word = "nearest_row" if self.ids.dtype.kind == "i" else "nearest"  # Or a row's number would pass for an id.
+        nearest = {f"{word}_{place}": self.ids[rows] for place, rows in enumerate(indices.T, 1)}
         return added.assign(**nearest, distance=distances[:, 0])
 
     def distances(self, a: Given, b: Given | None = None) -> np.ndarray:
@@ -185,9 +186,13 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(list(map(str, self.ids)), object)
 
     def _read(self, given: object, side: int = 0) -> RecordSet:
-        new = self._reader(side).read(given, notes := list[str]())
+        return self._opened(given, side)[2]
+
+    def _opened(self, given: object, side: int = 0) -> tuple[Source, Contents, RecordSet]:
+        source, found = self._reader(side).open(given)
+        records = self._reader(side).typed(source, found, notes := list[str]())
         tell_notes(notes)
-        return new
+        return source, found, records
 
     def _reader(self, side: int = 0) -> Reader:
         if not self.readers:
@@ -246,9 +251,10 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
 
-    def get_params(self, deep: bool = True) -> dict[str, object]:
+    @classmethod
+    def _get_param_names(cls) -> list[str]:
         """There is nothing to search, since the study has chosen."""
-        return {}
+        return []
 
     def __getstate__(self) -> object:
         """Records may be of a user's own class, which another process cannot import."""

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from simlab.data.contents import Contents
@@ -10,16 +9,17 @@ from simlab.data.source import Source
 from simlab.lib import log
 
 
-def as_written(source: Source, found: Contents, ids: pd.Index) -> pd.DataFrame:
-    """A row for each of the records that were `found` in the source. Records that are no rows have just their ids."""
-    table = found.records
-    if not isinstance(table, pd.DataFrame) or len(table) != len(ids) or source.options.transpose:
-        has_labels = isinstance(found.labels, np.ndarray) and found.labels.shape == (len(ids),)
-        return pd.DataFrame({"id": ids, **({"label": found.labels} if has_labels else {})})
-    if not found.separator or found.lines is None:
+def as_written(source: Source, found: Contents, ids: pd.Index) -> pd.DataFrame | None:
+    """A row for each of the records that were `found` in the source. None if they are no rows of a table."""
+    if not isinstance(table := found.records, pd.DataFrame) or len(table) != len(ids) or source.options.transpose:
+        return None
+    if source.contents:
         return table
-    [cells, *_] = replace(source, options=replace(source.options, as_written=True, every_row=True)).read()
-    rows = pd.Index(np.asarray(cells.lines)).get_indexer(pd.Index(found.lines))
+    cells = replace(source, options=replace(source.options, as_written=True, every_row=True)).read()[0]
+    if found.lines is None or cells.lines is None:
+        rows = pd.Index(cells.places).get_indexer(pd.Index(found.places))
+    else:
+        rows = pd.Index(cells.lines).get_indexer(pd.Index(found.lines))
     return pd.DataFrame(cells.records).take(rows).reset_index(drop=True) if rows.min() >= 0 else table
 
 

@@ -1,5 +1,6 @@
 """New records, read as those of a dataset were. Users' pickles hold the reader."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -12,7 +13,9 @@ from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.judgement_file import as_one
 from simlab.data.kinds.kind import Kind, Records, kind_named, lengths
+from simlab.data.kinds.molecules import molecule
 from simlab.data.options import ReadOptions
+from simlab.data.read.grid import COLUMN_NAME
 from simlab.data.record_set import RecordSet
 from simlab.data.schema import Schema
 from simlab.data.side.file import SideFile
@@ -20,14 +23,17 @@ from simlab.data.side.keys import Keys
 from simlab.data.source import Source
 from simlab.data.tidy import types
 from simlab.data.tidy.assemble import assemble
-from simlab.data.tidy.by_name import columns_like
+from simlab.data.tidy.by_name import NO_HEADER, columns_like
 from simlab.data.tidy.lists import with_vectors
 from simlab.data.tidy.retyping import typed_like
 from simlab.data.tidy.series_table import gathered
 from simlab.data.tidy.table import matches
-from simlab.lib import InputError, listing
+from simlab.lib import InputError, listing, unknown
 
-FILE_OPTIONS = "id", "encoding", "header", "no-header"
+AS_OPTIONS = (
+    "New records take only id, column, header, encoding, decimal, dates, missing and drop, "
+    "and after their file's name, as in new.csv:decimal=comma."
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,29 +69,51 @@ class Reader:
             brightest=float(np.max(records)) if kind == "images" else 0,
         )
 
-    def source(self, given: object) -> Source:
+    def open(self, given: object) -> tuple[Source, Contents]:
         """`given` is a path, with any options after it, or the records themselves."""
-        one_column = self.schema and len(self.schema.measured) == 1
+        measured = self.schema.measured if self.schema else ()
         options = replace(
             ReadOptions(**self.options),  # type: ignore[arg-type]
             labelled=False,
             every_row=True,
-            column=self.schema.measured[0] if self.schema and self.schema.measured else None,
-            kind="text" if one_column and self.kind == "text" else None,
+            column=next(iter(measured), None),
+            kind="text" if len(measured) < 2 and self.kind == "text" else None,
         )
         if not isinstance(given, str | PathLike):
             contents = self._in_memory(given)
+            if options.transpose and isinstance(table := contents.records, pd.DataFrame):
+                contents = Contents.in_memory(table.T) if options.column in table.index else contents
             is_upright = not isinstance(contents.records, pd.DataFrame) or options.column in contents.records
-            options = replace(options, transpose=options.transpose and not is_upright)
-            return Source("the new records", options, [contents])
-        file = SideFile.of("the new records", str(given), ["id"])
-        if odd := sorted(file.said.keys() - FILE_OPTIONS):
-            raise InputError(f"New records take {odd[0]} from the study. Only id, encoding and header may differ.")
-        if not file.path.exists():
-            raise InputError(f"There is no file or folder {file}. Check its spelling, or give records in a list.")
-        header = options.header if file.has_header is None else file.has_header
-        encoding = file.word("encoding") or options.encoding
-        return Source(str(file), replace(options, id=file.word("id") or None, header=header, encoding=encoding))
+            source = Source(
+                "the new records", replace(options, transpose=options.transpose and not is_upright), [contents]
+            )
+            return source, source.read()[0]
+        file = SideFile.of("the new records", str(given), ["id", "column", "dates"])
+        if not os.path.exists(file.path) or not str(file):  # noqa: PTH110 (it takes any text)
+            raise InputError(
+                f"There is no file or folder {str(file)[:80]!r}. Check its spelling, or give texts in a list."
+            )
+        if file.path.suffix.lower() in (".png", ".jpg", ".jpeg"):
+            raise InputError(f"{file} is one picture. Give the folder that holds the new pictures.")
+        source = Source(str(file), _with_own(options, file))
+        found = as_one(source.read())
+        return source, self._with_own_columns(found, file)
+
+    def _with_own_columns(self, found: Contents, file: SideFile) -> Contents:
+        """The column that the user names stands for the dataset's only one. A lone header must be shown to be one."""
+        if not isinstance(table := found.records, pd.DataFrame):
+            return found
+        names, is_named = list(map(str, table.columns)), self.schema and self.schema.is_named
+        if wanted := file.word("column"):
+            if len(own := matches(names, wanted)) != 1:
+                raise unknown("column to measure", wanted, names)
+            return replace(found, column=own[0])
+        if not (is_named or names[1:] or file.has_header or names == ["1"] or COLUMN_NAME.search(names[0])):
+            raise InputError(
+                f"{file} starts with {names[0][:40]!r}, which could be a header or a record. "
+                "Write :header=true or :header=false after its name."
+            )
+        return found
 
     def _in_memory(self, given: object) -> Contents:
         if self.kind == "objects":
@@ -101,70 +129,82 @@ class Reader:
         return Contents.in_memory(rows)
 
     def read(self, given: object, notes: list[str]) -> RecordSet:
-        source = self.source(given)
-        return self.typed(as_one(source.read()), source, notes)
+        return self.typed(*self.open(given), notes)
 
-    def typed(self, found: Contents, source: Source, notes: list[str]) -> RecordSet:
+    def typed(self, source: Source, found: Contents, notes: list[str]) -> RecordSet:
         """No record is dropped."""
         if not len(found.records):
-            raise InputError(f"There are no records in {source.location}. Give some.")
+            raise InputError(f"There are no records in {source.location}.{'' if source.contents else NO_HEADER}")
+        try:
+            return self._typed(source, found, notes)
+        except InputError as error:
+            if " --" not in str(error):
+                raise
+            raise InputError(f"{error} {AS_OPTIONS}") from error
+
+    def _typed(self, source: Source, found: Contents, notes: list[str]) -> RecordSet:
         notes += found.notes
         keys, kind, schema = source.keys(found), kind_named(self.kind), self.schema
         is_table = isinstance(found.records, pd.DataFrame)
         if schema and schema.is_joined and found.records.ndim == 1:  # Whole texts have no fields of their own.
-            texts = RecordSet.of_fields(pd.DataFrame({schema.measured[0]: found.records}), self._ids(keys))
+            texts = RecordSet.of_fields(pd.DataFrame({schema.measured[0]: found.records}), self.ids(keys))
             return replace(texts, fields=pd.DataFrame(index=range(len(texts)))) if schema.measured[1:] else texts
         if not (schema and (is_table or schema.is_joined or kind.has_columns)):
-            return self._checked(self._as_kind(found, keys), is_table)
+            return self._checked(self._as_kind(found, keys, source.options), is_table)
         table = columns_like(self._table(found, schema), schema, self._is_uneven)
         table = types.without_words(table, source.options.missing)
+
+        def typed(cells: pd.DataFrame) -> pd.DataFrame:
+            return typed_like(cells, schema.spelling, self.categories, source.options, found.separator, notes)
+
         if schema.time_column:
-            numbers = typed_like(table.drop(columns=schema.id_column), schema.spelling, {}, notes)
+            numbers = typed(table.drop(columns=schema.id_column))
             series, names, *_ = gathered(
                 table[str(schema.id_column)], numbers, schema.time_column, list(schema.measured)
             )
             return RecordSet(kind.validated(series), pd.Index(names))
-        ids = self._ids(keys)[len(found.records) - len(table) :]  # The first row may have been the header.
+        ids = self.ids(keys)[len(found.records) - len(table) :]  # The first row may have been the header.
         if schema.is_joined:
             return RecordSet.of_fields(table, ids)
-        return self._checked(RecordSet(self._from_table(table, schema, kind, notes), ids), False)
+        records = _from_cells(table, schema, kind) if kind.in_one_column else typed(table)
+        if self.kind in ("images", "series"):
+            records = kind.validated(np.asarray(records).reshape(-1, *self.shape) if self.kind == "images" else records)
+        return self._checked(RecordSet(records, ids), False)
 
     @property
     def _is_uneven(self) -> bool:
         return self.kind == "series" and len(self.shape) == 1
 
     def _table(self, found: Contents, schema: Schema) -> pd.DataFrame:
+        if isinstance(table := found.records, pd.DataFrame) and found.column and not schema.measured[1:]:
+            return table[[found.column]].set_axis(list(schema.measured), axis=1)
         if isinstance(found.records, pd.DataFrame):
             return pd.DataFrame(with_vectors([found], ReadOptions(kind=self.kind))[0][0].records)
         if found.records.ndim != 2:
             raise InputError(f"Give a table with the columns {listing(schema.measured)}, and a row for each record.")
         return pd.DataFrame(found.records).rename(columns=lambda place: str(place + 1)).infer_objects()
 
-    def _from_table(self, table: pd.DataFrame, schema: Schema, kind: Kind, notes: list[str]) -> Records:
-        if kind.in_one_column:
-            known = pd.Series([schema.longest] if schema.longest else [], dtype=object)
-            return kind.from_cells(pd.concat([known, table.iloc[:, 0].astype(object)]))[len(known) :]
-        typed = typed_like(table, schema.spelling, self.categories, notes)
-        if kind.has_columns:
-            return typed
-        return kind.validated(typed.to_numpy().reshape(-1, *self.shape) if self.kind == "images" else typed)
-
-    def _as_kind(self, found: Contents, keys: Keys) -> RecordSet:
+    def _as_kind(self, found: Contents, keys: Keys, options: ReadOptions) -> RecordSet:
         """As a study with no truth reads them."""
         if self.kind in ("vectors", "objects"):
-            return RecordSet(found.records, self._ids(keys))
+            return RecordSet(found.records, self.ids(keys))
         is_flat = self.kind == "images" and len(self.shape) == 2 and found.records.ndim == 2
         shape = "x".join(map(str, self.shape)) if is_flat else None
-        data = assemble([found], ReadOptions(labelled=False, kind=self.kind, shape=shape))
+        data = assemble([found], replace(options, kind=self.kind, shape=shape, column=None, id=None))
         if data.dropped:
             raise InputError(f"Some records cannot be read: {listing(data.dropped)}. Correct them, or take them out.")
         has_row_a_point = len(data) < len(found.records)
-        return RecordSet(data.records, pd.Index(np.asarray(data.names)) if has_row_a_point else self._ids(keys))
+        return RecordSet(data.records, pd.Index(np.asarray(data.names)) if has_row_a_point else self.ids(keys))
 
     def _checked(self, new: RecordSet, from_table: bool) -> RecordSet:
         records = np.asarray(new.records) if self.shape else np.empty(0)
         if self.kind == "images":
             return replace(new, records=self._checked_images(records))
+        odd = [each for each in new.records if molecule(each) is None] if self.kind == "molecules" else []  # type: ignore[arg-type]
+        if odd:
+            raise InputError(
+                f"RDKit cannot parse the SMILES {listing(map(repr, odd))}. Correct them, or take them out."
+            )
         if self.kind == "sparse" and records[0].shape[-1] != self.shape[-1]:
             raise InputError(
                 f"The records have {records[0].shape[-1]:,} columns, not {self.shape[-1]:,}. Give them all."
@@ -187,9 +227,32 @@ class Reader:
             )
         return images
 
-    def _ids(self, keys: Keys) -> pd.Index:
+    def ids(self, keys: Keys) -> pd.Index:
         names, schema = list(keys.table.columns), self.schema
         same = matches(names, schema.id_column) if schema and schema.id_column else []
         measured = {name.casefold() for name in schema.measured} if schema else set()
         others = keys.table[[name for name in names if name.casefold() not in measured]]
         return key_of(keys, same or id_columns_of(others))[1]
+
+
+def _with_own(options: ReadOptions, file: SideFile) -> ReadOptions:
+    """With what the user wrote after the file's name."""
+    own = file.options(options)
+    if (dates := file.word("dates")) not in ("", "day-first", "month-first", "year-first"):
+        raise unknown("order of dates", dates, ["day-first", "month-first", "year-first"])
+    return replace(
+        options,
+        id=file.word("id") or None,
+        header=options.header if file.has_header is None else file.has_header,
+        column=file.word("column") or options.column,
+        drop=tuple(file.said.get("drop", ())),
+        dates=dates or None,
+        encoding=own.encoding,
+        decimal=own.decimal,
+        missing=own.missing,
+    )
+
+
+def _from_cells(table: pd.DataFrame, schema: Schema, kind: Kind) -> Records:
+    known = pd.Series([schema.longest] if schema.longest else [], dtype=object)
+    return kind.from_cells(pd.concat([known, table.iloc[:, 0].astype(object)]))[len(known) :]

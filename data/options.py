@@ -54,7 +54,7 @@ class ReadOptions:
     every_row: bool = False
     """Whether a row of totals or of units is kept like any other."""
     as_written: bool = False
-    """Whether cells keep what is otherwise tidied as they are read: spaces at their start, and R's NA."""
+    """Whether cells keep what is otherwise tidied as they are read, such as spaces at their start and R's NA."""
     indices: range | None = None
     """For new records in a format that numbers its features: the numbers that the dataset has."""
     finds_groups: bool = False

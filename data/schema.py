@@ -9,6 +9,7 @@ class Spelling:
 
     decimal: str | None = None
     """The decimal mark, if the table leaves no doubt."""
+    separator: str | None = None
     dates: dict[str, str] = field(default_factory=dict)
     """For a column of dates such as 01/02/2024: their order, as --dates takes it."""
     signs: dict[str, str] = field(default_factory=dict)

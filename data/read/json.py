@@ -23,11 +23,15 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     text, whole = read_text(path, options.encoding), None
     with suppress(ValueError, RecursionError):
         whole = json.loads(text)
+    if options.as_written and isinstance(whole, list) and all(isinstance(each, dict) for each in whole):
+        return [Contents(_as_written(whole))]
     if isinstance(whole, list) or (isinstance(whole, dict) and all(map(_is_nested, whole.values()))):
         check_size(path, memory=20 * len(text))
         table, lines = as_table(path, whole, is_side_file=bool(options.header_row)), None
     else:
         objects = _by_line(path, text)
+        if options.as_written:
+            return [Contents(_as_written(list(objects.values())), lines=np.array(list(objects)))]
         table, lines = _from_objects(path, list(objects.values())), np.array(list(objects))
     for name in table.columns[table.dtypes == np.dtype(object)]:
         lists = [cell for cell in table[name] if isinstance(cell, list)]
@@ -38,6 +42,15 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
 
 def _is_nested(value: object) -> bool:
     return isinstance(value, dict | list)
+
+
+def _as_written(objects: list[dict[str, object]]) -> pd.DataFrame:
+    """Whole numbers stay whole beside a null, and what is nested stays JSON."""
+    rows = [
+        {key: json.dumps(it, ensure_ascii=False) if _is_nested(it) else it for key, it in row.items()}
+        for row in objects
+    ]
+    return pd.DataFrame(rows, dtype=object)
 
 
 def _by_line(path: Path, text: str) -> dict[int, dict[str, object]]:

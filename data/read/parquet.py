@@ -18,7 +18,7 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
     try:
         metadata = parquet.read_metadata(content)
         check_size(path, cells=metadata.num_rows * metadata.num_columns)
-        table = pd.read_parquet(content)
+        table = pd.read_parquet(content, dtype_backend="pyarrow") if options.as_written else pd.read_parquet(content)
         return [Contents(table.reset_index(allow_duplicates=True) if any(table.index.names) else table)]
     except InputError:
         raise

@@ -21,7 +21,7 @@ def read(path: Path, options: ReadOptions) -> list[Contents]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         for about in book.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
-                sheets[about.name] = _rows(path, book, about.name)
+                sheets[about.name] = _rows(path, book, about.name, options.as_written)
     except CalamineError as error:
         raise damaged(path, error) from error
     if not any(sheets.values()):
@@ -40,7 +40,7 @@ def _names(rows: Rows, column: str | None) -> bool:
     return any(cell.strip().casefold() == str(column).casefold() for row in rows[:HEAD] for cell in row if column)
 
 
-def _rows(path: Path, book: CalamineWorkbook, name: str) -> Rows:
+def _rows(path: Path, book: CalamineWorkbook, name: str, as_written: bool) -> Rows:
     """A cell that spans rows holds for each of them, where the format's merged cells can be read."""
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
@@ -48,14 +48,14 @@ def _rows(path: Path, book: CalamineWorkbook, name: str) -> Rows:
     except MergedCellsNotSupported:  # OpenDocument
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     check_size(path, cells=sheet.total_height * sheet.total_width)
-    rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    rows = [[_cell_text(cell, as_written) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows
 
 
-def _cell_text(cell: object) -> str:
+def _cell_text(cell: object, as_written: bool) -> str:
     """A number is written so that it can be read just one way: 3.0 as 3, and 1.234 as 1.2340."""
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(abs(cell.total_seconds()), 60)
@@ -63,4 +63,6 @@ def _cell_text(cell: object) -> str:
         return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     if not isinstance(cell, float):
         return str(cell)
-    return str(int(cell)) if cell.is_integer() else re.sub(r"(\.\d{3})$", r"\g<1>0", str(cell))
+    if cell.is_integer():
+        return str(int(cell))
+    return str(cell) if as_written else re.sub(r"(\.\d{3})$", r"\g<1>0", str(cell))

@@ -8,6 +8,8 @@ from simlab.data.tidy.series_table import stem_of
 from simlab.data.tidy.table import USUAL_LABELS, stacked
 from simlab.lib import InputError, listing
 
+NO_HEADER = " If a file has no header, write :header=false after its name."
+
 
 def columns_like(table: pd.DataFrame, schema: Schema, is_uneven: bool) -> pd.DataFrame:
     """Those that records are made of, under the dataset's names and in its order.
@@ -26,6 +28,7 @@ def columns_like(table: pd.DataFrame, schema: Schema, is_uneven: bool) -> pd.Dat
         raise InputError(
             f"The table of new records lacks {listing(absent)}, which the measure needs. "
             f"Its columns are {listing(table.columns)}. Add or rename {'them' if absent[1:] else 'it'}."
+            + (NO_HEADER if len(absent) == len(found) else "")
         )
     return table[list(found.values())].set_axis(list(found), axis=1).reset_index(drop=True)
 

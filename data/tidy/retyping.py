@@ -15,16 +15,24 @@ HOLDS = {None: "numbers", "date": "dates", "time": "times"}
 
 
 def typed_like(
-    table: pd.DataFrame, spelling: Spelling, categories: Mapping[str, pd.CategoricalDtype], notes: list[str]
+    table: pd.DataFrame,
+    spelling: Spelling,
+    categories: Mapping[str, pd.CategoricalDtype],
+    options: ReadOptions,
+    separator: str | None,
+    notes: list[str],
 ) -> pd.DataFrame:
-    """The columns that are not among `categories` become floats."""
+    """The columns that are not among `categories` become floats. The options and the separator are the new table's."""
     numbers = [name for name in table.columns if name not in categories]
     worded = [name for name in numbers if not pd.api.types.is_numeric_dtype(table[name])][: types.SAMPLED]
-    # Between semicolons no mark is the usual one, so this is what the cells themselves prove.
-    mark = columns.decimal_mark([columns.as_text(table[name]) for name in worded], ";") or spelling.decimal
-    typed = _numbers(table[[name for name in numbers if name not in spelling.dates]], spelling, mark, None)
+    # The dataset's mark serves a table that is written as the dataset is, unless its own cells prove the other.
+    # Between semicolons no mark is the usual one, so there only the cells count.
+    is_alike = separator in (None, spelling.separator)
+    mark = columns.decimal_mark([columns.as_text(table[name]) for name in worded], ";" if is_alike else separator)
+    mark = options.decimal_mark or mark or (spelling.decimal if is_alike else None)
+    typed = _numbers(table[[name for name in numbers if name not in spelling.dates]], spelling, mark, options.dates)
     for name in (name for name in numbers if name in spelling.dates):
-        typed |= _numbers(table[[name]], spelling, mark, spelling.dates[name])
+        typed |= _numbers(table[[name]], spelling, mark, options.dates or spelling.dates[name])
     known = {name: _categories(table[name], categories[name], spelling, notes) for name in categories}
     return pd.DataFrame({name: known[name] if name in known else typed[name] for name in table.columns})
 
@@ -44,6 +52,8 @@ def _numbers(table: pd.DataFrame, spelling: Spelling, mark: str | None, order: s
         if theirs and theirs != ours:
             unit = f"in {ours!r}" if ours else "bare"
             raise InputError(f"Column {name!r} is in {theirs!r}, and the dataset's is {unit}. Write them alike.")
+        if ours == "%" and not theirs and 0 < np.nanmax(np.abs(column), initial=0) <= 1:
+            raise InputError(f"Column {name!r} could hold shares, or the dataset's percentages. Write them as in 5%.")
         numbers[name] = column
     return numbers
 

@@ -121,6 +121,7 @@ def type_columns(
     declared = {name for name, dtype in dtypes.items() if isinstance(dtype, pd.CategoricalDtype)}
     return result, Spelling(
         decimal=mark,
+        separator=separator,
         dates={name: order for name, order in orders.items() if order},
         signs={name: sign for name, sign in signs.items() if sign},
         units=units,

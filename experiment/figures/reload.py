@@ -36,6 +36,7 @@ from simlab.truths.no_labels import WithoutLabels
 from simlab.truths.truth import Truth
 
 Tell = Callable[[str], None]
+CHANGED = "It has changed since the study ran."
 
 
 @dataclass(frozen=True)
@@ -103,12 +104,24 @@ def restore(findings: Findings, origin: Origin, dataset: str, name: str) -> Rest
         truth = locator.unchanged(source, study)
     else:
         source, truth = locator.named(study, dataset)
-    if not (measure := next((each for each in origin.measures.get(dataset, ()) if each.name == name), None)):
-        try:
-            measure = locator.checked(name, truth, first_fitting(study, truth))
-        except InputError as error:
-            raise InputError(f"{name} is not to be had as the study ran it. {error} Run the study again.") from error
+    measure = next((each for each in origin.measures.get(dataset, ()) if each.name == name), None)
+    try:
+        measure = measure or locator.checked(name, truth, first_fitting(study, truth))
+        if measure.spec.origin == "object":
+            _require_same_answers(measure, truth, first_fitting(study, truth))
+    except InputError as error:
+        raise InputError(f"{name} is not to be had as the study ran it. {error} Run the study again.") from error
     return Restored(study, source, truth, measure)
+
+
+def _require_same_answers(measure: NamedMeasure, truth: Truth, fitting: np.ndarray) -> None:
+    """A function in memory may read a variable that has changed."""
+    assert measure.probed
+    for slow in False, True:
+        again = checked_measure(measure.name, measure.spec, measure.options, truth, fitting, slow).probed
+        if again and np.array_equal(again.distances, measure.probed.distances):
+            return
+    raise InputError(CHANGED)
 
 
 def _is_in_memory(study: Study) -> bool:
@@ -180,9 +193,9 @@ class _Locator:
             transforms=tuple(self._methods(saved.transforms, methods.transformations)),
             algorithms=tuple(self._methods(saved.algorithms, methods.algorithms)),
             datasets=tuple(map(self._present, saved.datasets)),
-            # The matrices decide which records are kept, so they are needed before the datasets are read.
-            measures=tuple(map(self._matrix_found, saved.measures)),
-            rivals=tuple(map(self._matrix_found, saved.rivals)),
+            # The measures have a say in which records are kept and how they are read, so they are needed first.
+            measures=tuple(map(self._measure_found, saved.measures)),
+            rivals=tuple(map(self._measure_found, saved.rivals)),
             ratings=tuple(map(self._present, saved.ratings)),
             triplets=tuple(map(self._present, saved.triplets)),
             reference=saved.reference and self._present(saved.reference),
@@ -192,9 +205,9 @@ class _Locator:
             label_file=saved.label_file and self._present(saved.label_file),
         )
 
-    def _matrix_found(self, text: str) -> str:
+    def _measure_found(self, text: str) -> str:
         spec = Spec.of(text)
-        return self._present(str(spec.text)) if spec.is_stored else text
+        return self._present(str(spec.text)) if spec.path else text
 
     def in_memory(self, study: Study, sources: Sequence[Source]) -> Iterator[Truth]:
         for source in (each for each in sources if each.name in self.findings.datasets and each.options.labelled):
@@ -279,7 +292,7 @@ class _Locator:
                     measure = checked_measure(name, Spec.of(source), options, truth, fitting, slow)
                     if measure.fingerprint == facts.fingerprint:
                         return measure
-                cause = "It has changed since the study ran."
+                cause = CHANGED
             except InputError as error:
                 cause = str(error).splitlines()[0]
         raise InputError(cause)

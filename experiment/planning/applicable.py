@@ -8,7 +8,7 @@ from simlab.data.source import Source
 from simlab.evaluation import methods
 from simlab.experiment.planning.study import PRESETS, RUNNING, SETTINGS, Study, flag
 from simlab.lib import InputError, joined, listing
-from simlab.similarities.spec import Spec
+from simlab.similarities.spec import SETS, Spec
 from simlab.truths import TRUTHS
 from simlab.truths.truth import names, truth_named
 
@@ -49,6 +49,8 @@ def require_applicable(study: Study, sources: Sequence[Source]) -> None:
         raise InputError(
             f"--apply needs one dataset, and the study has {listing(it.name for it in sources)}. Name one."
         )
+    if study.unlabelled and (len(study.measures) != 1 or Spec.of(study.measures[0]).base in SETS):
+        raise InputError("With no truth, no measure is the best. For --apply, name just one in --measure.")
     if not (study.apply is True or Path(str(location_of(study.apply))).expanduser().exists()):
         raise InputError(f"There is no file or folder {study.apply} for --apply. Check its spelling.")
 

@@ -121,6 +121,7 @@ def test_a_search_gives_a_trec_run_that_scores_as_the_study_did(cli, root, measu
         (f"{PATIENTS} --apply absent.csv", "no file or folder absent.csv", False),
         ("--dataset penguins patients.csv --apply", "needs one dataset", False),
         (f"{PATIENTS} --apply short.csv", "lacks pressure", True),
+        ("--dataset patients.csv --unlabelled --apply", "name just one", False),
         (f"{PATIENTS} --precision 0.9", "goes with --matches", False),
         (f"{PATIENTS} --transform pcoa --apply", "file of new ones", True),
     ],
@@ -140,3 +141,23 @@ def test_python_writes_what_the_command_writes_and_so_does_dask(cli, customers, 
     simlab.run_study("customers.csv", matches="person", measures="auto", apply=True, out="here")
     cli("--dataset customers.csv --matches person --measure auto --apply --scheduler", cluster[0])
     assert applied().read_bytes() == next(Path("here").glob("applied_*.csv")).read_bytes()
+
+
+@pytest.mark.parametrize("suffix", ["json", "jsonl", "parquet", "xlsx"])
+def test_numbers_of_other_formats_come_back_as_written(cli, suffix):
+    new = pd.DataFrame({"age": [50, 60], "pressure": [120, 130], "weight": [70.125, 80.5]})
+    new["code"] = pd.array([2**53 + 1 if suffix != "xlsx" else 1, None], "Int64")
+    if suffix.startswith("json"):
+        new.to_json(f"new.{suffix}", orient="records", lines=suffix == "jsonl")
+    else:
+        new.to_parquet("new.parquet") if suffix == "parquet" else new.to_excel("new.xlsx", index=False)
+    cli(PATIENTS, "--apply", f"new.{suffix}")
+    assert [row[:4] for row in rows_of(applied())] == list(csv.reader(new.to_csv(index=False).splitlines()))
+
+
+def test_a_record_that_the_study_could_not_read_gets_no_prediction(cli):
+    smiles = ["C" * (1 + i // 2) + "NO"[i % 2] for i in range(20)]
+    pd.DataFrame({"smiles": [*smiles, "xx("], "label": np.arange(21) % 2}).to_csv("m.csv", index=False)
+    assert cli("--dataset m.csv --kind molecules --measure morgan --k 1 --apply").status == 0
+    header, *rows = rows_of(applied())
+    assert (header[4], rows[0][2] in ("0", "1"), rows[-1][:3]) == ("nearest_row_1", True, ["xx(", "0", ""])

@@ -192,3 +192,17 @@ def test_it_takes_what_auto_chose_in_the_study_and_does_not_choose_again(rng, se
     usual = next(iter(results.results["DATA_KNN_None"]["auto"].chosen["measure"]))
     expected = simlab.distances(table[["a", "b"]], None, usual, table["y"])
     np.testing.assert_allclose(results.best().distances(table), expected)
+
+
+def test_true_and_false_come_back_as_they_were_given():
+    best = simlab.run_study(X, y == 1, measures="euclidean", k=1, **SMALL).best()
+    assert (best.predict(X).tolist(), best.score(X, y == 1)) == ((y == 1).tolist(), 1)
+
+
+def test_a_function_in_memory_that_now_gives_other_distances_is_refused():
+    weights = [1]
+    results = simlab.run_study(X, y, measures={"mine": lambda a, b: weights[0] * l1(a, b)}, rivals="none", **SMALL)
+    assert results.best().name == "mine"
+    weights[0] = 100
+    with pytest.raises(InputError, match="has changed since"):
+        results.best()

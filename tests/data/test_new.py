@@ -109,3 +109,37 @@ def test_images_of_another_size_or_scale_are_refused(rng, new, said):
     best = simlab.run_study(rng.integers(256, size=(20, 4, 4)), [0, 1] * 10, measures="euclidean", repeats=1).best()
     with pytest.raises(simlab.InputError, match=said):
         best.predict(new)
+
+
+def test_a_file_that_is_written_otherwise_must_say_what_an_ambiguous_number_means(folder):
+    Path("known.csv").write_text("x,z,label\n1.5,1,a\n2.5,2,a\n3.5,1,b\n9.5,2,b\n")
+    Path("new.csv").write_text("x;z\n97,125;1\n")
+    with pytest.raises(simlab.InputError, match=r"could be 97125 or 97\.125.*new\.csv:decimal=comma"):
+        simlab.load_new("new.csv", like="known.csv")
+    assert simlab.load_new("new.csv:decimal=comma", like="known.csv")["x"].item() == 97.125
+
+
+def test_a_share_is_not_taken_for_a_percentage(read):
+    with pytest.raises(simlab.InputError, match="'share' could hold shares"):
+        read(HEADER + "01/02/2020;1 g;0,05;cook;02")
+
+
+def test_the_first_line_of_a_list_is_never_lost(folder, root):
+    best = simlab.run_study(ratings=str(root / "examples/rated_names.csv"), measures="indel").best()
+    Path("words.txt").write_text("color\ngray\n")
+    with pytest.raises(simlab.InputError, match="could be a header or a record"):
+        best.nearest("words.txt")
+    assert [len(best.nearest(f"words.txt:header={it}", k=1)) for it in ("false", "true")] == [2, 1]
+
+
+def test_a_text_may_be_in_a_column_of_another_name(folder):
+    known = pd.DataFrame({"text": ["red sky at night", "red sky at dawn", "a blue sea bed", "a blue sea bird"]})
+    Path("new.csv").write_text("author,message\nAnn,grey sky\n")
+    found = simlab.load_new("new.csv:column=message", like=known.assign(label=list("xxyy")))
+    assert found.tolist() == ["grey sky"]
+
+
+@pytest.mark.parametrize("given", ["", "x " * 300])
+def test_a_string_is_a_path(given):
+    with pytest.raises(simlab.InputError, match="give texts in a list"):
+        simlab.load_new(given, like="penguins")
