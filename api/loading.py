@@ -73,7 +73,8 @@ def load_new(
         [40.0]
     """
     study, source = _one_source(like, None, strict, options)
-    return Reader.of(truth_of(source, study).data, source).read(data, []).measured
+    reader = Reader.of(truth_of(source, study).data, source)
+    return reader.typed(*reader.open(data, every_row=True), []).measured
 
 
 def _one_source(

@@ -69,13 +69,16 @@ class Reader:
             brightest=float(np.max(records)) if kind == "images" else 0,
         )
 
-    def open(self, given: object) -> tuple[Source, Contents]:
-        """`given` is a path, with any options after it, or the records themselves."""
+    def open(self, given: object, every_row: bool = False) -> tuple[Source, Contents]:
+        """`given` is a path, with any options after it, or the records themselves.
+
+        A file's rows of units or totals are no records, as in a study, unless `every_row` is asked for.
+        """
         measured = self.schema.measured if self.schema else ()
         options = replace(
             ReadOptions(**self.options),  # type: ignore[arg-type]
             labelled=False,
-            every_row=True,
+            every_row=every_row or not isinstance(given, str | PathLike),
             column=next(iter(measured), None),
             kind="text" if len(measured) < 2 and self.kind == "text" else None,
         )
@@ -127,9 +130,6 @@ class Reader:
         if not hasattr(rows, "__iter__"):
             raise InputError(f"Give the new records as a path, a DataFrame, an array or a list, not as {given!r}.")
         return Contents.in_memory(rows)
-
-    def read(self, given: object, notes: list[str]) -> RecordSet:
-        return self.typed(*self.open(given), notes)
 
     def typed(self, source: Source, found: Contents, notes: list[str]) -> RecordSet:
         """No record is dropped."""
