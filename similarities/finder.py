@@ -1,7 +1,8 @@
 """Each query's nearest records in a collection, for studies of relevance and matches, `nearest` and `link`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,16 +10,22 @@ from simlab.data.collection import Collection
 from simlab.data.kinds.kind import Records
 from simlab.lib import InputError, log, progress
 from simlab.similarities.catalogue.grams import TfidfChars
+from simlab.similarities.columns import text_columns
 from simlab.similarities.engine.neighbours import Neighbours
+from simlab.similarities.engine.resources import slices
 from simlab.similarities.engine.space import fitted_copy
-from simlab.similarities.index import Index, in_blocks
+from simlab.similarities.index import Index, Rows, rows_to_hold
 from simlab.similarities.measure import Measure
-from simlab.similarities.shortlist import Shortlist, require_room_to_learn, without_blanks
+from simlab.similarities.recall import Wanted, noting_recalls, recall_sentence
+from simlab.similarities.shortlist import Shortlist, first_distinct, require_room_to_learn, without_blanks
 
 DEPTH = 1000
 """As in TREC, a query's results end here. Blending and local scaling put this many in a new order."""
 SHORTLIST, LONG_SHORTLIST = 10, 100
-"""The candidates of a record that weights are applied to: between two tables, and within one."""
+"""The candidates of a record that weights are applied to: between two tables, and within one.
+
+Each text column adds up to SHORTLIST more.
+"""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,6 +37,8 @@ class Finder:
     """If there are any, they turn each column's similarities into the distance of a pair on the shortlist."""
     threshold: float = np.inf
     """The greatest distance of a match."""
+    encoded: Sequence[Rows | None] = ()
+    """After `holding`: each measure's rows for the searched records, or None if they are not plain numbers."""
 
     @classmethod
     def fitted(cls, measures: Sequence[Measure], records: Records, seed: int) -> "Finder":
@@ -42,41 +51,66 @@ class Finder:
             raise InputError("For matching, auto needs text, or a table with words in it. Name another measure.")
         return cls.fitted([TfidfChars()], collection.data.records, seed)
 
+    def holding(self, collection: Collection) -> "Finder":
+        """A finder that does not encode these searched records again, whatever queries are looked up among them."""
+        return replace(self, encoded=[rows_to_hold(measure, collection) for measure in self.measures])
+
     def nearest(self, collection: Collection, k: int) -> Neighbours:
         """Each query's k nearest records."""
-        return Neighbours.stacked(found[0].first(k) for _, found in self.search(collection, collection.queries, k))
+        with _telling_recall():
+            return Neighbours.stacked(found[0].first(k) for _, found in self.search(collection, collection.queries, k))
 
     def search(
         self, collection: Collection, queries: np.ndarray, k: int
     ) -> Iterator[tuple[np.ndarray, list[Neighbours]]]:
         """A block of the queries at a time, with at least k nearest of each. A blend is followed by its parts."""
         reorders = len(self.measures) > 1 or self.measures[0].local_scaling
-        return self._search(collection, queries, max(k, DEPTH) if reorders else k)
+        return self._search(collection, queries, max(k, DEPTH) if reorders else k, Wanted(first=k))
 
     def candidates(self, collection: Collection, fewest: int = 0) -> Neighbours:
         """The records that each could match. Very large tables get fewer, so that the pairs number about 2 million."""
         if self.weights:
             return self.shortlist(collection).ranked(self.weights)
-        return without_blanks(collection, self._listed(collection, max(_most_matches(collection), fewest)))
+        is_plain = (
+            len(self.measures) == 1 and not self.measures[0].local_scaling
+        )  # Or the threshold is on another scale.
+        wanted = Wanted(first=fewest, threshold=self.threshold if is_plain and self.threshold < np.inf else None)
+        return without_blanks(collection, self._listed(collection, max(_most_matches(collection), fewest), wanted))
 
     def shortlist(self, collection: Collection) -> Shortlist:
-        depth = min(_most_matches(collection), LONG_SHORTLIST if collection.within else SHORTLIST)
+        """Each record's nearest by each text column, so that a long one drowns no short one, and by its whole text."""
+        columns, most = text_columns(collection), _most_matches(collection)
+        own = int(np.clip(most // (2 * len(columns) or 1), 1, SHORTLIST))
+        depth = min(most, (LONG_SHORTLIST if collection.within else SHORTLIST) + own * len(columns))
         if not self.weights:
             require_room_to_learn(collection, min(depth, len(collection.searched)))
-        return Shortlist.of(collection, self._listed(collection, depth).indices)
+        lists = [self._by_column(collection, cells, own) for cells in columns]
+        lists.append(self._listed(collection, depth, Wanted(threshold=None)).indices)
+        indices = first_distinct(np.hstack(lists, dtype=np.int32), lists[-1].shape[1])
+        return Shortlist(collection, indices) if self.weights else Shortlist.of(collection, indices)
 
-    def _listed(self, collection: Collection, depth: int) -> Neighbours:
-        return Neighbours.stacked(found[0] for _, found in self._search(collection, collection.queries, depth))
+    def _by_column(self, collection: Collection, cells: np.ndarray, k: int) -> np.ndarray:
+        """Each query's k nearest by one column, with −1 for any that have nothing in common with it."""
+        column = replace(collection, data=replace(collection.data, records=cells), blanks=np.flatnonzero(cells == ""))
+        finder = Finder.fitted([TfidfChars()], cells, self.seed)
+        found = without_blanks(column, finder._listed(column, max(k, SHORTLIST), Wanted(threshold=None))).first(k)
+        return np.where(found.distances < 1, found.indices, -1).astype(np.int32)
+
+    def _listed(self, collection: Collection, depth: int, wanted: Wanted) -> Neighbours:
+        return Neighbours.stacked(found[0] for _, found in self._search(collection, collection.queries, depth, wanted))
 
     def _search(
-        self, collection: Collection, queries: np.ndarray, depth: int
+        self, collection: Collection, queries: np.ndarray, depth: int, wanted: Wanted
     ) -> Iterator[tuple[np.ndarray, list[Neighbours]]]:
-        indexes = [Index(measure, collection, depth, self.seed) for measure in self.measures]
+        indexes = [
+            Index(measure, collection, asked=queries, depth=depth, wanted=wanted, seed=self.seed, held=held)
+            for measure, held in zip(self.measures, self.encoded or [None] * len(self.measures), strict=True)
+        ]
         with progress("Searching", len(queries)) as advance:
-            for block in in_blocks(queries, collection):
-                found = [index.nearest(block) for index in indexes]
-                yield block, [self._blended(found), *found] if len(found) > 1 else found
-                advance(len(block))
+            for part in slices(len(queries), min(index.search.block_size for index in indexes)):
+                found = [index.nearest(queries[part]) for index in indexes]
+                yield queries[part], [self._blended(found), *found] if len(found) > 1 else found
+                advance(part.stop - part.start)
 
     def _blended(self, found: Sequence[Neighbours]) -> Neighbours:
         """The mean of the measures' scores, each scaled to 0…1 within a query. What one did not find counts as 0."""
@@ -94,7 +128,8 @@ class Finder:
 
     def links(self, collection: Collection) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The pairs within the threshold, each once: the queries, the records that they match, and the distances."""
-        found = self.candidates(collection)
+        with _telling_recall():
+            found = self.candidates(collection)
         taken = found.distances <= self.threshold
         depth, full = taken.shape[1], int(taken[:, -1].sum())
         if full and depth < len(collection.searched) - collection.within:
@@ -104,6 +139,14 @@ class Finder:
             return first, second, distances
         pairs, once = np.unique(np.sort(np.c_[first, second]), axis=0, return_index=True)
         return pairs[:, 0], pairs[:, 1], distances[once]
+
+
+@contextmanager
+def _telling_recall() -> Iterator[None]:
+    with noting_recalls() as recalls:
+        yield
+    if recalls:
+        log.info(recall_sentence("the search", recalls))
 
 
 def _most_matches(collection: Collection) -> int:

@@ -1,32 +1,26 @@
 """What `auto` is in matching: weights on each column's similarities, for the likeliest pairs."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import sklearn
-from rapidfuzz import distance, process
 from scipy.special import expit
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from simlab.data.collection import Collection
-from simlab.data.kinds.text import CJK
 from simlab.lib import InputError, listing, progress
-from simlab.similarities.catalogue.grams import TfidfChars, TfidfWords
-from simlab.similarities.catalogue.terms import usual_width
+from simlab.similarities.columns import KINDS, WHOLE, columns_of, similarity
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.neighbours import Neighbours
-from simlab.similarities.engine.resources import require_memory, slices
+from simlab.similarities.engine.resources import require_memory
 
-WHOLE, LOCAL, BIAS = "(all)", ", local", "(bias)"
+LOCAL, BIAS = ", local", "(bias)"
 RESCALED = "(rescaled)"
 """Among weights, it says that the chances of a match are locally scaled too."""
 WEIGHTINGS = "no local scaling", "local scaling", "local scaling twice"
-MOST_FIELDS = 12
-FEATURES_A_COLUMN = 13
-"""Whether it is present, and six similarities with their locally scaled forms."""
+MOST_LEARNED = 300_000
+"""The pairs that one regression is fitted to."""
 
 
 def without_blanks(collection: Collection, found: Neighbours) -> Neighbours:
@@ -38,57 +32,97 @@ def without_blanks(collection: Collection, found: Neighbours) -> Neighbours:
     return Neighbours.ordered(np.where(apart, np.inf, found.distances), found.indices)
 
 
+@compiled
+def first_distinct(lists: np.ndarray, k: int) -> np.ndarray:
+    """The first k numbers of each row, without repeats or −1. Each row must have so many."""
+    out, last_row = np.empty((len(lists), k), lists.dtype), np.full(lists.max() + 1, -1)
+    for row in range(len(lists)):
+        filled = 0
+        for each in lists[row]:
+            if filled < k and each >= 0 and last_row[each] != row:
+                out[row, filled], last_row[each], filled = each, row, filled + 1
+    return out
+
+
 @dataclass(frozen=True, eq=False)
 class Shortlist:
-    """Each record's likeliest matches by TF-IDF of characters, with each column's similarities for those pairs."""
+    """Each record's likeliest matches, with each column's similarities for those pairs."""
 
     collection: Collection
     indices: np.ndarray
-    first: np.ndarray
-    second: np.ndarray
-    """The two records of each pair, in the order of `indices`."""
-    features: Mapping[str, np.ndarray]
+    features: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """The similarities that are held. Any other is computed when it is asked for."""
 
     @classmethod
     def of(cls, collection: Collection, indices: np.ndarray) -> "Shortlist":
-        first, second = np.repeat(collection.queries, indices.shape[1]), collection.searched[indices.ravel()]
-        columns, features = _columns(collection), {}
-        with progress("Comparing the columns", len(columns)) as advance:
-            for name, cells in columns.items():
-                features[f"{name}: present"] = present = (cells != "")[first] & (cells != "")[second]
-                for kind, values in _similarities(cells, first, second).items():
-                    features[f"{name}: {kind}"] = (values * present).astype(np.float32)
+        """With all its similarities held, as learning needs them."""
+        bare, features = cls(collection, indices), {}
+        with progress("Comparing the columns", len(bare._plain_names)) as advance:
+            for name in bare._plain_names:
+                features[name] = bare._similarity(name)
                 advance(1)
-        return cls(collection, indices, first, second, features)
+        return replace(bare, features=features)
+
+    @cached_property
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The two records of each pair, in the order of `indices`."""
+        queries, searched = (each.astype(np.int32) for each in (self.collection.queries, self.collection.searched))
+        return np.repeat(queries, self.indices.shape[1]), searched[self.indices.ravel()]
+
+    @cached_property
+    def _plain_names(self) -> list[str]:
+        return [f"{column}: {kind}" for column in columns_of(self.collection) for kind in KINDS]
 
     @property
     def names(self) -> list[str]:
         """Each similarity, and after it its locally scaled form."""
-        return [it for name in self.features for it in ([name] if name.endswith("present") else [name, name + LOCAL])]
+        return [
+            it for name in self._plain_names for it in ([name] if name.endswith("present") else [name, name + LOCAL])
+        ]
+
+    def _similarity(self, name: str) -> np.ndarray:
+        if name in self.features:
+            return self.features[name]
+        column, _, kind = name.rpartition(": ")
+        return similarity(kind, columns_of(self.collection)[column], *self.pairs)
 
     def feature(self, name: str) -> np.ndarray:
-        if name in self.features:
-            return self.features[name].astype(float)
-        return _locally_scaled(self.feature(name.removesuffix(LOCAL)), self.first, self.second)
-
-    @cached_property
-    def table(self) -> np.ndarray:
-        """A column for each of `names`. Only learning needs them all at once."""
-        return np.stack([self.feature(name).astype(np.float32) for name in self.names], axis=1)
+        values = self._similarity(name.removesuffix(LOCAL))
+        return _locally_scaled(values, *self.pairs) if name.endswith(LOCAL) else values.astype(float)
 
     def learn(self, hits: np.ndarray, pairs: np.ndarray) -> list[dict[str, float]]:
         """Weights from some of the pairs, for each of WEIGHTINGS. `hits` says which pairs are matches."""
-        plain, local = (self._regressed(hits, pairs, each) for each in (False, True))
+        chosen, shares = self._thinned(hits.ravel(), np.flatnonzero(pairs))
+        plain, local = (
+            self._regressed(it, chosen, hits.ravel()[chosen], shares) for it in (self._plain_names, self.names)
+        )
         return [plain, local, local | {RESCALED: 1.0}]
 
-    def _regressed(self, hits: np.ndarray, pairs: np.ndarray, local: bool) -> dict[str, float]:
-        names, chosen = self.names if local else list(self.features), pairs.ravel()
-        features, matched = self.table[np.ix_(chosen, np.isin(self.names, names))].astype(float), hits.ravel()[chosen]
+    def _thinned(self, hits: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """At most MOST_LEARNED of the chosen pairs, and how many each stands for.
+
+        A third are for matches, and a third for the other pairs that are most alike, since those two set the boundary.
+        """
+        if len(chosen) <= MOST_LEARNED:
+            return chosen, np.ones(len(chosen))
+        others, most, rng = chosen[~hits[chosen]], MOST_LEARNED // 3, np.random.default_rng(0)
+        others = others[np.argsort(-self._similarity(f"{WHOLE}: characters")[others], kind="stable")]
+        strata = [each for each in (chosen[hits[chosen]], others[:most], others[most:]) if len(each)]
+        drawn = [np.sort(rng.permutation(each)[:most]) for each in strata]
+        shares = [np.full(len(some), len(each) / len(some)) for each, some in zip(strata, drawn, strict=True)]
+        return np.concatenate(drawn), np.concatenate(shares)
+
+    def _regressed(
+        self, names: list[str], chosen: np.ndarray, matched: np.ndarray, shares: np.ndarray
+    ) -> dict[str, float]:
         if matched.all() or not matched.any():
             return {BIAS: 0.0, f"{WHOLE}: characters": 1.0}
+        features = np.empty((len(chosen), len(names)), order="F")
+        for place, name in enumerate(names):
+            features[:, place] = self.feature(name)[chosen]
         # A weight of 10 for every pair is C=10, which scikit-learn 1.10 spells in another way.
         model = sklearn.linear_model.LogisticRegression(solver="newton-cholesky")
-        model.fit(features, matched, sample_weight=np.full(len(matched), 10.0))
+        model.fit(features, matched, sample_weight=10 * shares)
         weights = np.r_[model.intercept_, model.coef_[0]].round(4).tolist()
         return dict(zip([BIAS, *names], weights, strict=True))
 
@@ -97,66 +131,40 @@ class Shortlist:
         names = [name for name in weights if name not in (BIAS, RESCALED)]
         if absent := [name for name in names if name not in self.names]:
             raise InputError(f"The weights are for {listing(absent, 3)}. Give tables with the study's columns.")
-        odds = np.full(self.indices.size, float(weights.get(BIAS, 0)))
-        for name in names:
-            odds += weights[name] * self.feature(name)
-        chances = expit(odds)
+        chances = expit(self._odds(weights))
         if weights.get(RESCALED):
-            chances = _locally_scaled(chances, self.first, self.second)
-        return without_blanks(
-            self.collection, Neighbours.ordered(1 - chances.reshape(self.indices.shape), self.indices)
-        )
+            chances = _locally_scaled(chances, *self.pairs)
+        distances = np.subtract(1, chances, out=chances).reshape(self.indices.shape)
+        return without_blanks(self.collection, Neighbours.ordered(distances, self.indices))
+
+    def _odds(self, weights: Mapping[str, float]) -> np.ndarray:
+        """One similarity at a time, so that a million records need room for only one."""
+        odds = np.full(self.indices.size, float(weights.get(BIAS, 0)))
+        used = [name for name in self._plain_names if weights.get(name) or weights.get(name + LOCAL)]
+        with progress("Comparing the columns", len(used)) as advance:
+            for name in used:
+                values = self._similarity(name)
+                odds += np.float64(weights.get(name, 0)) * values
+                if weight := weights.get(name + LOCAL):
+                    odds += weight * _locally_scaled(values, *self.pairs)
+                advance(1)
+        return odds
 
 
 def require_room_to_learn(collection: Collection, depth: int) -> None:
-    size = 16 * len(collection.queries) * depth * FEATURES_A_COLUMN * len(_columns(collection))
-    require_memory(size, "Learning the weights", "use fewer records or columns")
+    """For each pair's similarities and its place in each ranking, and for two copies of the regression's table."""
+    pairs, similarities = len(collection.queries) * depth, len(KINDS) * len(columns_of(collection))
+    size = pairs * (4 * similarities + 150) + min(pairs, MOST_LEARNED) * 32 * similarities
+    require_memory(size, "Learning the weights", "use fewer records or columns", share=0.75)
 
 
-def _columns(collection: Collection) -> dict[str, np.ndarray]:
-    fields = pd.DataFrame() if collection.fields is None else collection.fields.iloc[:, :MOST_FIELDS]
-    each = {str(name): cells.to_numpy() for name, cells in fields.items() if fields.shape[1] > 1}
-    return {WHOLE: np.asarray(collection.data.records)} | each
-
-
-def _similarities(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> dict[str, np.ndarray]:
-    cells = np.array(list(map(usual_width, cells)), object)
-    short = np.array([cell[:200].lower() for cell in cells], object)
-    scorer: Callable[..., float] = distance.Indel.normalized_similarity
-    numbers = pd.to_numeric(pd.Series(cells), errors="coerce").abs().to_numpy(float)
-    with np.errstate(all="ignore"):
-        ratios = np.nan_to_num(
-            np.minimum(numbers[first], numbers[second]) / np.maximum(numbers[first], numbers[second])
-        )
-    codes = TfidfVectorizer(token_pattern=r"\w*\d\w*", preprocessor=_for_codes)
-    return {
-        "words": _cosines(TfidfWords()._vectorizer(), cells, first, second),
-        "characters": _cosines(TfidfChars()._vectorizer(), cells, first, second),
-        "codes": _cosines(codes, cells, first, second),
-        "edits": np.asarray(process.cpdist(short[first], short[second], scorer=scorer), float),
-        "equal": (short[first] == short[second]).astype(float),
-        "ratio": ratios,
-    }
-
-
-def _for_codes(text: str) -> str:
-    """A code, such as a model's number, may have hyphens, and no space parts it from Chinese, Japanese or Korean."""
-    return CJK.sub(" ", text).lower().replace("-", "")
-
-
-def _cosines(vectorizer: TfidfVectorizer, cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    try:
-        rows = vectorizer.fit_transform(cells)
-    except ValueError:  # They hold no term.
-        return np.zeros(len(first))
-    rows.sort_indices()
-    parts = (rows[first[part]].multiply(rows[second[part]]).sum(axis=1) for part in slices(len(first), 5000))
-    return np.concatenate([np.ravel(each) for each in parts])
-
-
+@compiled
 def _locally_scaled(values: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """As `Index` scales distances, but for a column's similarities, which are known only for the listed pairs."""
-    return np.asarray(2 * values - _top(values, first)[first] - _top(values, second)[second])
+    ours, theirs, out = _top(values, first), _top(values, second), np.empty(len(values))
+    for i in range(len(out)):
+        out[i] = 2.0 * values[i] - ours[first[i]] - theirs[second[i]]
+    return out
 
 
 @compiled

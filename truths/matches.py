@@ -25,6 +25,7 @@ from simlab.lib import InputError, count
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.finder import Finder
 from simlab.similarities.measure import Measure
+from simlab.similarities.recall import kept_recall, noting_recalls, recall_notes
 from simlab.similarities.shortlist import WEIGHTINGS
 from simlab.truths.design import Design, Evaluated
 from simlab.truths.judged import SHOWN
@@ -133,6 +134,11 @@ class Matches(Searches[Neighbours]):
         f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
         return float(cuts[f1.argmax()]), float(f1.max())
 
+    def evaluate_measure(self, measure: Measure, data: Data) -> Evaluated:
+        with noting_recalls() as recalls:
+            found = super().evaluate_measure(measure, data)
+        return structs.replace(found, kept=found.kept | kept_recall(recalls))
+
     def evaluate(self, found: Sequence[Neighbours]) -> Evaluated:
         return self._held_out(lambda _: found)
 
@@ -234,6 +240,7 @@ class Matches(Searches[Neighbours]):
             )
             if (share := float(each.kept["listed"])) < 0.995 and each.weights:
                 capped.append(f"The shortlist of {name} held {share:.1%} of the matches. The rest count as missed.")
+            capped += recall_notes(name, each.kept)
         listings = [
             self.listing(title, ["record", "other record"], found[subject].kept[key].tolist())
             for key, title in (("false", f"False matches of {subject}"), ("missed", f"Matches that {subject} misses"))

@@ -22,6 +22,7 @@ from simlab.lib import InputError, count
 from simlab.similarities.finder import DEPTH, Finder
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
+from simlab.similarities.recall import kept_recall, noting_recalls, recall_notes
 from simlab.similarities.user.run import Run
 from simlab.truths.design import Evaluated
 from simlab.truths.judged import SHOWN
@@ -142,6 +143,11 @@ class Relevance(Searches[ByQuery]):
         wanted = [np.sort(each[each > 0])[::-1] for each in np.split(grades.data, grades.indptr[1:-1])]
         return self.observed(Retrieved(grades=found, wanted=wanted))
 
+    def evaluate_measure(self, measure: Measure, data: Data) -> Evaluated:
+        with noting_recalls() as recalls:
+            found = super().evaluate_measure(measure, data)
+        return structs.replace(found, kept=found.kept | kept_recall(recalls))
+
     def evaluate(self, found: Sequence[ByQuery], first_is_default: bool = False) -> Evaluated:
         contributions, tops = map(np.array, zip(*found, strict=True))
         by_case, picks, training = self.picks(len(found), lambda i, cases: contributions[i, cases], first_is_default)
@@ -184,6 +190,7 @@ class Relevance(Searches[ByQuery]):
 
         said = ", ".join(f"{name} {unjudged(it.kept['top']):.0%}" for name, it in found.items())
         notes = [f"Never judged, and so counted as not relevant, among each measure's top ten: {said}."]
+        notes += [note for name, it in found.items() for note in recall_notes(name, it.kept)]
         if not rival:
             return Details(notes=notes)
         gains = {name: found[subject].contributions - it.contributions for name, it in found.items() if name != subject}

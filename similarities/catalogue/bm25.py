@@ -15,6 +15,8 @@ from simlab.data.kinds.sparse import entries_of
 from simlab.lib import InputError, Skip
 from simlab.similarities.catalogue.terms import OnTerms, WordCounts, folded, normalised, word_pattern, words
 from simlab.similarities.engine import sparse
+from simlab.similarities.engine.weighted import Weighted
+from simlab.similarities.measure import Side
 
 STOP_WORDS = {
     *("a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "if", "in", "into", "is", "it", "no", "not"),
@@ -57,9 +59,17 @@ class BM25(OnTerms):
         return self
 
     def encode(self, records: Records) -> np.ndarray:
+        return entries_of(self._counts(records))
+
+    def _counts(self, records: Records) -> csr_array:
         if not hasattr(self, "counter_"):
             raise ValueError(f"{self!r} learns its terms first. Call its fit(texts).")
-        return entries_of(self.counter_.transform(super().encode(records)))
+        counts = csr_array(self.counter_.transform(super().encode(records)), dtype=float)
+        counts.sum_duplicates()
+        return counts
+
+    def _vectors(self, counts: csr_array, side: Side) -> Weighted:
+        return Weighted.plain(counts if side == "query" else self._weighted(counts))
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return self._from_products((sparse.stacked(a) @ self._weighted(sparse.stacked(b)).T).toarray())

@@ -6,6 +6,7 @@ from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from simlab.data.kinds.kind import Records
@@ -18,7 +19,10 @@ from simlab.similarities.catalogue.binary import Jaccard
 from simlab.similarities.catalogue.strings import OnText
 from simlab.similarities.catalogue.terms import OnTerms, WordCounts, normalised, words
 from simlab.similarities.engine import sparse
+from simlab.similarities.engine.ngrams import COUNTING, CharCounts
 from simlab.similarities.engine.resources import require_memory, slices
+from simlab.similarities.engine.weighted import Weighted
+from simlab.similarities.measure import Side
 
 
 class NgramJaccard(OnText):
@@ -53,18 +57,17 @@ class Tfidf(OnTerms):
 
     citation = "salton1988"
     keep_case = False
+    _takes_shortlist = True
 
     @property
     def _prepared(self) -> Callable[[str], str]:
         return partial(normalised, keep_case=self.keep_case)
 
     @abstractmethod
-    def _vectorizer(self) -> TfidfVectorizer: ...
+    def _vectorizer(self) -> TfidfVectorizer | CharCounts: ...
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         texts = super().encode(records)
-        sizes = list(map(len, texts))  # One text's n-grams are all held at once, as strings.
-        require_memory(40 * sum(sizes) + 200 * max(sizes), "Counting the terms", "use fewer or shorter records")
         try:
             self.vectorizer_ = self._vectorizer().fit(texts)
         except ValueError as error:
@@ -72,12 +75,32 @@ class Tfidf(OnTerms):
         return self
 
     def encode(self, records: Records) -> np.ndarray:
+        counts = counted(self._fitted_vectorizer, super().encode(records))
+        require_memory(16 * counts.nnz, *COUNTING)
+        rows = Weighted.unit(counts, self.vectorizer_.idf_)
+        values = rows.counts * rows.weights[rows.terms] * np.repeat(rows.scales, np.diff(counts.indptr))
+        entries = entries_of(csr_array((values, counts.indices, counts.indptr), counts.shape))
+        empty = np.diff(counts.indptr) == 0
+        entries[empty] = sparse.unit(entries[empty])  # The others have length 1 already.
+        return entries
+
+    @property
+    def _fitted_vectorizer(self) -> TfidfVectorizer | CharCounts:
         if not hasattr(self, "vectorizer_"):
             raise ValueError(f"{self!r} learns its terms first. Call its fit(texts).")
-        vectors = self.vectorizer_.transform(super().encode(records))
-        rows, empty = entries_of(vectors), np.diff(vectors.indptr) == 0
-        rows[empty] = sparse.unit(rows[empty])  # The others have length 1 already.
-        return rows
+        return self.vectorizer_
+
+    def _counts(self, records: Records) -> csr_array:
+        """A last column stands for having no known term."""
+        counts = counted(self._fitted_vectorizer, super().encode(records))
+        (n, width), (data, indices, starts) = counts.shape, (counts.data, counts.indices, counts.indptr)
+        if (empty := np.diff(starts) == 0).any():
+            data, indices = np.insert(data, starts[:-1][empty], 1), np.insert(indices, starts[:-1][empty], width)
+            starts = starts + np.r_[0, empty.cumsum()].astype(starts.dtype)
+        return csr_array((data, indices, starts), (n, width + 1))
+
+    def _vectors(self, counts: csr_array, side: Side) -> Weighted:
+        return Weighted.unit(counts, np.r_[self.vectorizer_.idf_, 1])
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return Cosine()._kernel(a, b)
@@ -109,6 +132,11 @@ class TfidfWords(Tfidf):
         worded = sum(len(text.split(maxsplit=1)) > 1 or word_count(text) > 1 for text in Text().rows(records))
         return None if 2 * worded >= len(records) else "Most of the texts are one word each. Use tfidf-chars."
 
+    def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
+        sizes = list(map(len, OnText.encode(self, records)))  # One text's terms are all held at once, as strings.
+        require_memory(20 * self.n * sum(sizes) + 200 * max(sizes), *COUNTING)
+        return super().fit(records, labels)
+
     def _vectorizer(self) -> TfidfVectorizer:
         vectorizer = WordTfidf if self.n == 1 else TfidfVectorizer
         return vectorizer(ngram_range=(1, self.n), preprocessor=self._prepared, tokenizer=words, token_pattern=None)
@@ -122,8 +150,16 @@ class TfidfChars(Tfidf):
     def __init__(self, n: int = 4, keep_case: bool = False) -> None:
         self.n, self.keep_case = _checked(n), keep_case
 
-    def _vectorizer(self) -> TfidfVectorizer:
-        return TfidfVectorizer(analyzer="char", ngram_range=(min(2, self.n), self.n), preprocessor=self._prepared)
+    def _vectorizer(self) -> CharCounts:
+        return CharCounts(min(2, self.n), self.n, self._prepared)
+
+
+def counted(vectorizer: TfidfVectorizer | CharCounts, texts: np.ndarray) -> csr_array:
+    """A fitted vectorizer's counts, before it weights them, in the smallest type that holds them."""
+    if isinstance(vectorizer, CharCounts):
+        return vectorizer.transform(texts)
+    counts = csr_array(super(TfidfVectorizer, vectorizer).transform(texts))
+    return counts.astype(np.min_scalar_type(int(counts.data.max(initial=0))))
 
 
 def _checked(n: int) -> int:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from itertools import count
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -15,6 +16,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from simlab.data.kinds.kind import Records
 from simlab.data.kinds.text import CJK
 from simlab.similarities.catalogue.strings import OnText
+from simlab.similarities.engine.weighted import Weighted
+from simlab.similarities.measure import Side
 
 OTHER_WIDTH = re.compile(r"[\u3000\uff01-\uff9f]+")
 """The full-width forms of ASCII, and the half-width forms of katakana."""
@@ -23,13 +26,20 @@ OTHER_WIDTH = re.compile(r"[\u3000\uff01-\uff9f]+")
 class OnTerms(OnText):
     """A distance that falls as the dot product of two texts' terms grows. A search then needs no matrix."""
 
+    _takes_shortlist: ClassVar[bool] = False
+    """Whether a large search may compare each query with only its likeliest records."""
+
     def _rough_seconds(self, records: Records) -> float:
         """A search visits only the pairs that share a term."""
         return 0.0
 
-    def _weighted(self, documents: csr_array) -> csr_array:
-        """The vectors that a query's row is multiplied by."""
-        return documents
+    @abstractmethod
+    def _counts(self, records: Records) -> csr_array:
+        """How often each text holds each term. A search keeps these, and not `encode`'s object for each text."""
+
+    @abstractmethod
+    def _vectors(self, counts: csr_array, side: Side) -> Weighted:
+        """What is multiplied."""
 
     @abstractmethod
     def _from_products(self, products: np.ndarray) -> np.ndarray: ...

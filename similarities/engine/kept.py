@@ -63,6 +63,23 @@ def kept(compute: Callable[[], np.ndarray], *inputs: object) -> np.ndarray:
     return array
 
 
+def content_key(*content: object) -> str:
+    """A hash for `kept_by_content`, or nothing if no Keeping applies."""
+    return str(joblib.hash(content)) if _keeping.get() else ""
+
+
+def kept_by_content(compute: Callable[[], Sequence[np.ndarray]], content: str, *inputs: object) -> Sequence[np.ndarray]:
+    """What `compute` gives, or gave in any study for the same content and inputs. With no content, nothing is kept."""
+    if not (content and (keeping := _keeping.get())):
+        return compute()
+    key = f"{content}{joblib.hash(inputs)}"
+    if stored := keeping.store.read(key):
+        return list(np.load(io.BytesIO(stored)).values())
+    np.savez(file := io.BytesIO(), *(arrays := compute()))
+    keeping.store.write(key, file.getvalue())
+    return arrays
+
+
 def kept_by_text(compute: Callable[[list[str]], np.ndarray], texts: Sequence[str], model: str) -> dict[str, np.ndarray]:
     """Each text's vector under a model, which is known by a hash. It serves any study that meets the text again."""
     if (keeping := _keeping.get()) is None:

@@ -1,0 +1,71 @@
+"""A shortlist's recall: which pairs count, and who is told."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+import numpy as np
+
+FEWEST_PAIRS = 100
+STANDS_OUT = 0.8
+"""A record is a likely match if its distance is under this share of the last on the query's list (Lowe, 2004)."""
+KEY = "checked recall"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """The pairs that a search is for. Its lists are longer, and what else they hold matters little."""
+
+    first: int = 0
+    """So many of each query's nearest."""
+    threshold: float | None = -np.inf
+    """And all within this. None stands for a threshold that is yet to be chosen, and takes the likely matches."""
+
+    def recall(self, exact: np.ndarray, found: np.ndarray) -> float:
+        """From two searches' lists of distances. Of records that are equally near, any will do.
+
+        Too few pairs would show nothing, so the closest others make up their number.
+        """
+        limit = STANDS_OUT * exact[:, -1:] if self.threshold is None else self.threshold
+        counted = (exact <= limit) | (np.arange(exact.shape[1]) < self.first)
+        if counted.sum() < FEWEST_PAIRS:
+            counted.flat[np.argsort(exact, axis=None, kind="stable")[:FEWEST_PAIRS]] = True
+        farthest = np.where(counted, exact, -np.inf).max(axis=1, keepdims=True)
+        tied = (counted & (exact >= farthest - 1e-9)).sum(axis=1)
+        hits = (found < farthest - 1e-9).sum(axis=1) + np.minimum(tied, (abs(found - farthest) <= 1e-9).sum(axis=1))
+        return float(hits.sum() / counted.sum())
+
+
+_noted: ContextVar[list[float] | None] = ContextVar("noted", default=None)
+
+
+@contextmanager
+def noting_recalls() -> Iterator[list[float]]:
+    """Gives a list, to which each search in the block adds its checked recall. An exact search adds nothing."""
+    token = _noted.set(recalls := list[float]())
+    try:
+        yield recalls
+    finally:
+        _noted.reset(token)
+
+
+def note_recall(recall: float) -> None:
+    if (recalls := _noted.get()) is not None:
+        recalls.append(recall)
+
+
+def recall_sentence(search: str, recalls: Iterable[float]) -> str:
+    return (
+        f"To save time, {search} compared each record only with its likeliest neighbours. "
+        f"On a sample, that found {min(recalls):.1%} of the close pairs that an exact search finds."
+    )
+
+
+def kept_recall(recalls: list[float]) -> dict[str, np.ndarray]:
+    """What a study keeps of one measure's searches."""
+    return {KEY: np.array(min(recalls))} if recalls else {}
+
+
+def recall_notes(name: str, kept: Mapping[str, np.ndarray]) -> list[str]:
+    return [recall_sentence(name, [float(kept[KEY])])] if KEY in kept else []
