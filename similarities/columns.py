@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from simlab.data.collection import Collection
 from simlab.data.kinds.text import CJK
-from simlab.similarities.catalogue.grams import TfidfChars, TfidfWords, counted
+from simlab.similarities.catalogue.grams import TfidfChars, TfidfWords, counted, finds_terms
 from simlab.similarities.catalogue.terms import usual_width
 from simlab.similarities.engine.ngrams import CharCounts
 from simlab.similarities.engine.resources import slices
@@ -50,9 +50,7 @@ def similarity(kind: str, cells: np.ndarray, first: np.ndarray, second: np.ndarr
 def _cosines(
     vectorizer: TfidfVectorizer | CharCounts, cells: np.ndarray, first: np.ndarray, second: np.ndarray
 ) -> np.ndarray:
-    try:
-        vectorizer.fit(cells)
-    except ValueError:  # They hold no term.
+    if not finds_terms(vectorizer, cells):
         return np.zeros(len(first))
     return Weighted.unit(counted(vectorizer, cells), vectorizer.idf_).paired(first, second)
 

@@ -37,21 +37,21 @@ class Wanted:
         return float(hits.sum() / counted.sum())
 
 
-_noted: ContextVar[list[float] | None] = ContextVar("noted", default=None)
+_lists: ContextVar[tuple[list[float], ...]] = ContextVar("lists", default=())
 
 
 @contextmanager
 def noting_recalls() -> Iterator[list[float]]:
     """Gives a list, to which each search in the block adds its checked recall. An exact search adds nothing."""
-    token = _noted.set(recalls := list[float]())
+    token = _lists.set((*_lists.get(), recalls := list[float]()))
     try:
         yield recalls
     finally:
-        _noted.reset(token)
+        _lists.reset(token)
 
 
 def note_recall(recall: float) -> None:
-    if (recalls := _noted.get()) is not None:
+    for recalls in _lists.get():
         recalls.append(recall)
 
 

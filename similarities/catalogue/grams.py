@@ -67,11 +67,9 @@ class Tfidf(OnTerms):
     def _vectorizer(self) -> TfidfVectorizer | CharCounts: ...
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
-        texts = super().encode(records)
-        try:
-            self.vectorizer_ = self._vectorizer().fit(texts)
-        except ValueError as error:
-            raise Skip("The training texts are too short to hold a term. Use levenshtein.") from error
+        if not finds_terms(vectorizer := self._vectorizer(), super().encode(records)):
+            raise Skip("The training texts are too short to hold a term. Use levenshtein.")
+        self.vectorizer_ = vectorizer
         return self
 
     def encode(self, records: Records) -> np.ndarray:
@@ -152,6 +150,17 @@ class TfidfChars(Tfidf):
 
     def _vectorizer(self) -> CharCounts:
         return CharCounts(min(2, self.n), self.n, self._prepared)
+
+
+def finds_terms(vectorizer: TfidfVectorizer | CharCounts, texts: np.ndarray) -> bool:
+    """Fit it, and tell whether the texts hold any term."""
+    try:
+        vectorizer.fit(texts)
+    except Skip:  # For want of memory. It is a ValueError too.
+        raise
+    except ValueError:
+        return False
+    return True
 
 
 def counted(vectorizer: TfidfVectorizer | CharCounts, texts: np.ndarray) -> csr_array:
