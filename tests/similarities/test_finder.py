@@ -1,5 +1,6 @@
 """A search through the terms that texts share finds what the whole matrix would."""
 
+import pickle
 import re
 import time
 
@@ -12,7 +13,11 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_distances
 
 import simlab
+from simlab.data.collection import Collection
+from simlab.data.data import Data
+from simlab.similarities.catalogue.grams import TfidfChars
 from simlab.similarities.catalogue.terms import WordCounts, folded, word_pattern
+from simlab.similarities.finder import Finder
 
 TEXTS = st.lists(st.text("ab Σσé\u0301\u0915\u093f\u4e2d-_1\n\u00a0", max_size=20), min_size=1, max_size=5)
 
@@ -97,3 +102,44 @@ def test_records_with_no_text_are_no_false_matches_in_a_study(score):
     results = simlab.run_study(table, matches="person", measures=["levenshtein", "auto"], rivals="none", score=score)
     (answer,) = results.answers.values()
     assert [cell.mean for cell in results.results[answer.cell].values()] == pytest.approx([1, 1])
+
+
+def collection(*sets):
+    return Collection(data=Data.of(*(np.array(it, object) for it in sets)), ids=[pd.RangeIndex(len(it)) for it in sets])
+
+
+class Lengths(simlab.Measure):
+    def encode(self, records):
+        self.seen = [*getattr(self, "seen", []), *records]
+        return np.array([[len(text)] for text in records], float)
+
+    def pairwise(self, a, b):
+        return np.abs(a - b.T)
+
+
+@pytest.mark.parametrize("name", ["bm25", "tfidf-chars:local=2", "tfidf-words", "levenshtein", "ngram-jaccard"])
+def test_a_finder_that_holds_its_records_finds_the_same_after_pickling(rng, name):
+    records, queries = texts(rng, 30), [*texts(rng, 8), "?"]
+    finder = Finder.fitted([simlab.get_measure(name)], np.array(records, object), 0)
+    holding = pickle.loads(pickle.dumps(finder.holding(collection(records))))
+    assert b"simlab" not in pickle.dumps(holding.encoded)
+    np.testing.assert_equal(*(each.nearest(collection(queries, records), 4) for each in (holding, finder)))
+
+
+def test_a_finder_that_holds_its_records_encodes_only_the_queries():
+    records = ["a", "bbb", "ccccc"]
+    finder = Finder(measures=[measure := Lengths()]).holding(collection(["first"], records))
+    assert finder.nearest(collection(["four", ""], records), 1).distances.tolist() == [[1], [1]]
+    assert measure.seen == [*records, "four", ""]
+    with pytest.raises(simlab.InputError, match="3 records were encoded, not these 2"):
+        finder.nearest(collection(["four"], records[:2]), 1)
+
+
+def test_a_subclass_is_searched_by_its_own_vectors():
+    class Backwards(TfidfChars):
+        def encode(self, records):
+            return super().encode([text[::-1] for text in records])
+
+    records = ["abc", "cba xyz", "zyx"]
+    finder = Finder.fitted([Backwards()], np.array(["abc"], object), 0)
+    assert finder.nearest(collection(["cba"], records), 1).indices.tolist() == [[1]]
