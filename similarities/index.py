@@ -23,8 +23,6 @@ from simlab.similarities.user.check import duration
 MOST_SECONDS = 7200
 MOST_PAIRS, MOST_QUERIES = 8_000_000, 512
 """In one block."""
-
-
 Rows: TypeAlias = np.ndarray | csr_array
 """Encoded records. Those of a measure on terms are its counts."""
 
@@ -119,7 +117,7 @@ def _encoded_sides(measure: Measure, collection: Collection, held: Rows | None) 
         raise InputError(f"{held.shape[0]:,} records were encoded, not these {len(collection.searched):,}.")
     for_queries = measure._on_side("query")
     if held is None and for_queries is measure and not _is_by_terms(measure):
-        rows = _encoded(measure, collection, np.arange(len(collection.data)))  # It may pad them to one length.
+        rows = _encoded(measure, collection, np.arange(len(collection.data)))
         return rows[collection.queries], rows[collection.searched]
     records = _encoded(measure._on_side("document"), collection, collection.searched) if held is None else held
     return _encoded(for_queries, collection, collection.queries), records

@@ -172,6 +172,7 @@ def test_a_study_of_matches_takes_the_same_shortlist_on_a_dask_worker(cheap, cli
         term_search.Postings.work = work
 
     with Client(cluster[0], set_as_default=False) as client:
+        client.wait_for_workers(2)
         client.run(lower_the_limits, LIMITS, Postings.work)
     pd.DataFrame({"name": people(300), "person": [*range(240), *range(60)]}).to_csv("people.csv", index=False)
     study = "--dataset people.csv --matches person --measure tfidf-chars auto --rivals none --no-cache"
