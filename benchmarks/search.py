@@ -12,6 +12,7 @@ import argparse
 import resource
 import timeit
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -147,12 +148,23 @@ def growth():
 
 
 def recall(name, *tables, **options):
-    with patch.multiple(term_search, EXACT_PAIRS=0, EXACT_QUERIES=0), noting_recalls() as checked:
+    with noting_recalls() as checked:
         found = linked(*tables, **options)
     with patch.object(term_search, "EXACT_PAIRS", np.inf):
         exact = linked(*tables, **options)
     how = f"Its own check said {min(checked):.1%}." if checked else "It chose the exact search."
     print(f"{name}, within {options['threshold']}: {share(found, exact)}. {how}", flush=True)
+
+
+@contextmanager
+def as_if_large():
+    """Lists are as short as in a very large table, and a shortlist is taken whatever it costs."""
+    with (
+        patch.multiple(term_search, EXACT_PAIRS=0, EXACT_QUERIES=0, SAMPLE=300, FIRST_BUDGET=250),
+        patch.object(term_search.Postings, "work", lambda self, queries, chosen, k, budget=0: budget or np.inf),
+        patch("simlab.similarities.finder._most_matches", lambda collection: 20),
+    ):
+        yield
 
 
 def real_records(folder):
@@ -191,4 +203,5 @@ if __name__ == "__main__":
         recall("100,000 people with four typos", mistyped(100_000), threshold=0.5, drop="person")
         for name, tables in real_records(arguments.matches) if arguments.matches else ():
             for threshold in 0.4, 0.7:
-                recall(name, *tables, threshold=threshold)
+                with as_if_large():
+                    recall(name, *tables, threshold=threshold)
