@@ -19,6 +19,7 @@ from simlab.lib import InputError, log
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.finder import Finder
 from simlab.similarities.links import Links, links_within
+from simlab.similarities.recall import telling_recall
 
 MOST_GROWTH = 3
 """Among more than so many times the study's records, a record meets many more that it could be mistaken for."""
@@ -104,7 +105,8 @@ class FittedMatcher(FittedSearch):
                 as_collection(searched),
                 np.split(rows, [len(ours)]) if theirs else (rows, rows),
             )
-        found = self._finder_for(collection).candidates(collection).of(rows)
+        with telling_recall():
+            found = replace(self._finder_for(collection), threshold=self.threshold).candidates(collection).of(rows)
         places = np.full(len(searched), -1)
         places[columns] = np.arange(len(columns))
         indices = places[found.indices]

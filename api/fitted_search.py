@@ -17,6 +17,7 @@ from simlab.lib import InputError
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.finder import DEPTH, Finder
 from simlab.similarities.measure import Measure
+from simlab.similarities.recall import telling_recall
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -71,7 +72,8 @@ class FittedSearch(FittedMeasure):
         if new and any(each.local_scaling for each in self.measures):  # A document's scale comes from all the queries.
             queries, rows = (self.queries or self._known).joined_by(new)
         blocks = self._finder.search(as_collection(queries, self._known), rows, k + self.skips_itself)
-        found = Neighbours.stacked(each[0].first(k + self.skips_itself) for _, each in blocks)
+        with telling_recall():
+            found = Neighbours.stacked(each[0].first(k + self.skips_itself) for _, each in blocks)
         return neighbour_table(self._without_itself(found, asked).first(k), asked.ids, self.ids)
 
     def _without_itself(self, found: Neighbours, queries: RecordSet) -> Neighbours:

@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from simlab.api.fitted import neighbour_table, require_k
 from simlab.api.inputs import Given
 from simlab.api.records import refuse_similarity, source_of, study_of
-from simlab.data.collection import Collection, collection_of, entities_of, require_distinct_ids
+from simlab.data.collection import Collection, collection_of, require_distinct_ids
 from simlab.experiment.planning.measures import named_measures
 from simlab.experiment.planning.narration import tell_notes
 from simlab.experiment.planning.study import Study
@@ -43,16 +44,13 @@ def nearest(
         >>> simlab.nearest(["red apples"], ["blue sky", "an apple"], k=1)["neighbour"].tolist()
         [1]
     """
-    if isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1:
-        raise InputError(f"k is a whole number above 0, not {k!r}.")
+    require_k(k)
     study = study_of([measure] if isinstance(measure, str) or callable(measure) else measure or [], options)
     collection = _collection(X, Y, study)
     study = replace(study, measures=study.measures or (_usual_measure(collection),))
     with _within_budget(study):
-        distances, indices = _finder(study, collection, collection.searched).nearest(collection, k)
-    rows, places = np.indices(indices.shape).reshape(2, -1)
-    ours, theirs = collection.ids[0][rows], collection.ids[-1][indices.ravel()]
-    return pd.DataFrame({"id": ours, "rank": places + 1, "neighbour": theirs, "distance": distances.ravel()})
+        found = _finder(study, collection, collection.searched).nearest(collection, k)
+    return neighbour_table(found, collection.ids[0], collection.ids[-1])
 
 
 def link(
@@ -63,13 +61,16 @@ def link(
     weights: Mapping[str, float] | None = None,
     **options: object,
 ) -> pd.DataFrame:
-    """The pairs that match, as rows of `id`, `match`, `distance` and `entity`. Chains of pairs share an entity.
+    """The pairs that match, as rows of `id`, `match`, `distance` and `entity`.
+
+    Records that match share an entity. A pair that would chain two entities into one is left out.
+    After a study, `results.best().link` does this with all that the study chose.
 
     Parameters:
         X, Y, **options: As for `nearest`. Without Y, it finds the duplicates in X, and gives each pair once.
         measure: As for `get_measure`. It is fitted on all the records.
         threshold: The greatest distance of a match. A study with `matches` gives it in its answer's `thresholds`.
-        weights: For `auto`, those that the study learned. They are in its recipe.
+        weights: For `auto`, those that the study learned. They are the `weights` of its `best()`.
 
     Example:
         >>> import simlab
@@ -77,16 +78,16 @@ def link(
         [2]
     """
     if threshold is None or (measure == "auto") != (weights is not None):
-        raise InputError("link needs a threshold, and weights if and only if the measure is auto. See the recipe.")
+        raise InputError(
+            "link needs a threshold, and for auto alone weights. To take a study's, use results.best().link."
+        )
     study = study_of(["tfidf-chars" if weights else measure], options)
     collection = _collection(X, Y, study)
     everyone = np.arange(len(collection.data))
     with _within_budget(study):
         finder = Finder.for_weights(collection, study.seed) if weights else _finder(study, collection, everyone)
-        first, second, distances = replace(finder, weights=weights or {}, threshold=threshold).links(collection)
-    entities = pd.factorize(entities_of(len(everyone), first, collection.searched[second])[first])[0]
-    ours, theirs = collection.ids[0][first], collection.ids[-1][second]
-    return pd.DataFrame({"id": ours, "match": theirs, "distance": distances, "entity": entities})
+        links = replace(finder, weights=weights or {}, threshold=threshold).links(collection)
+    return links.table(collection.ids[0], collection.ids[-1])
 
 
 def _collection(X: Given, Y: Given | None, study: Study) -> Collection:

@@ -1,17 +1,19 @@
 """The held-out F1 of `auto` and of the best standard rival, on public sets of matches.
 
-    python benchmarks/matching.py FOLDER [NAME ...]
+    python benchmarks/matching.py FOLDER [NAME ...] [--precision P ...]
 
+With --precision, it gives the held-out precision and recall of `auto` for each P instead.
 FOLDER holds pyJedAI's D1 to D8 in pyjedai/, SecondString's files in secondstring/, and febrl/dataset1.csv.
 """
 
+import argparse
 import csv
-import sys
 from pathlib import Path
 
 import pandas as pd
 
 import simlab
+from simlab.evaluation.thresholds import shortfall
 
 TWO_TABLES = {
     "Abt-Buy": ("D2", "abt.csv", "buy.csv"),
@@ -32,8 +34,8 @@ def one_table(folder, name):
     return pd.read_table(folder / f"secondstring/{name}.txt", **options).drop(columns="source")
 
 
-def study(folder, name):
-    settings = {"measures": ["auto"], "rivals": ["standard"], "log_level": "error"}
+def study(folder, name, **settings):
+    settings |= {"measures": ["auto"], "log_level": "error"}
     if name in ONE_TABLE:
         return simlab.run_study(one_table(folder, name), matches="entity", **settings)
     part, *files = TWO_TABLES[name]
@@ -41,11 +43,24 @@ def study(folder, name):
     return simlab.run_study(first, against=second, matches=matches, **settings)
 
 
+def against_rivals(folder, name):
+    (answer,) = study(folder, name, rivals="standard").answers.values()
+    rival, verdict = next(iter((answer.against("auto")).items()))
+    return [f"{answer.standing('auto').mean:.3f}", f"`{rival}` {answer.standing(rival).mean:.3f}", verdict.verdict]
+
+
+def reached(folder, name, precision):
+    (answer,) = study(folder, name, precision=precision).answers.values()
+    it = answer.thresholds["auto"]
+    return f"{it.precision:.3f}{', not supported' if shortfall(it) else ''} | {it.recall:.3f}"
+
+
 if __name__ == "__main__":
-    for name in sys.argv[2:] or (*TWO_TABLES, *ONE_TABLE):
-        results = study(Path(sys.argv[1]), name)
-        (answer,) = results.answers.values()
-        scores = {each: cell.mean for each, cell in results.results[answer.cell].items() if cell.metrics}
-        auto, best = scores.pop("auto"), max(scores, key=scores.get)
-        verdict = answer.against("auto")[best].verdict
-        print(f"| {name} | {auto:.3f} | `{best}` {scores[best]:.3f} | {verdict} |", flush=True)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("names", nargs="*", default=[*TWO_TABLES, *ONE_TABLE])
+    parser.add_argument("--precision", nargs="+", type=float, default=[])
+    arguments = parser.parse_args()
+    for name in arguments.names:
+        cells = [reached(arguments.folder, name, each) for each in arguments.precision]
+        print(f"| {name} | {' | '.join(cells or against_rivals(arguments.folder, name))} |", flush=True)

@@ -39,11 +39,12 @@ class Cut(NamedTuple):
 def best_cut(curve: Curve, precision: float | None) -> Cut:
     """The threshold with the best F1, among any that reach the precision. If none does, it is the most precise.
 
-    One more false pair is counted than was seen, since the threshold stops just short of one. Without that, it would
-    fall short on other entities, and twenty true pairs could pass for a precision of 0.99.
+    The false pairs are counted as one standard error more than were seen, and then one more. Otherwise the threshold
+    would fall short on other entities more often than not, and twenty true pairs could pass for a precision of 0.99.
     """
     f1 = 2 * curve.right / np.maximum(curve.taken + curve.wanted, 1e-12)
-    shown = curve.right / (curve.right + (curve.taken - curve.right) / curve.met + 1)
+    false = (curve.taken - curve.right) / curve.met
+    shown = curve.right / (curve.right + false + np.sqrt(false) + 1)
     reaches = shown >= (precision or 0)
     place = np.where(reaches, f1, -1).argmax() if reaches.any() else shown.argmax()
     return Cut(float(curve.cuts[place]), float(f1[place]), bool(reaches.any()))
@@ -59,7 +60,10 @@ def precision_interval(right: np.ndarray, taken: np.ndarray, share: float) -> tu
         return 0, 1
     precision, n = right.sum() / total, total * share
     variance = ((right - precision * taken) ** 2).sum() / total**2 / share
-    n = min(n, precision * (1 - precision) / variance if variance else np.count_nonzero(taken))
+    if precision in (0, 1):  # There is no spread to go by, so each entity counts once.
+        n = min(n, np.count_nonzero(taken))
+    elif variance:
+        n = min(n, precision * (1 - precision) / variance)
     true, false = n * precision, n * (1 - precision)
     low = betaincinv(true, false + 1, ALPHA / 2) if true else 0
     return float(low), float(betaincinv(true + 1, false, 1 - ALPHA / 2) if false else 1)

@@ -1,22 +1,22 @@
 """Each query's nearest records in a collection, for studies of relevance and matches, `nearest` and `link`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from simlab.data.collection import Collection
 from simlab.data.kinds.kind import Records
-from simlab.lib import InputError, log, progress
+from simlab.lib import InputError, progress
 from simlab.similarities.catalogue.grams import TfidfChars
 from simlab.similarities.columns import text_columns
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.resources import slices
 from simlab.similarities.engine.space import fitted_copy
 from simlab.similarities.index import Index, Rows, rows_to_hold
+from simlab.similarities.links import Links, links_within
 from simlab.similarities.measure import Measure
-from simlab.similarities.recall import Wanted, noting_recalls, recall_sentence
+from simlab.similarities.recall import Wanted, telling_recall
 from simlab.similarities.shortlist import Shortlist, first_distinct, require_room_to_learn, without_blanks
 
 DEPTH = 1000
@@ -57,7 +57,7 @@ class Finder:
 
     def nearest(self, collection: Collection, k: int) -> Neighbours:
         """Each query's k nearest records."""
-        with _telling_recall():
+        with telling_recall():
             return Neighbours.stacked(found[0].first(k) for _, found in self.search(collection, collection.queries, k))
 
     def search(
@@ -71,9 +71,8 @@ class Finder:
         """The records that each could match. Very large tables get fewer, so that the pairs number about 2 million."""
         if self.weights:
             return self.shortlist(collection).ranked(self.weights)
-        is_plain = (
-            len(self.measures) == 1 and not self.measures[0].local_scaling
-        )  # Or the threshold is on another scale.
+        # Otherwise the threshold is not on the scale of the distances that are searched.
+        is_plain = len(self.measures) == 1 and not self.measures[0].local_scaling
         wanted = Wanted(first=fewest, threshold=self.threshold if is_plain and self.threshold < np.inf else None)
         return without_blanks(collection, self._listed(collection, max(_most_matches(collection), fewest), wanted))
 
@@ -126,27 +125,10 @@ class Finder:
             rows.append((distances[best], distinct[best]))
         return Neighbours(*map(np.array, zip(*rows, strict=True)))
 
-    def links(self, collection: Collection) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The pairs within the threshold, each once: the queries, the records that they match, and the distances."""
-        with _telling_recall():
+    def links(self, collection: Collection) -> Links:
+        with telling_recall():
             found = self.candidates(collection)
-        taken = found.distances <= self.threshold
-        depth, full = taken.shape[1], int(taken[:, -1].sum())
-        if full and depth < len(collection.searched) - collection.within:
-            log.warning(f"{full:,} records have all {depth} of their nearest within the threshold, and may have more.")
-        first, second, distances = np.nonzero(taken)[0], found.indices[taken], found.distances[taken]
-        if not collection.within:
-            return first, second, distances
-        pairs, once = np.unique(np.sort(np.c_[first, second]), axis=0, return_index=True)
-        return pairs[:, 0], pairs[:, 1], distances[once]
-
-
-@contextmanager
-def _telling_recall() -> Iterator[None]:
-    with noting_recalls() as recalls:
-        yield
-    if recalls:
-        log.info(recall_sentence("the search", recalls))
+        return links_within(found, self.threshold, len(collection.searched), collection.within)
 
 
 def _most_matches(collection: Collection) -> int:

@@ -7,9 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simlab.lib import log
+
 FEWEST_PAIRS = 100
-STANDS_OUT = 0.8
-"""A record is a likely match if its distance is under this share of the last on the query's list (Lowe, 2004)."""
+STANDS_OUT = 0.7
+"""A record is a likely match if its distance is under this share of the last on the query's list.
+
+A larger share takes in the chance neighbours of a very large table, which are costly to find and match nothing.
+"""
 KEY = "checked recall"
 
 
@@ -48,6 +53,14 @@ def noting_recalls() -> Iterator[list[float]]:
         yield recalls
     finally:
         _lists.reset(token)
+
+
+@contextmanager
+def telling_recall() -> Iterator[None]:
+    with noting_recalls() as recalls:
+        yield
+    if recalls:
+        log.warning(recall_sentence("the search", recalls), extra={"heading": "Note"})
 
 
 def note_recall(recall: float) -> None:

@@ -21,11 +21,14 @@ from simlab.evaluation.auto import Auto
 from simlab.evaluation.choice import Merit, choose
 from simlab.evaluation.details import Details, Panel, Plot, Threshold
 from simlab.evaluation.pair_scores import FoundMatches
+from simlab.evaluation.score import Score
+from simlab.evaluation.thresholds import Curve, Cut, best_cut, precision_interval, shortfall
 from simlab.lib import InputError, count
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.finder import Finder
+from simlab.similarities.links import linked, one_each
 from simlab.similarities.measure import Measure
-from simlab.similarities.recall import kept_recall, noting_recalls, recall_notes
+from simlab.similarities.recall import recall_notes
 from simlab.similarities.shortlist import WEIGHTINGS
 from simlab.truths.design import Design, Evaluated
 from simlab.truths.judged import SHOWN
@@ -36,7 +39,6 @@ CAPTION = (
     "Precision is the share of a measure's pairs that truly match. Recall is the share of the true matches that it "
     "finds. Each point of a curve is one threshold. A good measure comes near the top right corner."
 )
-USE = "To list the matches in other records, call simlab.link as the report's recipe does."
 MOST_POINTS = 200
 
 
@@ -44,6 +46,10 @@ class Matches(Searches[Neighbours]):
     name, case, unit, scores = "matches", "entities", "entities", ("f1", "ap", "recall@K")
     judged = "the matches that it finds among all pairs, at a threshold chosen on other entities"
     on_text = "tfidf-chars", "tfidf-chars:local=2", "tfidf-words", "bm25", "normalised-levenshtein", "jaro-winkler"
+    own_settings = "precision", "one_to_one"
+    settings = Searches.settings | frozenset(own_settings)
+    precision: float | None = None
+    one_to_one = False
 
     def __init__(self, collection: Collection, entities: np.ndarray) -> None:
         super().__init__(collection, collection.data)
@@ -63,9 +69,7 @@ class Matches(Searches[Neighbours]):
     def read(cls, source: Source, load: Callable[..., Data]) -> "Matches":
         named, sets = source.judgements, source.read_both()
         if isinstance(named, str) and (found := by_entity(source, sets, named)):
-            truth = cls(*found)
-            truth.entity_column = named
-            return truth
+            return cls(*found)
         if isinstance(named, str) and not Path(str(location_of(named))).expanduser().exists():
             raise InputError(f"--matches {named} is no file, and no column of each table. Check its spelling.")
         links = read_links(source, MATCHES, sets)
@@ -86,13 +90,27 @@ class Matches(Searches[Neighbours]):
     def task(cls, label: str | None) -> str:
         return "A good measure puts the records of one entity, and no others, within a threshold of each other."
 
+    def prepare(self, asked: Score | None, seed: int) -> None:
+        super().prepare(asked, seed)
+        self.judged += f" for a precision of {self.precision:g}" if self.precision else ""
+        self.judged += ", with one match at most for each record, the nearest pairs first" if self.one_to_one else ""
+
+    def cautions(self, asked: Score | None) -> list[str]:
+        several = (self.wanted > 1) | (
+            (np.bincount(self.ours)[self.ours] > 1 + self.collection.within) & (self.wanted > 0)
+        )
+        if not (self.one_to_one and several.any()):
+            return []
+        return [f"--one-to-one must miss matches, since {several.sum():,} records are in entities of more than two."]
+
     def design(self, chooses: bool) -> Design:
         """A threshold is always chosen."""
         return super().design(chooses=True)
 
     @property
     def identity(self) -> object:
-        return self.ours, self.theirs
+        rule = (self.precision, self.one_to_one) if self.precision or self.one_to_one else ()
+        return self.ours, self.theirs, *rule
 
     @property
     def inputs(self) -> object:
@@ -117,27 +135,28 @@ class Matches(Searches[Neighbours]):
         """Which pairs are those of some records. In one table, both of a pair must be among them."""
         return np.asarray(rows[:, None] & (rows[indices] if self.collection.within else np.ones(indices.shape, bool)))
 
-    def curve(self, found: Neighbours, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """On some records: each threshold that takes in another match, with its precision and recall."""
+    def curve(self, found: Neighbours, rows: np.ndarray) -> Curve:
+        """On some records."""
         pairs = self.among(found.indices, rows) & np.isfinite(found.distances)
         distances, true = found.distances[pairs], np.sort(found.distances[pairs & self.hits(found.indices)])
         if not len(true):
-            return np.array([found.distances.min(initial=1) - 1]), np.zeros(1), np.zeros(1)
+            return Curve(np.array([found.distances.min(initial=1) - 1]), np.zeros(1), np.zeros(1), 1)
         cuts, every = np.unique(true), np.sort(distances, axis=None)
         right, taken = np.searchsorted(true, cuts, "right"), np.searchsorted(every, cuts, "right")
         halfway = (cuts + every[np.minimum(taken, len(every) - 1)]) / 2
-        return halfway, right / taken, right / self.wanted[rows].sum()
+        share, met = self._share_of_a_pair, rows.mean() if self.collection.within else 1
+        return Curve(halfway, share * right, share * taken, share * self.wanted[rows].sum(), met)
 
-    def best(self, found: Neighbours, rows: np.ndarray) -> tuple[float, float]:
-        """The threshold with the highest F1 on some records, and that F1."""
-        cuts, precision, recall = self.curve(found, rows)
-        f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
-        return float(cuts[f1.argmax()]), float(f1.max())
+    @property
+    def _share_of_a_pair(self) -> float:
+        """In one table, each is listed by both its records."""
+        return 0.5 if self.collection.within else 1
 
-    def evaluate_measure(self, measure: Measure, data: Data) -> Evaluated:
-        with noting_recalls() as recalls:
-            found = super().evaluate_measure(measure, data)
-        return structs.replace(found, kept=found.kept | kept_recall(recalls))
+    def best(self, found: Neighbours, rows: np.ndarray) -> Cut:
+        return best_cut(self.curve(found, rows), self.precision)
+
+    def _allowed(self, found: Neighbours) -> Neighbours:
+        return one_each(found, self.collection.within) if self.one_to_one else found
 
     def evaluate(self, found: Sequence[Neighbours]) -> Evaluated:
         return self._held_out(lambda _: found)
@@ -147,16 +166,16 @@ class Matches(Searches[Neighbours]):
         picks, training, everyone = [], [], np.ones(len(self.ours), bool)
         found, cuts = None, np.empty((len(self.ours), 1))
         for train, test in ((a[self.case_of], b[self.case_of]) for a, b in self.folds()):
-            candidates = trained(train)
-            thresholds, scores = zip(*(self.best(each, train) for each in candidates), strict=True)
-            picks.append(pick := choose(range(len(scores)), list(map(Merit, scores)).__getitem__))
+            candidates = list(map(self._allowed, trained(train)))
+            thresholds, scores, reach = zip(*(self.best(each, train) for each in candidates), strict=True)
+            picks.append(pick := choose(range(len(scores)), list(map(Merit, reach, scores)).__getitem__))
             training.append(list(scores))
             found = found or Neighbours.unknown(*candidates[pick].indices.shape)
             (found.distances[test], found.indices[test]), cuts[test] = candidates[pick].of(test), thresholds[pick]
         assert found
         excess = Neighbours(found.distances - cuts, found.indices)
         hits, taken = self.hits(found.indices), excess.distances <= 0
-        right, final = int((taken & hits).sum()), self.best(trained(everyone)[mode(picks)], everyone)[0]
+        final = self.best(self._allowed(trained(everyone)[mode(picks)]), everyone)
         distances = (excess if len(set(picks)) > 1 else found).distances  # Candidates differ in scale.
         matches = FoundMatches(distances=distances, hits=hits, taken=taken, wanted=self.wanted, entities=self.case_of)
         has_choice = len(training[0]) > 1
@@ -165,13 +184,31 @@ class Matches(Searches[Neighbours]):
             kept=self._kept(excess, hits, taken),
             picks=picks if has_choice else [],
             training=training if has_choice else [],
-            threshold=Threshold(final, right / max(int(taken.sum()), 1), right / int(self.wanted.sum())),
+            threshold=self._threshold(final, excess, hits, taken),
+        )
+
+    def _threshold(self, final: Cut, excess: Neighbours, hits: np.ndarray, taken: np.ndarray) -> Threshold:
+        right, called = (np.bincount(self.case_of, each.sum(axis=1)) for each in (taken & hits, taken))
+        low, high = precision_interval(right, called, self._share_of_a_pair)
+        links, _ = linked(excess, taken, len(self.collection.searched), self.collection.within)
+        together, joined, true = self.pairs_sharing(links.entities)
+        return Threshold(
+            final.threshold,
+            precision=float(right.sum() / max(called.sum(), 1)),
+            recall=float(right.sum() / true),
+            precision_low=low,
+            precision_high=high,
+            asked=self.precision,
+            reachable=final.reaches,
+            entity_precision=together / max(joined, 1),
+            entity_recall=together / true,
         )
 
     def _kept(self, excess: Neighbours, hits: np.ndarray, taken: np.ndarray) -> dict[str, np.ndarray]:
         """The curve, the surest false matches and some missed ones. `excess` has each distance less its threshold."""
         searched, (rows, places) = self.collection.searched, np.nonzero(taken & ~hits)
-        _, precision, recall = self.curve(excess, np.ones(len(self.ours), bool))
+        curve = self.curve(excess, np.ones(len(self.ours), bool))
+        precision, recall = curve.precision, curve.recall
         points = np.unique(np.linspace(0, len(recall) - 1, MOST_POINTS).astype(int))
         surest = np.argsort(excess.distances[rows, places], kind="stable")[: 2 * SHOWN]
         false = [(rows[i], searched[excess.indices[rows[i], places[i]]]) for i in surest]
@@ -218,15 +255,6 @@ class Matches(Searches[Neighbours]):
         """A chosen threshold adds to the variance. In one table, so does a false match, which two entities share."""
         return 0.8 if self.collection.within else 0.3
 
-    def use(self, found: Evaluated, records: Sequence[str], keywords: Sequence[str]) -> str:
-        assert found.threshold
-        arguments = ", ".join([*records, *keywords])
-        call = f"pairs = simlab.link({arguments}, measure=measure, threshold={found.threshold.threshold!r}"
-        if not found.weights:
-            return f"{call})"
-        lines = [f"    {name!r}: {weight}," for name, weight in found.weights.items() if weight]
-        return "\n".join(["weights = {", *lines, "}", f"{call}, weights=weights)"])
-
     def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
         panels, said, capped = [], [], []
         for name, each in found.items():
@@ -234,10 +262,7 @@ class Matches(Searches[Neighbours]):
             assert it
             curve = each.kept["recall"].tolist(), each.kept["precision"].tolist()
             panels.append(Panel(name, *curve, [it.recall, it.precision]))
-            said.append(
-                f"With {name}, two records match if their distance is at most {it.threshold:.3g}. "
-                f"Precision is {it.precision:.3f}, and recall {it.recall:.3f}."
-            )
+            said += _about(name, it, is_subject=name == subject)
             if (share := float(each.kept["listed"])) < 0.995 and each.weights:
                 capped.append(f"The shortlist of {name} held {share:.1%} of the matches. The rest count as missed.")
             capped += recall_notes(name, each.kept)
@@ -246,10 +271,28 @@ class Matches(Searches[Neighbours]):
             for key, title in (("false", f"False matches of {subject}"), ("missed", f"Matches that {subject} misses"))
         ]
         title = "precision against recall, with the threshold ringed"
-        return Details(Plot(title, "recall", "precision", "line", panels, CAPTION), listings, [*said, *capped, USE])
+        return Details(Plot(title, "recall", "precision", "line", panels, CAPTION), listings, [*said, *capped])
 
     def headline(self) -> str:
         return count(self.pairs, "matching pair")
+
+
+def _about(name: str, it: Threshold, is_subject: bool) -> list[str]:
+    interval = f" ({it.precision_low:.3f} to {it.precision_high:.3f})" if it.asked else ""
+    said = [
+        f"With {name}, two records match if their distance is at most {it.threshold:.3g}. "
+        f"Precision is {it.precision:.3f}{interval}, and recall {it.recall:.3f}."
+    ]
+    if it.asked and it.precision < it.asked and not shortfall(it):
+        said[0] += f" That is under the {it.asked:g} that you asked for, by no more than chance."
+    elif shortfall(it):
+        said[0] += f" The data does not support the {it.asked:g} that you asked for."
+    if is_subject and (it.entity_precision, it.entity_recall) != (it.precision, it.recall):
+        said.append(
+            f"Once the pairs of {name} are joined into entities, precision is {it.entity_precision:.3f}, "
+            f"and recall {it.entity_recall:.3f}."
+        )
+    return said
 
 
 def _once(pairs: Sequence[tuple[int, int]]) -> np.ndarray:

@@ -22,7 +22,7 @@ from simlab.lib import InputError, count
 from simlab.similarities.finder import DEPTH, Finder
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
-from simlab.similarities.recall import kept_recall, noting_recalls, recall_notes
+from simlab.similarities.recall import recall_notes
 from simlab.similarities.user.run import Run
 from simlab.truths.design import Evaluated
 from simlab.truths.judged import SHOWN
@@ -143,11 +143,6 @@ class Relevance(Searches[ByQuery]):
         wanted = [np.sort(each[each > 0])[::-1] for each in np.split(grades.data, grades.indptr[1:-1])]
         return self.observed(Retrieved(grades=found, wanted=wanted))
 
-    def evaluate_measure(self, measure: Measure, data: Data) -> Evaluated:
-        with noting_recalls() as recalls:
-            found = super().evaluate_measure(measure, data)
-        return structs.replace(found, kept=found.kept | kept_recall(recalls))
-
     def evaluate(self, found: Sequence[ByQuery], first_is_default: bool = False) -> Evaluated:
         contributions, tops = map(np.array, zip(*found, strict=True))
         by_case, picks, training = self.picks(len(found), lambda i, cases: contributions[i, cases], first_is_default)
@@ -177,12 +172,10 @@ class Relevance(Searches[ByQuery]):
         evaluated = self.evaluate(self._searched(finder, data), first_is_default=True)
         return structs.replace(evaluated, candidates=[{"measure": str(each)} for each in grid["measure"]])
 
-    def auto_as_python(self, usual: Mapping[str, str]) -> str:
-        parts = usual["measure"].split(BLEND)
-        return repr(parts) if self.is_text and len(parts) > 1 else super().auto_as_python(usual)
-
-    def use(self, found: Evaluated, records: Sequence[str], keywords: Sequence[str]) -> str:
-        return f"found = simlab.nearest({', '.join([*records, *keywords])}, measure=measure, k=10)"
+    def measures_of(self, measure: Measure, params: Mapping[str, object]) -> list[Measure]:
+        if isinstance(measure, Auto) and self.is_text and not measure.measure:
+            return list(map(get_measure, str(params["measure"]).split(BLEND)))
+        return super().measures_of(measure, params)
 
     def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
         def unjudged(top: np.ndarray) -> float:

@@ -6,6 +6,7 @@ from typing import ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from simlab.data.collection import Collection
 from simlab.data.data import Data
@@ -13,6 +14,8 @@ from simlab.data.leaks.giveaway import Giveaway
 from simlab.data.leaks.of_pairs import of_key
 from simlab.similarities.catalogue.customs import Customs
 from simlab.similarities.measure import Measure
+from simlab.similarities.recall import kept_recall, noting_recalls
+from simlab.truths.design import Evaluated
 from simlab.truths.judged import Judged
 from simlab.truths.truth import READING, VERDICTS, names
 
@@ -41,6 +44,11 @@ class Searches(Judged[T]):
     @property
     def n_distances(self) -> int:
         return len(self.collection.queries) * len(self.collection.searched)
+
+    def evaluate_measure(self, measure: Measure, data: Data) -> Evaluated:
+        with noting_recalls() as recalls:
+            found = super().evaluate_measure(measure, data)
+        return structs.replace(found, kept=found.kept | kept_recall(recalls))
 
     def giveaways(self) -> dict[str, Giveaway]:
         """Records that are equal in a column are taken as a pair."""
