@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import betaincinv
 
 from simlab.evaluation.details import Threshold
@@ -18,6 +19,8 @@ class Curve(NamedTuple):
     right: np.ndarray
     taken: np.ndarray
     wanted: float
+    spread: np.ndarray
+    """The standard error of the number of false pairs."""
     met: float = 1
     """The share of the records that these were compared with. Among all, the false pairs grow and the true do not."""
 
@@ -36,6 +39,14 @@ class Cut(NamedTuple):
     reaches: bool
 
 
+def spread_of(distances: np.ndarray, groups: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """The standard error of the number of these pairs within each cut. Those of one group come and go together."""
+    order = np.argsort(distances, kind="stable")
+    earlier = pd.Series(groups[order]).groupby(groups[order]).cumcount().to_numpy()
+    squares = np.r_[0, np.cumsum(2 * earlier + 1)]  # The sum of the groups' squared sizes, pair by pair.
+    return np.asarray(np.sqrt(squares[np.searchsorted(distances[order], cuts, "right")]))
+
+
 def best_cut(curve: Curve, precision: float | None) -> Cut:
     """The threshold with the best F1, among any that reach the precision. If none does, it is the most precise.
 
@@ -43,8 +54,7 @@ def best_cut(curve: Curve, precision: float | None) -> Cut:
     would fall short on other entities more often than not, and twenty true pairs could pass for a precision of 0.99.
     """
     f1 = 2 * curve.right / np.maximum(curve.taken + curve.wanted, 1e-12)
-    false = (curve.taken - curve.right) / curve.met
-    shown = curve.right / (curve.right + false + np.sqrt(false) + 1)
+    shown = curve.right / (curve.right + (curve.taken - curve.right + curve.spread) / curve.met + 1)
     reaches = shown >= (precision or 0)
     place = np.where(reaches, f1, -1).argmax() if reaches.any() else shown.argmax()
     return Cut(float(curve.cuts[place]), float(f1[place]), bool(reaches.any()))

@@ -22,7 +22,7 @@ from simlab.evaluation.choice import Merit, choose
 from simlab.evaluation.details import Details, Panel, Plot, Threshold
 from simlab.evaluation.pair_scores import FoundMatches
 from simlab.evaluation.score import Score
-from simlab.evaluation.thresholds import Curve, Cut, best_cut, precision_interval, shortfall
+from simlab.evaluation.thresholds import Curve, Cut, best_cut, precision_interval, shortfall, spread_of
 from simlab.lib import InputError, count
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.finder import Finder
@@ -140,12 +140,19 @@ class Matches(Searches[Neighbours]):
         pairs = self.among(found.indices, rows) & np.isfinite(found.distances)
         distances, true = found.distances[pairs], np.sort(found.distances[pairs & self.hits(found.indices)])
         if not len(true):
-            return Curve(np.array([found.distances.min(initial=1) - 1]), np.zeros(1), np.zeros(1), 1)
+            return Curve(np.array([found.distances.min(initial=1) - 1]), np.zeros(1), np.zeros(1), 1, np.zeros(1))
         cuts, every = np.unique(true), np.sort(distances, axis=None)
         right, taken = np.searchsorted(true, cuts, "right"), np.searchsorted(every, cuts, "right")
         halfway = (cuts + every[np.minimum(taken, len(every) - 1)]) / 2
         share, met = self._share_of_a_pair, rows.mean() if self.collection.within else 1
-        return Curve(halfway, share * right, share * taken, share * self.wanted[rows].sum(), met)
+        spread = self._spread(found, pairs, cuts) if self.precision else np.zeros(len(cuts))
+        return Curve(halfway, share * right, share * taken, share * self.wanted[rows].sum(), share * spread, met)
+
+    def _spread(self, found: Neighbours, pairs: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+        """Two entities that are alike give many false pairs at once."""
+        false = pairs & ~self.hits(found.indices) & (found.distances <= cuts[-1])
+        both = np.sort([self.ours[np.nonzero(false)[0]], self.theirs[found.indices[false]]], axis=0).astype(np.int64)
+        return spread_of(found.distances[false], both[0] << 32 | both[1], cuts)
 
     @property
     def _share_of_a_pair(self) -> float:

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binomtest
 
 import simlab
-from simlab.evaluation.thresholds import Curve, best_cut, precision_interval
+from simlab.evaluation.thresholds import Curve, best_cut, precision_interval, spread_of
 
 
 def noisy_pairs(rng, n, noise):
@@ -22,9 +22,20 @@ def study(tables, within=False, **settings):
 
 def test_the_cut_allows_for_more_false_pairs_than_it_saw():
     """4 false pairs count as 4 + 2 + 1, and none as 1."""
-    curve = Curve(np.array([1.0, 2, 3]), right=np.array([9, 63, 70]), taken=np.array([9, 67, 90]), wanted=70)
+    curve = Curve(
+        np.array([1.0, 2, 3]),
+        right=np.array([9, 63, 70]),
+        taken=np.array([9, 67, 90]),
+        wanted=70,
+        spread=np.array([0, 2, 5]),
+    )
     assert [best_cut(curve, each) for each in (0.9, 0.95)] == [(2, 126 / 137, True), (1, 18 / 79, False)]
     assert best_cut(curve._replace(met=0.8), 0.9).threshold == 1
+
+
+def test_false_pairs_of_the_same_two_entities_vary_together():
+    found = spread_of(np.array([3.0, 1, 2, 4]), np.array([7, 7, 8, 7]), np.array([0.5, 2, 3, 9]))
+    assert found**2 == pytest.approx([0, 1 + 1, 4 + 1, 9 + 1])
 
 
 @pytest.mark.parametrize("right", [0, 31, 40])
