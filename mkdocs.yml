@@ -27,6 +27,7 @@ nav:
       - Records in time: docs/time.md
       - Ratings, triplets or nothing: docs/judgements.md
       - Search and matching: docs/search.md
+      - Use the winner: docs/using.md
       - Side files: docs/side-files.md
       - A paper to write: docs/paper.md
       - No measure yet: docs/measures.md

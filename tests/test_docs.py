@@ -109,6 +109,11 @@ def test_the_examples_of_search_and_matching_run(folder):
     assert np.mean(person[found["pairs"]["id"]].to_numpy() == person[found["pairs"]["match"]].to_numpy()) > 0.7
 
 
+def test_the_examples_of_using_the_winner_run(folder):
+    found = run_the_python_of("using.md")
+    assert (len(found["found"]), np.mean(found["predicted"] == found["table"]["outcome"][500:]) > 0.7) == (100, True)
+
+
 def test_the_examples_of_auto_and_of_tuning_run(folder):
     X, y = load_iris(return_X_y=True)
     assert simlab.get_measure(run_the_python_of("auto.md", X=X, y=y)["auto"].chosen_)

@@ -17,7 +17,7 @@ def groups(n, pairs, distances=None):
     return sorted(np.flatnonzero(found == each).tolist() for each in set(found))
 
 
-@given(st.integers(3, 12), st.integers(3, 12), st.sampled_from([-1, 0, 1]))
+@given(st.integers(2, 12), st.integers(3, 12), st.sampled_from([-1, 0, 1]))
 def test_one_false_pair_does_not_chain_two_entities_however_near_it_is(a, b, distance):
     pairs = [(0, a), *combinations(range(a), 2), *combinations(range(a, a + b), 2)]
     assert groups(a + b, pairs, [distance] + [0] * (len(pairs) - 1)) == [list(range(a)), list(range(a, a + b))]

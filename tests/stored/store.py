@@ -1,6 +1,6 @@
 """Writes what users store, as the installed simlab writes it: results files of every truth, and pickles.
 
-    python tests/stored/store.py FOLDER [results] [pickles]
+    python tests/stored/store.py FOLDER [results] [pickles] [fitted]
 
 Run it from a release whose formats are new, with a folder named after its commit. Such a folder is never edited.
 All its data is made up here.
@@ -137,6 +137,53 @@ def store_pickles():
         archive.writestr("expected.json", json.dumps({"python": sys.version_info[:2], "outputs": expected}))
 
 
+def fitted_output(best, name):
+    """What a stored FittedMeasure makes of raw records."""
+    kinds = samples()
+    if name in kinds:
+        return best.apply(new_table() if name == "table" else kinds[name][-4:])[["vote", "distance"]]
+    texts = [f"{each} elm" for each in kinds["text"][[1, 1, 2, 5]]]
+    return (best.link(texts) if name.startswith("matches") else best.nearest(texts, k=3))["distance"]
+
+
+def new_table():
+    return samples()["table"].assign(seen=[f"{1 + i}/02/2020" for i in range(N)], size=[f"{i},5 kg" for i in range(N)])
+
+
+def store_fitted():
+    kinds, expected = samples(), {}
+    texts, things = (
+        pd.DataFrame({"text": kinds["text"]}),
+        pd.DataFrame({"text": kinds["text"], "thing": np.arange(N) % 9}),
+    )
+    grades = pd.DataFrame({"query": range(9), "document": range(9), "grade": 1})
+    labelled = {
+        "table": "gower",
+        "vectors": "auto",
+        "images": "cosine",
+        "series": "dtw",
+        "text": "tfidf-chars",
+        "sets": "jaccard",
+    }
+    records = kinds | {"table": new_table()}
+    studies = {
+        **{
+            kind: simlab.run_study(records[kind][:-4], LABELS, measures=it, k=3, repeats=1)
+            for kind, it in labelled.items()
+        },
+        **{
+            f"relevance {it}": simlab.run_study(texts[:9], against=texts, relevance=grades, measures=it)
+            for it in ("bm25", "indel")
+        },
+        **{f"matches {it}": simlab.run_study(things, matches="thing", measures=it) for it in ("auto", "tfidf-words")},
+    }
+    with zipfile.ZipFile("fitted.zip", "w", zipfile.ZIP_LZMA) as archive:
+        for name, results in studies.items():
+            archive.writestr(name, pickle.dumps(best := results.best()))
+            expected[name] = np.asarray(fitted_output(best, name), float).tolist()
+        archive.writestr("expected.json", json.dumps(expected))
+
+
 def store_results():
     kinds, ids = samples(), [f"r{i}" for i in range(N)]
     points, texts = kinds["vectors"].round(3), kinds["text"]
@@ -177,4 +224,4 @@ if __name__ == "__main__":
     if not Path("mine.py").exists():
         Path("mine.py").write_text(MINE)
     for what in sys.argv[2:]:
-        {"results": store_results, "pickles": store_pickles}[what]()
+        {"results": store_results, "pickles": store_pickles, "fitted": store_fitted}[what]()
