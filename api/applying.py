@@ -41,6 +41,8 @@ def _files(fitted: FittedMeasure, found: Restored, study: Study) -> dict[str, st
         return on_cluster(job, study.scheduler) if study.scheduler else job()
 
     source, contents, new = (found.source, None, None) if study.apply is True else fitted._opened(study.apply)
+    if not fitted._adds_columns:
+        log.info(f"Finding each record's nearest by {fitted.name}.")
     if isinstance(fitted, FittedSearch) and not fitted._adds_columns:
         depth = int(np.clip(MOST_IN_RUN // len(new or fitted.queries or fitted.ids), USUAL_K, DEPTH))
         return _results(done(partial(fitted._searched, new, depth)), fitted.name)
@@ -52,7 +54,7 @@ def _files(fitted: FittedMeasure, found: Restored, study: Study) -> dict[str, st
         ids = (new or getattr(fitted, "queries", None) or fitted._known).ids
     else:
         ids, added = _with_unlabelled(fitted, found, contents, added)
-    _tell(fitted, added)
+    _tell(fitted, added, is_new=bool(new))
     if (own := as_written(source, contents, ids)) is None:
         own = defused(pd.DataFrame({"id": ids}))
     elif not own.index.equals(pd.RangeIndex(len(own))):  # A DataFrame's index holds its ids.
@@ -76,7 +78,7 @@ def _with_unlabelled(
         except InputError as error:
             log.warning(f"The {count(len(others), 'record')} that the study left out get no prediction. {error}")
     ids = pd.Index(contents.places if contents.names is None else contents.names)
-    return ids, added.convert_dtypes(convert_floating=False, convert_string=False).reindex(range(len(table)))
+    return ids, added.astype(object).reindex(range(len(table)))
 
 
 def _results(found: pd.DataFrame, name: str) -> dict[str, str]:
@@ -88,12 +90,13 @@ def _results(found: pd.DataFrame, name: str) -> dict[str, str]:
         return files
 
 
-def _tell(fitted: FittedMeasure, added: pd.DataFrame) -> None:
+def _tell(fitted: FittedMeasure, added: pd.DataFrame, is_new: bool) -> None:
     records = count(len(added), "record")
     if "match" in added:
-        log.info(f"By {fitted.name}, {added['match'].notna().sum():,} of the {records} have a match.")
+        log.info(f"By {fitted.name}, {added['match'].count():,} of the {records} have a match.")
     elif "keep" in added:
-        log.info(f"By {fitted.name}, the {records} are {added['keep'].sum():,} entities.")
+        among = " They were matched among themselves, and not to the dataset." if is_new else ""
+        log.info(f"By {fitted.name}, {added['keep'].sum():,} of the {records} are to be kept.{among}")
     else:
         log.info(f"Predicted {count(added['predicted'].count(), 'record')} with {fitted.name}.")
 

@@ -174,6 +174,8 @@ def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
     return FittedMatcher(
         **common,
         threshold=answer.thresholds[name].threshold,
+        for_longer=answer.thresholds[name].for_longer,
+        precision=answer.thresholds[name].precision,
         weights=procedure.weights,
         one_to_one=findings.study.one_to_one,
         refusal=refusal(answer.thresholds, name),

@@ -52,9 +52,10 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Example:
         >>> import simlab
-        >>> best = simlab.run_study("uci:iris", measures="euclidean", repeats=1).best()
-        >>> best.predict([[5.0, 3.4, 1.5, 0.2]]).tolist()
-        ['Iris-setosa']
+        >>> sizes, labels = [[i / 2] for i in range(20)], ["small"] * 10 + ["large"] * 10
+        >>> best = simlab.run_study(sizes, labels, measures="euclidean", time="none").best()
+        >>> best.predict([[1.2], [30]]).tolist()
+        ['small', 'large']
     """
 
     name: str

@@ -1,9 +1,10 @@
 """A measure of matches at work, with the study's threshold. Users keep their pickles.
 
-A study of matches fits a measure on the very records that it links, and local scaling and `auto` judge a pair by the
-pairs around it. So new records join the study's, all are searched as they were there, and only their pairs are given.
+Local scaling and `auto` judge a pair by the pairs around it, and TF-IDF by how rare its terms are. A few new records
+cannot show either. So they are searched among the study's own, and only their pairs are given.
 """
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -15,14 +16,19 @@ from simlab.api.fitted_search import FittedSearch
 from simlab.api.inputs import Given
 from simlab.data.collection import Collection
 from simlab.data.record_set import RecordSet, as_collection
-from simlab.lib import InputError, log
+from simlab.lib import InputError, listing, log
+from simlab.similarities.catalogue.grams import TfidfChars
 from simlab.similarities.engine.neighbours import Neighbours
+from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.finder import Finder
 from simlab.similarities.links import Links, links_within
+from simlab.similarities.measure import Measure
 from simlab.similarities.recall import telling_recall
 
-MOST_GROWTH = 3
-"""Among more than so many times the study's records, a record meets many more that it could be mistaken for."""
+MUCH_LONGER = 1.5
+"""A list of so many times the study's records."""
+TWIN = 0.1
+"""Within this distance by TF-IDF, two texts are one record in two forms."""
 
 
 class Candidates(NamedTuple):
@@ -30,6 +36,8 @@ class Candidates(NamedTuple):
     theirs: RecordSet | None
     """None if ours are matched among themselves."""
     found: Neighbours
+    measure: Measure
+    """As it was fitted for the search."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -37,6 +45,10 @@ class FittedMatcher(FittedSearch):
     """With weights, it is `auto`, and has no measures."""
 
     threshold: float
+    precision: float
+    """What the study measured on held-out entities."""
+    for_longer: list[float] = field(default_factory=list)
+    """As in a Threshold."""
     weights: dict[str, float] = field(default_factory=dict)
     one_to_one: bool = False
     refusal: str = ""
@@ -54,6 +66,8 @@ class FittedMatcher(FittedSearch):
 
     def link(self, new: Given | None = None, against: Given | None = None) -> pd.DataFrame:
         ours, theirs = (None if it is None else self._read(it, side) for it, side in ((new, 0), (against, -1)))
+        for each in filter(None, (ours, theirs)):
+            each.require_distinct_ids()
         with self._budget():
             candidates, links = self._links(ours, theirs)
         return links.table(candidates.ours.ids, (candidates.theirs or candidates.ours).ids)
@@ -61,7 +75,7 @@ class FittedMatcher(FittedSearch):
     def _nearest(self, new: RecordSet | None, k: int) -> pd.DataFrame:
         if not self.weights:
             return super()._nearest(new, k)
-        ours, theirs, found = self._candidates(new, self._known if new else None)
+        ours, theirs, found, _ = self._candidates(new, self._known if new else None, self.threshold)
         return neighbour_table(found.first(k), ours.ids, (theirs or ours).ids)
 
     @property
@@ -71,7 +85,7 @@ class FittedMatcher(FittedSearch):
     def _added(self, new: RecordSet | None) -> pd.DataFrame:
         """The record to keep is the one with the fewest empty cells, and of those the first."""
         with self._budget():
-            (ours, theirs, _), links = self._links(new, None)
+            (ours, theirs, *_), links = self._links(new, None)
         entities = pd.Series(pd.factorize(links.entities[: len(ours)])[0] + 1)
         kept = pd.Series(ours.filled_cells).groupby(entities).idxmax()
         added = pd.DataFrame({"entity": entities, "keep": entities.index.isin(kept)})
@@ -85,36 +99,99 @@ class FittedMatcher(FittedSearch):
     def _links(self, new: RecordSet | None, against: RecordSet | None) -> tuple[Candidates, Links]:
         if self.refusal:
             raise InputError(self.refusal)
-        for given, studied in (new, self.queries or self._known), (against, self._known):
-            if given and len(given) > MOST_GROWTH * len(studied):
-                log.warning(
-                    f"The threshold was chosen among {len(studied):,} records, and these are {len(given):,}. "
-                    "Expect more false matches than the study found, and check some."
-                )
-        ours, theirs, found = candidates = self._candidates(new, against)
-        return candidates, links_within(found, self.threshold, len(theirs or ours), not theirs, self.one_to_one)
+        ours, theirs, found, _ = candidates = self._candidates(
+            new, against, threshold := self._threshold_for(new, against)
+        )
+        if (new or against) and any(each.local_scaling for each in self.measures):
+            found = self._without_strangers(candidates, threshold)
+        return candidates, links_within(found, threshold, len(theirs or ours), not theirs, self.one_to_one)
 
-    def _candidates(self, new: RecordSet | None, against: RecordSet | None) -> Candidates:
+    def _threshold_for(self, new: RecordSet | None, against: RecordSet | None) -> float:
+        """The false matches of a record grow with the number of others that it meets."""
+        met = against or (None if self.queries else new) or self._known
+        if (growth := len(met) / len(self._known)) < MUCH_LONGER:
+            return self.threshold
+        said = f"The threshold was chosen among {len(self._known):,} records, and these are {len(met):,}."
+        if not self.for_longer:
+            expected = self.precision / (self.precision + growth * (1 - self.precision))
+            fall = f", and perhaps no more than {expected:.2f}" if self.precision < 1 else ""
+            log.warning(f"{said} Expect a precision under the study's {self.precision:.3f}{fall}. Check some pairs.")
+            return self.threshold
+        threshold = min(self.threshold, self.for_longer[min(math.ceil(math.log2(growth)), len(self.for_longer)) - 1])
+        log.warning(
+            f"{said} To keep the precision, the threshold is {threshold:.3g}. That is an estimate, so check some pairs."
+        )
+        return threshold
+
+    def _without_strangers(self, candidates: Candidates, threshold: float) -> Neighbours:
+        """Local scaling brings together two records that are like no other, however unlike each other they are.
+
+        So no new pair may be farther apart, before scaling, than the farthest that matches among the study's records.
+        """
+        farthest = self._unscaled(self._candidates(None, None, self.threshold), self.threshold).max(initial=0)
+        distances = candidates.found.distances.copy()
+        taken = distances <= threshold
+        distances[taken] = np.where(self._unscaled(candidates, threshold) > farthest, np.inf, distances[taken])
+        return Neighbours.ordered(distances, candidates.found.indices)
+
+    def _unscaled(self, candidates: Candidates, threshold: float) -> np.ndarray:
+        """The distances of the pairs within the threshold."""
+        ours, theirs, found, measure = candidates
+        if not (taken := found.distances <= threshold).any():
+            return np.empty(0)
+        (rows, first), (columns, second) = (
+            np.unique(each, return_inverse=True) for each in (np.nonzero(taken)[0], found.indices[taken])
+        )
+        left, right = (encoded(measure, each.measured) for each in (ours.take(rows), (theirs or ours).take(columns)))
+        return Space(measure, left, right).paired(first, second)
+
+    def _candidates(self, new: RecordSet | None, against: RecordSet | None, threshold: float) -> Candidates:
         ours, theirs = new or self.queries or self._known, against or (self._known if self.queries else None)
         if self.queries:
-            (queries, rows), (searched, columns) = self.queries.joined_by(new), self._known.joined_by(against)
+            (queries, rows), (searched, columns) = _among(self.queries, new), _among(self._known, against)
             collection = as_collection(queries, searched)
         else:
-            searched, rows = self._known.joined_by(RecordSet.stacked([ours, theirs]) if theirs else new)
+            both = RecordSet.stacked([ours, theirs]) if theirs else new
+            searched, rows = _among(self._without_twins(both), both)
             collection, (rows, columns) = (
                 as_collection(searched),
                 np.split(rows, [len(ours)]) if theirs else (rows, rows),
             )
+        lacks_fields = collection.fields is not None and not len(collection.fields.columns)
+        if self.weights and lacks_fields and (names := self._reader().schema.measured)[1:]:  # type: ignore[union-attr]
+            raise InputError(f"{self.name} compares each column. Give a table with {listing(names)}.")
+        finder = replace(self._finder_for(collection, is_new=bool(new or against)), threshold=threshold)
         with telling_recall():
-            found = replace(self._finder_for(collection), threshold=self.threshold).candidates(collection).of(rows)
+            found = finder.candidates(collection).of(rows)
         places = np.full(len(searched), -1)
         places[columns] = np.arange(len(columns))
         indices = places[found.indices]
-        return Candidates(ours, theirs, Neighbours.ordered(np.where(indices < 0, np.inf, found.distances), indices))
+        found = Neighbours.ordered(np.where(indices < 0, np.inf, found.distances), indices)
+        return Candidates(ours, theirs, found, finder.measures[0])
 
-    def _finder_for(self, collection: Collection) -> Finder:
+    def _without_twins(self, new: RecordSet | None) -> RecordSet:
+        """The study's records, less any that are among the new ones in a slightly other form.
+
+        Such a twin would be its record's nearest, and so make its true matches seem far.
+        """
+        known = self._known
+        if not (new and len(new) < len(known) and known.fields is not None):
+            return known
+        collection = as_collection(known, new)
+        distances = Finder.fitted([TfidfChars()], collection.data.records, self.seed).nearest(collection, 1).distances
+        return known.take(
+            np.flatnonzero((distances[:, 0] > TWIN) | np.isin(np.arange(len(known)), known.joined_by(new)[1]))
+        )
+
+    def _finder_for(self, collection: Collection, is_new: bool) -> Finder:
+        """A measure on text learns the new terms. Any other keeps the study's scales, on which the threshold lies."""
         if self.weights:
             return replace(Finder.for_weights(collection, self.seed), weights=self.weights)
-        if len(collection.data) == len(self._known) + len(self.queries or ()):
-            return self._finder
-        return Finder.fitted(self.measures, collection.data.take(np.arange(len(collection.data))), self.seed)
+        if is_new and collection.data.kind.name == "text":
+            return Finder.fitted(self.measures, collection.data.records, self.seed)
+        return self._finder
+
+
+def _among(known: RecordSet, new: RecordSet | None) -> tuple[RecordSet, np.ndarray]:
+    """The records to search, and the rows of the new ones. As many as the study had need no company."""
+    return (new, np.arange(len(new))) if new and len(new) >= len(known) else known.joined_by(new)

@@ -42,7 +42,9 @@ class FittedSearch(FittedMeasure):
         return Finder(measures=self._fitted, seed=self.seed, encoded=self._encoded)
 
     def fit(self, X: Given, y: ArrayLike | None = None) -> Self:
-        return self._learn(self._read(X, side=-1))
+        if len(known := self._read(X, side=-1)) < 2:
+            raise InputError("A search needs two records or more. Give more.")
+        return self._learn(known)
 
     @property
     def _pairwise(self) -> Measure:
@@ -64,6 +66,11 @@ class FittedSearch(FittedMeasure):
 
     def _between(self, queries: RecordSet, documents: RecordSet) -> np.ndarray:
         return matrix_between(self._pairwise, queries.measured, documents.measured, by_side=bool(self.queries))
+
+    def _searched(self, new: RecordSet | None, k: int) -> pd.DataFrame:
+        if new:
+            new.require_distinct_ids()
+        return super()._searched(new, k)
 
     def _nearest(self, new: RecordSet | None, k: int) -> pd.DataFrame:
         if not (asked := new or self.queries):
@@ -92,8 +99,8 @@ class FittedSearch(FittedMeasure):
 
 def trec_run(found: pd.DataFrame, name: str) -> str:
     queries, documents = spelled(found["id"]), spelled(found["neighbour"])
-    if odd := next((each for each in {*queries, *documents} if len(each.split()) != 1), None):
-        raise InputError(f"A TREC run cannot hold the id {odd!r}. Give ids without spaces.")
+    if odd := [each for each in {*queries, *documents} if len(each.split()) != 1]:
+        raise InputError(f"A TREC run cannot hold the id {odd[0]!r}. Give each record an id without spaces.")
     last, tag = found["rank"].max(), "-".join(name.split())
     rows = zip(queries, documents, found["rank"].tolist(), strict=True)
     return "".join(f"{query} Q0 {document} {rank} {last + 1 - rank} {tag}\n" for query, document, rank in rows)

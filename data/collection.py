@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from simlab.data.contents import Contents
 from simlab.data.data import Data
+from simlab.data.kinds.kind import Records
 from simlab.data.kinds.text import Text, word_count
 from simlab.data.options import ReadOptions
 from simlab.data.schema import Schema
@@ -23,6 +24,7 @@ from simlab.data.tidy.table import matches
 from simlab.lib import InputError, count, listing, unknown
 
 BEIR_FIELDS = "_id", "title", "text"
+NUMBER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|ref|key)\W*$|#$")
 MOST_CATEGORIES = 30
 """A column with more distinct words than this holds text."""
 
@@ -37,7 +39,7 @@ class Collection:
     fields: pd.DataFrame | None = None
     """Where a record's text was joined from columns: those that both sets have."""
     blanks: np.ndarray = field(default_factory=lambda: np.arange(0))
-    """The records that have no text."""
+    """The records that hold nothing."""
 
     @property
     def within(self) -> bool:
@@ -51,6 +53,13 @@ class Collection:
     @property
     def searched(self) -> np.ndarray:
         return np.arange(len(self.data) - len(self.ids[-1]), len(self.data))
+
+
+def are_blank(records: Records) -> np.ndarray:
+    """Which have no text, or no value in any column."""
+    if isinstance(records, pd.DataFrame):
+        return records.isna().all(axis=1).to_numpy()
+    return np.array([isinstance(each, str) and not each.strip() for each in records], bool)
 
 
 def entities_of(n: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -72,10 +81,11 @@ class _Part:
     """The fields that BEIR does not read."""
 
     @classmethod
-    def of(cls, keys: Keys, given: str | None, options: ReadOptions) -> "_Part":
+    def of(cls, keys: Keys, given: str | None, options: ReadOptions, is_alone: bool) -> "_Part":
         table, names = keys.table, list(keys.table.columns)
         told = [it for each in (*options.drop, *options.numeric, *options.categorical) for it in matches(names, each)]
-        id_columns = id_columns_of(table.drop(columns=told))
+        free = table.drop(columns=told)
+        id_columns = id_columns_of(free) or [name for name in free.columns if is_alone and _numbers_rows(free[name])]
         key, ids = key_of(replace(keys, given=given or keys.given), id_columns)
         told += [*id_columns, key.name, *matches(names, options.column or "")]
         extras = [name for name in names if name not in (*BEIR_FIELDS, *told) and {"_id", "text"} <= set(names)]
@@ -103,7 +113,10 @@ def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[
     `sets` are the source's own. `given_ids` are as after `id=`, where a side file has shown what the ids are.
     """
     options, givens = source.options, [*given_ids, None, None]
-    parts = [_Part.of(own.keys(it), given, options) for own, it, given in zip(source.sets, sets, givens, strict=False)]
+    parts = [
+        _Part.of(own.keys(it), given, options, len(sets) == 1)
+        for own, it, given in zip(source.sets, sets, givens, strict=False)
+    ]
     ids, tables = [part.ids for part in parts], [part.table for part in parts]
     every, kept = [name for it in parts for name in it.names], [name for it in tables for name in it.columns]
     if absent := [it for it in options.drop if "*" not in it and not matches(every, it)]:
@@ -137,9 +150,8 @@ def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[
         cure = "To keep another field, name it in --categorical."
         data = data.noted(f"As in BEIR, only the title and the text are read, and not {listing(extras)}. {cure}")
     data = replace(data, name=source.name, names=_names(ids), names_are_ids=True, unused=(*data.unused, *unused))
-    blanks = [i for i, text in enumerate(Text().rows(data.records)) if not text.strip()] if fields is not None else []
     data = replace(data, schemas=_schemas(data, parts))
-    return Collection(data=data, ids=ids, fields=fields, blanks=np.array(blanks, int))
+    return Collection(data=data, ids=ids, fields=fields, blanks=np.flatnonzero(are_blank(data.records)))
 
 
 def _schemas(data: Data, parts: Sequence[_Part]) -> tuple[Schema, ...]:
@@ -164,6 +176,12 @@ def id_columns_of(table: pd.DataFrame) -> list[str]:
     if list(table.columns[:2]) == ["1", "2"] and any(_is_text(column) for _, column in table.iloc[:, 1:].items()):
         return ["1"] if table["1"].is_unique and are_codes(spelled(table["1"].head(200))) else []
     return sorted(names, key=lambda name: (name.strip("_").lower() != "id", not name.lower().endswith(("id", "no"))))
+
+
+def _numbers_rows(column: pd.Series) -> bool:
+    """As "Customer No" does. Between two tables, such a number could be what the matching records share."""
+    is_named = NUMBER_NAME.search(str(column.name)) and len(column) >= checks.FEWEST_IDS
+    return bool(is_named and column.is_unique and column.astype(str).str.fullmatch(r"\D{0,4}\d+").all())
 
 
 def _can_be_text(found: Contents) -> bool:

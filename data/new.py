@@ -21,6 +21,7 @@ from simlab.data.schema import Schema
 from simlab.data.side.file import SideFile
 from simlab.data.side.keys import Keys
 from simlab.data.source import Source
+from simlab.data.suites import beir_files
 from simlab.data.tidy import types
 from simlab.data.tidy.assemble import assemble
 from simlab.data.tidy.by_name import NO_HEADER, columns_like
@@ -98,6 +99,8 @@ class Reader:
             )
         if file.path.suffix.lower() in (".png", ".jpg", ".jpeg"):
             raise InputError(f"{file} is one picture. Give the folder that holds the new pictures.")
+        if beir := beir_files(str(file)):
+            raise InputError(f"{file} holds queries and documents. Give the queries alone: {beir[0]}.")
         source = Source(str(file), _with_own(options, file))
         found = as_one(source.read())
         return source, self._with_own_columns(found, file)
@@ -232,7 +235,9 @@ class Reader:
         same = matches(names, schema.id_column) if schema and schema.id_column else []
         measured = {name.casefold() for name in schema.measured} if schema else set()
         others = keys.table[[name for name in names if name.casefold() not in measured]]
-        return key_of(keys, same or id_columns_of(others))[1]
+        # If the dataset had no ids, a column such as person_id may be its entities or its groups.
+        likely = [name for name in id_columns_of(others) if (schema and schema.id_column) or others[name].is_unique]
+        return key_of(keys, same or likely)[1]
 
 
 def _with_own(options: ReadOptions, file: SideFile) -> ReadOptions:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from simlab.data.collection import Collection, fields_of, texts_of
+from simlab.data.collection import Collection, are_blank, fields_of, texts_of
 from simlab.data.data import Data
 from simlab.data.kinds.kind import Records, kind_of
+from simlab.data.tidy.ids import require_distinct
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,8 +18,8 @@ class RecordSet:
     ids: pd.Index
     fields: pd.DataFrame | None = None
     """The columns that each text was joined from."""
-    is_blank: np.ndarray | None = None
-    """Which of those texts are empty."""
+    empty: np.ndarray | None = None
+    """Which records hold nothing, where they do not show it themselves, as the rows of a matrix do not."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -26,11 +27,11 @@ class RecordSet:
     @classmethod
     def of_fields(cls, table: pd.DataFrame, ids: pd.Index) -> "RecordSet":
         texts = np.array(texts_of(fields := fields_of(table)), object)
-        return cls(texts, ids, fields, texts == "")
+        return cls(texts, ids, fields)
 
     @classmethod
     def sets_of(cls, collection: Collection) -> list["RecordSet"]:
-        is_blank = None if collection.fields is None else np.isin(np.arange(len(collection.data)), collection.blanks)
+        is_blank = np.isin(np.arange(len(collection.data)), collection.blanks)
         every = cls(collection.data.records, collection.ids[0], collection.fields, is_blank)
         parts = zip((collection.queries, collection.searched), collection.ids, strict=False)
         return [every._part(rows, ids) for rows, ids in parts]
@@ -42,13 +43,17 @@ class RecordSet:
         tables = [each.fields for each in sets if each.fields is not None]
         fields = pd.concat(tables, join="inner", ignore_index=True) if tables else None
         ids = pd.Index(np.concatenate([each.ids.to_numpy(object) for each in sets]))
-        is_blank = np.concatenate([np.asarray(each.is_blank) for each in sets]) if tables else None
+        is_blank = np.concatenate([each.is_blank for each in sets])
         return cls(_stacked([each.records for each in sets]), ids, fields, is_blank)
 
     @property
     def measured(self) -> Records:
         """A copy of the records, as a measure gets them."""
         return Data.of(self.records).take(np.arange(len(self)))
+
+    @property
+    def is_blank(self) -> np.ndarray:
+        return are_blank(self.records) if self.empty is None else self.empty
 
     @property
     def filled_cells(self) -> np.ndarray:
@@ -58,13 +63,16 @@ class RecordSet:
             self.records.notna().sum(axis=1) if isinstance(self.records, pd.DataFrame) else [1] * len(self)
         )
 
+    def require_distinct_ids(self) -> None:
+        require_distinct("the new records", self.ids[self.ids.duplicated()].tolist())
+
     def take(self, rows: np.ndarray) -> "RecordSet":
         return self._part(rows, self.ids[rows])
 
     def _part(self, rows: np.ndarray, ids: pd.Index) -> "RecordSet":
         fields = None if self.fields is None else self.fields.take(rows).reset_index(drop=True)
-        is_blank = None if self.is_blank is None else self.is_blank[rows]
-        return RecordSet(kind_of(self.records).select(self.records, rows), ids, fields, is_blank)
+        empty = None if self.empty is None else self.empty[rows]
+        return RecordSet(kind_of(self.records).select(self.records, rows), ids, fields, empty)
 
     def joined_by(self, new: "RecordSet | None") -> tuple["RecordSet", np.ndarray]:
         """These records and then the new ones, and the row of each new one. A copy takes the row of its original."""
@@ -83,7 +91,7 @@ class RecordSet:
 
 def as_collection(*sets: RecordSet) -> Collection:
     both = RecordSet.stacked(sets)
-    blanks = np.arange(0) if both.is_blank is None else np.flatnonzero(both.is_blank)
+    blanks = np.flatnonzero(both.is_blank)
     return Collection(data=Data.of(both.records), ids=[each.ids for each in sets], fields=both.fields, blanks=blanks)
 
 

@@ -45,6 +45,8 @@ class Threshold(Struct, frozen=True):
     """The precision that the threshold was chosen for. Otherwise it was chosen for the best F1."""
     reachable: bool = True
     """Whether any threshold showed that precision on all the entities."""
+    for_longer: list[float] = []
+    """With a precision: the thresholds for it among 2, 4, 8… times as many records."""
     entity_precision: float | None = None
     entity_recall: float | None = None
     """Those of all the pairs within the entities that the held-out matches form."""

@@ -11,6 +11,8 @@ from simlab.evaluation.details import Threshold
 from simlab.evaluation.verdict import ALPHA
 from simlab.lib import joined
 
+DOUBLINGS = 10
+
 
 class Curve(NamedTuple):
     """Each threshold that takes in another true pair, with the true pairs and all the pairs that it takes."""
@@ -58,6 +60,13 @@ def best_cut(curve: Curve, precision: float | None) -> Cut:
     reaches = shown >= (precision or 0)
     place = np.where(reaches, f1, -1).argmax() if reaches.any() else shown.argmax()
     return Cut(float(curve.cuts[place]), float(f1[place]), bool(reaches.any()))
+
+
+def cuts_for_longer(curve: Curve, precision: float) -> list[float]:
+    """Among twice the records, each meets twice as many that it could be mistaken for."""
+    return [
+        best_cut(curve._replace(met=curve.met / 2**times), precision).threshold for times in range(1, DOUBLINGS + 1)
+    ]
 
 
 def precision_interval(right: np.ndarray, taken: np.ndarray, share: float) -> tuple[float, float]:

@@ -54,8 +54,9 @@ def linked(found: Neighbours, taken: np.ndarray, searched: int, within: bool) ->
 def clustered(n: int, first: np.ndarray, second: np.ndarray, distances: np.ndarray) -> np.ndarray:
     """A number for each of n records that it shares with those of its entity.
 
-    Two entities join only if they have more pairs between them than the lesser has within it. The pairs whose records
-    share most of their matches are taken first, so an entity is whole before a stray pair reaches it, however near.
+    An entity joins a larger one only if each of its records matches, on average, over half as many of that one's as
+    those do themselves. The pairs whose records share most of their matches are taken first, so an entity is whole
+    before a stray pair reaches it, however near that is.
     """
     pairs, matches = list(zip(first.tolist(), second.tolist(), strict=True)), defaultdict[int, set[int]](set)
     for a, b in pairs:
@@ -66,7 +67,7 @@ def clustered(n: int, first: np.ndarray, second: np.ndarray, distances: np.ndarr
     leader, members, inner = list(range(n)), {record: [record] for record in between}, dict.fromkeys(between, 0)
     for place in np.lexsort((distances, -shared)).tolist():
         a, b = sorted((leader[each] for each in pairs[place]), key=lambda each: -len(members[each]))
-        if a == b or between[a][b] <= min(inner[a], inner[b]):
+        if a == b or between[a][b] / len(members[b]) <= inner[a] / len(members[a]):
             continue
         inner[a] += inner.pop(b) + between[a].pop(b)
         for other, times in between.pop(b).items():

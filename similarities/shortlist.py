@@ -24,7 +24,7 @@ MOST_LEARNED = 300_000
 
 
 def without_blanks(collection: Collection, found: Neighbours) -> Neighbours:
-    """A record with no text matches nothing, although most measures put two such records at 0."""
+    """A record that holds nothing matches nothing, although most measures put two such records at 0."""
     if not len(collection.blanks):
         return found
     is_blank = np.isin(np.arange(len(collection.data)), collection.blanks)

@@ -22,7 +22,7 @@ from simlab.evaluation.choice import Merit, choose
 from simlab.evaluation.details import Details, Panel, Plot, Threshold
 from simlab.evaluation.pair_scores import FoundMatches
 from simlab.evaluation.score import Score
-from simlab.evaluation.thresholds import Curve, Cut, best_cut, precision_interval, shortfall, spread_of
+from simlab.evaluation.thresholds import Curve, Cut, best_cut, cuts_for_longer, precision_interval, shortfall, spread_of
 from simlab.lib import InputError, count
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.finder import Finder
@@ -182,7 +182,7 @@ class Matches(Searches[Neighbours]):
         assert found
         excess = Neighbours(found.distances - cuts, found.indices)
         hits, taken = self.hits(found.indices), excess.distances <= 0
-        final = self.best(self._allowed(trained(everyone)[mode(picks)]), everyone)
+        final = self.curve(self._allowed(trained(everyone)[mode(picks)]), everyone)
         distances = (excess if len(set(picks)) > 1 else found).distances  # Candidates differ in scale.
         matches = FoundMatches(distances=distances, hits=hits, taken=taken, wanted=self.wanted, entities=self.case_of)
         has_choice = len(training[0]) > 1
@@ -194,11 +194,11 @@ class Matches(Searches[Neighbours]):
             threshold=self._threshold(final, excess, hits, taken),
         )
 
-    def _threshold(self, final: Cut, excess: Neighbours, hits: np.ndarray, taken: np.ndarray) -> Threshold:
+    def _threshold(self, curve: Curve, excess: Neighbours, hits: np.ndarray, taken: np.ndarray) -> Threshold:
         right, called = (np.bincount(self.case_of, each.sum(axis=1)) for each in (taken & hits, taken))
         low, high = precision_interval(right, called, self._share_of_a_pair)
         links, _ = linked(excess, taken, len(self.collection.searched), self.collection.within)
-        together, joined, true = self.pairs_sharing(links.entities)
+        (together, joined, true), final = self.pairs_sharing(links.entities), best_cut(curve, self.precision)
         return Threshold(
             final.threshold,
             precision=float(right.sum() / max(called.sum(), 1)),
@@ -207,6 +207,7 @@ class Matches(Searches[Neighbours]):
             precision_high=high,
             asked=self.precision,
             reachable=final.reaches,
+            for_longer=cuts_for_longer(curve, self.precision) if self.precision else [],
             entity_precision=together / max(joined, 1),
             entity_recall=together / true,
         )

@@ -29,6 +29,7 @@ def columns_like(table: pd.DataFrame, schema: Schema, is_uneven: bool) -> pd.Dat
             f"The table of new records lacks {listing(absent)}, which the measure needs. "
             f"Its columns are {listing(table.columns)}. Add or rename {'them' if absent[1:] else 'it'}."
             + (NO_HEADER if len(absent) == len(found) else "")
+            + (" To take another column, write :column=NAME." if len(found) == 1 else "")
         )
     return table[list(found.values())].set_axis(list(found), axis=1).reset_index(drop=True)
 

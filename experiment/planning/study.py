@@ -108,7 +108,7 @@ class Study:
         "measure",
     )
     rivals: tuple[str | Callable[..., object], ...] = setting(
-        (), WHAT, "MEASURE", "the measures to set yours against, or none (default: standard)", measure
+        (), WHAT, "MEASURE", "the rivals of yours, or none (default: standard)", measure
     )
     margin: float | None = setting(None, WHAT, "X", "a gap in the score that is too small to matter", above_zero)
     baseline: str | Callable[..., object] | None = setting(
@@ -117,7 +117,7 @@ class Study:
     score: str | None = setting(
         None, WHAT, "NAME", f"what the answer is judged by: {', '.join(SCORES)}", lambda _, name: score_name(str(name))
     )
-    tune: bool = setting(False, WHAT, "", "choose k and each measure's parameters on the training records", switch)
+    tune: bool = setting(False, WHAT, "", "choose k and all parameters on the training records", switch)
     precision: float | None = setting(None, WHAT, "P", "for matches: the share of the pairs that must be true", share)
     one_to_one: bool = setting(False, WHAT, "", "for matches: a record has one match at most", switch)
     scale: str | None = one_of(
@@ -214,7 +214,7 @@ class Study:
         None,
         RUNNING,
         "[FILE]",
-        "put the best measure to work on FILE, or on the dataset, and write a CSV file",
+        "use the best measure on FILE, or on the dataset",
         any_file,
     )
     jobs: int | None = setting(None, RUNNING, "N", "processes that share the cores", whole(1, 1024))

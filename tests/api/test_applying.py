@@ -137,6 +137,15 @@ def test_what_cannot_be_applied_is_named_and_nothing_is_written(cli, patients, f
     )
 
 
+def test_queries_that_a_run_cannot_hold_are_named(root):
+    best = simlab.run_study(root / "examples/questions", measures="bm25").best()
+    for ids, said in (["1", ""], "cannot hold the id ''"), (["a", "a"], "'a'"):
+        with pytest.raises(simlab.InputError, match=said):
+            best.to_trec(pd.DataFrame({"id": ids, "text": ["boil eggs", "flat tyre"]}))
+    with pytest.raises(simlab.InputError, match=r"queries\.jsonl"):
+        best.nearest(root / "examples/questions")
+
+
 def test_python_writes_what_the_command_writes_and_so_does_dask(cli, customers, cluster):
     simlab.run_study("customers.csv", matches="person", measures="auto", apply=True, out="here")
     cli("--dataset customers.csv --matches person --measure auto --apply --scheduler", cluster[0])

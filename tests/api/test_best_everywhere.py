@@ -184,20 +184,26 @@ def test_relevance(folder, kind):
 
 @pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"long series"}))
 def test_matches(folder, kind):
-    """The pairs among the test records are those that the threshold gives where all the records are measured."""
+    """Each test record's pairs are those within the threshold, at the distances of the training records' measure.
+
+    On text the measure also learns the new terms. With --one-to-one, the nearest free pair is taken each time.
+    """
     write, settings = KINDS[kind]
     pd.DataFrame({"left": TRAIN[:18], "right": TRAIN[18:]}).to_csv("pairs.csv", index=False)
     train, every = write("train", TRAIN, None), write("every", np.arange(N), None)
-    best = handed_over(simlab.run_study(train, matches="pairs.csv:id=row0", **settings))
-    options = {key: value for key, value in settings.items() if key in ("kind", "shape", "column")}
-    options |= {"kind": "table"} if kind in ("table", "vectors", "dense libsvm") else {}
-    matrix = simlab.distances(every, measure=np.ravel(settings["measures"])[0], **options)[np.ix_(TEST, TEST)]
-    best.threshold = np.quantile(matrix[np.triu_indices(len(TEST), 1)], 0.1) + 1e-6
-    within = set(zip(*np.nonzero(np.triu(matrix <= best.threshold, 1)), strict=True))
-    found = best.link(write("new", TEST, None))
-    assert set(zip(found["id"], found["match"], strict=True)) <= within
-    assert len(found) >= 0.7 * len(within) > 0  # The rest would chain entities.
-    np.testing.assert_allclose(found["distance"], matrix[found["id"], found["match"]])
+    best = handed_over(simlab.run_study(train, matches="pairs.csv:id=row0", one_to_one=True, **settings))
+    fitted = simlab.run_study(every if kind == "text" else train, unlabelled=True, **settings).best()
+    matrix, expected = fitted.distances(new := write("new", TEST, None)) + np.diag([np.inf] * len(TEST)), []
+    best.threshold = np.median(matrix)
+    while (distance := matrix.min()) <= best.threshold:
+        pair = list(divmod(matrix.argmin(), len(TEST)))
+        expected.append(distance)
+        matrix[pair], matrix[:, pair] = np.inf, np.inf
+    found = best.link(new)
+    np.testing.assert_allclose(found["distance"], fitted.distances(new)[found["id"], found["match"]])
+    assert found["distance"].min() == pytest.approx(expected[0])
+    if kind not in ("sets", "molecules"):  # Their distances tie, and ties fall at random.
+        np.testing.assert_allclose(np.sort(found["distance"]), expected)
 
 
 @pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"long series"}))

@@ -183,7 +183,8 @@ def test_tuning_records_k_and_the_measures_parameters(table):
 def test_a_study_of_one_table_prints_a_screenful_with_the_answer_first(cli, root):
     ran = cli("--dataset patients.csv --label outcome --repeats 2 --measure", f"{root}/examples/patients.py:distance")
     assert len((ran.out + ran.err).splitlines()) <= 70
-    assert " ".join(load_results(ran.files[0]).summary().split()) + " Wrote" in " ".join(ran.out.split())
+    answer = load_results(ran.files[0]).summary().partition("To put")[0]
+    assert " ".join(answer.split()) + " Wrote" in " ".join(ran.out.split())
 
 
 def test_equally_good_measures_rarely_get_a_winner_and_a_real_gap_does(root, monkeypatch):

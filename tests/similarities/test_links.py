@@ -23,6 +23,11 @@ def test_one_false_pair_does_not_chain_two_entities_however_near_it_is(a, b, dis
     assert groups(a + b, pairs, [distance] + [0] * (len(pairs) - 1)) == [list(range(a)), list(range(a, a + b))]
 
 
+@pytest.mark.parametrize(("matches", "joins"), [(1, False), (2, False), (3, True)])
+def test_a_record_joins_five_that_all_match_if_it_matches_most_of_them(matches, joins):
+    assert len(groups(6, [*combinations(range(5), 2), *product(range(matches), [5])])) == 2 - joins
+
+
 def test_a_record_that_matches_all_of_two_entities_joins_one():
     pairs = [*combinations(range(5), 2), *combinations(range(5, 10), 2), *product(range(10), [10])]
     assert sorted(map(len, groups(11, pairs))) == [5, 6]
@@ -40,11 +45,10 @@ def test_copies_that_all_list_the_same_few_are_one_entity():
 
 
 @given(st.sets(st.tuples(st.integers(0, 14), st.integers(0, 14)).filter(lambda it: it[0] < it[1]), min_size=1))
-def test_an_entity_is_connected_by_its_own_pairs_and_no_record_with_a_pair_is_alone(pairs):
+def test_an_entity_is_connected_by_its_own_pairs(pairs):
     found = groups(15, list(pairs))
     inside = np.array([pair for pair in pairs if any(set(pair) <= set(each) for each in found)])
     assert connected_components(coo_array((np.ones(len(inside)), inside.T), (15, 15)), False)[0] == len(found)
-    assert {each[0] for each in found if len(each) == 1}.isdisjoint(np.ravel(list(pairs)))
 
 
 @pytest.mark.parametrize("within", [True, False])

@@ -1,5 +1,7 @@
 """--precision and --one-to-one, and a matcher's work on new records."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,8 +122,62 @@ def test_newcomers_are_matched_against_the_present_list(root):
 
 
 def test_a_far_longer_list_gets_a_warning(rng, capsys):
-    study(noisy_pairs(rng, 20, 0.001), within=True).best().link(pd.concat(noisy_pairs(rng, 200, 0.001)))
+    study(noisy_pairs(rng, 20, 0.001), within=True).best().link(
+        pd.concat(noisy_pairs(rng, 200, 0.001), ignore_index=True)
+    )
     assert "chosen among 40 records, and these are 400" in capsys.readouterr().out
+
+
+def test_a_wanted_precision_holds_in_a_longer_list(rng):
+    best = study(noisy_pairs(rng, 500, 0.002), precision=0.9).best()
+    longer = noisy_pairs(rng, 2000, 0.002)
+    tightened, unchanged = best.link(*longer), replace(best, for_longer=[])._learn(best._known).link(*longer)
+    precisions = [(each["id"] == each["match"]).mean() for each in (unchanged, tightened)]
+    assert precisions[0] < 0.85 < 0.89 < precisions[1]
+
+
+def test_an_outlier_or_an_empty_row_changes_no_other_records_entity(rng):
+    table = pd.concat(noisy_pairs(rng, 60, 0.001), ignore_index=True)
+    best = simlab.run_study(table, matches="thing", measures="euclidean").best()
+    odd = pd.DataFrame({"a": [999, None, None], "b": [999, None, None]})
+    found = best.apply(pd.concat([table, odd], ignore_index=True))
+    assert found["entity"][:120].tolist() == best.apply(table)["entity"].tolist()
+    assert found["keep"][120:].all()
+
+
+@pytest.fixture
+def customers(root):
+    return pd.read_csv(root / "examples/customers.csv")
+
+
+def test_local_scaling_does_not_match_two_strangers(customers):
+    best = simlab.run_study(customers, matches="person", measures="tfidf-chars:local=2").best()
+    new = pd.DataFrame({"name": ["Zoltan Kovacs", "Wu Xi", "Priya Nair"], "address": ["Budapest", "Qux 7", "Pune"]})
+    assert best.apply(new)["keep"].all()
+
+
+@pytest.mark.parametrize("measure", ["auto", "tfidf-chars:local=2"])
+@pytest.mark.parametrize("persons", [20, 70])
+def test_a_list_may_hold_the_studys_records_in_another_form(customers, measure, persons):
+    best = simlab.run_study(customers, matches="person", measures=measure).best()
+    part = customers[customers["person"] < persons]
+    kept = [best.apply(each)["keep"].sum() for each in (part, part.assign(name=part["name"].str.upper()))]
+    assert abs(kept[1] - kept[0]) <= 2
+
+
+def test_what_would_make_the_pairs_unclear_is_refused(customers):
+    best = simlab.run_study(customers, matches="person", measures="auto").best()
+    with pytest.raises(simlab.InputError, match="c0"):
+        best.link(customers.iloc[[0, 0, 1]])
+    with pytest.raises(simlab.InputError, match="Give a table with name, address"):
+        best.link(["Ann Lee", "Anne Lee"])
+
+
+def test_a_column_that_numbers_the_records_of_one_table_names_them(customers):
+    numbered = customers.sort_values("person").drop(columns="id").assign(**{"Customer No": range(1000, 1142)})
+    results = [simlab.run_study(it, matches="person", measures="indel") for it in (numbered, numbered.iloc[:, :-1])]
+    assert results[0].answers["DATA"].ranking == results[1].answers["DATA"].ranking
+    assert results[0].best().link()["id"].min() >= 1000
 
 
 def test_blank_records_match_nothing_under_embeddings(folder, root):
