@@ -7,9 +7,10 @@ from matplotlib.figure import Figure
 
 from simlab.experiment.figures.compute import material
 from simlab.experiment.figures.material import Excerpts, Material
-from simlab.experiment.figures.reload import Origin, excerpts, reload
+from simlab.experiment.figures.reload import excerpts, reload
 from simlab.experiment.planning.parsers import choice
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.origin import Origin
 from simlab.lib import InputError, log
 from simlab.report import FIGURES, MOST_IN_DETAIL, citations, exports, page, paper
 from simlab.report.drawing import Drawing, Drawings, render

@@ -12,9 +12,9 @@ from simlab.api.fitted import USUAL_K, FittedMeasure
 from simlab.api.fitted_search import FittedSearch, trec_run
 from simlab.data.as_written import as_written, beside
 from simlab.data.contents import Contents
-from simlab.experiment.figures.reload import Origin, Restored
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.origin import Origin, Restored
 from simlab.experiment.results.storage import free_stamp, write_file
 from simlab.experiment.running.cache import Cache
 from simlab.experiment.running.tasks import keeping

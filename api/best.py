@@ -15,10 +15,10 @@ from simlab.evaluation.cells import split_key
 from simlab.evaluation.score import get_score
 from simlab.evaluation.search import as_text, combinations_of, from_text, with_params
 from simlab.evaluation.thresholds import refusal
-from simlab.experiment.figures.reload import Origin, Restored, restore
 from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.planning.sizes import models_of
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.origin import Origin, Restored, restore
 from simlab.lib import GB, InputError, listing, log, unknown
 from simlab.model.model import Classifier, Regressor, Transformer
 from simlab.similarities.lookup import grid_of
@@ -176,6 +176,7 @@ def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
         threshold=answer.thresholds[name].threshold,
         for_longer=answer.thresholds[name].for_longer,
         precision=answer.thresholds[name].precision,
+        chosen_among=len(sets[-1]),
         weights=procedure.weights,
         one_to_one=findings.study.one_to_one,
         refusal=refusal(answer.thresholds, name),

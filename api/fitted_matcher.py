@@ -46,7 +46,8 @@ class FittedMatcher(FittedSearch):
 
     threshold: float
     precision: float
-    """What the study measured on held-out entities."""
+    chosen_among: int
+    """What the study measured on held-out entities, and among how many searched records."""
     for_longer: list[float] = field(default_factory=list)
     """As in a Threshold."""
     weights: dict[str, float] = field(default_factory=dict)
@@ -99,9 +100,8 @@ class FittedMatcher(FittedSearch):
     def _links(self, new: RecordSet | None, against: RecordSet | None) -> tuple[Candidates, Links]:
         if self.refusal:
             raise InputError(self.refusal)
-        ours, theirs, found, _ = candidates = self._candidates(
-            new, against, threshold := self._threshold_for(new, against)
-        )
+        threshold = self._threshold_for(new, against)
+        ours, theirs, found, _ = candidates = self._candidates(new, against, threshold)
         if (new or against) and any(each.local_scaling for each in self.measures):
             found = self._without_strangers(candidates, threshold)
         return candidates, links_within(found, threshold, len(theirs or ours), not theirs, self.one_to_one)
@@ -109,9 +109,9 @@ class FittedMatcher(FittedSearch):
     def _threshold_for(self, new: RecordSet | None, against: RecordSet | None) -> float:
         """The false matches of a record grow with the number of others that it meets."""
         met = against or (None if self.queries else new) or self._known
-        if (growth := len(met) / len(self._known)) < MUCH_LONGER:
+        if (growth := len(met) / self.chosen_among) < MUCH_LONGER:
             return self.threshold
-        said = f"The threshold was chosen among {len(self._known):,} records, and these are {len(met):,}."
+        said = f"The threshold was chosen among {self.chosen_among:,} records, and these are {len(met):,}."
         if not self.for_longer:
             expected = self.precision / (self.precision + growth * (1 - self.precision))
             fall = f", and perhaps no more than {expected:.2f}" if self.precision < 1 else ""
@@ -153,10 +153,8 @@ class FittedMatcher(FittedSearch):
         else:
             both = RecordSet.stacked([ours, theirs]) if theirs else new
             searched, rows = _among(self._without_twins(both), both)
-            collection, (rows, columns) = (
-                as_collection(searched),
-                np.split(rows, [len(ours)]) if theirs else (rows, rows),
-            )
+            rows, columns = np.split(rows, [len(ours)]) if theirs else (rows, rows)
+            collection = as_collection(searched)
         lacks_fields = collection.fields is not None and not len(collection.fields.columns)
         if self.weights and lacks_fields and (names := self._reader().schema.measured)[1:]:  # type: ignore[union-attr]
             raise InputError(f"{self.name} compares each column. Give a table with {listing(names)}.")
@@ -179,9 +177,8 @@ class FittedMatcher(FittedSearch):
             return known
         collection = as_collection(known, new)
         distances = Finder.fitted([TfidfChars()], collection.data.records, self.seed).nearest(collection, 1).distances
-        return known.take(
-            np.flatnonzero((distances[:, 0] > TWIN) | np.isin(np.arange(len(known)), known.joined_by(new)[1]))
-        )
+        is_copied = np.isin(np.arange(len(known)), known.joined_by(new)[1])  # Its copy takes its row.
+        return known.take(np.flatnonzero((distances[:, 0] > TWIN) | is_copied))
 
     def _finder_for(self, collection: Collection, is_new: bool) -> Finder:
         """A measure on text learns the new terms. Any other keeps the study's scales, on which the threshold lies."""

@@ -11,9 +11,9 @@ import msgspec
 import pandas as pd
 from msgspec import Struct
 
-from simlab.experiment.figures.reload import Origin
 from simlab.experiment.results.findings import FORMAT, Findings
 from simlab.experiment.results.merge import merged
+from simlab.experiment.results.origin import Origin
 from simlab.experiment.results.storage import stamps, write_file
 from simlab.experiment.results.upgrade import upgraded
 from simlab.lib import InputError

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from simlab.api.inputs import Given, prepared
 from simlab.api.results import Results
-from simlab.experiment.figures.reload import Origin
+from simlab.experiment.results.origin import Origin
 from simlab.experiment.running.driver import run
 
 

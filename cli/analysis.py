@@ -8,8 +8,8 @@ from simlab.api.results import Results, load_results
 from simlab.cli.metrics import compute
 from simlab.cli.outputs import write_outputs
 from simlab.cli.request import Request
-from simlab.experiment.figures.reload import Origin
 from simlab.experiment.planning.study import RUNNING, SETTINGS, Study, make_study
+from simlab.experiment.results.origin import Origin
 from simlab.experiment.results.published import with_published
 from simlab.experiment.results.storage import require_writable
 from simlab.lib import InputError, log, start_logging

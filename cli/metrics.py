@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from simlab.api.results import Results
-from simlab.experiment.figures.reload import Origin
 from simlab.experiment.planning.datasets import sources_of
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.origin import Origin
 from simlab.experiment.running import driver
 from simlab.lib import console, log, printable, start_logging
 from simlab.report.summary import use_line

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from simlab.api.analysis import Analysis
-from simlab.experiment.figures.reload import Origin
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.origin import Origin
 from simlab.experiment.results.storage import free_stamp, write_file
 from simlab.lib import console, printable
 

@@ -106,3 +106,21 @@ def refusal(thresholds: Mapping[str, Threshold], name: str) -> str:
     able = [other for other, each in thresholds.items() if not shortfall(each)]
     cure = f"Use {joined(able, 'or')}, or ask for less" if able else "Ask for less, or give more known matches"
     return f"The data does not support a precision of {it.asked:g} with {name}: {reason}. {cure}."
+
+
+def threshold_sentences(name: str, it: Threshold, is_subject: bool) -> list[str]:
+    interval = f" ({it.precision_low:.3f} to {it.precision_high:.3f})" if it.asked else ""
+    said = [
+        f"With {name}, two records match if their distance is at most {it.threshold:.3g}. "
+        f"Precision is {it.precision:.3f}{interval}, and recall {it.recall:.3f}."
+    ]
+    if it.asked and it.precision < it.asked and not shortfall(it):
+        said[0] += f" That is under the {it.asked:g} that you asked for, by no more than chance."
+    elif shortfall(it):
+        said[0] += f" The data does not support the {it.asked:g} that you asked for."
+    if is_subject and (it.entity_precision, it.entity_recall) != (it.precision, it.recall):
+        said.append(
+            f"Once the pairs of {name} are joined into entities, precision is {it.entity_precision:.3f}, "
+            f"and recall {it.entity_recall:.3f}."
+        )
+    return said

@@ -22,7 +22,15 @@ from simlab.evaluation.choice import Merit, choose
 from simlab.evaluation.details import Details, Panel, Plot, Threshold
 from simlab.evaluation.pair_scores import FoundMatches
 from simlab.evaluation.score import Score
-from simlab.evaluation.thresholds import Curve, Cut, best_cut, cuts_for_longer, precision_interval, shortfall, spread_of
+from simlab.evaluation.thresholds import (
+    Curve,
+    Cut,
+    best_cut,
+    cuts_for_longer,
+    precision_interval,
+    spread_of,
+    threshold_sentences,
+)
 from simlab.lib import InputError, count
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.finder import Finder
@@ -270,7 +278,7 @@ class Matches(Searches[Neighbours]):
             assert it
             curve = each.kept["recall"].tolist(), each.kept["precision"].tolist()
             panels.append(Panel(name, *curve, [it.recall, it.precision]))
-            said += _about(name, it, is_subject=name == subject)
+            said += threshold_sentences(name, it, is_subject=name == subject)
             if (share := float(each.kept["listed"])) < 0.995 and each.weights:
                 capped.append(f"The shortlist of {name} held {share:.1%} of the matches. The rest count as missed.")
             capped += recall_notes(name, each.kept)
@@ -283,24 +291,6 @@ class Matches(Searches[Neighbours]):
 
     def headline(self) -> str:
         return count(self.pairs, "matching pair")
-
-
-def _about(name: str, it: Threshold, is_subject: bool) -> list[str]:
-    interval = f" ({it.precision_low:.3f} to {it.precision_high:.3f})" if it.asked else ""
-    said = [
-        f"With {name}, two records match if their distance is at most {it.threshold:.3g}. "
-        f"Precision is {it.precision:.3f}{interval}, and recall {it.recall:.3f}."
-    ]
-    if it.asked and it.precision < it.asked and not shortfall(it):
-        said[0] += f" That is under the {it.asked:g} that you asked for, by no more than chance."
-    elif shortfall(it):
-        said[0] += f" The data does not support the {it.asked:g} that you asked for."
-    if is_subject and (it.entity_precision, it.entity_recall) != (it.precision, it.recall):
-        said.append(
-            f"Once the pairs of {name} are joined into entities, precision is {it.entity_precision:.3f}, "
-            f"and recall {it.entity_recall:.3f}."
-        )
-    return said
 
 
 def _once(pairs: Sequence[tuple[int, int]]) -> np.ndarray:

@@ -10,7 +10,8 @@ import pytest
 
 from simlab import load_results
 from simlab.experiment.figures.compute import material
-from simlab.experiment.figures.reload import Origin, reload
+from simlab.experiment.figures.reload import reload
+from simlab.experiment.results.origin import Origin
 
 PUBLISHED = pd.read_csv(Path(__file__).with_name("published.csv"))
 

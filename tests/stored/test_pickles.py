@@ -65,3 +65,13 @@ def test_a_stored_measure_keeps_its_way_of_finding_words(name):
     texts, known = ["ash北京", "\uff41\uff53\uff48"], ["ash birch"]
     assert (simlab.distances(texts, known, stored) == 1).all()
     assert (simlab.distances(texts, known, name) < 1).all()
+
+
+@pytest.mark.parametrize("file", sorted(HERE.glob("*/fitted.zip")), ids=lambda file: file.parent.name)
+def test_each_stored_fitted_measure_gives_the_same_on_raw_records_and_can_be_stored_again(file):
+    with zipfile.ZipFile(file) as archive:
+        for name, expected in json.loads(archive.read("expected.json")).items():
+            loaded = pickle.loads(archive.read(name))
+            for best in loaded, pickle.loads(pickle.dumps(loaded)):
+                found = np.asarray(STORE["fitted_output"](best, name), float)
+                np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-9, err_msg=name)
