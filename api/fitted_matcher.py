@@ -119,7 +119,8 @@ class FittedMatcher(FittedSearch):
             return self.threshold
         threshold = min(self.threshold, self.for_longer[min(math.ceil(math.log2(growth)), len(self.for_longer)) - 1])
         log.warning(
-            f"{said} To keep the precision, the threshold is {threshold:.3g}. That is an estimate, so check some pairs."
+            f"{said} For the precision that you asked for, the threshold is {threshold:.3g} in place of "
+            f"{self.threshold:.3g}, which finds fewer matches. That is an estimate, so check some pairs."
         )
         return threshold
 

@@ -1,6 +1,7 @@
 """New records, read as those of a dataset were. Users' pickles hold the reader."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -15,11 +16,12 @@ from simlab.data.judgement_file import as_one
 from simlab.data.kinds.kind import Kind, Records, kind_named, lengths
 from simlab.data.kinds.molecules import molecule
 from simlab.data.options import ReadOptions
+from simlab.data.read.files import read_text
 from simlab.data.read.grid import COLUMN_NAME
 from simlab.data.record_set import RecordSet
 from simlab.data.schema import Schema
 from simlab.data.side.file import SideFile
-from simlab.data.side.keys import Keys
+from simlab.data.side.keys import Keys, is_id_name
 from simlab.data.source import Source
 from simlab.data.suites import beir_files
 from simlab.data.tidy import types
@@ -102,6 +104,8 @@ class Reader:
         if beir := beir_files(str(file)):
             raise InputError(f"{file} holds queries and documents. Give the queries alone: {beir[0]}.")
         source = Source(str(file), _with_own(options, file))
+        if options.kind == "text" and file.path.suffix.lower() == ".txt" and (lines := _lines(file, source, measured)):
+            return source, Contents(np.array(lines, object))
         found = as_one(source.read())
         return source, self._with_own_columns(found, file)
 
@@ -256,6 +260,19 @@ def _with_own(options: ReadOptions, file: SideFile) -> ReadOptions:
         decimal=own.decimal,
         missing=own.missing,
     )
+
+
+def _lines(file: SideFile, source: Source, measured: Sequence[str]) -> list[str]:
+    """The texts of a file that has one on each line, commas and all. There are none if it is a table, or in tags."""
+    text = read_text(file.path, source.options.encoding).strip()
+    if file.has_header or file.word("column") or "\t" in text or text.startswith(("<", ">", "{")):
+        return []
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    first = [cell.strip('" ') for line in lines[:1] for cell in re.split("[,;|]", line)]
+    is_header = any(
+        matches(list(measured), it) or (" " not in it and (is_id_name(it) or COLUMN_NAME.match(it))) for it in first
+    )
+    return [] if is_header and file.has_header is None else lines
 
 
 def _from_cells(table: pd.DataFrame, schema: Schema, kind: Kind) -> Records:

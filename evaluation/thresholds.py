@@ -9,7 +9,6 @@ from scipy.special import betaincinv
 
 from simlab.evaluation.details import Threshold
 from simlab.evaluation.verdict import ALPHA
-from simlab.lib import joined
 
 DOUBLINGS = 10
 
@@ -103,8 +102,12 @@ def refusal(thresholds: Mapping[str, Threshold], name: str) -> str:
     """Why a measure's threshold must not be put to work, if it must not."""
     if not (reason := shortfall(it := thresholds[name])):
         return ""
-    able = [other for other, each in thresholds.items() if not shortfall(each)]
-    cure = f"Use {joined(able, 'or')}, or ask for less" if able else "Ask for less, or give more known matches"
+    able = {
+        other: each.recall for other, each in thresholds.items() if each.reachable and each.precision >= (it.asked or 0)
+    }
+    cure = "Ask for less, or give more known matches"
+    if able:
+        cure = f"Use {max(able, key=able.__getitem__)}, which reached it, by naming it alone in --measure or in best()"
     return f"The data does not support a precision of {it.asked:g} with {name}: {reason}. {cure}."
 
 

@@ -41,7 +41,8 @@ def use_line(results: Findings, saved: Path | None = None) -> str:
         return ""
     where = f"simlab.load_results({str(saved)!r})" if saved else "results"
     if len(results.datasets) > 1:
-        return printable(f"To put {answer.first} to work: {answer.recipe.replace('results', where, 1)}")
+        dataset = next(iter(results.overall.datasets if results.overall else results.answers))
+        return printable(f"To put {answer.first} to work: {answer.line_for(dataset, where)}")
     return printable(
         f"To put {answer.first} to work{', add --apply FILE, or in Python' if saved else ''}: best = {where}.best()"
     )

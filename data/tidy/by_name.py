@@ -50,4 +50,13 @@ def _named(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
         raise InputError(
             f"The new records have {table.shape[1]:,} columns. Give the dataset's {len(layouts[1] or measured):,}."
         )
-    return table if layout is None else table.set_axis(layout, axis=1)
+    table = table if layout is None else table.set_axis(layout, axis=1)
+    if (
+        schema.is_joined
+        and schema.id_column in table
+        and table[schema.id_column].astype(str).str.strip().str.contains(" ").any()
+    ):
+        raise InputError(
+            "The first part of each row could be an id, or text. Give a header, and quote texts with commas."
+        )
+    return table

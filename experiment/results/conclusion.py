@@ -75,6 +75,10 @@ class Conclusion(Struct, frozen=True, kw_only=True):
         """The measure that is advised, or else the first of the ranking."""
         return self.use or self.shown[0]
 
+    def line_for(self, dataset: str, results: str = "results") -> str:
+        """The Python that gives that measure, fitted on a dataset."""
+        return f"best = {results}.best({self.first!r}, {dataset!r})"
+
     def losers(self) -> dict[str, str]:
         """Each measure that a verdict shows to be worse than another, with that other."""
         shown = set(self.shown)
@@ -162,7 +166,7 @@ def with_recipe(found: C, dataset: str, source: str | None = None) -> C:
     """`source` is the best measure's. If that is a search engine's run, it can do no new work."""
     if found.withheld or (source and Spec.of(source).origin == "run"):
         return found
-    return structs.replace(found, recipe=f"best = results.best({found.first!r}, {dataset!r})")
+    return structs.replace(found, recipe=found.line_for(dataset))
 
 
 def with_thresholds(found: Answer, thresholds: dict[str, Threshold]) -> Answer:

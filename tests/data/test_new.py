@@ -126,10 +126,10 @@ def test_a_share_is_not_taken_for_a_percentage(read):
 
 def test_the_first_line_of_a_list_is_never_lost(folder, root):
     best = simlab.run_study(ratings=str(root / "examples/rated_names.csv"), measures="indel").best()
-    Path("words.txt").write_text("color\ngray\n")
+    Path("words.csv").write_text("color\ngray\n")
     with pytest.raises(simlab.InputError, match="could be a header or a record"):
-        best.nearest("words.txt")
-    assert [len(best.nearest(f"words.txt:header={it}", k=1)) for it in ("false", "true")] == [2, 1]
+        best.nearest("words.csv")
+    assert [len(best.nearest(f"words.csv:header={it}", k=1)) for it in ("false", "true")] == [2, 1]
 
 
 def test_a_text_may_be_in_a_column_of_another_name(folder):
@@ -143,3 +143,15 @@ def test_a_text_may_be_in_a_column_of_another_name(folder):
 def test_a_string_is_a_path(given):
     with pytest.raises(simlab.InputError, match="give texts in a list"):
         simlab.load_new(given, like="penguins")
+
+
+def test_a_text_file_has_a_whole_query_on_each_line(folder, root):
+    best = simlab.run_study(root / "examples/questions", measures="bm25").best()
+    queries = ["boil eggs, softly", "a flat tyre, on a bicycle"]
+    for name in "q.txt", "q.csv":
+        Path(name).write_text("\n".join(queries))
+    Path("headed.txt").write_text("_id,text\n0,boil eggs softly\n1,a flat tyre on a bicycle")
+    for given in "q.txt", "q.txt:header=false", "headed.txt":
+        assert best.nearest(given)["distance"].tolist() == best.nearest(queries)["distance"].tolist()
+    with pytest.raises(simlab.InputError, match="could be an id, or text"):
+        best.nearest("q.csv:header=false")
