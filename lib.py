@@ -79,6 +79,12 @@ class _Terminal(logging.Handler):
         console.print(text, style="yellow" if warning else None, soft_wrap=True)
 
 
+def tell_notes(notes: Iterable[str], dataset: str = "") -> None:
+    """They are shown wherever warnings are."""
+    for note in notes:
+        log.warning(note, extra={"heading": f"Note on {dataset}" if dataset else "Note"})
+
+
 def start_logging(level: str) -> None:
     """Send the log to the terminal, above any progress bar."""
     log.handlers = [_Terminal()]

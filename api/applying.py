@@ -44,14 +44,14 @@ def _files(fitted: FittedMeasure, found: Restored, study: Study) -> dict[str, st
     if not fitted._adds_columns:
         log.info(f"Finding each record's nearest by {fitted.name}.")
     if isinstance(fitted, FittedSearch) and not fitted._adds_columns:
-        depth = int(np.clip(MOST_IN_RUN // len(new or fitted.queries or fitted.ids), USUAL_K, DEPTH))
+        depth = int(np.clip(MOST_IN_RUN // len(new or fitted._dataset), USUAL_K, DEPTH))
         return _results(done(partial(fitted._searched, new, depth)), fitted.name)
     added = done(partial(fitted._added, new))
     if not fitted._adds_columns:
         return {"csv": _text(defused(added))}
     contents = contents or source.read()[0]
     if new or isinstance(fitted, FittedSearch):
-        ids = (new or getattr(fitted, "queries", None) or fitted._known).ids
+        ids = (new or fitted._dataset).ids
     else:
         ids, added = _with_unlabelled(fitted, found, contents, added)
     _tell(fitted, added, is_new=bool(new))

@@ -17,6 +17,7 @@ from simlab.evaluation.search import as_text, combinations_of, from_text, with_p
 from simlab.evaluation.thresholds import refusal
 from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.planning.sizes import models_of
+from simlab.experiment.results.conclusion import Answer
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.origin import Origin, Restored, restore
 from simlab.lib import GB, InputError, listing, log, unknown
@@ -47,32 +48,42 @@ def best(
 
 def _dataset(findings: Findings, asked: str | None) -> str:
     names = list(findings.datasets)
-    if asked is None and len(names) != 1:
-        raise InputError(f"The study has the datasets {listing(names) or 'none'}. Name one with dataset=.")
-    if asked is not None and str(asked).upper().replace(":", "-") not in names:
+    if asked is None:
+        if len(names) != 1:
+            raise InputError(f"The study has the datasets {listing(names) or 'none'}. Name one with dataset=.")
+        return names[0]
+    if (name := str(asked).upper().replace(":", "-")) not in names:
         raise unknown("dataset", str(asked), names)
-    return names[0] if asked is None else str(asked).upper().replace(":", "-")
+    return name
 
 
 def _measure(findings: Findings, dataset: str, asked: object) -> str:
-    """What the study could not show is said, or else refused where simlab would have to choose by it."""
+    """What the study could not show is said."""
     answer, procedure = findings.answers.get(dataset), findings.procedures[dataset]
-    names = answer.measures if answer else [it for it in procedure.measures if it not in procedure.left_out]
     if not answer and dataset not in findings.agreement:
         raise InputError(f"No measure has a score on {dataset}. Run the study again.")
-    if asked is not None and (name := str(getattr(asked, "__name__", asked))) not in names:
+    names = answer.measures if answer else [it for it in procedure.measures if it not in procedure.left_out]
+    name = _advised(answer, names, findings.own) if asked is None else str(getattr(asked, "__name__", asked))
+    if name not in names:
         raise unknown("measure", name, names)
-    doubt = answer.withheld if answer else "the study has no truth"
-    own = [name for name in names if name in findings.own and not name.endswith(TWIN)]
-    names = own if asked is None and not answer and len(own) == 1 else names
-    if asked is None and doubt and len(names) > 1:
-        raise InputError(f"No measure is advised, since {doubt}. To use one anyway, name it: {listing(names)}.")
-    name = name if asked is not None else answer.first if answer else names[0]
     if answer and answer.withheld:
         log.warning(f"The study proves nothing of {name}, since {answer.withheld}.")
     elif answer and answer.standing(name).guessing:
         log.warning(f"In the study, {name} was not shown to do better than guessing.")
     return name
+
+
+def _advised(answer: Answer | None, names: list[str], own: set[str]) -> str:
+    """Where the study gives no advice, simlab does not choose among several."""
+    if answer and not answer.withheld:
+        return answer.first
+    users = [name for name in names if name in own and not name.endswith(TWIN)]
+    if not answer and len(users) == 1:
+        return users[0]
+    if len(names) > 1:
+        doubt = answer.withheld if answer else "the study has no truth"
+        raise InputError(f"No measure is advised, since {doubt}. To use one anyway, name it: {listing(names)}.")
+    return names[0]
 
 
 def _chosen(findings: Findings, dataset: str, found: Restored) -> list[Measure]:

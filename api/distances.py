@@ -11,9 +11,8 @@ from simlab.api.inputs import Given
 from simlab.api.records import CHECKED, refuse_similarity, source_of, study_of
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.experiment.planning.measures import named_measures
-from simlab.experiment.planning.narration import tell_notes
 from simlab.experiment.planning.study import Study
-from simlab.lib import InputError, listing
+from simlab.lib import InputError, tell_notes
 from simlab.similarities.engine.resources import Resources, own_threads_only, resources
 from simlab.similarities.engine.space import Space, encoded, is_users
 from simlab.similarities.faults import ROUNDING
@@ -88,7 +87,7 @@ def _read(given: list[Given], study: Study, is_fitted: bool) -> list[Records]:
     source = source_of(given[0], given[1] if given[1:] else None, study, Unlabelled)
     data = source.load()
     if data.dropped:
-        raise InputError(f"Some records cannot be read: {listing(data.dropped)}. Correct them, or take them out.")
+        raise data.unreadable()
     tell_notes(data.notes)
     return [data.take(rows) for rows in data.pools] if given[1:] else [data.take(np.arange(len(data)))]
 

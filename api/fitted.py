@@ -1,8 +1,8 @@
 """A study's measure at work on new records. Users keep its pickles, so see similarities/pickles.py before renaming."""
 
 import copy
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,8 +20,7 @@ from simlab.data.contents import Contents
 from simlab.data.new import Reader
 from simlab.data.record_set import RecordSet
 from simlab.data.source import Source
-from simlab.experiment.planning.narration import tell_notes
-from simlab.lib import InputError, count
+from simlab.lib import InputError, count, tell_notes
 from simlab.model.knn import KNN
 from simlab.model.knn_regressor import KNNRegressor
 from simlab.model.model import Classifier, Regressor, Transformer, encoded_rows
@@ -29,7 +28,7 @@ from simlab.model.records import as_labels, as_targets
 from simlab.similarities import pickles
 from simlab.similarities.engine import machine
 from simlab.similarities.engine.neighbours import Neighbours
-from simlab.similarities.engine.resources import Resources, own_threads_only
+from simlab.similarities.engine.resources import within_budget
 from simlab.similarities.engine.space import Space, fitted_copy
 from simlab.similarities.measure import ByValue, Measure
 from simlab.similarities.shapes import Norm
@@ -99,6 +98,11 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self._known.ids
 
     @property
+    def _dataset(self) -> RecordSet:
+        """The records that new ones take the place of."""
+        return self._known
+
+    @property
     def k(self) -> int | None:
         return getattr(self.model, "k", None)
 
@@ -157,9 +161,9 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _added(self, new: RecordSet | None) -> pd.DataFrame:
         """What it says of new records, or else of those that it holds, each judged by the others."""
+        if not self.model:
+            return self._searched(new, USUAL_K)
         with self._budget():
-            if not self.model:
-                return self._nearest(new, USUAL_K)
             if new is None and (self.transformer or not isinstance(self.model, KNN | KNNRegressor)):
                 raise InputError(
                     "The study's model has learned these records' labels. Give --apply a file of new ones."
@@ -223,10 +227,8 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError("The study scored no predictions of labels, so there is no model. Use nearest.")
         return self.model
 
-    @contextmanager
-    def _budget(self) -> Iterator[None]:
-        with Resources(machine.cores(), min(self.memory, machine.memory())).applied(), own_threads_only():
-            yield
+    def _budget(self) -> AbstractContextManager[None]:
+        return within_budget(min(self.memory, machine.memory()))
 
     def __repr__(self) -> str:
         chosen = f", k = {self.k}" if self.k else "" if self.threshold is None else f", threshold {self.threshold:.3g}"

@@ -147,7 +147,7 @@ class FittedMatcher(FittedSearch):
         return Space(measure, left, right).paired(first, second)
 
     def _candidates(self, new: RecordSet | None, against: RecordSet | None, threshold: float) -> Candidates:
-        ours, theirs = new or self.queries or self._known, against or (self._known if self.queries else None)
+        ours, theirs = new or self._dataset, against or (self._known if self.queries else None)
         if self.queries:
             (queries, rows), (searched, columns) = _among(self.queries, new), _among(self._known, against)
             collection = as_collection(queries, searched)

@@ -41,6 +41,10 @@ class FittedSearch(FittedMeasure):
     def _finder(self) -> Finder:
         return Finder(measures=self._fitted, seed=self.seed, encoded=self._encoded)
 
+    @property
+    def _dataset(self) -> RecordSet:
+        return self.queries or self._known
+
     def fit(self, X: Given, y: ArrayLike | None = None) -> Self:
         if len(known := self._read(X, side=-1)) < 2:
             raise InputError("A search needs two records or more. Give more.")
@@ -77,7 +81,7 @@ class FittedSearch(FittedMeasure):
             return neighbour_table(self._finder.nearest(as_collection(self._known), k), self.ids, self.ids)
         queries, rows = asked, np.arange(len(asked))
         if new and any(each.local_scaling for each in self.measures):  # A document's scale comes from all the queries.
-            queries, rows = (self.queries or self._known).joined_by(new)
+            queries, rows = self._dataset.joined_by(new)
         blocks = self._finder.search(as_collection(queries, self._known), rows, k + self.skips_itself)
         with telling_recall():
             found = Neighbours.stacked(each[0].first(k + self.skips_itself) for _, each in blocks)

@@ -1,8 +1,7 @@
 """Putting a measure to work: each record's nearest, and the records that match."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,14 +12,12 @@ from simlab.api.inputs import Given
 from simlab.api.records import refuse_similarity, source_of, study_of
 from simlab.data.collection import Collection, collection_of, require_distinct_ids
 from simlab.experiment.planning.measures import named_measures
-from simlab.experiment.planning.narration import tell_notes
 from simlab.experiment.planning.study import Study
 from simlab.experiment.running.workers import memory_budget
-from simlab.lib import InputError
+from simlab.lib import InputError, tell_notes
 from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.encoding import has_categories
-from simlab.similarities.engine import machine
-from simlab.similarities.engine.resources import Resources, own_threads_only
+from simlab.similarities.engine.resources import within_budget
 from simlab.similarities.finder import Finder
 from simlab.similarities.lookup import Metric
 from simlab.truths.searches import Searches
@@ -48,7 +45,7 @@ def nearest(
     study = study_of([measure] if isinstance(measure, str) or callable(measure) else measure or [], options)
     collection = _collection(X, Y, study)
     study = replace(study, measures=study.measures or (_usual_measure(collection),))
-    with _within_budget(study):
+    with within_budget(memory_budget(study)):
         found = _finder(study, collection, collection.searched).nearest(collection, k)
     return neighbour_table(found, collection.ids[0], collection.ids[-1])
 
@@ -84,7 +81,7 @@ def link(
     study = study_of(["tfidf-chars" if weights else measure], options)
     collection = _collection(X, Y, study)
     everyone = np.arange(len(collection.data))
-    with _within_budget(study):
+    with within_budget(memory_budget(study)):
         finder = Finder.for_weights(collection, study.seed) if weights else _finder(study, collection, everyone)
         links = replace(finder, weights=weights or {}, threshold=threshold).links(collection)
     return links.table(collection.ids[0], collection.ids[-1])
@@ -119,9 +116,3 @@ def _finder(study: Study, collection: Collection, fitting: np.ndarray) -> Finder
     for measure in finder.measures:
         refuse_similarity(measure, records)
     return finder
-
-
-@contextmanager
-def _within_budget(study: Study) -> Iterator[None]:
-    with Resources(machine.cores(), memory_budget(study)).applied(), own_threads_only():
-        yield

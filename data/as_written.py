@@ -6,7 +6,7 @@ import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.source import Source
-from simlab.lib import log
+from simlab.lib import tell_notes
 
 
 def as_written(source: Source, found: Contents, ids: pd.Index) -> pd.DataFrame | None:
@@ -31,5 +31,5 @@ def beside(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
         while names[-1] in taken:
             names[-1] = f"simlab_{names[-1]}"
         if names[-1] != name:
-            log.warning(f"The table has a column {name!r}, so the new one is {names[-1]!r}.", extra={"heading": "Note"})
+            tell_notes([f"The table has a column {name!r}, so the new one is {names[-1]!r}."])
     return pd.concat([table, added.set_axis(names, axis=1).set_axis(table.index)], axis=1)

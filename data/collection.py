@@ -77,6 +77,7 @@ class _Part:
     """It is empty if the records are no table."""
     names: list[str]
     other_ids: list[str]
+    """The columns that are left out as ids, but for one that is called so, or was named, and gives them."""
     extras: list[str]
     """The fields that BEIR does not read."""
 
@@ -85,7 +86,8 @@ class _Part:
         table, names = keys.table, list(keys.table.columns)
         told = [it for each in (*options.drop, *options.numeric, *options.categorical) for it in matches(names, each)]
         free = table.drop(columns=told)
-        id_columns = id_columns_of(free) or [name for name in free.columns if is_alone and _numbers_rows(free[name])]
+        named = id_columns_of(free)
+        id_columns = named or [name for name in free.columns if is_alone and _numbers_rows(free[name])]
         key, ids = key_of(replace(keys, given=given or keys.given), id_columns)
         told += [*id_columns, key.name, *matches(names, options.column or "")]
         extras = [name for name in names if name not in (*BEIR_FIELDS, *told) and {"_id", "text"} <= set(names)]
@@ -95,7 +97,7 @@ class _Part:
             id_column=key.column,
             table=types.without_words(table, options.missing),
             names=names,
-            other_ids=[name for name in id_columns if name != key.name],
+            other_ids=[name for name in id_columns if name != key.name or not (named or given or keys.given)],
             extras=extras,
         )
 
@@ -142,7 +144,7 @@ def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[
         # Names are all distinct, and a function that asks for a table is to get them.
         data, fields = assemble(sets, options, keeps_columns=options.kind == "tables"), None
         if len(data) < sum(map(len, ids)):
-            raise InputError(f"Some records cannot be read: {listing(data.dropped)}. Correct them, or take them out.")
+            raise data.unreadable()
     if unused := list(dict.fromkeys(name for part in parts for name in part.other_ids)):
         cure = "To keep one, name it in --numeric or --categorical."
         data = data.noted(f"Left out as {checks.IDENTIFIER}: {listing(map(repr, unused))}. {cure}")

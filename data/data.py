@@ -9,7 +9,7 @@ import pandas as pd
 
 from simlab.data.kinds.kind import Kind, Records, kind_of
 from simlab.data.schema import Schema
-from simlab.lib import InputError
+from simlab.lib import InputError, listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,6 +160,10 @@ class Data:
     def dropping(self, lost: str) -> "Data":
         """With a record that `lost`, such as "2 records without a label", was left out."""
         return replace(self, dropped=(*self.dropped, lost))
+
+    def unreadable(self) -> InputError:
+        """The error for where no record may be dropped."""
+        return InputError(f"Some records cannot be read: {listing(self.dropped)}. Correct them, or take them out.")
 
     def without_column(self, name: str) -> "Data":
         """With a column that now gives the groups or the times no longer measured, unless it is the only one."""

@@ -1,7 +1,5 @@
 """New records, read as those of a dataset were. Users' pickles hold the reader."""
 
-import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -12,18 +10,14 @@ import pandas as pd
 from simlab.data.collection import id_columns_of, key_of
 from simlab.data.contents import Contents
 from simlab.data.data import Data
-from simlab.data.judgement_file import as_one
 from simlab.data.kinds.kind import Kind, Records, kind_named, lengths
 from simlab.data.kinds.molecules import molecule
+from simlab.data.new_file import open_file
 from simlab.data.options import ReadOptions
-from simlab.data.read.files import read_text
-from simlab.data.read.grid import COLUMN_NAME
 from simlab.data.record_set import RecordSet
 from simlab.data.schema import Schema
-from simlab.data.side.file import SideFile
-from simlab.data.side.keys import Keys, is_id_name
+from simlab.data.side.keys import Keys
 from simlab.data.source import Source
-from simlab.data.suites import beir_files
 from simlab.data.tidy import types
 from simlab.data.tidy.assemble import assemble
 from simlab.data.tidy.by_name import NO_HEADER, columns_like
@@ -31,7 +25,7 @@ from simlab.data.tidy.lists import with_vectors
 from simlab.data.tidy.retyping import typed_like
 from simlab.data.tidy.series_table import gathered
 from simlab.data.tidy.table import matches
-from simlab.lib import InputError, listing, unknown
+from simlab.lib import InputError, listing
 
 AS_OPTIONS = (
     "New records take only id, column, header, encoding, decimal, dates, missing and drop, "
@@ -94,36 +88,7 @@ class Reader:
                 "the new records", replace(options, transpose=options.transpose and not is_upright), [contents]
             )
             return source, source.read()[0]
-        file = SideFile.of("the new records", str(given), ["id", "column", "dates"])
-        if not os.path.exists(file.path) or not str(file):  # noqa: PTH110 (it takes any text)
-            raise InputError(
-                f"There is no file or folder {str(file)[:80]!r}. Check its spelling, or give texts in a list."
-            )
-        if file.path.suffix.lower() in (".png", ".jpg", ".jpeg"):
-            raise InputError(f"{file} is one picture. Give the folder that holds the new pictures.")
-        if beir := beir_files(str(file)):
-            raise InputError(f"{file} holds queries and documents. Give the queries alone: {beir[0]}.")
-        source = Source(str(file), _with_own(options, file))
-        if options.kind == "text" and file.path.suffix.lower() == ".txt" and (lines := _lines(file, source, measured)):
-            return source, Contents(np.array(lines, object))
-        found = as_one(source.read())
-        return source, self._with_own_columns(found, file)
-
-    def _with_own_columns(self, found: Contents, file: SideFile) -> Contents:
-        """The column that the user names stands for the dataset's only one. A lone header must be shown to be one."""
-        if not isinstance(table := found.records, pd.DataFrame):
-            return found
-        names, is_named = list(map(str, table.columns)), self.schema and self.schema.is_named
-        if wanted := file.word("column"):
-            if len(own := matches(names, wanted)) != 1:
-                raise unknown("column to measure", wanted, names)
-            return replace(found, column=own[0])
-        if not (is_named or names[1:] or file.has_header or names == ["1"] or COLUMN_NAME.search(names[0])):
-            raise InputError(
-                f"{file} starts with {names[0][:40]!r}, which could be a header or a record. "
-                "Write :header=true or :header=false after its name."
-            )
-        return found
+        return open_file(str(given), options, self.schema)
 
     def _in_memory(self, given: object) -> Contents:
         if self.kind == "objects":
@@ -154,7 +119,7 @@ class Reader:
         keys, kind, schema = source.keys(found), kind_named(self.kind), self.schema
         is_table = isinstance(found.records, pd.DataFrame)
         if schema and schema.is_joined and found.records.ndim == 1:  # Whole texts have no fields of their own.
-            texts = RecordSet.of_fields(pd.DataFrame({schema.measured[0]: found.records}), self.ids(keys))
+            texts = RecordSet.of_fields(pd.DataFrame({schema.measured[0]: found.records}), self._ids(keys))
             return replace(texts, fields=pd.DataFrame(index=range(len(texts)))) if schema.measured[1:] else texts
         if not (schema and (is_table or schema.is_joined or kind.has_columns)):
             return self._checked(self._as_kind(found, keys, source.options), is_table)
@@ -170,7 +135,7 @@ class Reader:
                 table[str(schema.id_column)], numbers, schema.time_column, list(schema.measured)
             )
             return RecordSet(kind.validated(series), pd.Index(names))
-        ids = self.ids(keys)[len(found.records) - len(table) :]  # The first row may have been the header.
+        ids = self._ids(keys)[len(found.records) - len(table) :]  # The first row may have been the header.
         if schema.is_joined:
             return RecordSet.of_fields(table, ids)
         records = _from_cells(table, schema, kind) if kind.in_one_column else typed(table)
@@ -194,14 +159,14 @@ class Reader:
     def _as_kind(self, found: Contents, keys: Keys, options: ReadOptions) -> RecordSet:
         """As a study with no truth reads them."""
         if self.kind in ("vectors", "objects"):
-            return RecordSet(found.records, self.ids(keys))
+            return RecordSet(found.records, self._ids(keys))
         is_flat = self.kind == "images" and len(self.shape) == 2 and found.records.ndim == 2
         shape = "x".join(map(str, self.shape)) if is_flat else None
         data = assemble([found], replace(options, kind=self.kind, shape=shape, column=None, id=None))
         if data.dropped:
-            raise InputError(f"Some records cannot be read: {listing(data.dropped)}. Correct them, or take them out.")
+            raise data.unreadable()
         has_row_a_point = len(data) < len(found.records)
-        return RecordSet(data.records, pd.Index(np.asarray(data.names)) if has_row_a_point else self.ids(keys))
+        return RecordSet(data.records, pd.Index(np.asarray(data.names)) if has_row_a_point else self._ids(keys))
 
     def _checked(self, new: RecordSet, from_table: bool) -> RecordSet:
         records = np.asarray(new.records) if self.shape else np.empty(0)
@@ -234,7 +199,7 @@ class Reader:
             )
         return images
 
-    def ids(self, keys: Keys) -> pd.Index:
+    def _ids(self, keys: Keys) -> pd.Index:
         names, schema = list(keys.table.columns), self.schema
         same = matches(names, schema.id_column) if schema and schema.id_column else []
         measured = {name.casefold() for name in schema.measured} if schema else set()
@@ -242,37 +207,6 @@ class Reader:
         # If the dataset had no ids, a column such as person_id may be its entities or its groups.
         likely = [name for name in id_columns_of(others) if (schema and schema.id_column) or others[name].is_unique]
         return key_of(keys, same or likely)[1]
-
-
-def _with_own(options: ReadOptions, file: SideFile) -> ReadOptions:
-    """With what the user wrote after the file's name."""
-    own = file.options(options)
-    if (dates := file.word("dates")) not in ("", "day-first", "month-first", "year-first"):
-        raise unknown("order of dates", dates, ["day-first", "month-first", "year-first"])
-    return replace(
-        options,
-        id=file.word("id") or None,
-        header=options.header if file.has_header is None else file.has_header,
-        column=file.word("column") or options.column,
-        drop=tuple(file.said.get("drop", ())),
-        dates=dates or None,
-        encoding=own.encoding,
-        decimal=own.decimal,
-        missing=own.missing,
-    )
-
-
-def _lines(file: SideFile, source: Source, measured: Sequence[str]) -> list[str]:
-    """The texts of a file that has one on each line, commas and all. There are none if it is a table, or in tags."""
-    text = read_text(file.path, source.options.encoding).strip()
-    if file.has_header or file.word("column") or "\t" in text or text.startswith(("<", ">", "{")):
-        return []
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    first = [cell.strip('" ') for line in lines[:1] for cell in re.split("[,;|]", line)]
-    is_header = any(
-        matches(list(measured), it) or (" " not in it and (is_id_name(it) or COLUMN_NAME.match(it))) for it in first
-    )
-    return [] if is_header and file.has_header is None else lines
 
 
 def _from_cells(table: pd.DataFrame, schema: Schema, kind: Kind) -> Records:

@@ -9,6 +9,7 @@ from simlab.lib import InputError
 
 ROW_NUMBERS = {"row0": 0, "row1": 1}
 """What `id=` takes in place of a column, each with the number of the first row."""
+DATE_ORDERS = "day-first", "month-first", "year-first"
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simlab.lib import log
+from simlab.lib import tell_notes
 
 FEWEST_PAIRS = 100
 STANDS_OUT = 0.7
@@ -60,7 +60,7 @@ def telling_recall() -> Iterator[None]:
     with noting_recalls() as recalls:
         yield
     if recalls:
-        log.warning(recall_sentence("the search", recalls), extra={"heading": "Note"})
+        tell_notes([recall_sentence("the search", recalls)])
 
 
 def note_recall(recall: float) -> None:

@@ -176,7 +176,13 @@ class Judged(WithoutLabels, Generic[T]):
 
     def measures_of(self, measure: Measure, params: Mapping[str, object]) -> list[Measure]:
         """One of a measure's candidates, not yet fitted. In a search, several are blended."""
-        return [get_measure(str(params["measure"])) if isinstance(measure, Auto) else with_params(measure, params)]
+        if isinstance(measure, Auto):
+            return list(map(get_measure, self.auto_parts(measure, str(params["measure"]))))
+        return [with_params(measure, params)]
+
+    def auto_parts(self, auto: Auto, candidate: str) -> list[str]:
+        """The measures that one of auto's candidates is made of."""
+        return [candidate]
 
     def _evaluate_each(self, measure: Measure, grid: Grid, data: Data) -> Evaluated:
         def find(params: dict[str, object]) -> T:

@@ -172,10 +172,8 @@ class Relevance(Searches[ByQuery]):
         evaluated = self.evaluate(self._searched(finder, data), first_is_default=True)
         return structs.replace(evaluated, candidates=[{"measure": str(each)} for each in grid["measure"]])
 
-    def measures_of(self, measure: Measure, params: Mapping[str, object]) -> list[Measure]:
-        if isinstance(measure, Auto) and self.is_text and not measure.measure:
-            return list(map(get_measure, str(params["measure"]).split(BLEND)))
-        return super().measures_of(measure, params)
+    def auto_parts(self, auto: Auto, candidate: str) -> list[str]:
+        return candidate.split(BLEND) if self.is_text and not auto.measure else [candidate]
 
     def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
         def unjudged(top: np.ndarray) -> float:

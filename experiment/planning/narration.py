@@ -1,14 +1,13 @@
 """Telling the user what was understood, before the work starts."""
 
 import logging
-from collections.abc import Iterable
 
 import numpy as np
 
 from simlab.data.data import Data
 from simlab.data.privacy import without_contents
 from simlab.experiment.planning.plan import Plan
-from simlab.lib import count, log
+from simlab.lib import count, log, tell_notes
 from simlab.similarities.encoding import deviation, observed
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.spelling import near_misses
@@ -38,12 +37,6 @@ def describe_data(truth: Truth, briefly: bool = False) -> None:
         ):
             log.debug(f"  {line}")
     tell_notes(data.notes)
-
-
-def tell_notes(notes: Iterable[str], dataset: str = "") -> None:
-    """They are shown wherever warnings are."""
-    for note in notes:
-        log.warning(note, extra={"heading": f"Note on {dataset}" if dataset else "Note"})
 
 
 def kept_private(reason: str, name: str, data: Data) -> str:

@@ -8,10 +8,10 @@ import numpy as np
 from simlab.data.source import Source
 from simlab.experiment.planning.applicable import require_applicable, require_models, require_taken
 from simlab.experiment.planning.datasets import truth_of
-from simlab.experiment.planning.narration import describe_data, tell_notes
+from simlab.experiment.planning.narration import describe_data
 from simlab.experiment.planning.plan import Plan, make_plan
 from simlab.experiment.planning.study import Study
-from simlab.lib import InputError, listing, log
+from simlab.lib import InputError, listing, log, tell_notes
 from simlab.model.k_medoids import ENGINES
 from simlab.similarities.lookup import get_measure, suited
 

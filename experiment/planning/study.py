@@ -7,7 +7,7 @@ from itertools import starmap
 from typing import TypeVar, cast
 
 from simlab.data import DATASETS
-from simlab.data.options import InMemory, split_options
+from simlab.data.options import DATE_ORDERS, InMemory, split_options
 from simlab.data.suites import members
 from simlab.evaluation import SCORES, score_name
 from simlab.experiment.planning.parsers import (
@@ -191,7 +191,7 @@ class Study:
     shape: str | None = setting(None, TABLES, "HxW", "read the columns as an image's pixels, row by row", shape)
     encoding: str = setting("utf-8-sig", TABLES, "NAME", "the text encoding")
     decimal: str | None = one_of(None, TABLES, ["point", "comma"], "the decimal mark, where 1,234 is ambiguous")
-    dates: str | None = one_of(None, TABLES, ["day-first", "month-first", "year-first"], "how to read 01/02/2024")
+    dates: str | None = one_of(None, TABLES, DATE_ORDERS, "how to read 01/02/2024")
 
     n_train: Size | None = setting(None, SAMPLES, "N|all", "training records a repeat", size)
     n_test: Size | None = setting(None, SAMPLES, "N|all", "records to classify and cluster", size)

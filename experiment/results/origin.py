@@ -63,14 +63,13 @@ class Restored:
 def restore(findings: Findings, origin: Origin, dataset: str, name: str) -> Restored:
     """It is an InputError if either is no longer as the study found it."""
     locator = Locator(findings, origin.file, lambda _: None)
-    study = origin.study or locator.relocated(findings.study)
-    if not (origin.study or study.datasets) or (not origin.study and _is_in_memory(findings.study)):
-        raise InputError("The study's data was given in memory. Call best() on what run_study gives, and pickle that.")
-    if origin.study:
+    if study := origin.study:
         source = next(each for each in origin.sources if each.name == dataset)
         truth = locator.unchanged(source, study)
+    elif _is_in_memory(findings.study):
+        raise InputError("The study's data was given in memory. Call best() on what run_study gives, and pickle that.")
     else:
-        source, truth = locator.named(study, dataset)
+        source, truth = locator.named(study := locator.relocated(findings.study), dataset)
     measure = next((each for each in origin.measures.get(dataset, ()) if each.name == name), None)
     try:
         measure = measure or locator.checked(name, truth, first_fitting(study, truth))
@@ -93,7 +92,7 @@ def _require_same_answers(measure: NamedMeasure, truth: Truth, fitting: np.ndarr
 
 def _is_in_memory(study: Study) -> bool:
     sides = *study.ratings, *study.triplets, study.reference, study.relevance, study.matches, study.against
-    return any(re.fullmatch(r"<\w+>", str(each)) for each in sides)
+    return not study.datasets or any(re.fullmatch(r"<\w+>", str(each)) for each in sides)
 
 
 def _readings(source: Source, study: Study) -> Iterator[Truth]:

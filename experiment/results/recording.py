@@ -10,7 +10,8 @@ import numpy as np
 from msgspec import structs
 
 from simlab.data.dependence.given_split import overlapped
-from simlab.evaluation.search import Chosen, SelfTuning, Tried, as_text, combinations_of, from_text
+from simlab.evaluation.auto import Auto
+from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, from_text
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.noticing import NEAR_COPIES
 from simlab.experiment.planning.plan import Plan
@@ -76,9 +77,10 @@ def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found
         params=_fixed(measure),
         weights=found.weights if found else {},
     )
-    if isinstance(plan.truth, Judged) and isinstance(estimator, SelfTuning):
+    if isinstance(plan.truth, Judged) and isinstance(estimator, Auto):
         usual = search.usual if search else as_text(combinations_of(measure.grid)[0])
-        return structs.replace(procedure, python=repr(usual.get("measure", "auto")), learned="")
+        parts = plan.truth.auto_parts(estimator, usual.get("measure", "auto"))
+        return structs.replace(procedure, python=repr(parts if parts[1:] else parts[0]), learned="")
     return procedure
 
 

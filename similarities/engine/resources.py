@@ -62,6 +62,13 @@ def own_threads_only() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def within_budget(memory: float) -> Iterator[None]:
+    """For work outside a study, on every core."""
+    with Resources(machine.cores(), memory).applied(), own_threads_only():
+        yield
+
+
 @cache
 def _thread_pools(modules: int) -> ThreadpoolController:
     """Finding the libraries takes milliseconds, so it is done again only once more modules have been loaded."""

@@ -142,6 +142,8 @@ def test_queries_that_a_run_cannot_hold_are_named(root):
     for ids, said in (["1", ""], "cannot hold the id ''"), (["a", "a"], "'a'"):
         with pytest.raises(simlab.InputError, match=said):
             best.to_trec(pd.DataFrame({"id": ids, "text": ["boil eggs", "flat tyre"]}))
+    with pytest.raises(simlab.InputError, match="'a'"):
+        best.apply(pd.DataFrame({"id": ["a", "a"], "text": ["boil eggs", "flat tyre"]}))
     with pytest.raises(simlab.InputError, match=r"queries\.jsonl"):
         best.nearest(root / "examples/questions")
 

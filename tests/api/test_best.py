@@ -206,3 +206,11 @@ def test_a_function_in_memory_that_now_gives_other_distances_is_refused():
     weights[0] = 100
     with pytest.raises(InputError, match="has changed since"):
         results.best()
+
+
+def test_the_python_of_a_blend_builds_the_measure_that_best_gives(root):
+    folder = root / "examples/questions"
+    results = simlab.run_study(folder, measures="auto")
+    measure = eval(results.procedures["QUESTIONS"].measures["auto"].python)
+    found = simlab.nearest(folder / "queries.jsonl", folder / "corpus.jsonl", measure)
+    assert (len(measure), found.equals(results.best().nearest())) == (2, True)

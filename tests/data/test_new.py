@@ -155,3 +155,11 @@ def test_a_text_file_has_a_whole_query_on_each_line(folder, root):
         assert best.nearest(given)["distance"].tolist() == best.nearest(queries)["distance"].tolist()
     with pytest.raises(simlab.InputError, match="could be an id, or text"):
         best.nearest("q.csv:header=false")
+
+
+def test_a_text_file_that_starts_with_one_word_must_say_whether_that_is_a_header(folder, root):
+    best = simlab.run_study(root / "examples/questions", measures="bm25").best()
+    Path("q.txt").write_text("query\nboil eggs\n")
+    with pytest.raises(simlab.InputError, match=r":header=false.*:column=NAME"):
+        best.nearest("q.txt")
+    assert [len(best.nearest(f"q.txt:{it}", k=1)) for it in ("header=false", "column=query")] == [2, 1]

@@ -177,6 +177,7 @@ def test_a_column_that_numbers_the_records_of_one_table_names_them(customers):
     numbered = customers.sort_values("person").drop(columns="id").assign(**{"Customer No": range(1000, 1142)})
     results = [simlab.run_study(it, matches="person", measures="indel") for it in (numbered, numbered.iloc[:, :-1])]
     assert results[0].answers["DATA"].ranking == results[1].answers["DATA"].ranking
+    assert any("identifier-like: 'Customer No'" in each for each in results[0].datasets["DATA"].notes)
     assert results[0].best().link()["id"].min() >= 1000
 
 
