@@ -20,7 +20,7 @@ from simlab.data.contents import Contents
 from simlab.data.new import Reader
 from simlab.data.record_set import RecordSet
 from simlab.data.source import Source
-from simlab.lib import InputError, count, tell_notes
+from simlab.lib import InputError, count, listing, tell_notes
 from simlab.model.knn import KNN
 from simlab.model.knn_regressor import KNNRegressor
 from simlab.model.model import Classifier, Regressor, Transformer, encoded_rows
@@ -196,6 +196,8 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _opened(self, given: object, side: int = 0) -> tuple[Source, Contents, RecordSet]:
         source, found = self._reader(side).open(given)
         records = self._reader(side).typed(source, found, notes := list[str]())
+        if blank := records.ids[records.is_blank].tolist():
+            notes.append(f"There is nothing to measure in {count(len(blank), 'record')}: {listing(map(repr, blank))}.")
         tell_notes(notes)
         return source, found, records
 

@@ -19,6 +19,7 @@ FEWEST_RECORDS, MOST_COLUMNS, NAMING_COLUMNS, SAMPLED = 4, 30, 10, 200
 FEWEST_UNMARKED = 10
 """One of fewer records could be the sum of the others by chance."""
 MOST_UNIT_ROWS, LONGEST_UNIT, MOST_MEANS = 2, 24, 3
+NO_UNIT = {"-", "–"}
 Summary = Callable[..., np.ndarray]
 
 
@@ -63,7 +64,10 @@ def _numbers(column: pd.Series) -> np.ndarray | None:
 
 
 def _starts_with_units(table: pd.DataFrame, missing: tuple[str, ...]) -> bool:
-    """Whether the first row has words and no number above the columns of numbers, and little else."""
+    """Whether the first row has words or dashes and no number above the columns of numbers, and little else."""
+    first = {str(cell).strip() for cell in table.iloc[0].dropna()} - {""}
+    if first and first <= NO_UNIT:
+        return any(_numbers(column) is not None for _, column in table.iloc[1:SAMPLED, :MOST_COLUMNS].items())
     words, others = [], []
     for place in range(min(table.shape[1], MOST_COLUMNS)):
         cell, below = table.iloc[0, place], table.iloc[1:SAMPLED, place]

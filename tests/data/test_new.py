@@ -163,3 +163,34 @@ def test_a_text_file_that_starts_with_one_word_must_say_whether_that_is_a_header
     with pytest.raises(simlab.InputError, match=r":header=false.*:column=NAME"):
         best.nearest("q.txt")
     assert [len(best.nearest(f"q.txt:{it}", k=1)) for it in ("header=false", "column=query")] == [2, 1]
+
+
+@pytest.fixture
+def best_and_new(folder, root):
+    table = pd.read_csv(root / "examples/patients.csv")
+    best = simlab.run_study(table, "outcome", measures="gower", repeats=1).best()
+    return best, table[:8].drop(columns="outcome")
+
+
+@pytest.mark.parametrize("units", [",,-,-,-,,", "-,-,-,-,-,-,-", ",,years,mmHg,kg,,"])
+def test_a_row_of_units_gets_no_prediction(best_and_new, units):
+    best, new = best_and_new
+    header, *lines = new.to_csv(index=False).splitlines()
+    Path("new.csv").write_text("\n".join([header, units, *lines]))
+    assert best.predict("new.csv").tolist() == best.predict(new).tolist()
+    assert best.apply("new.csv").set_index("patient_id")["predicted"].iloc[-8:].tolist() == best.predict(new).tolist()
+
+
+def test_a_record_with_only_gaps_is_named(best_and_new, caplog):
+    best, new = best_and_new
+    Path("new.csv").write_text(new.to_csv(index=False) + "1999,,-,,NA,,\n")
+    assert len(best.predict("new.csv")) == 9
+    assert "nothing to measure in 1 record: '1999'" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_new_file_has_an_encoding_of_its_own(read, encoding):
+    Path("other.csv").write_text(HEADER + "01/02/2020;1 g;5%;café;02", encoding)
+    with pytest.raises(simlab.InputError, match=f":encoding={encoding}"):
+        simlab.load_new("other.csv", like="known.csv", drop="code")
+    assert simlab.load_new(f"other.csv:encoding={encoding}", like="known.csv", drop="code")["job"].item() == "café"

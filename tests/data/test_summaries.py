@@ -84,3 +84,8 @@ def test_a_total_is_found_beside_a_category_that_is_called_average(shops):
     total = shops.iloc[:20, 1:].sum().to_frame().T.assign(region="Total")
     pd.concat([table[:20], total, table[20:]]).assign(day=1).to_csv("t.csv", index=False)
     assert load_data("t.csv", "sales", score="mae")[1].tolist() == shops["sales"].tolist()
+
+
+def test_a_record_of_dashes_stays_where_they_are_values(folder):
+    Path("t.csv").write_text("a,b,c\n-,-,-\n" + "+,-,+\n-,+,+\n+,+,-\n" * 3)
+    assert len(load_data("t.csv", unlabelled=True)[0]) == 10
