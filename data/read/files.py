@@ -17,6 +17,7 @@ from simlab.lib import GB, InputError
 
 MOST_BYTES = 10**9
 MOST_CELLS = 10**8
+ENCODING_CURE = "Name its encoding with --encoding, such as cp1252 or utf-16, or save it as UTF-8 CSV."
 
 
 class WrongEncoding(InputError):
@@ -76,15 +77,14 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path, encoding: str) -> str:
-    cure = "Name its encoding with --encoding, such as cp1252 or utf-16, or save it as UTF-8 CSV."
     try:
         text = read_bytes(path).decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
-        raise WrongEncoding(f"{path} is not {encoding.removesuffix('-sig')} text. {cure}") from error
+        raise WrongEncoding(f"{path} is not {encoding.removesuffix('-sig')} text. {ENCODING_CURE}") from error
     except LookupError as error:
-        raise InputError(f"Unknown encoding {encoding!r}. {cure}") from error
+        raise InputError(f"Unknown encoding {encoding!r}. {ENCODING_CURE}") from error
     if "\0" in text:
-        raise WrongEncoding(f"{path} holds NUL characters, so it is not a text table. {cure}")
+        raise WrongEncoding(f"{path} holds NUL characters, so it is not a text table. {ENCODING_CURE}")
     return text
 
 
