@@ -11,6 +11,7 @@ import pandas as pd
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.tidy import columns
+from simlab.data.tidy.checks import ID_NAME
 from simlab.lib import InputError, count
 
 TOTAL = re.compile(r"(?i)\W*(\w+ )?(sub.?|grand.?)?(totals?|totale|totaal|sums?|summe|gesamt|итого|合计|合計)\b.{0,20}")
@@ -64,10 +65,10 @@ def _numbers(column: pd.Series) -> np.ndarray | None:
 
 
 def _starts_with_units(table: pd.DataFrame, missing: tuple[str, ...]) -> bool:
-    """Whether the first row has words or dashes and no number above the columns of numbers, and little else."""
+    """Whether the first row is dashes, or has words and no number above the columns of numbers, and little else."""
     first = {str(cell).strip() for cell in table.iloc[0].dropna()} - {""}
-    if first and first <= NO_UNIT:
-        return any(_numbers(column) is not None for _, column in table.iloc[1:SAMPLED, :MOST_COLUMNS].items())
+    if first and first <= NO_UNIT:  # It could be a record with only gaps, unless it also lacks the id that others have.
+        return any(ID_NAME.search(str(name)) for name in table.columns)
     words, others = [], []
     for place in range(min(table.shape[1], MOST_COLUMNS)):
         cell, below = table.iloc[0, place], table.iloc[1:SAMPLED, place]

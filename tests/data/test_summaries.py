@@ -89,3 +89,16 @@ def test_a_total_is_found_beside_a_category_that_is_called_average(shops):
 def test_a_record_of_dashes_stays_where_they_are_values(folder):
     Path("t.csv").write_text("a,b,c\n-,-,-\n" + "+,-,+\n-,+,+\n+,+,-\n" * 3)
     assert len(load_data("t.csv", unlabelled=True)[0]) == 10
+
+
+@pytest.mark.parametrize("columns", [["a"], ["a", "b"]])
+def test_without_ids_a_first_row_of_dashes_is_a_record_with_gaps(folder, rng, columns):
+    table = pd.DataFrame(rng.normal(size=(30, 3)).round(3), columns=list("abc"))
+    table.to_csv("t.csv", index=False)
+    gapped = (table[columns] + rng.normal(size=(30, 1))).round(3).mask(table.index.to_series() == 0, axis=0)
+    scores = []
+    for gap in "NA", "-":
+        gapped.to_csv("gapped.csv", index=False, na_rep=gap)
+        assert len(load_new("gapped.csv", like=table[columns], unlabelled=True)) == 30
+        scores.append(run_study("t.csv", reference="gapped.csv", measures="euclidean").answers["T"].ranking[0].mean)
+    assert scores[0] == scores[1]
