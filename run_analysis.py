@@ -8,7 +8,7 @@ from simlab import cli
 RESULTS = None  # the latest results file, or a path
 FIGURES = None  # all that suit the study, and the report; or just some, as in ["embeddings", "nearest"]
 COLUMNS = None  # two numeric columns to draw the clusters on, in place of an embedding
-RECORD = None  # the record whose nearest are shown, counted from 0 in its file
+RECORD = None  # the record whose nearest are shown: its id, or its number counted from 0
 
 
 def main() -> None:

@@ -1,38 +1,45 @@
 """A finished study's figures, tables and report, for run_analysis.py and for a notebook alike."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 from matplotlib.figure import Figure
 
-from simlab.experiment.figures.compute import material
-from simlab.experiment.figures.material import Excerpts, Material
-from simlab.experiment.figures.reload import excerpts, reload
+from simlab.api.searched import searched
+from simlab.data.data import Data
+from simlab.experiment.figures.asked import row_of
+from simlab.experiment.figures.compute import PAGE, material
+from simlab.experiment.figures.material import Material
+from simlab.experiment.figures.reload import reload
 from simlab.experiment.planning.parsers import choice
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.origin import Origin
 from simlab.lib import InputError, log
 from simlab.report import FIGURES, MOST_IN_DETAIL, citations, exports, page, paper
 from simlab.report.drawing import Drawing, Drawings, render
-from simlab.report.gallery import Gallery, has_labels, suited
+from simlab.report.gallery import Gallery, suited
 from simlab.report.glossary import caption
 from simlab.report.names import file_stems
 from simlab.report.sensitivity import sensitivity
 from simlab.report.suite import Suite
 from simlab.report.suite_plots import PLOTS
 from simlab.report.tables import result_table
-from simlab.report.truths.why import subject_pairs
+from simlab.report.truths.twin import Twin, twin_of
 from simlab.similarities.engine import machine
 from simlab.similarities.engine.resources import can_fork, in_processes
+from simlab.truths.searches import Searches
 
 SLOW = "embeddings", "nearest", "pairs", "clusters"
+FROM_RESULTS = {"judgements", "sensitivity"}
+"""The figures for which no record is read again."""
 
 
 class Analysis:
-    """`names` are the figures to draw. With none, it draws those that suit the study."""
+    """`names` are the figures to draw. With none, it draws those that suit the study, and can make the page."""
 
     def __init__(
-        self, results: Findings, origin: Origin, names: Sequence[str], columns: Sequence[str], record: int | None
+        self, results: Findings, origin: Origin, names: Sequence[str], columns: Sequence[str], record: int | str | None
     ) -> None:
         if len(columns) not in (0, 2):
             raise InputError(f"columns takes a list of two columns, not {columns!r}.")
@@ -70,27 +77,58 @@ class Analysis:
             "paper.bib": citations.to_bibtex(results, text),
             "predictions.csv": exports.csv_text(exports.predictions(results)) if results.held_out else "",
         }
+        if not results.answers:  # There is no score to put in a table or a paper.
+            texts = {}
+        stems = file_stems(list(results.datasets))
+        texts |= {f"cases_{stems[name]}.csv": exports.csv_text(it.to_frame()) for name, it in self._twins.items()}
         return {name: text.encode() for name, text in texts.items() if text}
 
     def page(self) -> str:
-        quoted = {name: Excerpts.of(each.data) for name, each in self._material.items()}
-        quoted |= excerpts(self.results, self.origin, self._note)
-        return page.render(self.results, self._material, quoted, self.figures, self.tables, self.missing)
+        return page.render(self.results, self._material, self._twins, self.figures, self.tables, self.missing)
+
+    @property
+    def _is_suite(self) -> bool:
+        return self.results.overall is not None and len(self.results.overall.means) > MOST_IN_DETAIL
 
     def _kinds(self, dataset: str) -> list[str]:
-        many = self.results.overall is not None and len(self.results.overall.means) > MOST_IN_DETAIL
-        return [kind for kind in self.names or ([] if many else suited(self.results, dataset)) if kind not in PLOTS]
+        usual = [] if self._is_suite else suited(self.results, dataset, self.record is not None)
+        return [kind for kind in self.names or usual if kind not in PLOTS]
+
+    @cached_property
+    def _twins(self) -> dict[str, Twin]:
+        data = {name: each.data for name, each in self._material.items()}
+        twins = {
+            name: twin_of(self.results, name, data.get(name)) for name in self.results.datasets if not self._is_suite
+        }
+        return {name: twin for name, twin in twins.items() if twin}
 
     @cached_property
     def _material(self) -> dict[str, Material]:
+        for_page = [] if self.names or self._is_suite else [PAGE]
+        wanted = {name: {*self._kinds(name), *for_page} - FROM_RESULTS for name in self.results.datasets}
+        reloaded = list(reload(self.results, self.origin, self._note)) if any(wanted.values()) else []
         found = {}
-        labelled = [name for name in self.results.datasets if has_labels(self.results, name)]
-        if any(set(self._kinds(name)) - {"sensitivity"} for name in labelled):
-            for each in reload(self.results, self.origin, self._note):
-                name = each.truth.data.name
-                pairs = [] if self.names else subject_pairs(self.results, name)
-                found[name] = material(self.results, each, self._kinds(name), self.record, pairs)
+        for each, row in zip(reloaded, self._rows([each.truth.data for each in reloaded]), strict=True):
+            name = each.truth.data.name
+            found[name] = material(self.results, each, wanted[name], row)
+            if isinstance(each.truth, Searches) and "nearest" in wanted[name]:
+                found[name] = replace(found[name], nearest=searched(self.results, self.origin, each.truth, row or 0))
         return found
+
+    def _rows(self, datasets: Sequence[Data]) -> list[int | None]:
+        """Of the record that was asked for. Among several datasets, one is enough to have it."""
+        rows, errors = list[int | None](), []
+        for data in datasets:
+            try:
+                rows.append(None if self.record is None else row_of(data, self.record))
+            except InputError as error:
+                rows.append(None)
+                errors.append(error)
+        if errors and len(errors) == len(datasets):
+            raise errors[0]
+        for data in (data for data, row in zip(datasets, rows, strict=True) if errors and row is None):
+            log.warning(f"{data.name} has no record {self.record}, so its first is shown.")
+        return rows
 
     def _note(self, missing: str) -> None:
         log.warning(missing)

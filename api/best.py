@@ -13,22 +13,18 @@ from simlab.data.new import Reader
 from simlab.data.record_set import RecordSet
 from simlab.evaluation.cells import split_key
 from simlab.evaluation.score import get_score
-from simlab.evaluation.search import as_text, combinations_of, from_text, with_params
 from simlab.evaluation.thresholds import refusal
 from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.planning.sizes import models_of
 from simlab.experiment.results.conclusion import Answer
 from simlab.experiment.results.findings import Findings
-from simlab.experiment.results.origin import Origin, Restored, restore
+from simlab.experiment.results.origin import Origin, Restored, as_usually_chosen, restore
 from simlab.lib import GB, InputError, listing, log, unknown
 from simlab.model.model import Classifier, Regressor, Transformer
-from simlab.similarities.lookup import grid_of
-from simlab.similarities.measure import Measure
 from simlab.similarities.user.run import Run
 from simlab.truths.judged import Judged
 from simlab.truths.labels import Predict
 from simlab.truths.matches import Matches
-from simlab.truths.no_labels import WithoutLabels
 from simlab.truths.relevance import Relevance
 from simlab.truths.searches import Searches
 
@@ -86,16 +82,6 @@ def _advised(answer: Answer | None, names: list[str], own: set[str]) -> str:
     return names[0]
 
 
-def _chosen(findings: Findings, dataset: str, found: Restored) -> list[Measure]:
-    """The measure with the values that the study chose most often. In a search, `auto` may be a blend of two."""
-    truth, estimator = found.truth, found.measure.estimator
-    search = findings.procedures[dataset].measures[found.measure.name].search
-    grid = truth.grid(estimator, found.study.tune) if isinstance(truth, WithoutLabels) else {}
-    chosen = search.usual if search else as_text(combinations_of(grid)[0])
-    params = from_text(chosen, grid or grid_of(estimator, truth.data.records))
-    return truth.measures_of(estimator, params) if isinstance(truth, Judged) else [with_params(estimator, params)]
-
-
 def _readers(found: Restored, sides: int) -> list[Reader]:
     return [] if found.measure.data else [Reader.of(found.truth.data, found.source, side) for side in range(sides)]
 
@@ -110,7 +96,7 @@ def _plain(findings: Findings, dataset: str, found: Restored) -> FittedMeasure:
     transformer, model = _models(findings, dataset, found) if truth.labelled else (None, None)
     fitted = FittedMeasure(
         name=found.measure.name,
-        measures=_chosen(findings, dataset, found),
+        measures=as_usually_chosen(findings, truth, found.measure),
         readers=_readers(found, 1),
         memory=_memory(findings),
         transformer=transformer,
@@ -173,7 +159,7 @@ def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
         raise InputError("An earlier release did not keep auto's weights in its results. Run the study again.")
     common: dict[str, Any] = {
         "name": name,
-        "measures": [] if learns_weights else _chosen(findings, dataset, found),
+        "measures": [] if learns_weights else as_usually_chosen(findings, truth, found.measure),
         "readers": _readers(found, len(sets)),
         "memory": _memory(findings),
         "queries": sets[0] if sets[1:] else None,

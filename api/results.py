@@ -93,13 +93,13 @@ class Results(Findings, frozen=True, dict=True):
         tables = [result_table(self, dataset) for dataset in self.datasets]
         return f"{paper.to_latex(self)}\n{exports.to_latex(tables).removeprefix(latex.PREAMBLE)}"
 
-    def figures(self, *names: str, columns: Sequence[str] = (), record: int | None = None) -> "Drawings":
+    def figures(self, *names: str, columns: Sequence[str] = (), record: int | str | None = None) -> "Drawings":
         """The figures, by name. A notebook shows them, and each has `save(path)` and its matplotlib `figure`.
 
         Parameters:
             *names: Those of `run_analysis.py --figure`, such as "embeddings". By default, all that suit the study.
             columns: Two numeric columns to draw the clusters on.
-            record: The record whose nearest are shown, counted from 0.
+            record: The record whose nearest are shown: its id, or its number counted from 0.
         """
         return self._analysis(names, columns, record).figures
 
@@ -108,7 +108,7 @@ class Results(Findings, frozen=True, dict=True):
         return write_file(Path(path), self._analysis().page().encode())
 
     def _analysis(
-        self, names: Sequence[str] = (), columns: Sequence[str] = (), record: int | None = None
+        self, names: Sequence[str] = (), columns: Sequence[str] = (), record: int | str | None = None
     ) -> "Analysis":
         from simlab.api.analysis import Analysis  # Importing matplotlib would slow every study.
 

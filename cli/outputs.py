@@ -21,7 +21,7 @@ def write_outputs(analysis: Analysis, out: Path, saved: Path | None, listed: boo
     }
     if not analysis.names:
         files |= analysis.tables | {"report.html": analysis.page().encode()}
-    stamp = free_stamp(out, "[prt]*", saved)
+    stamp = free_stamp(out, "[cprt]*", saved)
     for name, content in files.items():
         path = write_file((out / name).with_stem(f"{Path(name).stem}_{stamp}"), content)
         if listed:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from simlab.cli.flags import Parser, edited_constants
-from simlab.experiment.planning.parsers import choice, whole
+from simlab.experiment.planning.parsers import choice
 from simlab.lib import InputError
 from simlab.report import FIGURES
 
@@ -22,7 +22,7 @@ class Request:
     results: str | None
     figures: list[str]
     columns: list[str]
-    record: int | None
+    record: str | None
     settings: dict[str, object]
 
 
@@ -33,7 +33,7 @@ def read_request(script: Mapping[str, object]) -> Request:
     parser.add_argument("results", nargs="?", default=None, metavar="RESULTS.json", help="default: the latest in --out")
     parser.add_argument("--figure", nargs="+", action="extend", metavar="NAME", help="draw just these, and no report")
     parser.add_argument("--columns", nargs=2, metavar="COLUMN", help="two numeric columns to draw the clusters on")
-    parser.add_argument("--record", metavar="N", help="whose nearest to show, counted from 0 (default: the first)")
+    parser.add_argument("--record", metavar="ID", help="whose nearest to show: an id, or a number counted from 0")
     parser.add_settings(only=["out"])
     flags = vars(parser.parse_args())
     results = flags.pop("results") or script["RESULTS"]
@@ -41,10 +41,10 @@ def read_request(script: Mapping[str, object]) -> Request:
     columns, record = _names(flags.pop("columns", script["COLUMNS"])), flags.pop("record", script["RECORD"])
     if len(columns) not in (0, 2):
         raise InputError(f"COLUMNS takes two columns, not {len(columns)}.")
-    number = None if record is None else whole(0)("--record", record)
+    asked = None if record is None else str(record)
     constants = {name: value for name, value in script.items() if name != "COLUMNS"}  # It is no misspelt COLUMN.
     settings = edited_constants(constants)
-    return Request(str(results) if results else None, figures, columns, number, settings | flags)
+    return Request(str(results) if results else None, figures, columns, asked, settings | flags)
 
 
 def _names(value: object) -> list[str]:

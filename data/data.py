@@ -216,12 +216,12 @@ class Data:
         return table
 
     def record_name(self, row: int) -> str:
-        return self._record_number(row) + ("" if self.names is None else f" ({self.names[row]})")
+        return self.record_number(row) + ("" if self.names is None else f" ({self.names[row]})")
 
     def record_id(self, row: int) -> str:
         """Its name in a results file."""
-        return self.record_name(row) if self.names_are_ids else self._record_number(row)
+        return self.record_name(row) if self.names_are_ids else self.record_number(row)
 
-    def _record_number(self, row: int) -> str:
+    def record_number(self, row: int) -> str:
         in_test_set = self.test_start is not None and row >= self.test_start
         return f"{'test ' if in_test_set else ''}record {self.ids[row]}"

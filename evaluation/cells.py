@@ -38,6 +38,8 @@ class CellResult(Struct, frozen=True, omit_defaults=True):
     """The metric that it is judged by, if that is neither accuracy nor ARI."""
     chance: bool = False
     """Whether its score is no better than guessing."""
+    p: float | None = None
+    """The chance of so good a result by guessing, where a permutation test gives it."""
     chosen: dict[str, dict[str, int]] = {}
     """For each parameter that was tuned, in how many samples each value was chosen."""
     crashed: bool = False

@@ -1,4 +1,4 @@
-"""What a study without labels keeps for its report: ids and numbers."""
+"""What a study keeps for its report, beyond its scores: ids and numbers."""
 
 from typing import Literal
 
@@ -11,6 +11,8 @@ class Panel(Struct, frozen=True, omit_defaults=True):
     y: list[float]
     mark: list[float] = []
     """One point to ring."""
+    quantiles: bool = False
+    """Whether its distances were replaced by their quantiles, since its folds chose different settings."""
 
 
 class Plot(Struct, frozen=True):
@@ -29,7 +31,7 @@ class Listing(Struct, frozen=True):
     rows: list[list[str]]
     """A record stands here as its id."""
     records: list[list[int | None]] = []
-    """For each cell that is a record, its row of the dataset, by which a report shows it."""
+    """For each cell that is a record, its row of the dataset. Only the files of earlier releases list cases so."""
 
 
 class Threshold(Struct, frozen=True):
@@ -52,6 +54,20 @@ class Threshold(Struct, frozen=True):
     """Those of all the pairs within the entities that the held-out matches form."""
 
 
+class Point(Struct, frozen=True, array_like=True):
+    """What one threshold does on all the entities."""
+
+    threshold: float
+    precision: float
+    recall: float
+    false: int
+    missed: int
+    asked: float
+    """The highest --precision that it is sure enough to meet."""
+    leads_to: int
+    """The place on the curve of the threshold that such a request selects."""
+
+
 class Agreement(Struct, frozen=True):
     measure: str
     other: str
@@ -67,3 +83,7 @@ class Details(Struct, frozen=True):
     """The first is also printed, in a study with no truth."""
     notes: list[str] = []
     """Sentences that go beside the ranking."""
+    cases: bytes = b""
+    """The truth's `Cases`, packed."""
+    curves: dict[str, list[Point]] = {}
+    """For matches: each measure's thresholds, from strict to loose."""

@@ -9,17 +9,20 @@ from typing import ClassVar, Generic, Literal, TypeVar
 import numpy as np
 from msgspec import Struct
 
+from simlab.data.splits import Sample
 from simlab.evaluation.diagnostics import Diagnosis, diagnose
 from simlab.evaluation.methods import Method, Models
 from simlab.evaluation.search import Chosen
 from simlab.evaluation.trial import Trial
 from simlab.lib import Skip
 from simlab.model.model import Transformer
+from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.resources import Resources, resources
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
 
 R = TypeVar("R", covariant=True)
+FEW_PLOTTED, MOST_MAPPED, NEIGHBOURS = 250, 1000, 5
 
 
 class Outcome(Struct, Generic[R], frozen=True, omit_defaults=True):
@@ -91,6 +94,23 @@ class Diagnose(Step[Diagnosis]):
         return diagnose(trial.test, points, self.k, self.n_neighbors)
 
 
+def mapped(sample: Sample) -> np.ndarray:
+    """The plotted records and, where they are few, training records to fill out the map."""
+    is_sparse = len(sample.plotted) < FEW_PLOTTED and not np.array_equal(sample.train, sample.test)
+    return np.concatenate([sample.plotted, sample.train])[: MOST_MAPPED if is_sparse else len(sample.plotted)]
+
+
+@dataclass(frozen=True, eq=False)
+class FindNeighbours(Step[Neighbours]):
+    """Each mapped record's nearest, as places among them."""
+
+    gives = Neighbours
+    uses_training = False
+
+    def take(self, trial: Trial) -> Neighbours:
+        return trial.among(mapped(trial.sample)).nearest(NEIGHBOURS)
+
+
 class Picture(Struct, frozen=True):
     """Two coordinates for each plotted record, and for each training record where there are few."""
 
@@ -121,7 +141,7 @@ class Draw(Step[Picture]):
         if not self.transformation.model.places_new_records:
             return Picture(flat(trial.embedding(self.transformation, on_training=False).fitted), [], [])
         embedding = trial.embedding(self.transformation, on_training=trial.held_out)
-        training = flat(embedding.fitted) if trial.held_out and len(trial.sample.plotted) < 250 else []
+        training = flat(embedding.fitted) if trial.held_out and len(trial.sample.plotted) < FEW_PLOTTED else []
         return Picture(flat(embedding.placed[: len(trial.sample.plotted)]), training, embedding.shares[:2])
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from simlab.evaluation.details import Threshold
+from simlab.evaluation.details import Point, Threshold
 from simlab.evaluation.verdict import ALPHA
 
-DOUBLINGS = 10
+DOUBLINGS, MOST_POINTS = 10, 80
 
 
 class Curve(NamedTuple):
@@ -33,6 +33,24 @@ class Curve(NamedTuple):
     def recall(self) -> np.ndarray:
         return np.asarray(self.right / (self.wanted or 1))
 
+    @property
+    def f1(self) -> np.ndarray:
+        return np.asarray(2 * self.right / np.maximum(self.taken + self.wanted, 1e-12))
+
+    @property
+    def assured(self) -> np.ndarray:
+        """The precision with the false pairs counted as one standard error more than were seen, and then one more.
+
+        Otherwise a threshold would fall short on other entities more often than not, and twenty true pairs could pass
+        for a precision of 0.99.
+        """
+        return np.asarray(self.right / (self.right + (self.taken - self.right + self.spread) / self.met + 1))
+
+    def best(self, precision: float | None) -> int:
+        """The place with the best F1, among any that reach the precision. If none does, it is the most precise."""
+        reaches = self.assured >= (precision or 0)
+        return int(np.where(reaches, self.f1, -1).argmax() if reaches.any() else self.assured.argmax())
+
 
 class Cut(NamedTuple):
     threshold: float
@@ -49,16 +67,33 @@ def spread_of(distances: np.ndarray, groups: np.ndarray, cuts: np.ndarray) -> np
 
 
 def best_cut(curve: Curve, precision: float | None) -> Cut:
-    """The threshold with the best F1, among any that reach the precision. If none does, it is the most precise.
+    place = curve.best(precision)
+    return Cut(float(curve.cuts[place]), float(curve.f1[place]), bool(curve.assured[place] >= (precision or 0)))
 
-    The false pairs are counted as one standard error more than were seen, and then one more. Otherwise the threshold
-    would fall short on other entities more often than not, and twenty true pairs could pass for a precision of 0.99.
-    """
-    f1 = 2 * curve.right / np.maximum(curve.taken + curve.wanted, 1e-12)
-    shown = curve.right / (curve.right + (curve.taken - curve.right + curve.spread) / curve.met + 1)
-    reaches = shown >= (precision or 0)
-    place = np.where(reaches, f1, -1).argmax() if reaches.any() else shown.argmax()
-    return Cut(float(curve.cuts[place]), float(f1[place]), bool(reaches.any()))
+
+def points_of(curve: Curve, precision: float | None) -> list[Point]:
+    """Evenly spaced ones, the one that was chosen, and each that a request for the precision of another selects."""
+    asked = np.floor(1000 * curve.assured) / 1000
+    wanted = {*np.linspace(0, len(asked) - 1, MOST_POINTS).astype(int).tolist(), curve.best(precision)}
+    wanted |= {curve.best(each) for each in (None, 0.8, 0.9, 0.95, 0.98, 0.99)}
+    leads_to: dict[int, int] = {}
+    while wanted:
+        place = wanted.pop()
+        leads_to[place] = curve.best(asked[place])
+        wanted |= {leads_to[place]} - leads_to.keys()
+    places, precisions, recalls = sorted(leads_to), curve.precision, curve.recall
+    return [
+        Point(
+            threshold=float(curve.cuts[i]),
+            precision=float(precisions[i]),
+            recall=float(recalls[i]),
+            false=round(curve.taken[i] - curve.right[i]),
+            missed=round(curve.wanted - curve.right[i]),
+            asked=float(asked[i]),
+            leads_to=places.index(leads_to[i]),
+        )
+        for i in places
+    ]
 
 
 def cuts_for_longer(curve: Curve, precision: float) -> list[float]:

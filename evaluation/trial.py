@@ -127,6 +127,9 @@ class Trial:
         space = Space(self.measure, self.test.rows, self.train.rows, self.depth)
         return PartOfKnown(space, self.known, self.sample.test, self.sample.train) if self.known else space
 
+    def among(self, rows: np.ndarray) -> Space:
+        return self.test if np.array_equal(rows, self.sample.test) else self._space(self.measure, rows)
+
     def _space(self, measure: Measure, rows: np.ndarray) -> Space:
         space = Space(measure, self.encode(rows), depth=self.depth)
         return PartOfKnown(space, self.known, rows, rows) if self.known else space

@@ -9,7 +9,7 @@ FIGURES = {
     "confusion": "k-NN's confusion matrices; needs k-NN with no transformation",
     "estimates": "estimated against true values; needs a quantity",
     "judgements": "each measure against ratings, triplets, relevance or matches; with no truth, its embedding",
-    "nearest": "the records nearest to --record under each measure",
+    "nearest": "the records nearest to --record, under each measure",
     "medoids": "each class's most central record; needs series",
     "alignment": "the points that a measure matched; needs an elastic one",
     "pairs": "the most telling numeric columns, two by two; needs a table",
@@ -20,6 +20,6 @@ FIGURES = {
     "circles": "the unit circles of L^p",
     "ranks": "the critical-difference diagram; needs several datasets",
     "rivals": "your measure, or the best, against each main rival; needs several datasets",
-    "gaps": "a heat map of its gap to every rival; needs several datasets",
+    "gaps": "a heat map of every rival's gap to it; needs several datasets",
     "cost": "mean score against the time of one distance; needs several datasets",
 }

@@ -27,5 +27,8 @@ def draw(dataset: str, plot: Plot, own: Collection[str]) -> Figure:
         if panel.mark:
             ax.plot(*panel.mark, "o", color="black", fillstyle="none")
         ax.set(title=short(panel.title, 26) + (" (yours)" if panel.title in own else ""), xlabel=plot.x, ylabel=plot.y)
+        if panel.quantiles:
+            for axis in (axis for axis in (ax.xaxis, ax.yaxis) if axis.get_label_text().startswith("distance")):
+                axis.set_label_text(f"quantile of {axis.get_label_text()}")
         ax.tick_params(labelsize=8)
     return figure

@@ -22,19 +22,15 @@ T = TypeVar("T")
 Figures: TypeAlias = Iterator[tuple[str, Callable[[], Figure | None]]]
 
 
-def has_labels(results: Findings, dataset: str) -> bool:
-    """Without them, the results hold all that is drawn, and the records are not read again."""
-    return results.procedures[dataset].trained
-
-
-def suited(results: Findings, dataset: str) -> list[str]:
-    if not has_labels(results, dataset):
-        return ["judgements", "sensitivity"]
-    kinds = ["embeddings", "clusters", "confusion", "estimates", "nearest", "medoids", "alignment", "pairs"]
-    kinds += ["weights", "sensitivity", "curse"]
+def suited(results: Findings, dataset: str, has_record: bool) -> list[str]:
+    """Those that answer a question about the study's measures. The lecture's preset also gets its own."""
+    asked = ["nearest"] if has_record else []
+    if not results.procedures[dataset].trained:
+        return ["judgements", "sensitivity", *asked]
+    kinds = ["embeddings", "clusters", "confusion", "estimates", "medoids", "alignment", "weights", "sensitivity"]
     if any("profiles" in name for name in results.datasets[dataset].measures):
         kinds.append("profiles")
-    return [*kinds, "circles"] if results.study.preset == "lecture" else kinds
+    return [*kinds, *(["nearest", "pairs", "curse", "circles"] if results.study.preset == "lecture" else asked)]
 
 
 @dataclass(frozen=True)
@@ -91,8 +87,8 @@ class Gallery:
         if self.material and (nearest := self.material.nearest) and nearest.rankings:
             data, row = self.material.data, nearest.row
             name = short(display(data).name(row), 40)
-            title = f"{short(data.name)}: the nearest to {name}, {display(data).described(row)}"
-            yield "nearest", partial(display(data).nearest, row, self._labelled(nearest.rankings), title)
+            title = f"{short(data.name)}: the nearest to {name}, {display(data).described(row)}".removesuffix(", ")
+            yield "nearest", partial(display(self.material.shown).nearest, row, self._labelled(nearest.rankings), title)
 
     def medoids(self) -> Figures:
         if self.material and (found := self.material.medoids):

@@ -38,6 +38,28 @@ TERMS = {
     "degenerate": "Said of a clustering with one giant cluster, or with fewer clusters than were asked for.",
     "majority class": "The accuracy of always naming the commonest class.",
     "fold": "One of the equal parts into which a repeat cuts the records. Each is held out in turn.",
+    "rival": "A measure that yours is compared with.",
+    "interval": "The range that holds the true value, with 95% confidence. If it holds 0, a gap could be luck.",
+    "cross-validation": "The records are cut into folds, and each fold is scored with the others as training records.",
+    "stratified": "Drawn so that each class keeps its share of the records.",
+    "one-hot": "A column of categories is turned into one column of 0s and 1s for each category.",
+    "standardised": "Each column is shifted and scaled to a mean of 0 and a standard deviation of 1.",
+    "tuning": "Trying several settings on the training records, and keeping the best.",
+    "last known label": "A guess for records in time: the label of the latest training record.",
+    "threshold": "The greatest distance at which two records are called a match.",
+    "entity": "One real thing, such as a person or a product. Records of the same entity match.",
+    "precision": "The share of what was found that is right.",
+    "recall": "The share of what should be found that was found.",
+    "shortlist": "The few likeliest matches of each record, found by a quick search and then looked at closely.",
+    "local scaling": "Each distance is divided by how far the two records are from their own nearest neighbours.",
+    "query": "What is looked up, such as a question. The records that it is looked up among are the documents.",
+    "BM25": "The standard score of search engines. It adds up the query’s words in a document, rare words most.",
+    "TF-IDF": "A text as counts of its words, or of its runs of letters, with the rare ones weighted most.",
+    "triplet": "One judgement of three records: that the first, the anchor, is more like the second than the third.",
+    "Mantel": "Mantel’s r is the correlation of a measure’s distances with the true ones. Its p is the chance of so "
+    "high an r with the records shuffled, and a measure beats guessing if that is at most 0.05.",
+    "PERMANOVA": "A test of whether the classes lie apart under one measure. R² is the share of the spread that they "
+    "explain.",
     "Wilcoxon": "The signed-rank test, which asks whether one measure is ahead on more datasets, and by more, than "
     "luck explains. Its p is the chance of so clear a lead by luck, raised for the number of rivals (by Holm’s rule).",
 }
@@ -60,7 +82,7 @@ CAPTIONS = {
     "confusion": "Rows are the true classes and columns are k-NN’s answers, so the diagonal counts the right ones. "
     "The darker a square, the larger its share of the row.",
     "estimates": "Each point is a held-out record. The nearer to the diagonal, the better its estimate.",
-    "nearest": "One record, and those that each measure puts nearest to it. Orange marks another class than its own.",
+    "nearest": "One record, and those that each measure puts nearest to it.",
     "medoids": "The coloured line is the most central record of its class. Grey lines are other members.",
     "alignment": "A record lies above its nearest, and grey lines join the points that the measure matched. "
     "A line slants where the measure stretched time.",
@@ -79,8 +101,8 @@ CAPTIONS = {
     "mean rank. A black bar joins measures that cannot be told apart. Yours are purple.",
     "rivals": "Each point is a dataset, with a rival’s score across and the measure’s own upwards. On the diagonal "
     "they tie. ▲ is a dataset that the measure wins, and ▼ one that it loses. The widest gaps are named.",
-    "gaps": "Each square is the measure’s score less one rival’s, on one dataset. Blue is in its favour, red is "
-    "against it, and grey means that one of the two did not run.",
+    "gaps": "Each square is one rival’s score minus the measure’s, on one dataset. Blue is in the rival’s favour, "
+    "red is against it, and grey means that one of the two did not run.",
     "cost": "Each point is a measure, with one distance’s time across and its mean score upwards. Yours are purple. "
     "A measure is worth its cost if none to its left is as good.",
 }
@@ -103,13 +125,13 @@ class Glossary:
 
     def new_in(self, html: str) -> dict[str, str]:
         """The terms that it uses, and then those that their definitions use."""
-        text = re.sub(r"<[^>]*>", " ", html)
+        text = re.sub(r"<script.*?</script>|<[^>]*>", " ", html, flags=re.DOTALL)
         lower = text.lower()
 
         def used(term: str) -> bool:
-            if term.lower().split()[0] not in lower:  # The pattern is slow to fail.
+            if term.lower().split()[0].removesuffix("y") not in lower:  # The pattern is slow to fail.
                 return False
-            pattern = re.escape(term).replace(r"\ ", "[ -]")
+            pattern = re.sub("y$", "(y|ies)", re.escape(term).replace(r"\ ", "[ -]"))
             return bool(re.search(rf"(?<![\w-]){pattern}(s|ings?)?\b", text, 0 if term == "None" else re.IGNORECASE))
 
         found = {term: self.left.pop(term) for term in list(self.left) if used(term)}

@@ -6,33 +6,35 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
+import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from simlab.evaluation.cells import cell_name
+from simlab.evaluation.details import Details
 from simlab.evaluation.score import score_title
-from simlab.experiment.figures.material import Excerpts, Material
+from simlab.experiment.figures.material import Material
+from simlab.experiment.results.conclusion import Answer
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, joined, printable
-from simlab.report import MOST_IN_DETAIL, explorer
+from simlab.report import MOST_IN_DETAIL
 from simlab.report.drawing import Drawing
 from simlab.report.explanations import findings, in_a_line, meaning
-from simlab.report.exports import csv_text
 from simlab.report.files import ZIPPED_FROM, packed
 from simlab.report.glossary import Glossary, about_dataset
 from simlab.report.names import file_stems
 from simlab.report.numbers import Numbers, cost, p_equals
+from simlab.report.payload import payload
 from simlab.report.ranking import Ranking
+from simlab.report.records.display import display, period
 from simlab.report.ruler import Ruler
 from simlab.report.suite import Suite
 from simlab.report.tables import result_table
-from simlab.report.truths.why import explained
+from simlab.report.truths.twin import Twin
 
 MOST_BYTES, LIGHT_BYTES = 9_500_000, 2_950_000
-"""Lists of disagreements, and the PDF files of figures of records, are in the page only while it stays light."""
-MOST_EXPLAINED = 120
-SCENE_BYTES = 2_500_000
-LISTED = 600
-"""The disagreements that the page lists, over all its pairs of measures. Their files hold every one."""
+"""The PDF files of figures of records are in the page only while it stays light."""
+PAYLOAD_BYTES = 5_500_000
+SCRIPTS = "page.js", "records.js", "cases.js", "curve.js", "explorer.js"
 
 
 def answer_html(results: Findings) -> str:
@@ -42,40 +44,29 @@ def answer_html(results: Findings) -> str:
 def render(
     results: Findings,
     material: Mapping[str, Material],
-    excerpts: Mapping[str, Excerpts],
+    twins: Mapping[str, Twin],
     figures: Mapping[str, Drawing],
     tables: Mapping[str, bytes],
     missing: Sequence[str],
 ) -> str:
     """`figures` are by the stems of their files, and `missing` says what could not be had again."""
     stems = file_stems(list(results.datasets))
-    rivals = max(1, MOST_EXPLAINED // max(1, len(stems))) if len(stems) <= MOST_IN_DETAIL else 1
-    whys = {
-        dataset: {
-            f"disagreements_{stem}{f'_{i + 1}' if i else ''}.csv": why
-            for i, why in enumerate(explained(results, dataset, material.get(dataset))[:rivals])
-        }
-        for dataset, stem in stems.items()
-    }
-    frames = {name: why.to_frame() for each in whys.values() for name, why in each.items()}
-    lists = {name: csv_text(frame).encode() for name, frame in frames.items() if frame is not None}
     wanted = {  # The pictures come first, and then what a paper needs.
         **{f"plt_{name}.png": each.rendered.light for name, each in figures.items()},
         **{name: content for name, content in tables.items() if len(content) < ZIPPED_FROM},
         **{f"plt_{name}.pdf": each.files["pdf"] for name, each in figures.items() if each.dataset is None},
         **tables,
     }
-    extras = lists | {f"plt_{name}.pdf": each.files["pdf"] for name, each in figures.items() if each.dataset}
-    scenes = {name: explorer.scene(each, SCENE_BYTES // len(material)) for name, each in material.items()}
-    scripts = [_text("page.js"), _text("explorer.js")]
+    extras = {f"plt_{name}.pdf": each.files["pdf"] for name, each in figures.items() if each.dataset}
+    shown = [name for name in results.datasets if name in twins or name in material]
+    payloads = {name: payload(twins.get(name), material.get(name), PAYLOAD_BYTES // len(shown)) for name in shown}
+    scripts = list(map(_text, SCRIPTS))
     context = _answers(results) | {
         "stems": stems,
         "suite": results.overall and Suite(results, results.overall),
-        "whys": whys,
-        "listed": min(200, LISTED // max(1, len(lists))),
         "material": material,
-        "excerpts": excerpts,
-        "scenes": scenes,
+        "twins": twins,
+        "payloads": payloads,
         "figures": figures,
         "tables": tables,
         "missing": missing,
@@ -94,6 +85,29 @@ def _answers(results: Findings) -> dict[str, object]:
     return {"results": results, "rankings": rankings, "overall": Ranking.across(results)}
 
 
+def key(material: Material) -> str:
+    """How to read the records of a case."""
+    data, names = material.data, []
+    if data.lines is not None:
+        names.append("Lines are those of the file, counted from 1.")
+    elif data.names is None or data.names[0] == "0":
+        names.append("A record with no id is named by its place in its file, counted from 0.")
+    return " ".join(filter(None, [display(data).key, *names]))
+
+
+def in_words(material: Material, row: int) -> str:
+    return " ".join(f"{name} {value}" for name, value in display(material.shown).fields(row).items())
+
+
+def curves(answer: Answer, details: Details, names: Sequence[str]) -> dict[str, object]:
+    """Each measure's points, and the place among them of the threshold that was chosen."""
+    thresholds = {name: [point.threshold for point in details.curves[name]] for name in names}
+    return {
+        "curves": msgspec.to_builtins([details.curves[name] for name in names]),
+        "chosen": [thresholds[name].index(answer.thresholds[name].threshold) for name in names],
+    }
+
+
 def _text(name: str) -> str:
     return (files("simlab.report") / "web" / name).read_text("utf-8")
 
@@ -108,7 +122,9 @@ def _pages() -> Environment:
         optimized=False,  # Optimising a template takes longer than rendering it.
     )
     sentences = cell_name, cost, count, joined, Numbers, p_equals, printable
-    others = about_dataset, explorer.card, findings, Glossary, in_a_line, meaning, result_table, Ruler, score_title
-    pages.globals |= {helper.__name__: helper for helper in (*sentences, *others)}
+    of_records = curves, in_words, key, period
+    others = about_dataset, findings, Glossary, in_a_line, meaning, result_table, Ruler, score_title
+    pages.globals |= {helper.__name__: helper for helper in (*sentences, *of_records, *others)}
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     pages.globals["MOST_IN_DETAIL"] = MOST_IN_DETAIL
     return pages

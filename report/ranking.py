@@ -14,6 +14,7 @@ from simlab.experiment.results.conclusion import Answer, Conclusion, Overall, St
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, joined
 from simlab.report.numbers import Numbers
+from simlab.report.truths.twin import twin_of
 
 PLACES = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 FEWEST_ACROSS = 3
@@ -123,20 +124,67 @@ class Ranking:
     @property
     def title(self) -> str:
         """What the scores in the rows are."""
-        return f"{score_title(self.answer.score)}, as a multiple of the best" if self.is_relative else self.answer.title
+        if self.dataset:
+            return self.answer.title
+        own = {(it.score, it.title) for it in map(self.results.answers.__getitem__, self.datasets)}
+        what = own.pop()[1] if [score for score, _ in own] == [self.answer.score] else score_title(self.answer.score)
+        return f"{what}, as a multiple of the best" if self.is_relative else f"mean {what}"
 
     @property
     def sign(self) -> int:
         return score_sign(self.answer.score)
 
     @property
+    def guesses(self) -> dict[str, float]:
+        """What each way of guessing scores, the strongest first."""
+        if not isinstance(answer := self.answer, Answer) or answer.guess is None:
+            return {}
+        ways = {"the last known label" if answer.guess_is_last_known else "guessing": answer.guess}
+        ways |= {} if answer.blind_guess is None else {"guessing": answer.blind_guess}
+        return dict(sorted(ways.items(), key=lambda way: -self.sign * way[1]))
+
+    @property
     def guess(self) -> float | None:
-        return self.answer.guess if isinstance(self.answer, Answer) else None
+        return next(iter(self.guesses.values()), None)
 
     @property
     def guessing(self) -> str:
-        is_last_known = isinstance(self.answer, Answer) and self.answer.guess_is_last_known
-        return "the last known label" if is_last_known else "guessing"
+        return next(iter(self.guesses), "guessing")
+
+    @property
+    def against_guesses(self) -> str:
+        """In time there are two, and they can be hard to beat."""
+        if len(self.guesses) < 2 or self.answer.withheld:
+            return ""
+        both = " and ".join(f"{way} ({self.numbers.plain(score)})" for way, score in self.guesses.items())
+        return f"{self.subject.name} is {'not ' * self.subject.standing.guessing}shown to beat both {both}."
+
+    @cached_property
+    def why(self) -> str:
+        """What lies behind the subject's gap to its strongest rival."""
+        rival = next((row.name for row in self.rows if row.gap and row.name != self.subject.name + TWIN), None)
+        if rival and self.dataset is None:
+            return self._why_across(rival)
+        twin = twin_of(self.results, str(self.dataset)) if rival else None
+        return (
+            twin.why(self.subject.name, rival)
+            if rival and twin and {self.subject.name, rival} <= {*twin.measures}
+            else ""
+        )
+
+    def _why_across(self, rival: str) -> str:
+        assert isinstance(self.answer, Overall)
+        name, means = self.subject.name, self.answer.means
+        both = [each for each in self.datasets if {name, rival} <= means[each].keys()]
+        leads = {each: self.sign * (means[each][name] - means[each][rival]) for each in both}
+        if self.is_relative:
+            leads = {each: lead / (abs(means[each][rival]) or 1) for each, lead in leads.items()}
+        gap, order = self.answer.against(name)[rival], sorted(leads, key=leads.__getitem__)
+        ends = [f"its widest lead is on {order[-1]}"] * bool(gap.wins) + [f"its widest loss is on {order[0]}"] * bool(
+            gap.losses
+        )
+        said = f"{name} scores better than {rival} on {gap.wins} of the {len(both)} datasets, and worse on {gap.losses}"
+        return f"{said}; {', and '.join(ends)}." if ends else f"{said}."
 
     @property
     def subject(self) -> Row:
@@ -222,7 +270,9 @@ class Ranking:
     def sentences(self) -> list[str]:
         """How the subject stands, the advice, what could settle it, and what the Brier score shows."""
         standing = f"{self.headline}, and {self.wins_and_losses}." if self.wins_and_losses else f"{self.headline}."
-        return list(filter(None, [standing, self.answer.advice, self.what_would_settle, self.by_brier]))
+        return list(
+            filter(None, [standing, self.answer.advice, self.against_guesses, self.what_would_settle, self.by_brier])
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -240,8 +290,7 @@ class Ranking:
         cells = self.results.results[self.answer.cell] if isinstance(self.answer, Answer) else {}
         for name, cell in cells.items():
             if times := cell.chosen.get("measure") or cell.chosen.get("weighting"):
-                choices = joined([f"{choice} in {n}" for choice, n in times.items()])
-                notes.append(f"In {count(sum(times.values()), 'fit')}, {name} chose {choices}.")
+                notes.append(_choices(name, times))
             elif name == self.answer.subject and (usual := self.results.procedures[str(self.dataset)].choices(name)):
                 notes.append(f"For {name}, tuning most often chose {usual}.")
         notes += self.results.details[self.dataset].notes if self.dataset in self.results.details else []
@@ -260,6 +309,13 @@ class Ranking:
                 where = "" if self.dataset else f" over {count(len(both), 'dataset')}"
                 yield f"From elsewhere, not tested: {method} scores {means[0]}{where}, where {subject} has {means[1]}."
         yield " ".join(found.cautions)
+
+
+def _choices(name: str, times: dict[str, int]) -> str:
+    total = sum(times.values())
+    if len(times) == 1:
+        return f"{name} chose {next(iter(times))}{f' on all {total} training sets' if total > 1 else ''}."
+    return f"Of {total} training sets, {name} chose {joined([f'{choice} on {n}' for choice, n in times.items()])}."
 
 
 def _wins_and_losses(gaps: list[Verdict]) -> str:

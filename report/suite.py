@@ -48,13 +48,13 @@ class Suite:
         return score_sign(self.overall.score)
 
     def cells(self, dataset: str, rivals: list[str]) -> list[list[tuple[float | None, str]]]:
-        """For each rival, its score on a dataset and the subject's gap to it, each as a number and as text."""
+        """For each rival, its score on a dataset and its gap to the subject, each as a number and as text."""
         means, subject = self.overall.means[dataset], self.overall.subject
         numbers, absent = Numbers.of(self.overall.score, means.values()), (None, "–")
         return [
             [
                 (means[name], numbers.plain(means[name])) if name in means else absent,
-                (gap := means[subject] - means[name], numbers.signed(gap))
+                (gap := means[name] - means[subject], numbers.signed(gap))
                 if {name, subject} <= means.keys()
                 else absent,
             ]

@@ -93,23 +93,25 @@ def rivals(suite: Suite) -> Figure | None:
 
 
 def gaps(suite: Suite) -> Figure | None:
-    """The subject's score less each main rival's. Each square has its signed number, so it reads in grey too."""
+    """Each main rival's score less the subject's. Each square has its signed number, so it reads in grey too."""
     subject = suite.overall.subject
     rivals = [name for name in suite.foremost(MOST_ACROSS + 1) if name != subject]
-    table = suite.means[rivals].rsub(suite.means[subject], axis=0)
+    table = suite.means[rivals].sub(suite.means[subject], axis=0)
     if not table.notna().to_numpy().any():
         return None
     (down, across), values = table.shape, table.to_numpy()
-    which = "each rival's" if across + 1 == len(suite.ranking) else f"that of each of {across} rivals"
+    which = "each rival" if across + 1 == len(suite.ranking) else f"each of {across} rivals"
     figure, [axes] = panels(
-        f"The {suite.title} of {short(subject, 40)}, less {which}", 1, (6, 1.3 + 0.17 * max(down, 4))
+        f"The {suite.title} of {which}, minus that of {short(subject, 40)}", 1, (6, 1.3 + 0.17 * max(down, 4))
     )
     most = float(np.nanquantile(np.abs(values), 0.95)) or 0.01  # A few wide gaps must not wash out the rest.
     shades = mpl.colormaps["RdBu" if suite.sign > 0 else "RdBu_r"].with_extremes(bad="#bbbbbb")
     axes.imshow(values, cmap=shades, vmin=-most, vmax=most, aspect="auto", interpolation="none")
     axes.set_yticks(range(down), [short(name, 22) for name in table.index])
     axes.set_xticks(range(across), [short(name, 22) for name in table], rotation=35, ha="right", rotation_mode="anchor")
-    axes.set_title("Blue where it does better, red where worse, and empty where one of the two did not run", size=8)
+    axes.set_title(
+        "Blue where the rival does better, red where worse, and empty where one of the two did not run", size=8
+    )
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_visible(False)
     for i, j in np.argwhere(~np.isnan(values)):

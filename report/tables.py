@@ -9,6 +9,8 @@ from simlab.experiment.results.findings import Findings
 from simlab.lib import count
 from simlab.report.numbers import Numbers
 
+OTHER_RECORDS = "The answer scores other records than the rest do, so compare it with none of them."
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -54,7 +56,8 @@ def result_table(results: Findings, dataset: str, clustering_metric: str = "ari"
     answer = results.answers.get(dataset)
     names = list(dict.fromkeys([*(answer.measures if answer else []), *facts.measures]))
     names = [name for name in names if facts.measures[name].shown]
-    sections: dict[str, Section] = {}
+    sections: dict[tuple[str, bool], Section] = {}
+    has_own_samples = bool(answer) and len(cells) > 1 and procedure.grid_split != procedure.split
     for key, by_measure in cells.items():
         _, algorithm, transformation = split_key(key)
         done = [cell for name, cell in by_measure.items() if cell.metrics and name in names]
@@ -65,23 +68,27 @@ def result_table(results: Findings, dataset: str, clustering_metric: str = "ari"
         # Each measure's silhouette is on a scale of its own, so none is the best.
         ranked = sound and len({numbers.plain(mean) for mean, _ in means}) > 1 and metric != "silhouette"
         best = numbers.plain(max(sound, key=lambda mean: mean * score_sign(metric))) if ranked else None
-        if algorithm not in sections:
+        is_apart = has_own_samples and key == procedure.cell
+        if (algorithm, is_apart) not in sections:
             same = [cell for other in cells if split_key(other)[1] == algorithm for cell in cells[other].values()]
-            sections[algorithm] = Section(
-                _title(algorithm, same, clustering_metric), {}, any(cell.cluster_sizes for cell in same)
+            title = _title(
+                algorithm, list(by_measure.values()) if has_own_samples else same, clustering_metric, is_apart
             )
-        sections[algorithm].rows[transformation] = [
+            sections[algorithm, is_apart] = Section(title, {}, any(cell.cluster_sizes for cell in same))
+        sections[algorithm, is_apart].rows[transformation] = [
             _entry(by_measure.get(name), metric, numbers, best, verdicts.get((key, name))) for name in names
         ]
     caption = f"scores on {procedure.split}"
-    if answer and len(cells) > 1 and procedure.grid_split != procedure.split:
-        caption = f"scores on {procedure.grid_split}, and for {cell_name(answer.cell)} on {procedure.split}"
+    notes = _notes(results, dataset)
+    if has_own_samples:
+        caption = f"scores on {procedure.grid_split}, and for {cell_name(procedure.cell)} on {procedure.split}"
+        notes.insert(0, OTHER_RECORDS)
     labels = [measure_label(results, dataset, name) for name in names]
-    return Table(dataset, caption, labels, list(sections.values()), _notes(results, dataset), names)
+    return Table(dataset, caption, labels, list(sections.values()), notes, names)
 
 
-def _title(algorithm: str, cells: list[CellResult], clustering_metric: str) -> str:
-    name = SPOKEN.get(algorithm, algorithm)
+def _title(algorithm: str, cells: list[CellResult], clustering_metric: str, is_apart: bool) -> str:
+    name = ("The answer: " if is_apart else "") + SPOKEN.get(algorithm, algorithm)
     for cell in cells:
         if cell.metrics and not cell.cluster_sizes:
             majority = "" if cell.score else f" (majority class: {cell.metrics['majority'].mean:.3f})"

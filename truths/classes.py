@@ -29,10 +29,6 @@ class Classes(Labels):
     scores = ("accuracy", "balanced-accuracy", "auc", "brier", "map", "precision@K", "ari")
     settings = Labels.settings | names("ties clusters engine")
 
-    @staticmethod
-    def errors(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        return np.asarray(predicted != truth, dtype=float)
-
     @property
     def targets(self) -> np.ndarray:
         """Each record's class, counted from 0."""

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, load_npz, save_npz
 
 from simlab.data.splits import Resampling, Sample, Splitter
 from simlab.evaluation.cells import NO_MODEL, CellResult, cell_name, split_key
-from simlab.evaluation.details import Threshold
+from simlab.evaluation.details import Point, Threshold
 from simlab.evaluation.score import Score
 from simlab.evaluation.search import Chosen
 from simlab.evaluation.steps import Step
@@ -94,6 +94,8 @@ class Observed(Struct, frozen=True, omit_defaults=True):
     """The number of neighbours, if the step chose it."""
     second: list[float] = []
     """Each test record's contribution to the cell's second score."""
+    votes: dict[str, np.ndarray] = {}
+    """In k-NN's first repeat: each test record's voters, as places among the training records, and their distances."""
 
     @staticmethod
     def packed(values: np.ndarray) -> list[float] | bytes:
@@ -114,13 +116,16 @@ class Evaluated(Struct, frozen=True, kw_only=True):
     contributions: np.ndarray
     """Each case's, under the candidate that was best on other cases."""
     kept: dict[str, np.ndarray] = {}
-    """The little that the truth's `details` need of what was found."""
+    """The little that the truth's cases and figure need of what was found."""
     candidates: list[dict[str, str]] = []
     picks: list[int] = []
     training: list[list[float]] = []
     """For each fold in which there was a choice: the candidate that was chosen, and every candidate's score."""
     threshold: Threshold | None = None
+    curve: list[Point] = []
     weights: dict[str, float] = {}
+    p: float | None = None
+    """Against guessing, where a permutation test gives it."""
 
 
 @dataclass(frozen=True)
@@ -138,3 +143,5 @@ class Scored:
     choices: Sequence[Chosen] = ()
     """What the cell's own step chose in each of its folds."""
     evaluated: Evaluated | None = None
+    votes: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Those of the first repeat, with the voters as rows of the dataset."""

@@ -13,6 +13,7 @@ from simlab.data.data import Data
 from simlab.data.splits import Resampling, Sample
 from simlab.evaluation import score_entry
 from simlab.evaluation.auto import Auto
+from simlab.evaluation.cases import Cases
 from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key
 from simlab.evaluation.choice import Merit, choose
 from simlab.evaluation.details import Details
@@ -32,7 +33,7 @@ from simlab.truths.no_labels import Grid, WithoutLabels
 from simlab.truths.truth import READING, VERDICTS, names
 
 T = TypeVar("T")
-FOLDS, SHOWN, FEWEST_UNITS = 5, 10, 5
+FOLDS, FEWEST_UNITS = 5, 5
 
 
 class Judged(WithoutLabels, Generic[T]):
@@ -73,9 +74,13 @@ class Judged(WithoutLabels, Generic[T]):
         """The score of a measure that ignores the records."""
         return None
 
-    def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details | None:
-        """A figure, and the cases that the measures get most wrong."""
+    def cases(self, found: Mapping[str, Evaluated]) -> Cases | None:
+        """How each measure did on each case. A twin in report/truths puts them into words."""
         return None
+
+    def described(self, found: Mapping[str, Evaluated], subject: str) -> Details:
+        """A figure, and notes that go beside the ranking."""
+        return Details()
 
     @property
     def identity(self) -> object:
@@ -224,7 +229,8 @@ class Judged(WithoutLabels, Generic[T]):
             tried = [Tried(params, [], [it]) for params, it in zip(found.candidates, scores, strict=True)]
             choices.append(Chosen(found.candidates[pick], None, "comparison", self.criterion, tried))
         at_chance = chance is not None and score.sign * (mean - chance) <= 0
-        result = CellResult("ok", metrics={score.name: Summary.of([mean])}, score=score.name, chance=at_chance)
+        metrics = {score.name: Summary.of([mean])}
+        result = CellResult("ok", metrics=metrics, score=score.name, chance=at_chance, p=found.p)
         return Scored(result, {score.name: found.contributions}, choices=choices, evaluated=found)
 
     @property
@@ -247,8 +253,10 @@ class Judged(WithoutLabels, Generic[T]):
         n = len(self.items)
         return Contributions(self.scored_by, sums, np.ones(n), n, items=self.items, allowance=self.allowance)
 
-    def details(self, row: Mapping[str, Scored], subject: str, rival: str | None) -> Details | None:
-        return self.shown_cases({name: it.evaluated for name, it in row.items() if it.evaluated}, subject, rival)
+    def details(self, row: Mapping[str, Scored], subject: str) -> Details:
+        found = {name: it.evaluated for name, it in row.items() if it.evaluated}
+        details, cases = self.described(found, subject), self.cases(found)
+        return details if cases is None else structs.replace(details, cases=self.packed(cases, subject))
 
     @property
     def contents(self) -> str:

@@ -1,13 +1,15 @@
 """What classes and a quantity share: models predict each record's label, in a grid of cells."""
 
 import copy
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import cast
 
 import numpy as np
 
 from simlab.data.splits import Resampling, Sample
+from simlab.evaluation.cases import NO_RECORD
 from simlab.evaluation.clusterings import ARI
 from simlab.evaluation.methods import Method, Models, algorithms
 from simlab.evaluation.score import Predictions, Score
@@ -21,9 +23,12 @@ from simlab.model.model import Clusterer, Model, Regressor, Transformer
 from simlab.similarities.engine.space import Space
 from simlab.similarities.shapes import Norm
 from simlab.similarities.user.surroundings import code_fingerprint
-from simlab.truths.design import Cell, Observed
+from simlab.truths.design import Cell, Observed, Scored
 from simlab.truths.model_steps import Cluster, ModelStep
 from simlab.truths.truth import NEEDS_CLASSES, Truth, names
+
+MOST_VOTERS, MOST_VOTED_ON = 15, 2000
+"""The voters that are kept of one record, and the records of a sample whose voters are kept."""
 
 
 class Labels(Truth):
@@ -38,11 +43,6 @@ class Labels(Truth):
         verb, what = ("estimate", "value") if cls.continuous else ("tell", "class")
         what = f"“{label}”" if label else what
         return f"The task is to {verb} each record’s {what} from its distances to other records."
-
-    @staticmethod
-    def errors(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        """How wrong each prediction is."""
-        return np.asarray(np.abs(predicted - truth))
 
     def cells(self, models: Models, score: Score) -> list[Cell]:
         return [
@@ -64,7 +64,16 @@ class Labels(Truth):
         steps = [Predict(*each, type(self), score, code, second, tunes_k) for each in adapted]
         if not (isinstance(model, KNN | KNNRegressor) and score.uses_votes):
             return Cell(key, score, steps, second=second)
+        steps[0] = replace(steps[0], keeps_votes=before is None)
         return Cell(key, score, steps, models.ks if tunes_k else (model.k,), second)
+
+    def summarise(self, cell: Cell, resampling: Resampling, results: Mapping[Sample, object]) -> Scored:
+        folds = []
+        for fold in resampling.repeats[0]:
+            if votes := cast(Observed, results[fold]).votes:
+                folds.append(votes | {"neighbours": np.append(fold.train, NO_RECORD)[votes["neighbours"]]})
+        votes = {key: np.concatenate([each[key] for each in folds]) for key in (folds[0] if folds else ())}
+        return replace(super().summarise(cell, resampling, results), votes=votes)
 
     def guess(self, score: Score, resampling: Resampling) -> np.ndarray | None:
         def voters(fold: Sample, folds: Sequence[Sample]) -> np.ndarray:
@@ -105,6 +114,7 @@ class Predict(ModelStep[Observed]):
     """The fingerprints of the truth and the score, which may be from outside the package."""
     second: Score | None = None
     tunes_k: bool = False
+    keeps_votes: bool = False
     gives = Observed
 
     @property
@@ -132,8 +142,11 @@ class Predict(ModelStep[Observed]):
         assert self.score.observe
         observed = np.asarray(self.score.observe(found), dtype=float)
         second = self.second.observe(found).tolist() if self.second and self.second.observe else []
+        votes = _votes(cross, model) if self.keeps_votes else {}
+        if votes and not truth.continuous:
+            votes["support"] = shares().max(axis=1).astype(np.float32)
         return Observed(
-            Observed.packed(observed), found.predicted.tolist(), self.approximations(trial, model), k, second
+            Observed.packed(observed), found.predicted.tolist(), self.approximations(trial, model), k, second, votes
         )
 
     def _best_k(self, trial: Trial, train: Space, voters: np.ndarray) -> int | None:
@@ -153,3 +166,22 @@ class Predict(ModelStep[Observed]):
             )
         embedding = trial.embedding(transformation, on_training=True)
         return Space(Norm(), embedding.fitted), Space(Norm(), embedding.placed[: len(trial.test)], embedding.fitted)
+
+
+def _votes(cross: Space, model: KNN | KNNRegressor) -> dict[str, np.ndarray]:
+    """The nearest few that voted, with those that tie for the last place. "more" is whether there may be others."""
+    k, shares_ties = int(model.k), getattr(model, "ties", "share") == "share"
+    distances, indices = (each[:MOST_VOTED_ON] for each in cross.nearest(k + 3))
+    voted = distances <= distances[:, [k - 1]] if shares_ties else np.indices(distances.shape)[1] < k
+    more = voted[:, MOST_VOTERS:].any(axis=1) | (voted[:, -1] & (voted.shape[1] < cross.most_neighbours))
+
+    def padded(values: np.ndarray, absent: int) -> np.ndarray:
+        listed = np.where(voted, values, absent)[:, :MOST_VOTERS]
+        room = (0, len(cross) - len(listed)), (0, MOST_VOTERS - listed.shape[1])
+        return np.pad(listed, room, constant_values=absent)
+
+    return {
+        "neighbours": padded(indices, NO_RECORD).astype(np.int32),
+        "distances": padded(distances, 0).astype(np.float32),
+        "more": np.pad(more, (0, len(cross) - len(more))),
+    }

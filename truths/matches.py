@@ -18,6 +18,7 @@ from simlab.data.side.layouts import MATCHES
 from simlab.data.side.roles import LEAST_CHANCE
 from simlab.data.source import Source
 from simlab.evaluation.auto import Auto
+from simlab.evaluation.cases import Cases
 from simlab.evaluation.choice import Merit, choose
 from simlab.evaluation.details import Details, Panel, Plot, Threshold
 from simlab.evaluation.pair_scores import FoundMatches
@@ -27,6 +28,7 @@ from simlab.evaluation.thresholds import (
     Cut,
     best_cut,
     cuts_for_longer,
+    points_of,
     precision_interval,
     spread_of,
     threshold_sentences,
@@ -39,7 +41,7 @@ from simlab.similarities.measure import Measure
 from simlab.similarities.recall import recall_notes
 from simlab.similarities.shortlist import WEIGHTINGS
 from simlab.truths.design import Design, Evaluated
-from simlab.truths.judged import SHOWN
+from simlab.truths.match_cases import MatchCases
 from simlab.truths.no_labels import Grid
 from simlab.truths.searches import Searches
 
@@ -47,7 +49,6 @@ CAPTION = (
     "Precision is the share of a measure's pairs that truly match. Recall is the share of the true matches that it "
     "finds. Each point of a curve is one threshold. A good measure comes near the top right corner."
 )
-MOST_POINTS = 200
 
 
 class Matches(Searches[Neighbours]):
@@ -61,6 +62,7 @@ class Matches(Searches[Neighbours]):
 
     def __init__(self, collection: Collection, entities: np.ndarray) -> None:
         super().__init__(collection, collection.data)
+        self.entities = entities
         self.ours, self.theirs = entities[collection.queries], entities[collection.searched]
         self.wanted = np.bincount(self.theirs, minlength=entities.max() + 1)[self.ours]
         if collection.within:  # A record is no match of its own.
@@ -131,8 +133,7 @@ class Matches(Searches[Neighbours]):
         return finder.candidates(replace(self.collection, data=data), fewest=self.scored_by.cutoff)
 
     def pairs_sharing(self, codes: np.ndarray) -> tuple[int, int, int]:
-        queries, entities = self.collection.queries, np.empty(len(codes), int)
-        entities[queries], entities[self.collection.searched] = self.ours, self.theirs
+        queries, entities = self.collection.queries, self.entities
         both = pd.factorize(codes * (entities.max() + 1) + entities)[0]
         return self.count_sharing(both, queries), self.count_sharing(codes, queries), int(self.wanted.sum())
 
@@ -143,8 +144,8 @@ class Matches(Searches[Neighbours]):
         """Which pairs are those of some records. In one table, both of a pair must be among them."""
         return np.asarray(rows[:, None] & (rows[indices] if self.collection.within else np.ones(indices.shape, bool)))
 
-    def curve(self, found: Neighbours, rows: np.ndarray) -> Curve:
-        """On some records."""
+    def curve(self, found: Neighbours, rows: np.ndarray, with_spread: bool) -> Curve:
+        """On some records. Only a request for a precision needs the spread."""
         pairs = self.among(found.indices, rows) & np.isfinite(found.distances)
         distances, true = found.distances[pairs], np.sort(found.distances[pairs & self.hits(found.indices)])
         if not len(true):
@@ -153,7 +154,7 @@ class Matches(Searches[Neighbours]):
         right, taken = np.searchsorted(true, cuts, "right"), np.searchsorted(every, cuts, "right")
         halfway = (cuts + every[np.minimum(taken, len(every) - 1)]) / 2
         share, met = self._share_of_a_pair, rows.mean() if self.collection.within else 1
-        spread = self._spread(found, pairs, cuts) if self.precision else np.zeros(len(cuts))
+        spread = self._spread(found, pairs, cuts) if with_spread else np.zeros(len(cuts))
         return Curve(halfway, share * right, share * taken, share * self.wanted[rows].sum(), share * spread, met)
 
     def _spread(self, found: Neighbours, pairs: np.ndarray, cuts: np.ndarray) -> np.ndarray:
@@ -168,7 +169,7 @@ class Matches(Searches[Neighbours]):
         return 0.5 if self.collection.within else 1
 
     def best(self, found: Neighbours, rows: np.ndarray) -> Cut:
-        return best_cut(self.curve(found, rows), self.precision)
+        return best_cut(self.curve(found, rows, with_spread=bool(self.precision)), self.precision)
 
     def _allowed(self, found: Neighbours) -> Neighbours:
         return one_each(found, self.collection.within) if self.one_to_one else found
@@ -190,16 +191,18 @@ class Matches(Searches[Neighbours]):
         assert found
         excess = Neighbours(found.distances - cuts, found.indices)
         hits, taken = self.hits(found.indices), excess.distances <= 0
-        final = self.curve(self._allowed(trained(everyone)[mode(picks)]), everyone)
+        final = self.curve(self._allowed(trained(everyone)[mode(picks)]), everyone, with_spread=True)
         distances = (excess if len(set(picks)) > 1 else found).distances  # Candidates differ in scale.
         matches = FoundMatches(distances=distances, hits=hits, taken=taken, wanted=self.wanted, entities=self.case_of)
         has_choice = len(training[0]) > 1
         return Evaluated(
             contributions=self.observed(matches),
-            kept=self._kept(excess, hits, taken),
+            kept=self._errors.kept(found, cuts[:, 0], hits | taken)
+            | {"listed": np.array(hits.sum() / self.wanted.sum())},
             picks=picks if has_choice else [],
             training=training if has_choice else [],
             threshold=self._threshold(final, excess, hits, taken),
+            curve=points_of(final, self.precision),
         )
 
     def _threshold(self, curve: Curve, excess: Neighbours, hits: np.ndarray, taken: np.ndarray) -> Threshold:
@@ -220,25 +223,9 @@ class Matches(Searches[Neighbours]):
             entity_recall=together / true,
         )
 
-    def _kept(self, excess: Neighbours, hits: np.ndarray, taken: np.ndarray) -> dict[str, np.ndarray]:
-        """The curve, the surest false matches and some missed ones. `excess` has each distance less its threshold."""
-        searched, (rows, places) = self.collection.searched, np.nonzero(taken & ~hits)
-        curve = self.curve(excess, np.ones(len(self.ours), bool))
-        precision, recall = curve.precision, curve.recall
-        points = np.unique(np.linspace(0, len(recall) - 1, MOST_POINTS).astype(int))
-        surest = np.argsort(excess.distances[rows, places], kind="stable")[: 2 * SHOWN]
-        false = [(rows[i], searched[excess.indices[rows[i], places[i]]]) for i in surest]
-        missed = []
-        for row in np.flatnonzero((hits & taken).sum(axis=1) < self.wanted)[: 2 * SHOWN]:
-            others = np.setdiff1d(np.flatnonzero(self.theirs == self.ours[row]), excess.indices[row, taken[row]])
-            missed += [(row, other) for other in searched[others][:2] if other != row]
-        return {
-            "precision": precision[points],
-            "recall": recall[points],
-            "listed": np.array(hits.sum() / self.wanted.sum()),
-            "false": _once(false),
-            "missed": _once(missed),
-        }
+    @property
+    def _errors(self) -> MatchCases:
+        return MatchCases(self.collection, self.entities, self.pairs)
 
     def auto_grid(self, auto: Auto) -> Grid:
         return {"weighting": WEIGHTINGS} if self.is_text and not auto.measure else super().auto_grid(auto)
@@ -271,28 +258,27 @@ class Matches(Searches[Neighbours]):
         """A chosen threshold adds to the variance. In one table, so does a false match, which two entities share."""
         return 0.8 if self.collection.within else 0.3
 
-    def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
+    def cases(self, found: Mapping[str, Evaluated]) -> Cases:
+        return self._errors.cases({name: each.kept for name, each in found.items()})
+
+    def described(self, found: Mapping[str, Evaluated], subject: str) -> Details:
         panels, said, capped = [], [], []
         for name, each in found.items():
             it = each.threshold
             assert it
-            curve = each.kept["recall"].tolist(), each.kept["precision"].tolist()
-            panels.append(Panel(name, *curve, [it.recall, it.precision]))
+            curve = [point.recall for point in each.curve], [point.precision for point in each.curve]
+            chosen = next(point for point in each.curve if point.threshold == it.threshold)
+            panels.append(Panel(name, *curve, [chosen.recall, chosen.precision]))
             said += threshold_sentences(name, it, is_subject=name == subject)
             if (share := float(each.kept["listed"])) < 0.995 and each.weights:
                 capped.append(f"The shortlist of {name} held {share:.1%} of the matches. The rest count as missed.")
             capped += recall_notes(name, each.kept)
-        listings = [
-            self.listing(title, ["record", "other record"], found[subject].kept[key].tolist())
-            for key, title in (("false", f"False matches of {subject}"), ("missed", f"Matches that {subject} misses"))
-        ]
         title = "precision against recall, with the threshold ringed"
-        return Details(Plot(title, "recall", "precision", "line", panels, CAPTION), listings, [*said, *capped])
+        plot, curves = (
+            Plot(title, "recall", "precision", "line", panels, CAPTION),
+            {n: it.curve for n, it in found.items()},
+        )
+        return Details(plot, notes=[*said, *capped], curves=curves)
 
     def headline(self) -> str:
         return count(self.pairs, "matching pair")
-
-
-def _once(pairs: Sequence[tuple[int, int]]) -> np.ndarray:
-    """The first few, each in one order only."""
-    return np.array(list(dict.fromkeys((min(pair), max(pair)) for pair in pairs))[:SHOWN], int)

@@ -1,12 +1,14 @@
 """What the truths without labels share. A measure is fitted once, so the study has one sample and one step."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import ClassVar
+
+import numpy as np
 
 from simlab.data.splits import Sample
-from simlab.evaluation.details import Listing
+from simlab.evaluation.cases import Cases
 from simlab.evaluation.score import Score
 from simlab.similarities.catalogue.customs import Customs
 from simlab.similarities.lookup import get_measure
@@ -21,6 +23,8 @@ Grid = Mapping[str, Sequence[object]]
 class WithoutLabels(Truth, ABC):
     labelled = False
     seed = 0
+    most_mapped: ClassVar[int] = 400
+    """The study measured few of the pairs, and a map needs them all."""
 
     def prepare(self, asked: Score | None, seed: int) -> None:
         self.seed = seed
@@ -51,23 +55,20 @@ class WithoutLabels(Truth, ABC):
     def contents(self) -> str:
         return self.data.digest
 
-    def listing(self, title: str, header: list[str], cases: Iterable[Sequence[object]]) -> Listing:
-        """Each cell of a case is text, or else the row of a record."""
-        data, cases = self.data, list(cases)
-        records = [[None if isinstance(it, str) else int(cast(int, it)) for it in case] for case in cases]
+    @property
+    def mapped(self) -> Sample:
+        """The records that the report places on a map, as both its `train` and its `test` rows."""
+        rows = np.random.default_rng(self.seed).permutation(len(self.data))[: self.most_mapped]
+        return Sample(self.sample.fitting, rows, rows, rows)
 
-        def cell(given: object, row: int | None) -> str:
-            if row is None:
-                return str(given)
-            return str(data.names[row]) if data.names is not None and data.names_are_ids else data.record_id(row)
-
-        return Listing(title, header, [list(map(cell, *each)) for each in zip(cases, records, strict=True)], records)
-
-    def shown(self, row: int) -> str:
-        """A record as a person would know it."""
+    def record_id(self, row: int) -> tuple[str, str]:
+        """Its name in a results file."""
         data = self.data
-        name = data.record_name(int(row)) if data.names is None else str(data.names[row])
-        if not data.kind.in_one_column:
-            return name
-        text = data.kind.sketch(data.records[row : row + 1])[0]
-        return ("" if data.names is None else f"{name}: ") + (text if len(text) <= 160 else f"{text[:159]}…")
+        if data.names is not None and data.names_are_ids:
+            return "id", str(data.names[row])
+        return "record", str(data.ids[row])
+
+    def packed(self, cases: Cases, subject: str) -> bytes:
+        """As many as a results file keeps, with their records' names."""
+        kept = cases.kept(subject)
+        return replace(kept, ids={row: self.record_id(row) for row in kept.rows.tolist()}).packed()

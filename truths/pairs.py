@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 from scipy.spatial.distance import squareform
 from scipy.stats import rankdata
 
@@ -15,6 +16,7 @@ from simlab.data.leaks.of_pairs import of_pairs
 from simlab.data.reference import read_reference
 from simlab.data.source import Source
 from simlab.evaluation import ecology
+from simlab.evaluation.cases import Cases, Outcomes
 from simlab.evaluation.details import Details, Panel, Plot
 from simlab.evaluation.pair_scores import AP, ListedPairs
 from simlab.evaluation.score import Score
@@ -22,7 +24,7 @@ from simlab.lib import InputError
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.measure import Measure
 from simlab.truths.design import Evaluated
-from simlab.truths.judged import SHOWN, Judged
+from simlab.truths.judged import Judged
 from simlab.truths.truth import VERDICTS, names
 
 MOST_POINTS = 1000
@@ -53,13 +55,15 @@ class Pairs(Judged[np.ndarray]):
 
     def evaluate(self, found: Sequence[np.ndarray]) -> Evaluated:
         """Candidates differ in scale, so where there are several, their distances are pooled as quantiles."""
-        if len(found) == 1:
-            return Evaluated(contributions=self._scored(found[0]), kept={"distances": found[0]})
         by_case, picks, training = self.picks(len(found), lambda i, cases: self._scored(found[i], cases))
-        pooled = np.empty_like(found[0])
+        distances = np.empty_like(found[0])
+        pooled = np.empty_like(distances) if len(found) > 1 else distances
         for i in np.unique(by_case):
-            pooled[by_case == i] = (rankdata(found[i]).reshape(pooled.shape) / pooled.size)[by_case == i]
-        return Evaluated(contributions=self._scored(pooled), kept={"distances": pooled}, picks=picks, training=training)
+            if len(found) > 1:
+                pooled[by_case == i] = (rankdata(found[i]).reshape(pooled.shape) / pooled.size)[by_case == i]
+            distances[by_case == i] = found[i][by_case == i]
+        kept = {"distances": distances} | ({"quantiles": pooled} if len(found) > 1 else {})
+        return Evaluated(contributions=self._scored(pooled), kept=kept, picks=picks, training=training)
 
     def _scored(self, distances: np.ndarray, cases: np.ndarray | slice = slice(None)) -> np.ndarray:
         """The contributions of some cases, scored on their own."""
@@ -133,24 +137,36 @@ class Ratings(Pairs):
     def chance(self) -> float:
         return float(self._likeness.mean()) if self.scored_by is AP else 0.0
 
-    def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
-        some, values, rows = self._some(), self._truths, self.listed.rows
-        panels = [
-            Panel(name, values[some].tolist(), it.kept["distances"][some, 0].tolist()) for name, it in found.items()
-        ]
-        listings = []
-        for name in filter(None, (subject, rival)):
-            near, true = (
-                rankdata(each) / len(values) for each in (-found[name].kept["distances"][:, 0], self.listed.values)
+    def cases(self, found: Mapping[str, Evaluated]) -> Cases:
+        """A pair's error is how far its place by distance lies from its place by the truth, as a share of the pairs.
+
+        Pairs that are rated the same may come in any order.
+        """
+        values, n = self.listed.values, len(self.listed.values)
+        first, last = ((rankdata(-values, way) - 0.5) / n for way in ("min", "max"))
+        thirds, outcomes = np.digitize((first + last) / 2, [1 / 3, 2 / 3]), {}
+        for name, each in found.items():
+            place = (rankdata(_comparable(each)[:, 0]) - 0.5) / n
+            error = np.maximum(0, np.maximum(first - place, place - last))
+            outcomes[name] = Outcomes(
+                error=error.astype(np.float32),
+                severity=np.zeros(n, np.float32),
+                values={"distance": each.kept["distances"][:, 0].astype(np.float32), "place": place.astype(np.float32)},
+                totals={str(third): float(error[thirds == third].mean()) for third in np.unique(thirds)},
             )
-            worst = np.argsort(-abs(near - true), kind="stable")[:SHOWN]
-            cases = [[*rows[i], f"{values[i]:.4g}", _among(near[i])] for i in worst]
-            header = ["record", "other record", self.truth, f"{name} puts it among"]
-            listings.append(self.listing(f"The pairs that {name} gets most wrong", header, cases))
-        plot = Plot(
-            f"each measure's distance against the {self.truth}", self.truth, "distance", "points", panels, self.caption
-        )
-        return Details(plot, listings, self._notes(found))
+        truth = {"value": self._truths, "first": first.astype(np.float32), "last": last.astype(np.float32)}
+        return Cases.of(self.listed.rows, truth, outcomes)
+
+    def described(self, found: Mapping[str, Evaluated], subject: str) -> Details:
+        some = self._some()
+        panels = [
+            Panel(
+                name, self._truths[some].tolist(), _comparable(it)[some, 0].tolist(), quantiles="quantiles" in it.kept
+            )
+            for name, it in found.items()
+        ]
+        title = f"each measure's distance against the {self.truth}"
+        return Details(Plot(title, self.truth, "distance", "points", panels, self.caption), notes=self._notes(found))
 
     @property
     def _truths(self) -> np.ndarray:
@@ -162,8 +178,8 @@ class Ratings(Pairs):
         raters = pd.DataFrame(self.listed.raters)
         each = [raters[i].corr(raters.drop(columns=i).mean(axis=1), "spearman") for i in raters.columns]
         return [
-            f"The ceiling: on average, each of the {len(each)} raters has a Spearman correlation of "
-            f"{np.nanmean(each):.3f} with the mean of the others."
+            f"The raters' own agreement is about the most that a measure can reach. On average, each of the "
+            f"{len(each)} has a Spearman correlation of {np.nanmean(each):.3f} with the mean of the others."
         ]
 
 
@@ -186,16 +202,24 @@ class Reference(Ratings):
     def _truths(self) -> np.ndarray:
         return -self.listed.values
 
+    def evaluate(self, found: Sequence[np.ndarray]) -> Evaluated:
+        """Where Mantel's test applies, its p also decides whether the measure beats guessing."""
+        evaluated, n = super().evaluate(found), len(self.data)
+        if len(found) > 1 or n > ecology.MOST_RECORDS or not np.array_equal(self.listed.rows.T, np.triu_indices(n, 1)):
+            return evaluated
+        r, p = ecology.mantel(squareform(found[0][:, 0]), squareform(self._truths))
+        kept = evaluated.kept | {"mantel": np.array(r)}
+        return structs.replace(evaluated, kept=kept, p=None if self.data.grouped_by else p)
+
     def _notes(self, found: Mapping[str, Evaluated]) -> list[str]:
-        untuned = {name: it.kept["distances"][:, 0] for name, it in found.items() if len(it.candidates) == 1}
-        n = len(self.data)
-        if n > ecology.MOST_RECORDS or not untuned or not np.array_equal(self.listed.rows.T, np.triu_indices(n, 1)):
-            return []
-        tests = {name: ecology.mantel(squareform(it), squareform(self._truths)) for name, it in untuned.items()}
+        said = "; ".join(
+            f"{name} {float(it.kept['mantel']):.4f}" + (f" (p = {it.p:.3f})" if it.p else "")
+            for name, it in found.items()
+            if "mantel" in it.kept
+        )
         group = self.data.grouped_by
-        said = "; ".join(f"{name} {r:.4f}" + ("" if group else f" (p = {p:.3f})") for name, (r, p) in tests.items())
         why = f" It has no p, since records with the same {group} are not independent." if group else ""
-        return [f"Mantel's r describes each measure, and does not compare them: {said}.{why}"]
+        return [f"Mantel's r describes each measure, and does not compare them: {said}.{why}"] if said else []
 
 
 class Triplets(Pairs):
@@ -213,24 +237,35 @@ class Triplets(Pairs):
     def chance(self) -> float:
         return 0.5
 
-    def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
-        panels = [Panel(name, *it.kept["distances"][self._some()].T.tolist()) for name, it in found.items()]
-        listings = []
-        for name in filter(None, (subject, rival)):
-            closer, farther = found[name].kept["distances"].T
-            worst = [i for i in np.argsort(farther - closer)[:SHOWN] if closer[i] > farther[i]]
-            cases = [[*self.listed.rows[i], f"{closer[i]:.4g} and {farther[i]:.4g}"] for i in worst]
-            header = ["anchor", "judged closer", "judged farther", "their distances"]
-            listings.append(self.listing(f"The triplets that {name} gets most wrong", header, cases))
+    def cases(self, found: Mapping[str, Evaluated]) -> Cases:
+        """A triplet that several people judged is one case for each way that they chose. The clearest come first."""
+        rows, first, times = np.unique(self.listed.rows, axis=0, return_index=True, return_counts=True)
+        counts = pd.Series(times, pd.MultiIndex.from_arrays(list(rows.T)))
+        against = counts.reindex(pd.MultiIndex.from_arrays(list(rows.T[[0, 2, 1]])), fill_value=0).to_numpy()
+        outcomes = {}
+        for name, each in found.items():
+            closer, farther = _comparable(each).T
+            error = (1 + np.sign(closer - farther)) / 2
+            outcomes[name] = Outcomes(
+                error=error[first].astype(np.float32),
+                severity=(times - against + rankdata(closer - farther)[first] / len(error)).astype(np.float32),
+                values={"distances": each.kept["distances"][first].astype(np.float32)},
+                totals={word: int((error == it).sum()) for word, it in (("right", 0), ("tied", 0.5), ("wrong", 1))},
+            )
+        return Cases.of(rows, {"times": times, "against": against}, outcomes)
+
+    def described(self, found: Mapping[str, Evaluated], subject: str) -> Details:
+        panels = []
+        for name, each in found.items():
+            closer, farther = _comparable(each)[self._some()].T.tolist()
+            panels.append(Panel(name, closer, farther, quantiles="quantiles" in each.kept))
         axes = "distance to the closer", "distance to the farther"
         caption = (
             "Each point is a triplet. The measure agrees with it if the point is higher up than it is to the right."
         )
-        return Details(Plot("the two distances of each triplet", *axes, "points", panels, caption), listings)
+        return Details(Plot("the two distances of each triplet", *axes, "points", panels, caption))
 
 
-def _among(nearness: float) -> str:
-    """From the share of the pairs that are as far or farther."""
-    return (
-        f"the farthest {max(nearness, 0.01):.0%}" if nearness <= 0.5 else f"the nearest {max(1 - nearness, 0.01):.0%}"
-    )
+def _comparable(found: Evaluated) -> np.ndarray:
+    """The distances as they were scored."""
+    return found.kept.get("quantiles", found.kept["distances"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from simlab.data.side.run import JoinedRun, StoredRun
 from simlab.data.source import Source
 from simlab.data.tidy.ids import IdIndex, spelled
 from simlab.evaluation.auto import Auto
+from simlab.evaluation.cases import NO_RECORD, Cases, Outcomes
 from simlab.evaluation.details import Details, Panel, Plot
 from simlab.evaluation.retrieval import Retrieved
 from simlab.lib import InputError, count
@@ -25,11 +27,12 @@ from simlab.similarities.measure import Measure
 from simlab.similarities.recall import recall_notes
 from simlab.similarities.user.run import Run
 from simlab.truths.design import Evaluated
-from simlab.truths.judged import SHOWN
 from simlab.truths.no_labels import Grid
 from simlab.truths.searches import Searches
 
 TOP, BLEND = 10, "+"
+MOST_FOLLOWED, FOLLOWED_TO, SMALL = 30, 100, 10**7
+"""So many of a query's relevant documents are followed. Up to SMALL distances, that is at least to this place."""
 
 
 class ByQuery(NamedTuple):
@@ -38,6 +41,8 @@ class ByQuery(NamedTuple):
     contributions: np.ndarray
     top: np.ndarray
     """Each query's first few documents."""
+    places: np.ndarray
+    """Where each of its followed documents came, from 1, or 0 if it was not found."""
 
 
 class Relevance(Searches[ByQuery]):
@@ -112,7 +117,7 @@ class Relevance(Searches[ByQuery]):
     @property
     def _depth(self) -> int:
         """One result more than is scored, which may be the query itself."""
-        return max(TOP, self.scored_by.cutoff or DEPTH) + 1
+        return max(FOLLOWED_TO if self.n_distances <= SMALL else TOP, self.scored_by.cutoff or DEPTH) + 1
 
     def _by_query(self, queries: np.ndarray, documents: np.ndarray) -> ByQuery:
         """From a row of documents for each query, the nearest first."""
@@ -120,7 +125,25 @@ class Relevance(Searches[ByQuery]):
         is_itself &= documents != self.nothing
         order = np.argsort(is_itself, axis=1, kind="stable")[:, : self._depth - 1]
         documents = np.take_along_axis(np.where(is_itself, self.nothing, documents), order, axis=1)
-        return ByQuery(self.scored(queries, documents), documents[:, :TOP].copy())
+        places = np.zeros((len(queries), self._followed.shape[1]), np.int16)
+        for i, wanted in enumerate(self._followed[np.searchsorted(self.queries, queries)].T):
+            is_it = documents == wanted[:, None]
+            places[:, i] = is_it.any(axis=1) * (1 + is_it.argmax(axis=1))
+        return ByQuery(self.scored(queries, documents), documents[:, :TOP].copy(), places)
+
+    @cached_property
+    def _followed(self) -> np.ndarray:
+        """A row for each query of its relevant documents, from the highest grade down, and then NO_RECORD."""
+        queries, documents = self.grades.nonzero()
+        order = np.lexsort((-self.grades[queries, documents], queries))
+        queries, documents = queries[order], documents[order]
+        places = np.arange(len(queries)) - np.searchsorted(queries, queries)
+        followed, fit = (
+            np.full((len(self.queries), min(MOST_FOLLOWED, places.max() + 1)), NO_RECORD),
+            places < MOST_FOLLOWED,
+        )
+        followed[queries[fit], places[fit]] = documents[fit]
+        return followed
 
     def checked_run(self, run: StoredRun) -> tuple[str, ...]:
         return self._joined(run).cautions()
@@ -144,12 +167,11 @@ class Relevance(Searches[ByQuery]):
         return self.observed(Retrieved(grades=found, wanted=wanted))
 
     def evaluate(self, found: Sequence[ByQuery], first_is_default: bool = False) -> Evaluated:
-        contributions, tops = map(np.array, zip(*found, strict=True))
+        contributions, tops, places = map(np.array, zip(*found, strict=True))
         by_case, picks, training = self.picks(len(found), lambda i, cases: contributions[i, cases], first_is_default)
         chosen = by_case, np.arange(len(by_case))
-        return Evaluated(
-            contributions=contributions[chosen], kept={"top": tops[chosen]}, picks=picks, training=training
-        )
+        kept = {"top": tops[chosen], "places": places[chosen]}
+        return Evaluated(contributions=contributions[chosen], kept=kept, picks=picks, training=training)
 
     def auto_grid(self, auto: Auto) -> Grid:
         """On text, it blends BM25 with a sentence model or, without one, with TF-IDF of characters."""
@@ -175,35 +197,50 @@ class Relevance(Searches[ByQuery]):
     def auto_parts(self, auto: Auto, candidate: str) -> list[str]:
         return candidate.split(BLEND) if self.is_text and not auto.measure else [candidate]
 
-    def shown_cases(self, found: Mapping[str, Evaluated], subject: str, rival: str | None) -> Details:
-        def unjudged(top: np.ndarray) -> float:
-            return float(1 - self.seen[np.repeat(np.arange(len(top)), top.shape[1]), top.ravel()].mean())
+    def cases(self, found: Mapping[str, Evaluated]) -> Cases:
+        """A grade of −1 marks a document that was never judged for its query."""
+        outcomes = {}
+        for name, each in found.items():
+            grades = self._grades_of(each.kept["top"])
+            outcomes[name] = Outcomes(
+                error=1 - each.contributions,
+                severity=np.zeros(len(grades), np.float32),
+                values={"neighbours": self._rows(each.kept["top"]), "grades": grades, "places": each.kept["places"]},
+                totals={
+                    "answered": int((grades > 0).any(axis=1).sum()),
+                    "first": int((grades[:, 0] > 0).sum()),
+                    "relevant": float((grades > 0).mean()),
+                    "unjudged": float((grades < 0).mean()),
+                },
+            )
+        truth = {
+            "others": self._rows(self._followed),
+            "relevant": np.asarray((self.grades > 0).sum(axis=1)),
+            "depth": np.full(len(self.queries), self._depth - 1),
+        }
+        return Cases.of(self.queries[:, None], truth, outcomes)
 
-        said = ", ".join(f"{name} {unjudged(it.kept['top']):.0%}" for name, it in found.items())
+    def _grades_of(self, top: np.ndarray) -> np.ndarray:
+        at = np.arange(len(top))[:, None], top
+        return np.where(self.seen[at].toarray() > 0, self.grades[at].toarray(), -1).astype(np.float32)
+
+    def _rows(self, documents: np.ndarray) -> np.ndarray:
+        """In the dataset. One that the collection lacks is NO_RECORD."""
+        searched = self.collection.searched
+        return np.asarray(np.append(searched, NO_RECORD)[np.minimum(documents, len(searched))])
+
+    def described(self, found: Mapping[str, Evaluated], subject: str) -> Details:
+        said = ", ".join(f"{name} {(self._grades_of(it.kept['top']) < 0).mean():.0%}" for name, it in found.items())
         notes = [f"Never judged, and so counted as not relevant, among each measure's top ten: {said}."]
         notes += [note for name, it in found.items() for note in recall_notes(name, it.kept)]
-        if not rival:
-            return Details(notes=notes)
         gains = {name: found[subject].contributions - it.contributions for name, it in found.items() if name != subject}
         places = list(map(float, range(1, len(self.queries) + 1)))
         panels = [Panel(f"against {name}", places, np.sort(it)[::-1].tolist()) for name, it in gains.items()]
-        listings, header = [], ["query", "gain", f"first under {subject}", f"first under {rival}"]
-        for word, sign in ("gains", 1), ("loses", -1):
-            cases = [i for i in np.argsort(-sign * gains[rival])[:SHOWN] if sign * gains[rival][i] > 0]
-            firsts = [found[name].kept["top"][:, 0] for name in (subject, rival)]
-            rows = [
-                [self.queries[i], f"{gains[rival][i]:+.3f}", *(self._record(it[i]) for it in firsts)] for i in cases
-            ]
-            listings.append(self.listing(f"The queries on which {subject} {word} most against {rival}", header, rows))
         caption = f"Each bar is a query. Above 0, {subject} does better on it than the rival. Below 0, it does worse."
         plot = Plot(
             f"the gain of {subject} on each query", "queries, by gain", self.scored_by.title, "bars", panels, caption
         )
-        return Details(plot, listings, notes)
-
-    def _record(self, document: int) -> int | str:
-        searched = self.collection.searched
-        return int(searched[document]) if document < len(searched) else "none of the collection"
+        return Details(plot if panels else None, notes=notes)
 
     def headline(self) -> str:
         return f"{super().headline()} and {count(len(self.collection.searched), 'document')}"

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from functools import cached_property
 from typing import ClassVar, TypeVar
 
 import numpy as np
@@ -32,6 +33,22 @@ class Searches(Judged[T]):
     def __init__(self, collection: Collection, data: Data) -> None:
         super().__init__(data)
         self.collection = replace(collection, data=data)
+
+    def record_id(self, row: int) -> tuple[str, str]:
+        return ("record", str(self.data.ids[row])) if self._are_numbered else super().record_id(row)
+
+    @cached_property
+    def _are_numbered(self) -> bool:
+        """Whether the records have no ids of their own, and are known by their places in their sets."""
+        has_column = any(schema.id_column for schema in self.data.schemas)
+        return not has_column and all(ids.equals(pd.RangeIndex(len(ids))) for ids in self.collection.ids)
+
+    @property
+    def shown(self) -> Data:
+        """Texts that were joined from columns are shown by their columns, if both sets have the same."""
+        fields, schemas = self.collection.fields, self.data.schemas
+        is_whole = fields is not None and all(len(each.measured) == fields.shape[1] > 1 for each in schemas)
+        return replace(self.data, records=fields) if is_whole and fields is not None else self.data
 
     @property
     def is_text(self) -> bool:

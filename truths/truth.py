@@ -236,9 +236,14 @@ class Truth:
         """From each measure's score: why no verdict can be given, if none can, as the end of a sentence."""
         return ""
 
-    def details(self, row: Mapping[str, Scored], subject: str, rival: str | None) -> Details | None:
-        """What the results keep for the report: a figure, and the cases that measures get wrong."""
+    def details(self, row: Mapping[str, Scored], subject: str) -> Details | None:
+        """What the results keep for the report: a figure, some notes, and the cases."""
         return None
+
+    @property
+    def shown(self) -> Data:
+        """The dataset as the report shows its records."""
+        return self.data
 
     @property
     def contents(self) -> str:

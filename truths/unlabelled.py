@@ -7,12 +7,12 @@ import numpy as np
 
 from simlab.data.splits import Resampling, Sample
 from simlab.evaluation.behaviour import Behaviour, Describe
+from simlab.evaluation.cases import Cases, Outcomes
 from simlab.evaluation.details import Agreement, Details, Listing, Panel, Plot
 from simlab.evaluation.score import Score
 from simlab.lib import InputError
 from simlab.similarities.measure import Measure
 from simlab.truths.design import Design
-from simlab.truths.judged import SHOWN
 from simlab.truths.no_labels import Grid, WithoutLabels
 from simlab.truths.truth import READING, names
 
@@ -25,6 +25,7 @@ NO_WINNER = (
 
 class Unlabelled(WithoutLabels):
     name, scores, settings = "nothing", (), names(READING, "label complete")
+    most_mapped = MOST_RECORDS
 
     def prepare(self, asked: Score | None, seed: int) -> None:
         if len(self.data) < 4:
@@ -63,12 +64,7 @@ class Unlabelled(WithoutLabels):
         rows = [[name, *with_first.get(name, ["", ""]), *_traits(each)] for name, each in found.items()]
         header = ["measure", "distances", "neighbours", "hubness", "ties", "stability"]
         listings = [Listing(f"How each measure agrees with {first}, and how it behaves", header, rows)]
-        if others:
-            other, theirs = min(others, key=lambda it: ours.shared(it[1]).mean())
-            cases = np.argsort(ours.shared(theirs), kind="stable")[:SHOWN]
-            shown = [[order[it] for it in (i, ours.nearest[i, 0], theirs.nearest[i, 0])] for i in cases]
-            header = ["record", f"nearest under {first}", f"nearest under {other}"]
-            listings.append(self.listing(f"The records on which {first} and {other} differ most", header, shown))
+        if len(others) > 1:
             every = [[it.measure, it.other, f"{it.distances:.2f}", f"{it.neighbours:.0%}"] for it in pairs]
             listings.append(Listing("Every pair of measures", ["measure", "other", "distances", "neighbours"], every))
         k = ours.nearest.shape[1]
@@ -83,7 +79,16 @@ class Unlabelled(WithoutLabels):
             "Each point is a record. Points lie close together where the measure puts their records close together."
         )
         plot = Plot("each measure's embedding", "PCoA 1", "PCoA 2", "points", panels, caption)
-        return pairs, Details(plot, listings, [key, NO_WINNER])
+        return pairs, Details(plot, listings, [key, NO_WINNER], self.packed(self._cases(found), first))
+
+    def _cases(self, found: Mapping[str, Behaviour]) -> Cases:
+        """With no truth, no measure is wrong. They only differ in their neighbours."""
+        order, none = self.sample.test, np.zeros(len(self.sample.test), np.float32)
+        outcomes = {
+            name: Outcomes(error=none, severity=none, values={"neighbours": order[each.nearest]})
+            for name, each in found.items()
+        }
+        return Cases.of(order[:, None], {}, outcomes)
 
 
 def _traits(found: Behaviour) -> list[str]:

@@ -9,59 +9,67 @@ from typing import TypeVar, cast
 import numpy as np
 import pandas as pd
 
+from simlab.data.in_time import InTime
 from simlab.evaluation import methods
-from simlab.evaluation.cells import is_plain_knn
+from simlab.evaluation.cases import unpacked
 from simlab.evaluation.diagnostics import column_effects
 from simlab.evaluation.methods import Method
-from simlab.evaluation.steps import Draw, Step
-from simlab.evaluation.verdict import Pair
+from simlab.evaluation.steps import Draw, FindNeighbours, Step, mapped
 from simlab.experiment.figures.material import (
     Alignment,
+    Block,
     Clustering,
     Embeddings,
-    Example,
+    Mapped,
     Material,
     Medoids,
     Nearest,
-    Vote,
 )
 from simlab.experiment.figures.reload import Reloaded
 from simlab.experiment.planning.measures import NamedMeasure
-from simlab.experiment.planning.sizes import models_of
+from simlab.experiment.planning.sizes import models_of, sized
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.running.runner import Runner
 from simlab.experiment.running.tasks import Task
-from simlab.lib import GB, InputError, Skip, log
+from simlab.lib import GB, Skip, log
 from simlab.model.model import Transformer
 from simlab.similarities.engine.neighbours import Neighbours, smallest
 from simlab.similarities.engine.resources import slices
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.measure import Measure
-from simlab.truths.labels import Labels
 from simlab.truths.model_steps import Cluster
 
 R = TypeVar("R")
-EXAMPLES, NEAREST, MOST_SWAPPED, MOST_ALIGNED = 2, 8, 100, 5
+NEAREST, MOST_SWAPPED, MOST_ALIGNED, MOST_LINKS = 8, 100, 40, 30
+PAGE = "page"
+"""Among the wanted figures, it stands for what only the page shows."""
 
 
-def material(
-    findings: Findings, found: Reloaded, wanted: Collection[str], record: int | None = None, pairs: Sequence[Pair] = ()
-) -> Material:
-    """What the wanted figures need. `record` is the one whose nearest are sought, by its number in its file."""
+def material(findings: Findings, found: Reloaded, wanted: Collection[str], row: int | None = None) -> Material:
+    """What the wanted figures need. `row` is that of the record whose nearest are sought."""
+    truth = found.truth
+    if truth.searches:
+        return Material(truth.data, truth.shown, found.sample, row)
     first = _FirstSample(findings, found)
-    usual = methods.transformations(["pcoa", "isomap"]) | first.models.transformations if "embeddings" in wanted else {}
+    usual = methods.transformations(["pcoa", "isomap"] if first.models else ["pcoa"])
+    usual |= first.models.transformations if first.models else {}
+    drawn = filter(None, usual.values()) if {"embeddings", PAGE} & set(wanted) else ()
     return Material(
-        found.truth.data,
+        truth.data,
+        truth.shown,
         found.sample,
-        embeddings=first.embeddings(*filter(None, usual.values())),
+        row,
+        embeddings=first.embeddings(*drawn),
         projection=first.embeddings(_builtin("random-projection"))[0] if "projection" in wanted else None,
         clustering=first.clustering() if "clusters" in wanted else None,
-        nearest=first.nearest(record) if "nearest" in wanted else None,
+        nearest=first.nearest(row or 0) if "nearest" in wanted else None,
         medoids=first.medoids() if "medoids" in wanted else None,
-        alignments=first.alignments(record) if "alignment" in wanted else {},
+        alignments=first.alignments(row or 0) if "alignment" in wanted else {},
         importances=first.importances() if "weights" in wanted else {},
-        examples={pair: first.examples(*pair) for pair in pairs},
+        mapped=first.mapped() if PAGE in wanted else None,
+        matched=first.matched() if PAGE in wanted else {},
+        blocks=first.blocks() if truth.labelled and truth.data.times is not None else [],
     )
 
 
@@ -74,66 +82,56 @@ class _FirstSample:
         self.study, self.truth, self.sample, self.measures = found.study, found.truth, found.sample, found.measures
         self.findings, self.data = findings, found.truth.data
         self.procedure = findings.procedures[self.data.name]
-        self.models = models_of(found.study, findings.study.sizes[self.data.name])
-        self._training_rows: dict[str, np.ndarray] = {}
-        self._found: dict[tuple[str, int], np.ndarray] = {}
+        self.sizes = findings.study.sizes.get(self.data.name)
+        self.models = models_of(found.study, self.sizes) if self.sizes else None
 
     def embeddings(self, *transformations: Method[Transformer]) -> list[Embeddings]:
-        found = self._results([Draw.of(each, self.models) for each in transformations])
+        found = self._results([Draw.of(each, self.models) if self.models else Draw(each) for each in transformations])
         return [Embeddings(each.title, pictures) for each, pictures in zip(transformations, found, strict=True)]
 
     def clustering(self) -> Clustering | None:
         """The first clustering cell that any measure finished."""
-        for cell in self.truth.cells(self.models, self.truth.score(None)):
+        for cell in self.truth.cells(self.models, self.truth.score(None)) if self.models else ():
             if isinstance(step := cell.steps[0], Cluster) and (found := self._results([step])[0]):
                 assigned = {name: np.array(each.assigned) for name, each in found.items()}
                 return Clustering(cell.key, assigned, self.embeddings(step.transformation or _builtin("pcoa"))[0])
         return None
 
-    def examples(self, name: str, rival: str) -> list[Example]:
-        """The test records on which the answer's k-NN does best under one measure beside the other, and worst."""
+    def mapped(self) -> Mapped:
+        rows, [found] = mapped(self.sample), self._results([FindNeighbours()])
+        return Mapped(rows, {name: Neighbours(it.distances, rows[it.indices]) for name, it in found.items()})
+
+    def matched(self) -> dict[str, list[Alignment]]:
         held_out, test = self.findings.held_out.get(self.data.name), self.sample.test
-        on_distances = is_plain_knn(self.findings.answers[self.data.name].cell)
-        if not (held_out and on_distances and isinstance(self.truth, Labels)):
-            return []
-        if not all(each in self._fitted and self.procedure.first_k(each) for each in (name, rival)):
-            return []
-        answers = {each: np.array(held_out.predicted[each][: len(test)]) for each in (name, rival)}
-        ours, theirs = (self.truth.errors(each, self.truth.targets[test]) for each in answers.values())
-        wins, losses = (_largest(lead) for lead in (theirs - ours, ours - theirs))
-        try:
-            return [
-                Example(int(test[i]), i in wins, {it: self._vote(it, test[i], answers[it][i]) for it in answers})
-                for i in (*wins, *losses)
-            ]
-        except (MeasureError, Skip) as error:
-            log.warning(f"The voters of {name} and {rival} are left out. {error}")
-            return []
+        aligning = [it.name for it in self.measures if hasattr(it.estimator, "alignment")]
+        if not (held_out and aligning):
+            return {}
+        is_wrong = np.array(list(held_out.predicted.values())) != held_out.truth
+        cases, found = np.flatnonzero(is_wrong[:, : len(test)].any(axis=0))[:MOST_ALIGNED], {}
+        for name in (name for name in aligning if name in held_out.votes and name in self._fitted):
+            voters = unpacked(held_out.votes[name])["neighbours"][cases, 0]
+            with suppress(Skip):
+                every = [self._alignment(name, *rows) for rows in zip(test[cases], voters, strict=True) if rows[1] >= 0]
+                found[name] = [replace(it, pairs=it.pairs[:: 1 + len(it.pairs) // MOST_LINKS]) for it in every]
+        return found
 
-    def _vote(self, name: str, row: int, answer: float) -> Vote:
-        train, k = self.sample.train, self.procedure.first_k(name)
-        assert k
-        distances = self._to_training(name, int(row))
-        order = np.argsort(distances, kind="stable")
-        edge = distances[order[k - 1]]
-        voters = order[: np.sum(distances <= edge) if self.procedure.ties == "share" else k]
-        last = distances[voters] == edge
-        weights = np.where(last, (k - np.sum(~last)) / np.sum(last), 1.0)
-        measure, alignments = self._fitted[name], []
-        with suppress(Skip):
-            for voter in train[voters[:MOST_ALIGNED]] if hasattr(measure, "alignment") else ():
-                alignments.append(measure.alignment(*self.data.take(np.array([row, voter]))))
-        return Vote(Neighbours(distances[voters], train[voters]), weights, answer, alignments)
+    def _alignment(self, name: str, row: int, other: int) -> Alignment:
+        pairs = self._fitted[name].alignment(*self.data.take(np.array([row, other])))
+        return Alignment(int(row), int(other), [(int(i), int(j)) for i, j in pairs])
 
-    def _to_training(self, name: str, row: int) -> np.ndarray:
-        """The subject meets every rival, so what has been worked out for a measure is kept."""
-        if name not in self._training_rows:
-            self._training_rows = dict(list(self._training_rows.items())[:1])
-            self._training_rows[name] = self._encoded(name, self.sample.train)
-        if (name, row) not in self._found:
-            chosen = self._encoded(name, np.array([row]))
-            self._found[name, row] = Space(self._fitted[name], chosen, self._training_rows[name]).matrix[0]
-        return self._found[name, row]
+    def blocks(self) -> list[Block]:
+        assert self.sizes
+        splitter, found = sized(InTime, self.data, self.sizes, self.study.seed), []
+        assert isinstance(splitter, InTime)
+        for folds in splitter.blocks:
+            train, test = (
+                splitter.order[
+                    np.isin(splitter.order, np.concatenate([getattr(fold, side) for fold in folds]))
+                ].tolist()
+                for side in ("train", "test")
+            )
+            found.append(Block(train[0], train[-1], test[0], test[-1], len(test)))
+        return found
 
     def _distances(self, name: str, row: int, others: np.ndarray) -> np.ndarray:
         measure = self._fitted[name]
@@ -141,16 +139,9 @@ class _FirstSample:
         parts = (self._encoded(name, others[part]) for part in slices(len(others), 4096))
         return np.hstack([Space(measure, chosen, rows).matrix[0] for rows in parts])
 
-    def nearest(self, record: int | None) -> Nearest:
-        """The rows of a record's own file that are nearest to it."""
-        data = self.data
-        pool = data.pools[0]
-        if record is not None and record not in data.ids[pool]:
-            raise InputError(
-                f"{data.name} has no record {record} in use. Choose a --record from {data.ids[pool].min()} "
-                f"to {data.ids[pool].max()} that was not dropped."
-            )
-        row = 0 if record is None else int(np.flatnonzero(data.ids == record)[0])
+    def nearest(self, row: int) -> Nearest:
+        """The nearest to a record among all the others or, where there is a fixed test set, among those that train."""
+        pool = self.data.pools[0]
         others, rankings = pool[pool != row], {}
         for name in self._fitted:
             try:
@@ -171,16 +162,13 @@ class _FirstSample:
         totals = {code: Space(measure, self._encoded(name, it)).matrix.sum(axis=0) for code, it in members.items()}
         return Medoids(name, {code: int(rows[totals[code].argmin()]) for code, rows in members.items()})
 
-    def alignments(self, record: int | None) -> dict[str, Alignment]:
+    def alignments(self, row: int) -> dict[str, Alignment]:
         """Of a record with its nearest, under each measure that has an `alignment`."""
-        aligning = {name: each for name, each in self._fitted.items() if hasattr(each, "alignment")}
-        if not aligning:
-            return {}
-        nearest, found = self.nearest(record), {}
-        for name in (name for name in aligning if name in nearest.rankings):
-            rows = np.array([nearest.row, nearest.rankings[name].indices[0]])
+        aligning, found = [name for name, each in self._fitted.items() if hasattr(each, "alignment")], {}
+        rankings = self.nearest(row).rankings if aligning else {}
+        for name in (name for name in aligning if name in rankings):
             with suppress(Skip):
-                found[name] = Alignment(int(rows[0]), int(rows[1]), aligning[name].alignment(*self.data.take(rows)))
+                found[name] = self._alignment(name, row, rankings[name].indices[0])
         return found
 
     def importances(self) -> dict[str, dict[object, float]]:
@@ -208,7 +196,9 @@ class _FirstSample:
         return encoded(self._fitted[name], data.take(rows))
 
     def _task(self, measure: NamedMeasure, steps: Sequence[Step[object]]) -> Task:
-        memory, key = float(round((self.study.memory or 1) * GB)), self.procedure.measures[measure.name].cache_key
+        """Without labels, a measure's key does not say what the judgements chose for it, so nothing is cached."""
+        memory = float(round((self.study.memory or 1) * GB))
+        key = self.procedure.measures[measure.name].cache_key if self.truth.labelled else None
         return Task(self.data, measure, self.sample, steps, memory, key)
 
     def _results(self, steps: Sequence[Step[R]]) -> list[dict[str, R]]:
@@ -217,8 +207,3 @@ class _FirstSample:
         runner = Runner(replace(self.study, memory=None))  # The study's budget may be another machine's.
         found = {(step, task.measure): cast(R, outcome.result) for task, step, outcome in runner.outcomes(tasks)}
         return [{it.name: found[step, it] for it in self.measures if found[step, it] is not None} for step in steps]
-
-
-def _largest(leads: np.ndarray) -> list[int]:
-    """The places of the few largest that are above 0."""
-    return [int(i) for i in np.argsort(-leads, kind="stable")[:EXAMPLES] if leads[i] > 0]

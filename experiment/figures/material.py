@@ -53,39 +53,22 @@ class Medoids:
 
 
 @dataclass(frozen=True)
-class Vote:
-    """The training rows that k-NN consulted on one record, from near to far, and its answer."""
+class Mapped:
+    """The records that the embeddings place, in their order, and each one's nearest among them under each measure."""
 
-    voters: Neighbours
-    weights: np.ndarray
-    """Each one's vote: 1, or less where several that are equally far share the last places."""
-    answer: float
-    """A class's code, or an estimate of the quantity."""
-    alignments: list[list[tuple[int, int]]] = field(default_factory=list)
-    """For the nearest few voters, the points that the measure matched, if it matches any."""
+    rows: np.ndarray
+    neighbours: dict[str, Neighbours]
 
 
 @dataclass(frozen=True)
-class Example:
-    """A test record on which one of two measures does better, with the vote under each."""
+class Block:
+    """Records in time that were scored together, by the rows of the earliest and the latest."""
 
-    row: int
-    won: bool
-    votes: dict[str, Vote]
-
-
-@dataclass(frozen=True)
-class Excerpts:
-    """What a page quotes of a dataset's records. A results file holds none of it."""
-
-    details: list[str]
-    """Lines on how they were read."""
-    records: dict[int, str] = field(default_factory=dict)
-    """Those that the results list, by their rows."""
-
-    @classmethod
-    def of(cls, data: Data, records: dict[int, str] | None = None) -> "Excerpts":
-        return cls(data.kind.details(data.shown), records or {})
+    trained_from: int
+    trained_to: int
+    first: int
+    last: int
+    records: int
 
 
 @dataclass(frozen=True)
@@ -93,7 +76,11 @@ class Material:
     """One dataset of a finished study, as its first sample saw it. What no chosen figure needs is left empty."""
 
     data: Data
+    shown: Data
+    """The same, as the page shows its records."""
     sample: Sample
+    chosen: int | None = None
+    """The row of the record that was asked for."""
     embeddings: list[Embeddings] = field(default_factory=list)
     projection: Embeddings | None = None
     clustering: Clustering | None = None
@@ -101,5 +88,7 @@ class Material:
     medoids: Medoids | None = None
     alignments: dict[str, Alignment] = field(default_factory=dict)
     importances: dict[str, dict[object, float]] = field(default_factory=dict)
-    examples: dict[tuple[str, str], list[Example]] = field(default_factory=dict)
-    """By a measure and its rival."""
+    mapped: Mapped | None = None
+    matched: dict[str, list[Alignment]] = field(default_factory=dict)
+    """For each measure that aligns series: of the first few that any measure gets wrong, with their nearest voters."""
+    blocks: list[Block] = field(default_factory=list)

@@ -6,7 +6,7 @@ from functools import cached_property
 from simlab.evaluation.evidence import GUESS, LAST_KNOWN, Evidence
 from simlab.evaluation.family import Family
 from simlab.evaluation.score import get_score
-from simlab.evaluation.verdict import Pair, Verdict
+from simlab.evaluation.verdict import ALPHA, Pair, Verdict
 from simlab.experiment.results.conclusion import Answer, BySecondScore, Standing, concluded, subject_of, with_recipe
 from simlab.experiment.results.fairness import left_out, unequal_tuning
 from simlab.experiment.results.findings import Findings
@@ -65,6 +65,7 @@ class MeasureTests:
             cell=self.procedure.cell,
             guess=next(iter(guesses.values()), None),
             guess_is_last_known=LAST_KNOWN in guesses,
+            blind_guess=guesses.get(GUESS) if LAST_KNOWN in guesses else None,
             withheld=withheld,
             scored=self.procedure.scored,
         )
@@ -100,7 +101,13 @@ class MeasureTests:
             return {GUESS: 0.0}, [name for name, cell in self.cells.items() if cell.uninformative]
         family = self.families[self.score.name]
         guesses = [name for name in (LAST_KNOWN, GUESS) if name in family.contributions.sums]
-        unproven = [it for it in self.cells if any(family.judge([(it, way)])[0].verdict != "better" for way in guesses)]
+
+        def beats(name: str, way: str) -> bool:
+            if (cell := self.cells[name]).p is not None:
+                return cell.p <= ALPHA and not cell.chance
+            return family.judge([(name, way)])[0].verdict == "better"
+
+        unproven = [name for name in self.cells if not all(beats(name, way) for way in guesses)]
         return {name: family.contributions.mean(name) for name in guesses}, unproven
 
     def _absences(self) -> list[str]:

@@ -115,6 +115,8 @@ class Answer(Conclusion, frozen=True, kw_only=True):
     guess: float | None = None
     """What an answer that ignores the records would score."""
     guess_is_last_known: bool = False
+    blind_guess: float | None = None
+    """Where `guess` is the last known label's score: that of an answer that ignores the time too."""
     scored: int | None = None
     """The distinct records that were scored."""
     brier: BySecondScore | None = None

@@ -89,6 +89,8 @@ class HeldOut(Struct, frozen=True):
     repeat: list[int]
     truth: list[int | float]
     predicted: dict[str, list[int | float]]
+    votes: dict[str, bytes] = {}
+    """For each measure, k-NN's voters and their distances in the first repeat, packed."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from simlab.evaluation.cases import Cases
 from simlab.evaluation.details import Details
 from simlab.evaluation.evidence import Evidence
 from simlab.experiment.results.comparisons import add_verdicts
@@ -50,7 +51,8 @@ def merged(a: Findings, b: Findings) -> Findings:
         )
         if held_out := a.held_out.get(dataset):
             predicted = both(held_out.predicted, b.held_out[dataset].predicted)
-            found.held_out[dataset] = structs.replace(held_out, predicted=predicted)
+            votes = both(held_out.votes, b.held_out[dataset].votes)
+            found.held_out[dataset] = structs.replace(held_out, predicted=predicted, votes=votes)
         ours, theirs = (Evidence.unpacked(each.grounds[dataset]) for each in (a, b))
         add_verdicts(found, dataset, ours.with_measures(theirs, names))
         thresholds = both(a.answers[dataset].thresholds, b.answers[dataset].thresholds)
@@ -71,10 +73,22 @@ def _details(a: Findings, b: Findings, dataset: str, names: Mapping[str, str], s
     if ours.plot and theirs.plot and ours.plot.panels[0].title in a.datasets[dataset].measures:
         added = [structs.replace(it, title=names[it.title]) for it in theirs.plot.panels if it.title in names]
         plot = structs.replace(ours.plot, panels=[*ours.plot.panels, *added])
+    curves = ours.curves | {names[name]: it for name, it in theirs.curves.items() if name in names}
+    found = structs.replace(ours, plot=plot, curves=curves, cases=_cases(ours, theirs, names, subject))
     if not keeps_names:  # Its sentences would speak of a namesake.
-        return structs.replace(ours, plot=plot)
+        return found
     listings = {each.title: each for each in (*ours.listings, *theirs.listings)}
-    return Details(plot, list(listings.values()), list(dict.fromkeys([*ours.notes, *theirs.notes])))
+    return structs.replace(
+        found, listings=list(listings.values()), notes=list(dict.fromkeys([*ours.notes, *theirs.notes]))
+    )
+
+
+def _cases(ours: Details, theirs: Details, names: Mapping[str, str], subject: str) -> bytes:
+    """Those that a study did not keep cannot be had for its measures, so the first study's then stand alone."""
+    both = [Cases.unpacked(each.cases) for each in (ours, theirs) if each.cases]
+    if len(both) < 2 or any(len(each) < each.total for each in both):
+        return ours.cases
+    return both[0].with_measures(both[1], names).kept(subject).packed()
 
 
 def _require_alike(a: Findings, b: Findings, dataset: str) -> None:

@@ -15,6 +15,7 @@ from simlab.data.source import Source
 from simlab.data.splits import Sample
 from simlab.data.tidy.assemble import SCAFFOLD
 from simlab.evaluation import methods
+from simlab.evaluation.search import as_text, combinations_of, from_text, with_params
 from simlab.experiment.planning.datasets import read_truth, sources_of, truth_of, with_own_options
 from simlab.experiment.planning.measures import NamedMeasure, checked_measure
 from simlab.experiment.planning.noticing import with_near_copies
@@ -26,7 +27,11 @@ from simlab.lib import InputError
 from simlab.model import ALGORITHMS, TRANSFORMATIONS
 from simlab.similarities import MEASURES
 from simlab.similarities.build import Options
+from simlab.similarities.lookup import grid_of
+from simlab.similarities.measure import Measure
 from simlab.similarities.spec import Spec
+from simlab.truths.judged import Judged
+from simlab.truths.no_labels import WithoutLabels
 from simlab.truths.truth import Truth
 
 Tell = Callable[[str], None]
@@ -80,6 +85,15 @@ def restore(findings: Findings, origin: Origin, dataset: str, name: str) -> Rest
     return Restored(study, source, truth, measure)
 
 
+def as_usually_chosen(findings: Findings, truth: Truth, measure: NamedMeasure) -> list[Measure]:
+    """With the values that the study chose most often. In a search, `auto` may be a blend of two."""
+    estimator, search = measure.estimator, findings.procedures[truth.data.name].measures[measure.name].search
+    grid = truth.grid(estimator, findings.study.tune) if isinstance(truth, WithoutLabels) else {}
+    chosen = search.usual if search else as_text(combinations_of(grid)[0])
+    params = from_text(chosen, grid or grid_of(estimator, truth.data.records))
+    return truth.measures_of(estimator, params) if isinstance(truth, Judged) else [with_params(estimator, params)]
+
+
 def _require_same_answers(measure: NamedMeasure, truth: Truth, fitting: np.ndarray) -> None:
     """A function in memory may read a variable that has changed."""
     assert measure.probed
@@ -127,7 +141,7 @@ class Locator:
     missing: Tell
 
     def relocated(self, study: Study) -> Study:
-        if not study.datasets:
+        if _is_in_memory(study):
             self.missing("The data was given in memory, so only the results themselves can be drawn.")
         saved = self.findings.study
         return replace(
@@ -152,21 +166,29 @@ class Locator:
         return self._present(str(spec.text)) if spec.path else text
 
     def in_memory(self, study: Study, sources: Sequence[Source]) -> Iterator[Truth]:
-        for source in (each for each in sources if each.name in self.findings.datasets and each.options.labelled):
+        for source in (each for each in sources if each.name in self.findings.datasets):
             try:
                 yield self.unchanged(source, study)
             except InputError as error:
                 self.missing(f"The records of {source.location} are not drawn. {error}")
 
     def in_files(self, study: Study) -> Iterator[Truth]:
+        if _is_in_memory(study):
+            return iter(())
+        if study.inline:
+            return self.in_memory(study, self._inline_sources(study))
         return filter(None, (self._in_file(study, *each) for each in study.locations))
 
-    def _in_file(self, study: Study, text: str, own: str) -> Truth | None:
-        def is_drawn(source: Source) -> bool:
-            return source.name in self.findings.datasets and source.options.labelled
-
+    def _inline_sources(self, study: Study) -> Sequence[Source]:
         try:
-            found = self._at(study, text, own, is_drawn)
+            return sources_of(study)
+        except InputError as error:
+            self.missing(f"The records are shown by their ids alone. {error}")
+            return []
+
+    def _in_file(self, study: Study, text: str, own: str) -> Truth | None:
+        try:
+            found = self._at(study, text, own, lambda source: source.name in self.findings.datasets)
         except InputError as error:
             self.missing(f"The records of {text} are not drawn. {error}")
             return None

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from msgspec import structs
 
 from simlab.data.options import InMemory
+from simlab.evaluation.cases import packed
 from simlab.evaluation.cells import CellResult, split_key
 from simlab.evaluation.details import Details
 from simlab.experiment.planning.study import Study
@@ -24,6 +25,8 @@ from simlab.similarities.spec import Spec
 from simlab.truths.design import Cell
 from simlab.truths.unlabelled import Unlabelled
 
+MOST_WITH_VOTES = 4
+"""The report of more datasets than this shows no records, so their voters are not kept."""
 MOST_SAVED = 50_000
 """Without labels: the cases whose contributions a results file keeps."""
 
@@ -112,8 +115,7 @@ def _add_answer(findings: Findings, collector: Collector, cell: Cell) -> None:
         del findings.grounds[name]
     thresholds = {each: it.threshold for each, it in collector.evaluated.items() if it.threshold}
     findings.answers[name] = with_thresholds(answer, thresholds)
-    rival = next(iter(answer.against(answer.subject)), None)
-    if details := truth.details({each: row[each] for each in answer.shown}, answer.subject, rival):
+    if details := truth.details({each: row[each] for each in answer.shown}, answer.subject):
         findings.details[name] = details
     elif "ecology" in (*plan.study.measures, *plan.study.rivals) and name not in findings.details:
         findings.details[name] = Details(notes=permanova_notes(plan))
@@ -121,7 +123,9 @@ def _add_answer(findings: Findings, collector: Collector, cell: Cell) -> None:
         used = plan.design.answer_resampling
         repeats = [used.samples[fold] for fold in used.folds for _ in fold.test]
         ids, targets = plan.data.ids[used.scored].tolist(), truth.targets[used.scored].tolist()
-        findings.held_out[name] = HeldOut(ids, repeats, targets, predicted)
+        in_detail = not plan.study.is_suite and len(plan.study.datasets) <= MOST_WITH_VOTES
+        votes = {each: packed(row[each].votes) for each in answer.shown if in_detail and row[each].votes}
+        findings.held_out[name] = HeldOut(ids, repeats, targets, predicted, votes)
 
 
 def _add_description(findings: Findings, collector: Collector, truth: Unlabelled) -> None:

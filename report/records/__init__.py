@@ -5,6 +5,7 @@ DISPLAYS = {
     "images": "simlab.report.records.images:ImageDisplay",
     "molecules": "simlab.report.records.molecules:MoleculeDisplay",
     "series": "simlab.report.records.series:SeriesDisplay",
-    **dict.fromkeys(["text", "sets", "sparse"], "simlab.report.records.text:LineDisplay"),
+    **dict.fromkeys(["sets", "sparse"], "simlab.report.records.text:LineDisplay"),
     "tables": "simlab.report.records.tables:TableDisplay",
+    "text": "simlab.report.records.text:TextDisplay",
 }

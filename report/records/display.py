@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import ClassVar
 
 import numpy as np
-from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from simlab.data.data import Data
 from simlab.experiment.figures.material import Alignment
 from simlab.lib import printable
-from simlab.report.names import short
+from simlab.report.names import record_name, short
 from simlab.report.records import DISPLAYS
 from simlab.report.style import COLOURS, panels
 from simlab.similarities.engine.neighbours import Neighbours
@@ -25,27 +25,31 @@ class Display:
 
     data: Data
 
+    marks_words: ClassVar[bool] = False
+    """Whether the page marks what two records have in common within their fields."""
+
+    @property
+    def key(self) -> str:
+        """How the page shows a record beside another."""
+        return ""
+
     def name(self, row: int) -> str:
-        """A record by its own id and its line, as far as its file gives them."""
-        data, known = self.data, []
-        if data.names is not None:
-            known.append(f"id {printable(data.names[row])}")
-        if data.lines is not None:
-            known.append(f"{'test ' if row >= (data.test_start or len(data)) else ''}line {data.lines[row]}")
-        return ", ".join(known) or data.record_name(row)
+        return record_name(self.data, row)
 
     def truth(self, row: int) -> str:
         """A record's class, or its quantity."""
-        label = self.data.known_labels[row]
+        if self.data.labels is None:
+            return ""
+        label = self.data.labels[row]
         return f"{label:.5g}" if self.data.continuous else printable(label)
 
     @property
     def noun(self) -> str:
-        return "value" if self.data.continuous else "class"
+        return "" if self.data.labels is None else "value" if self.data.continuous else "class"
 
     def described(self, row: int, most: int = 24) -> str:
-        """'class 3', or 'value 2.5'."""
-        return f"{self.noun} {short(self.truth(row), most)}"
+        """'class 3', or 'value 2.5'. It is empty for a record with no label."""
+        return "" if self.data.labels is None else f"{self.noun} {short(self.truth(row), most)}"
 
     def unlike(self, row: int, other: int) -> bool:
         """Whether two records are in different classes, or in different quarters of a quantity."""
@@ -53,18 +57,20 @@ class Display:
 
     @property
     def orange_key(self) -> str:
+        if self.data.labels is None:
+            return ""
         return "Values in another quartile are in orange." if self.data.continuous else "Other classes are in orange."
 
     def fields(self, row: int) -> dict[str, str]:
-        """A record in words, by field."""
-        return {"value": short(np.asarray(self.data.records)[row], 200)}
+        """A record in words, by field. One that is all one field gives it no name."""
+        return {"": short(np.asarray(self.data.records)[row], 1000)}
 
     def thumbnail(self, row: int) -> bytes | None:
         """A record as a small PNG picture, if it makes one."""
         return None
 
-    def beside(self, row: int, other: int, matched: Sequence[tuple[int, int]] = ()) -> Markup | None:
-        """A record as a neighbour of another, as HTML, if there is a better way than its fields."""
+    def line(self, row: int) -> dict[str, object] | None:
+        """A record as values to draw, if it is a series."""
         return None
 
     def figure(self, name: str) -> Figure | None:
@@ -114,6 +120,10 @@ class Display:
         cut = f" The first {len(names)} of {len(fields)} columns are shown." if len(fields) > len(names) else ""
         figure.supxlabel(self.orange_key + cut, fontsize=9)
         return figure
+
+
+def period(data: Data, first: int, last: int) -> str:
+    return f"{record_name(data, first)} to {record_name(data, last)}"
 
 
 def display(data: Data) -> Display:

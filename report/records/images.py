@@ -45,9 +45,15 @@ class ImageDisplay(Display):
             for ax, distance, other in zip(others, *found, strict=True):
                 _thumbnail(ax, np.asarray(data.records[other]))
                 colour = COLOURS[5] if self.unlike(row, other) else "black"
-                ax.set_xlabel(f"{self.described(other, 8)}\n{distance:,.5g}", fontsize=8, color=colour)
+                ax.set_xlabel(
+                    f"{self.described(other, 8) or short(self.name(other), 12)}\n{distance:,.5g}",
+                    fontsize=8,
+                    color=colour,
+                )
                 ax.set_title(" ")
-        figure.supxlabel(f"Under each image are its {self.noun} and its distance. {self.orange_key}", fontsize=9)
+        figure.supxlabel(
+            f"Under each image are its {self.noun or 'name'} and its distance. {self.orange_key}", fontsize=9
+        )
         return figure
 
 

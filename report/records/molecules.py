@@ -5,13 +5,13 @@ import io
 import numpy as np
 
 from simlab.data.kinds.molecules import molecule
-from simlab.report.names import short
+from simlab.lib import printable
 from simlab.report.records.display import Display
 
 
 class MoleculeDisplay(Display):
     def fields(self, row: int) -> dict[str, str]:
-        return {"SMILES": short(np.asarray(self.data.records)[row], 200)}
+        return {"SMILES": printable(np.asarray(self.data.records)[row])}
 
     def thumbnail(self, row: int) -> bytes | None:
         try:

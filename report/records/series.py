@@ -1,13 +1,10 @@
 """Showing time series. Of several channels, the first is drawn."""
 
-import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
-from markupsafe import Markup
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from PIL import Image, ImageDraw
 
 from simlab.experiment.figures.material import Alignment
 from simlab.report.names import short
@@ -15,39 +12,25 @@ from simlab.report.records.display import Display
 from simlab.report.style import COLOURS, look, panels
 from simlab.similarities.engine.neighbours import Neighbours
 
-NEIGHBOURS, MOST_LINKS = 3, 60
+NEIGHBOURS, MOST_LINKS, MOST_DRAWN = 3, 60, 200
 
 
 class SeriesDisplay(Display):
+    @property
+    def key(self) -> str:
+        said = (
+            "A series in blue lies over the case’s own, in grey. Thin lines join any points that the measure matched."
+        )
+        return said + self._channels
+
     def fields(self, row: int) -> dict[str, str]:
         return {}
 
-    def thumbnail(self, row: int) -> bytes | None:
-        values, image = self._values(row), Image.new("1", (128, 64), 1)
-        heights = 60 - 56 * (values - values.min()) / (np.ptp(values) or 1)
-        ImageDraw.Draw(image).line(list(zip(np.linspace(2, 126, len(values)), heights, strict=True)), 0, 2)
-        with io.BytesIO() as file:
-            image.save(file, "png")
-            return file.getvalue()
-
-    def beside(self, row: int, other: int, matched: Sequence[tuple[int, int]] = ()) -> Markup | None:
-        """Over the other in grey, with lines between some of the points that were matched."""
-        both = self._values(other), self._values(row)
-        low, high, length = min(map(np.min, both)), max(map(np.max, both)), max(map(len, both))
-        points = [
-            np.c_[300 * np.arange(len(it)) / max(length - 1, 1), 78 - 76 * (it - low) / (high - low or 1)]
-            for it in both
-        ]
-
-        def path(places: np.ndarray) -> str:
-            return "M" + " ".join(f"{x:.0f},{y:.0f}" for x, y in places)
-
-        links = "".join(path(np.array([points[0][i], points[1][j]])) for i, j in matched[:: 1 + len(matched) // 30])
-        lines = [path(each[:: 1 + len(each) // 150]) for each in points]
-        html = '<svg class="overlay" viewBox="0 0 300 80" role="img" aria-label="The two series, overlaid">'
-        return Markup(html + '<path class="links" d="{}"/><path d="{}"/><path class="voter" d="{}"/></svg>').format(
-            links, *lines
-        )
+    def line(self, row: int) -> dict[str, object] | None:
+        """Every `step`-th value, with as many digits as a drawing can show."""
+        values = self._values(row)
+        step, digits = 1 + len(values) // MOST_DRAWN, 2 - int(np.floor(np.log10(np.ptp(values) or 1)))
+        return {"step": step, "values": values[::step].astype(float).round(digits).tolist()}
 
     def nearest(self, row: int, rankings: Mapping[str, Neighbours], title: str) -> Figure:
         figure, axes = panels(title, NEIGHBOURS * len(rankings), (2.2, 1.5), NEIGHBOURS)
@@ -55,7 +38,10 @@ class SeriesDisplay(Display):
             for ax, distance, other in zip(axes[NEIGHBOURS * i :][:NEIGHBOURS], *found, strict=False):
                 ax.plot(self._values(row), color="#999999")
                 ax.plot(self._values(other), color=COLOURS[5 if self.unlike(row, other) else 0])
-                ax.set_title(f"{name}\n{self.described(other, 12)}, at {distance:,.4g}", fontsize=9)
+                ax.set_title(
+                    f"{name}\n{self.described(other, 12) or short(self.name(other), 18)}, at {distance:,.4g}",
+                    fontsize=9,
+                )
         figure.supxlabel(f"The chosen series is grey. {self.orange_key}{self._channels}", fontsize=9)
         return figure
 

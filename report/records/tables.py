@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from pandas.api.extensions import ExtensionArray
 
 from simlab.data.kinds.tables import is_number, time_text
-from simlab.lib import unknown
+from simlab.lib import printable, unknown
 from simlab.report import point_plots
 from simlab.report.records.display import Display
 
-MOST_POINTS = 1500
+MOST_POINTS, WIDE = 1500, 25
 
 
 class TableDisplay(Display):
@@ -21,8 +21,18 @@ class TableDisplay(Display):
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self.data.records)
 
+    @property
+    def key(self) -> str:
+        return "A grey value is the same in both records." + " Columns that are 0 are left out." * self.skips_zeros
+
     def fields(self, row: int) -> dict[str, str]:
-        return {name: _cell_text(column[row]) for name, column in self._columns.items()}
+        """A wide table, such as one of counts, is mostly zeros, and they are left out."""
+        cells = {name: _cell_text(column[row]) for name, column in self._columns.items()}
+        return {name: text for name, text in cells.items() if text != "0"} if self.skips_zeros else cells
+
+    @property
+    def skips_zeros(self) -> bool:
+        return len(self._columns) > WIDE
 
     @cached_property
     def _columns(self) -> dict[str, ExtensionArray]:
@@ -52,4 +62,4 @@ def _cell_text(value: object) -> str:
         return time_text(value)
     if isinstance(value, float):
         return "–" if np.isnan(value) else f"{value:.7g}"
-    return str(value)
+    return printable(" ".join(str(value).split())) or "–"

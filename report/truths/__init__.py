@@ -1,3 +1,12 @@
-"""The twin of each truth: how the page shows where one measure does better than another. A truth may have none."""
+"""The twin of each truth, which puts its cases into words. A truth may have none."""
 
-TWINS = dict.fromkeys(["classes", "quantity"], "simlab.report.truths.labels:Disagreements")
+TWINS = {
+    "classes": "simlab.report.truths.labels:ClassCases",
+    "quantity": "simlab.report.truths.labels:QuantityCases",
+    "ratings": "simlab.report.truths.pairs:RatedPairs",
+    "a reference": "simlab.report.truths.pairs:ReferencePairs",
+    "triplets": "simlab.report.truths.pairs:TripletCases",
+    "relevance": "simlab.report.truths.searches:Queries",
+    "matches": "simlab.report.truths.searches:MatchedPairs",
+    "nothing": "simlab.report.truths.unlabelled:Neighbourhoods",
+}

@@ -1,114 +1,224 @@
-"""The twin of classes and of a quantity: the records on which two measures disagree, and the classes that gain."""
+"""The twins of classes and of a quantity. A case is a held-out record, over all the times that it was scored."""
 
 import re
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from simlab.experiment.figures.material import Example, Vote
-from simlab.report.records.display import Display, display
-from simlab.report.truths.why import Why
+from simlab.evaluation.cases import NO_RECORD, Cases, Outcomes, unpacked
+from simlab.evaluation.score import score_title
+from simlab.lib import count, printable
+from simlab.report.truths.twin import Neighbour, Tone, Twin, number
+
+MOST_GROUPS = 30
 
 
-class Disagreements(Why):
-    """Two measures' answers, each time that a record was scored."""
+class HeldOutRecords(Twin):
+    nouns, roles = ("held-out record", "held-out records"), ("record",)
 
-    template = "labels.html.jinja"
+    @abstractmethod
+    def _errors(self, predicted: np.ndarray, truth: np.ndarray) -> np.ndarray: ...
 
-    @cached_property
-    def shown(self) -> Display | None:
-        return display(self.material.data) if self.material else None
+    @abstractmethod
+    def _spelled(self, label: float) -> str: ...
 
-    @property
-    def examples(self) -> list[Example]:
-        return self.material.examples.get((self.name, self.rival), []) if self.material else []
-
-    @property
-    def classes(self) -> list[str]:
-        """None, if the label is a quantity. One that is a number is called "class 2", so as not to read as a count."""
-        names = self.results.datasets[self.dataset].classes
-        return [f"class {name}" if re.fullmatch(r"[-\d.]+", name) else name for name in names]
+    @abstractmethod
+    def _groups(self, truth: pd.Series) -> pd.Series:
+        """The name of the group that each answer is totalled in, as ordered categories."""
 
     @cached_property
-    def answers(self) -> pd.DataFrame:
-        """A row for each. An error is 0 or 1 for a class, and `lead` is by how much the measure's is the smaller."""
-        found = self.results.held_out.get(self.dataset)
-        if found is None or not {self.name, self.rival} <= found.predicted.keys():
-            return pd.DataFrame()
-        table = pd.DataFrame({"record": found.record, "repeat": found.repeat, "truth": found.truth})
-        for side, name in ("ours", self.name), ("theirs", self.rival):
-            table[side] = found.predicted[name]
-            error = (table[side] - table["truth"]).abs()
-            table[f"{side}_error"] = error.clip(upper=1) if self.classes else error
-        return table.assign(lead=(table["theirs_error"] - table["ours_error"]).round(12))
-
-    @property
-    def record(self) -> tuple[int, int]:
-        """The measure's wins and its losses."""
-        return int((self.answers["lead"] > 0).sum()), int((self.answers["lead"] < 0).sum())
-
-    @cached_property
-    def by_class(self) -> pd.DataFrame:
-        """From the class that gains most to the one that loses most. A quantity is cut at its quartiles."""
-        table = self.answers.assign(won=self.answers["lead"] > 0, lost=self.answers["lead"] < 0)
-        quarter = (4 * (table["truth"].rank(method="min") - 1) // len(table)).astype(int)
-        found = table.groupby(table["truth"] if self.classes else quarter).agg(
-            low=("truth", "min"),
-            high=("truth", "max"),
-            answers=("lead", "size"),
-            wins=("won", "sum"),
-            losses=("lost", "sum"),
-            ours=("ours_error", "mean"),
-            theirs=("theirs_error", "mean"),
-            lead=("lead", "mean"),
-        )
-        spans = zip(map(self.spelled, found["low"]), map(self.spelled, found["high"]), strict=True)
-        found["group"] = [low if low == high else f"{low} to {high}" for low, high in spans]
-        return found.sort_values("lead", ascending=False, kind="stable") if self.classes else found
-
-    def groups(self, sign: int) -> list[str]:
-        """The classes that gain, for 1, or that lose, for -1. Those that do so most come first."""
-        leads = sign * self.by_class["lead"].round(12)
-        return list(self.by_class["group"][leads[leads > 0].sort_values(ascending=False, kind="stable").index])
-
-    @cached_property
-    def disagreements(self) -> pd.DataFrame:
-        """Every time that the two gave different answers, with the widest leads first."""
-        table = self.answers[(self.answers["ours"] - self.answers["theirs"]).round(12) != 0]
-        table = table.sort_values("record", kind="stable").sort_values(
-            "lead", key=lambda lead: -lead.abs(), kind="stable"
-        )
-        spelled = {column: table[column].map(self.spelled) for column in ("truth", "ours", "theirs")}
-        return table.assign(name=table["record"].map(self._record_name), **spelled)
-
-    def to_frame(self) -> pd.DataFrame | None:
-        if self.answers.empty:
+    def cases(self) -> Cases | None:
+        if not (held_out := self.results.held_out.get(self.dataset)):
             return None
-        table = self.disagreements
-        winner = np.select([table["lead"] > 0, table["lead"] < 0], [self.name, self.rival], "")
-        table = table[["name", "record", "repeat", "truth", "ours", "theirs"]].assign(better=winner)
-        return table.rename(columns={"ours": f"{self.name} says", "theirs": f"{self.rival} says"})
+        ids, first, case_of, times = np.unique(held_out.record, True, True, True)
+        truth, outcomes = np.array(held_out.truth), {}
+        groups = self._groups(pd.Series(truth))
+        for name in (name for name in self.results.answers[self.dataset].shown if name in held_out.predicted):
+            predicted, values = np.array(held_out.predicted[name]), self._votes(name, first)
+            errors = self._errors(predicted, truth)
+            outcomes[name] = Outcomes(
+                error=(np.bincount(case_of, errors) / times).round(12),
+                severity=values.pop("severity", np.zeros(len(ids))),
+                values=values | {"first": predicted[first]},
+                totals={
+                    str(group): it for group, it in pd.Series(errors).groupby(groups, observed=True).mean().items()
+                },
+            )
+        known = {"label": truth[first], "times": times, "group": groups.to_numpy(object)[first]}
+        rows, names = self._rows(ids)
+        return replace(Cases.of(rows[:, None], known, outcomes), ids=names)
 
-    def spelled(self, value: float) -> str:
-        return self.classes[int(value)] if self.classes else f"{value:.5g}"
+    def _votes(self, name: str, first: np.ndarray) -> dict[str, np.ndarray]:
+        """They were kept for the first repeat. Of two equal errors, one that shows its voters comes first."""
+        if not (content := self.results.held_out[self.dataset].votes.get(name)):
+            return {}
+        votes = unpacked(content)
+        kept = len(votes["more"])
+        values = {key: each[np.minimum(first, kept - 1)] for key, each in votes.items()}
+        values["neighbours"][first >= kept] = NO_RECORD
+        return values | {"severity": (values["neighbours"][:, 0] != NO_RECORD) * values.get("support", 1.0)}
 
-    def count(self, vote: Vote) -> str:
-        """'3 for a, 2 for b'."""
-        assert self.shown
-        totals = np.bincount(self.shown.data.strata.codes[vote.voters.indices], vote.weights).round(9)
-        order = sorted(np.flatnonzero(totals), key=lambda code: (-totals[code], code != vote.answer))
-        votes = ", ".join(f"{totals[it]:.3g} for {self.classes[it]}" for it in order)
-        if len(order) == 1 or totals[order[0]] > totals[order[1]]:
-            return votes
-        rule = "the nearer class" if self.results.procedures[self.dataset].ties == "share" else "the first class"
-        return f"{votes}; a tie goes to {rule}"
+    def _rows(self, ids: np.ndarray) -> tuple[np.ndarray, dict[int, tuple[str, str]]]:
+        """The results know a record by its place in its file."""
+        if not (data := self.data):
+            return ids, {each: ("record", str(each)) for each in ids.tolist()}
+        pool = data.pools[1]
+        rows = pool[pd.Index(data.ids[pool]).get_indexer(pd.Index(ids))]
+        own = data.ids if data.names is None else data.names
+        return rows, {row: ("record", str(own[row])) for row in rows.tolist()}
 
-    def _record_name(self, record: int) -> str:
-        return self.shown.name(self._rows[record]) if self.shown else f"record {record}"
+    @property
+    def guide(self) -> str:
+        answer, said = self.results.answers[self.dataset], []
+        if answer.score not in ("accuracy", "balanced-accuracy", "mae", "rmse", "r2"):
+            said.append(f"The answer is by {score_title(answer.score)}, and these cases only illustrate it.")
+        if self.known.truth["times"].max() > 1:
+            said.append("A record can be scored in several repeats, and its error is the mean over them.")
+        if self.data and any("neighbours" in each.values for each in self.known.outcomes.values()):
+            said.append(
+                "Under each measure are the training records that voted in the first repeat, with their distances. "
+                "Voters that tie for the last place share a vote."
+            )
+        return " ".join(said)
 
+    def neighbours(self, name: str, case: int) -> list[Neighbour]:
+        values = self.known.outcomes[name].values
+        if not (self.data and "neighbours" in values):
+            return []
+        voters = zip(values["neighbours"][case].tolist(), values["distances"][case].tolist(), strict=True)
+        return [Neighbour(row, f"at {number(it)}", self._tone(case, row)) for row, it in voters if row != NO_RECORD]
+
+    def _tone(self, case: int, voter: int) -> Tone:
+        return ""
+
+    def _has_voters(self, name: str, case: int) -> bool:
+        values = self.known.outcomes[name].values
+        return "neighbours" in values and values["neighbours"][case, 0] != NO_RECORD
+
+    def _unlisted(self, name: str, case: int) -> str:
+        if not (self.data and "more" in (values := self.known.outcomes[name].values)):
+            return ""
+        if not self._has_voters(name, case):
+            return " Its voters were not kept."
+        return " Only the nearest voters are shown." if values["more"][case] else ""
+
+    def _leads(self, name: str, rival: str) -> pd.Series:
+        """By group, how much less error a measure has than its rival, summed over the records."""
+        outcomes = self.known.outcomes
+        return pd.Series(outcomes[rival].error - outcomes[name].error).groupby(self.known.truth["group"]).sum().round(9)
+
+    def _where(self, name: str, rival: str) -> str:
+        """The group that does most for the side that is ahead."""
+        leads = self._leads(name, rival)
+        if not (sign := np.sign(leads.sum())) or len(leads) < 2:
+            return ""
+        return f"; it {'gains' if sign > 0 else 'loses'} most on {printable((sign * leads).idxmax())}"
+
+
+class ClassCases(HeldOutRecords):
     @cached_property
-    def _rows(self) -> dict[int, int]:
-        assert self.shown
-        pool = self.shown.data.pools[1]
-        return dict(zip(self.shown.data.ids[pool].tolist(), pool.tolist(), strict=True))
+    def _classes(self) -> list[str]:
+        """One that is a number is called "class 2", so as not to read as a count."""
+        names = self.results.datasets[self.dataset].classes
+        return [f"class {name}" if re.fullmatch(r"[-\d.]+", name) else f"“{name}”" for name in names]
+
+    def _errors(self, predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        return np.asarray(predicted != truth, float)
+
+    def _spelled(self, label: float) -> str:
+        return printable(self._classes[int(label)])
+
+    def _groups(self, truth: pd.Series) -> pd.Series:
+        return pd.Series(pd.Categorical.from_codes(truth.tolist(), pd.Index(self._classes)))
+
+    def _tone(self, case: int, voter: int) -> Tone:
+        assert self.data
+        return "good" if self.data.strata.codes[voter] == self.known.truth["label"][case] else "bad"
+
+    def truth(self, case: int) -> str:
+        return f"The right answer is {self._spelled(self.known.truth['label'][case])}."
+
+    def said(self, name: str, case: int) -> str:
+        found, times = self.known.outcomes[name], self.known.truth["times"][case]
+        answer = self._spelled(found.values["first"][case])
+        if self._has_voters(name, case):
+            answer += f", with {found.values['support'][case]:.0%} of the vote"
+        if times == 1:
+            return f"{'Wrong' if found.error[case] else 'Right'}: it says {answer}.{self._unlisted(name, case)}"
+        right = round(times * (1 - found.error[case]))
+        return f"Right in {right} of {times} repeats. In the first it says {answer}.{self._unlisted(name, case)}"
+
+    def totals(self, name: str) -> dict[str, str]:
+        found, sizes = self.known.outcomes[name], pd.Series(self.known.truth["group"]).value_counts()
+        ever = " in some repeat" if self.known.truth["times"].max() > 1 else ""
+        largest = [group for group in found.totals if group in sizes.index[:MOST_GROUPS]]
+        return {f"records that it gets wrong{ever}": f"{np.count_nonzero(found.error):,}"} | {
+            f"right on {printable(group)} ({count(sizes[group], 'record')})": f"{1 - found.totals[group]:.1%}"
+            for group in largest
+        }
+
+    def why(self, name: str, rival: str) -> str:
+        wins, losses = self.record(name, rival)
+        if not wins + losses:
+            return f"{name} and {rival} are right equally often on every held-out record."
+        if self.known.truth["times"].max() == 1:
+            said = f"is right on {count(wins, 'held-out record')} that {rival} gets wrong, and the reverse holds for"
+        else:
+            said = f"is right more often than {rival} on {count(wins, 'held-out record')}, and less often on"
+        return f"{name} {said} {losses:,}{self._where(name, rival)}."
+
+    def columns(self) -> Mapping[str, object]:
+        classes = np.array(self.results.datasets[self.dataset].classes)
+        columns = {"truth": classes[self.known.truth["label"]], "times scored": self.known.truth["times"]}
+        for name in self.measures:
+            found = self.known.outcomes[name]
+            columns |= {f"{name}: first answer": classes[found.values["first"]], f"{name}: share wrong": found.error}
+        return columns
+
+
+class QuantityCases(HeldOutRecords):
+    errors = ("Where {} is most wrong",)
+
+    def _errors(self, predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        return np.asarray(np.abs(predicted - truth))
+
+    def _spelled(self, label: float) -> str:
+        return f"{label:z.5g}".replace("-", "−")
+
+    def _groups(self, truth: pd.Series) -> pd.Series:
+        quarters = (4 * (truth.rank(method="min") - 1) // len(truth)).astype(int)
+        ends = truth.groupby(quarters).agg(["min", "max"]).map(self._spelled)
+        names = "values " + ends["min"].where(ends["min"] == ends["max"], "from " + ends["min"] + " to " + ends["max"])
+        return pd.Series(pd.Categorical(names[quarters].to_numpy(), names.unique()))
+
+    def truth(self, case: int) -> str:
+        return f"The true value is {self._spelled(self.known.truth['label'][case])}."
+
+    def said(self, name: str, case: int) -> str:
+        found, times = self.known.outcomes[name], self.known.truth["times"][case]
+        error, estimate = number(found.error[case]), self._spelled(found.values["first"][case])
+        if times == 1:
+            return f"Off by {error}: it estimates {estimate}.{self._unlisted(name, case)}"
+        said = f"Off by {error} on average, over {times} repeats. In the first it estimates {estimate}."
+        return said + self._unlisted(name, case)
+
+    def totals(self, name: str) -> dict[str, str]:
+        return {f"mean error on {group}": number(error) for group, error in self.known.outcomes[name].totals.items()}
+
+    def why(self, name: str, rival: str) -> str:
+        wins, losses = self.record(name, rival)
+        return (
+            f"The estimate of {name} is closer than that of {rival} on {count(wins, 'held-out record')}, "
+            f"and farther on {losses:,}{self._where(name, rival)}."
+        )
+
+    def columns(self) -> Mapping[str, object]:
+        columns = {"truth": self.known.truth["label"], "times scored": self.known.truth["times"]}
+        for name in self.measures:
+            found = self.known.outcomes[name]
+            columns |= {f"{name}: first estimate": found.values["first"], f"{name}: mean error": found.error}
+        return columns

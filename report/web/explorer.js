@@ -1,5 +1,5 @@
 "use strict";
-// Embeddings that can be explored, drawn from the page's data. Users' text reaches the page only as text nodes.
+// Each measure's map of the records, and the neighbours of the one that is chosen.
 
 const REACH = 24; // How many pixels from a point a finger may land.
 const SIDE = 300; // A panel's width and height, in its own units.
@@ -15,88 +15,127 @@ const MARKERS = { // matplotlib's, as paths around a point.
   ">": "m1.2 0l-2 1.1v-2.2z",
   "*": "m0-1.4l.8 2.5l-2.1-1.5h2.6l-2.1 1.5z",
 };
+const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 class Explorer {
   constructor(root) {
-    this.scene = JSON.parse(document.getElementById(root.dataset.scene).textContent);
-    [this.view, this.record, this.card] = [".view", ".record", ".card"].map((name) => root.querySelector(name));
-    this.record.append(...this.scene.records.map((each, i) => new Option(each.name, i)));
+    const { scene, records, words } = datasets[root.dataset.payload];
+    Object.assign(this, { root, scene, records, words, view: root.querySelector(".view") });
+    this.placeOf = new Map(scene.rows.map((row, place) => [row, place]));
+    this.sides = [...root.querySelectorAll(".side")];
     this.panels = [...root.querySelectorAll(".panel")].map((each) => new Panel(each, this));
     this.view.onchange = () => this.panels.forEach((panel) => panel.draw());
-    this.record.onchange = () => this.choose(this.record.value === "" ? null : Number(this.record.value));
+    this.sides.forEach((side) => (side.querySelector("select").onchange = () => this.list()));
+    root.querySelector(".finder").onsubmit = (event) => (event.preventDefault(), this.find(event.target.elements[0].value));
+    this.chosen = this.placeOf.get(scene.chosen) ?? 0;
     this.view.onchange();
-    this.choose(null);
+    this.choose(this.chosen);
   }
 
-  choose(index) {
-    this.chosen = index;
-    this.record.value = index ?? "";
+  find(asked) {
+    const place = this.scene.rows.findIndex((row) => this.records.isCalled(row, asked));
+    if (place >= 0) return this.choose(place);
+    this.root.querySelector(".status").textContent = `No record on the map is called “${asked}”. For any other, use run_analysis.py --record.`;
+  }
+
+  // The measure in whose panel it was chosen is then among the two that are listed.
+  choose(place, measure) {
+    const selects = this.sides.map((side) => side.querySelector("select")), index = this.scene.measures.indexOf(measure);
+    if (index >= 0 && selects.every((each) => each.selectedIndex !== index)) selects.at(-1).selectedIndex = index;
+    this.chosen = place;
+    this.root.querySelector(".status").textContent = `Chosen: ${this.records.title(this.scene.rows[place])}. Its neighbours are listed under the maps.`;
     this.panels.forEach((panel) => panel.ring());
-    this.show(index);
+    this.list();
   }
 
-  show(index) {
-    const record = this.scene.records[index ?? this.chosen];
-    if (!record) return this.card.replaceChildren(element("span", "quiet", "Point at a record, or tap one."));
-    const fields = record.fields.map(([name, value]) => element("span", "", element("span", "field", name), " ", value));
-    if (record.more) fields.push(element("span", "field", `and ${record.more} more`));
-    const picture = record.picture ? [Object.assign(element("img", "thumbnail"), { src: record.picture, alt: "" })] : [];
-    this.card.replaceChildren(...picture, `${record.name}: ${record.truth}`, element("div", "fields", ...fields));
+  neighbours(measure) {
+    return batches(this.scene.neighbours[this.chosen][this.scene.measures.indexOf(measure)] ?? [], 2);
+  }
+
+  list() {
+    const { records } = this, chosen = this.scene.rows[this.chosen], heading = Object.assign(element("h4", "", records.title(chosen)), { tabIndex: -1 });
+    this.root.querySelector(".own").replaceChildren(heading, records.contents(chosen));
+    for (const side of this.sides) {
+      const measure = this.scene.measures[side.querySelector("select").selectedIndex];
+      const items = this.neighbours(measure).map(([row, note]) => {
+        const go = () => (this.choose(this.placeOf.get(row)), this.root.querySelector(".own h4").focus());
+        const name = this.placeOf.has(row) ? button(records.title(row), go) : records.title(row);
+        return records.listed(row, [element("span", "note", this.words[note]), " ", name], chosen, measure);
+      });
+      side.querySelector("ul").replaceChildren(...items);
+    }
   }
 }
 
 class Panel {
   constructor(root, explorer) {
-    Object.assign(this, { root, explorer, host: root.querySelector(".plot") });
-    const button = root.querySelector("button");
-    button.onclick = () => {
+    Object.assign(this, { root, explorer, host: root.querySelector(".plot"), measure: root.dataset.measure });
+    const enlarge = root.querySelector("button"), choose = (place) => place === null || explorer.choose(place, this.measure);
+    enlarge.onclick = () => {
       const large = root.classList.toggle("large");
-      button.textContent = large ? "Shrink" : "Enlarge";
-      button.setAttribute("aria-expanded", large);
+      enlarge.textContent = large ? "Shrink" : "Enlarge";
+      enlarge.setAttribute("aria-expanded", large);
       root.scrollIntoView({ block: "nearest" });
       this.draw();
     };
-    this.host.onclick = (event) => explorer.choose(this.nearest(event));
-    this.host.onmousemove = (event) => explorer.show(this.nearest(event));
-    this.host.onmouseleave = () => explorer.show(null);
+    this.host.onclick = (event) => choose(this.nearest(event));
+    this.host.onmousemove = (event) => this.caption(this.nearest(event));
+    this.host.onmouseleave = () => this.caption(null);
+    this.host.onkeydown = (event) => event.key in STEPS && (event.preventDefault(), choose(this.next(STEPS[event.key])));
   }
 
+  // Both axes have one scale, so that the distances on the screen are those of the embedding.
   draw() {
-    const { scene, view } = this.explorer;
-    const points = scene.views[view.selectedIndex].panels.find((each) => each.measure === this.root.dataset.measure)?.points;
+    const { scene, view } = this.explorer, all = scene.views[view.selectedIndex].points;
+    const points = Object.hasOwn(all, this.measure) && all[this.measure];
     this.places = this.halo = null;
     if (!points) return this.host.replaceChildren(element("span", "quiet small", "This measure has no such embedding."));
-    const [wide, high] = [0, 1].map((axis) => Math.max(1, ...points.map((point) => point?.[axis] ?? 0)));
-    this.places = points.map((point) => point && [SIDE * (0.05 + 0.9 * point[0] / wide), SIDE * (0.95 - 0.9 * point[1] / high)]);
+    const [wide, high] = [0, 1].map((axis) => Math.max(0, ...points.map((point) => point?.[axis] ?? 0)));
+    const scale = (0.9 * SIDE) / Math.max(wide, high, 1);
+    this.places = points.map((point) => point && [SIDE / 2 + scale * (point[0] - wide / 2), SIDE / 2 - scale * (point[1] - high / 2)]);
     const size = (points.length > 600 ? 2 : 3) * (this.root.classList.contains("large") ? 0.6 : 1);
     const paths = scene.classes.map(() => "");
     this.places.forEach((place, i) => {
-      const code = scene.records[i].code;
+      const code = scene.codes[i];
       if (place) paths[code] += `M${place[0] / size} ${place[1] / size}${MARKERS[scene.classes[code].marker]}`;
     });
-    this.halo = shape("circle", { r: 3 * size, class: "halo" });
+    [this.halo, this.links] = [shape("circle", { r: 3 * size, class: "halo" }), shape("path", { class: "links" })];
     const marks = paths.map((d, code) => shape("path", { d, fill: scene.classes[code].colour, transform: `scale(${size})` }));
-    this.svg = shape("svg", { viewBox: `0 0 ${SIDE} ${SIDE}`, "aria-hidden": true }, ...marks, this.halo);
+    this.svg = shape("svg", { viewBox: `0 0 ${SIDE} ${SIDE}`, "aria-hidden": true }, ...marks, this.links, this.halo);
     this.host.replaceChildren(this.svg);
     this.ring();
   }
 
-  pixels(index) {
-    return new DOMPoint(...this.places[index]).matrixTransform(this.svg.getScreenCTM());
+  nearest(event) {
+    return this.least((place) => pixelsFrom(event, this.svg, place), REACH);
   }
 
-  nearest({ clientX, clientY }) {
-    let [best, least] = [null, REACH];
-    for (const index of this.places?.keys() ?? []) {
-      const { x, y } = this.places[index] ? this.pixels(index) : {}, distance = Math.hypot(x - clientX, y - clientY);
-      if (distance < least) [best, least] = [index, distance];
-    }
-    return best;
+  // The nearest point in a direction. One that lies off to the side counts as farther.
+  next([x, y]) {
+    const from = this.places?.[this.explorer.chosen] ?? [SIDE / 2, SIDE / 2];
+    return this.least((place) => {
+      const [dx, dy] = [place[0] - from[0], place[1] - from[1]], along = x * dx + y * dy;
+      return along > 0 ? along + 2 * Math.abs(y * dx + x * dy) : Infinity;
+    }, Infinity);
+  }
+
+  least(cost, limit) {
+    const costs = (this.places ?? []).map((place) => (place ? cost(place) : Infinity)), least = Math.min(...costs);
+    return least < limit ? costs.indexOf(least) : null;
+  }
+
+  caption(place) {
+    const { records, scene, chosen } = this.explorer;
+    this.root.querySelector(".pointed").textContent = records.title(scene.rows[place ?? chosen]);
   }
 
   ring() {
-    const place = this.places?.[this.explorer.chosen];
-    if (this.halo) setAll(this.halo, { cx: place?.[0] ?? 0, cy: place?.[1] ?? 0, visibility: place ? "visible" : "hidden" });
+    const { chosen, placeOf } = this.explorer, place = this.places?.[chosen];
+    this.caption(null);
+    if (!this.halo) return;
+    const ends = this.explorer.neighbours(this.measure).map(([row]) => this.places[placeOf.get(row)]);
+    setAll(this.links, { d: place ? ends.filter(Boolean).map((end) => `M${place}L${end}`).join("") : "" });
+    setAll(this.halo, { cx: place?.[0] ?? 0, cy: place?.[1] ?? 0, visibility: place ? "visible" : "hidden" });
   }
 }
 

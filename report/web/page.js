@@ -17,22 +17,22 @@ function shape(tag, attributes, ...children) {
   return made;
 }
 
+function button(text, onclick) {
+  return Object.assign(element("button", "", text), { type: "button", onclick });
+}
+
+function whole(n) {
+  return n.toLocaleString("en");
+}
+
+function pixelsFrom({ clientX, clientY }, svg, place) {
+  const { x, y } = new DOMPoint(...place).matrixTransform(svg.getScreenCTM());
+  return Math.hypot(x - clientX, y - clientY);
+}
+
 // A picture is stored once, and its link takes it from there.
 for (const link of document.querySelectorAll("a[data-picture]")) {
   link.href = document.getElementById(link.dataset.picture).getAttribute("href");
-}
-
-// Paper has nothing to click, so every section opens for it.
-addEventListener("beforeprint", () => {
-  const closed = document.querySelectorAll("details:not([open])");
-  closed.forEach((each) => (each.open = true));
-  addEventListener("afterprint", () => closed.forEach((each) => (each.open = false)), { once: true });
-});
-
-// A list shows one of the sections that name it.
-for (const list of document.querySelectorAll("select[data-shows]")) {
-  const sections = [...document.querySelectorAll("[data-shown-by]")].filter((each) => each.dataset.shownBy === list.dataset.shows);
-  (list.onchange = () => sections.forEach((each, i) => (each.hidden = i !== list.selectedIndex)))();
 }
 
 // A link to a dataset opens it, and moves the keyboard there.
