@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 NEWEST_PYTHON ?= python3.13
 
-.PHONY: run plots test lint docs test-extra test-sentence test-newest
+.PHONY: run plots test lint docs settings test-extra test-sentence test-newest
 
 run: $(VENV)/.has-run
 	$(BIN)/python run.py $(ARGS)
@@ -22,11 +22,10 @@ lint: $(VENV)/.has-lint
 	PYTHONPATH=.mypy $(BIN)/lint-imports --no-cache
 
 docs: $(VENV)/.has-docs
-	rm -rf build/manual build/source && mkdir -p build/manual build/source/simlab
-	tar -c __init__.py* lib.py api cli data evaluation experiment model report similarities truths | tar -x -C build/source/simlab
-	tar -c README.md CHANGELOG.md run.py docs examples benchmarks/*.py tests/test_extending.py data/bundled/CREDITS.md \
-		data/bundled/*.bib similarities/catalogue/*.bib | tar -x -C build/manual
 	$(BIN)/mkdocs build
+
+settings: $(VENV)/.has-run
+	$(BIN)/python docs/site/settings.py
 
 # scikit-learn-extra needs numpy 1, so it gets an environment of its own.
 test-extra:

@@ -20,7 +20,7 @@ console = Console(markup=False, emoji=False, highlight=False)
 class InputError(ValueError):
     """Something that the user can fix. The message, its one parameter, names the cause and the cure.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> try:
         ...     simlab.get_measure("minkowski:p=0")

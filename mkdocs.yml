@@ -1,18 +1,28 @@
-# `make docs` gathers the manual and the files that it links to in build/manual, and the source in build/source.
+# docs/site/hooks.py adds the files outside docs/, the source for the Python reference, and the search's index.
 site_name: simlab
-docs_dir: build/manual
 site_dir: build/site
 strict: true
-theme: {name: readthedocs, highlightjs: false}
-extra_css: [docs/site.css]
-validation: {anchors: warn, unrecognized_links: warn}
+use_directory_urls: false  # From disk, a link to a folder does not open its index.html.
+theme: {name: readthedocs, highlightjs: false, search_index_only: true, navigation_depth: 3}
+hooks: [docs/site/hooks.py]
+extra_css: [docs/site/site.css]
+extra_javascript: [docs/site/search.js]
+validation: {omitted_files: warn, anchors: warn, unrecognized_links: warn}
+markdown_extensions:
+  - pymdownx.highlight: {use_pygments: false}
+  - pymdownx.superfences
 plugins:
   - search
   - mkdocstrings:
       handlers:
         python:
-          paths: [build/source]
-          options: {show_root_heading: true, show_root_full_path: false, show_source: false, docstring_options: {warnings: false}}
+          options:
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            separate_signature: true
+            docstring_section_style: list
+            docstring_options: {warnings: false}
 nav:
   - simlab: README.md
   - Tutorial: docs/tutorial.md
@@ -34,6 +44,7 @@ nav:
       - Figures and the report: docs/figures.md
       - Python: docs/python.md
   - Reference:
+      - Settings: docs/settings.md
       - Python reference: docs/api.md
       - Catalogue: docs/catalogue.md
       - auto: docs/auto.md

@@ -40,7 +40,7 @@ def distances(
         labels: The classes of the records that it learns from, for a measure that uses labels.
         **options: `scale`, `symmetrise`, `similarity`, and the settings on reading, such as `drop` and `kind`.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> simlab.distances([[0, 0], [3, 4]])
         array([[0., 5.],

@@ -49,7 +49,7 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         k: The number of neighbours that vote, where the study had labels.
         threshold: The greatest distance of a match, where the study had matches.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> sizes, labels = [[i / 2] for i in range(20)], ["small"] * 10 + ["large"] * 10
         >>> best = simlab.run_study(sizes, labels, measures="euclidean", time="none").best()

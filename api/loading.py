@@ -37,7 +37,7 @@ def load_data(
         matrix: A matrix or its file. It is joined and checked as in a study, and given in place of the records.
         **options: The settings on reading, such as `label`, `drop` and `missing`.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> X, y = simlab.load_data("uci:iris")
         >>> X.shape, len(set(y))
@@ -66,7 +66,7 @@ def load_new(
         like: The dataset that the model was fitted on.
         strict, **options: As they were given to `load_data`.
 
-    Example:
+    Examples:
         >>> import pandas as pd, simlab
         >>> known = pd.DataFrame({"share": ["10%", "25%", "70%", "95%"], "label": ["low", "low", "high", "high"]})
         >>> simlab.load_new(pd.DataFrame({"share": ["40%"]}), like=known)["share"].tolist()

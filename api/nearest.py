@@ -36,7 +36,7 @@ def nearest(
         k: How many for each record.
         **options: As for `distances`, and `seed`, `memory` and `log_level`.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> simlab.nearest(["red apples"], ["blue sky", "an apple"], k=1)["neighbour"].tolist()
         [1]
@@ -69,7 +69,7 @@ def link(
         threshold: The greatest distance of a match. A study with `matches` gives it in its answer's `thresholds`.
         weights: For `auto`, those that the study learned. They are the `weights` of its `best()`.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> simlab.link(["Ann Lee", "Bob Roy", "Anne Lee"], measure="levenshtein", threshold=1)["match"].tolist()
         [2]

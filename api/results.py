@@ -38,7 +38,7 @@ class Results(Findings, frozen=True, dict=True):
         results: The scores, by cell and then by measure.
         comparisons: Each measure against the baseline, in each cell.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> results = simlab.run_study("penguins", measures="gower", transforms="none", algorithms="knn", repeats=1)
         >>> list(results.results)
@@ -145,7 +145,7 @@ def load_results(path: str | PathLike[str]) -> Results:
     Parameters:
         path: An eval_*.json file, from this version of simlab or any earlier one.
 
-    Example:
+    Examples:
         >>> import simlab, tempfile
         >>> results = simlab.run_study("penguins", measures="gower", transforms="none", algorithms="knn", repeats=1)
         >>> with tempfile.TemporaryDirectory() as folder:
@@ -173,7 +173,7 @@ def compare(a: Results, b: Results) -> Results:
         a, b: Results on the same data, with the same samples, score and k. Where both have a measure of one name
             and its scores differ, as after an edit, that of `b` is called NAME#2.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> quick = {"transforms": "none", "algorithms": "knn", "repeats": 2}
         >>> a, b = (simlab.run_study("penguins", measures=name, **quick) for name in ("gower", "l0"))

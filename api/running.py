@@ -27,7 +27,7 @@ def run_study(
             `test` may be a DataFrame or such a tuple, and `baseline` a function.
             Nothing is written unless `out` is given, which turns the cache on, or the results are saved.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> def flippers(a, b):
         ...     return abs(a["flipper_length_mm"] - b["flipper_length_mm"])

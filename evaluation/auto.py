@@ -56,7 +56,7 @@ class Auto(Sum, SelfTuning):
         parts_, weights_: The fitted measures that are summed, and the factor of each.
         importances_: Each column's share of the weight, if the winner weights columns.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> from sklearn.datasets import load_iris
         >>> X, y = load_iris(return_X_y=True)

@@ -45,7 +45,7 @@ class Tuned(Classifier):
         measure_: The measure with those values, fitted on all the training records.
         candidates_: Each combination that was tried, as its `params` with its `scores` at each of its `ks`.
 
-    Example:
+    Examples:
         >>> from simlab import Tuned
         >>> records, labels = [[0], [1], [2], [7], [8], [9]], ["low", "low", "low", "high", "high", "high"]
         >>> tuned = Tuned("manhattan", k=[1, 5]).fit(records, labels)

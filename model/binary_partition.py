@@ -20,7 +20,7 @@ class BinaryPartition(Clusterer):
         n_clusters: The number of groups.
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
 
-    Example:
+    Examples:
         >>> from simlab import BinaryPartition
         >>> BinaryPartition(2, metric="manhattan").fit_predict([[0], [1], [8], [9]]).tolist()
         [0, 0, 1, 1]

@@ -25,7 +25,7 @@ class Diffusion(Transformer):
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
         random_state: The seed of the eigensolver.
 
-    Example:
+    Examples:
         >>> from simlab import Diffusion
         >>> points = Diffusion(n_eigenvectors=2).fit_transform([[0], [1], [2], [50], [51], [52]])
         >>> abs(points @ points[0]).round(2).tolist()  # Each group meets in one point, at right angles to the other.

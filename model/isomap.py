@@ -22,7 +22,7 @@ class Isomap(Transformer):
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
         random_state: The seed that picks the landmarks.
 
-    Example:
+    Examples:
         >>> from simlab import Isomap
         >>> corner = [[0, 0], [1, 0], [1, 2], [1, 5]]
         >>> Isomap(1, n_neighbors=1).fit_transform(corner).round(2).tolist()

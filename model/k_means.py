@@ -19,7 +19,7 @@ class KMeans(Clusterer):
         metric: The measure, which must be Euclidean.
         random_state: The seed of the starts.
 
-    Example:
+    Examples:
         >>> from simlab import KMeans
         >>> labels = KMeans(2).fit_predict([[0], [1], [8], [9]])
         >>> (labels == labels[0]).tolist()

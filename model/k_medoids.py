@@ -68,7 +68,7 @@ class KMedoids(Clusterer):
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
         random_state: The seed of the starts.
 
-    Example:
+    Examples:
         >>> from simlab import KMedoids
         >>> model = KMedoids(2, metric="manhattan").fit([[0], [1], [2], [7], [8], [9]])
         >>> sorted(model.medoid_indices_.tolist())

@@ -25,7 +25,7 @@ class KNN(Classifier):
         ties: "share" or "lowest".
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
 
-    Example:
+    Examples:
         >>> from simlab import KNN
         >>> knn = KNN(k=4, metric="manhattan").fit([[0], [1], [2], [8], [9]], ["low", "low", "low", "high", "high"])
         >>> knn.predict([[3]]).tolist(), knn.predict_proba([[3]]).tolist()

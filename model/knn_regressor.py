@@ -17,7 +17,7 @@ class KNNRegressor(Regressor):
         k: The number of neighbours.
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
 
-    Example:
+    Examples:
         >>> from simlab import KNNRegressor
         >>> KNNRegressor(k=2).fit([[0], [1], [9]], [10, 20, 90]).predict([[2]]).tolist()
         [15.0]

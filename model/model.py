@@ -154,7 +154,7 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model):  # 
     Parameters:
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
 
-    Example:
+    Examples:
         >>> from simlab import Transformer
         >>> class ToFirstTwo(Transformer):
         ...     metric = "manhattan"
@@ -197,7 +197,7 @@ class Clusterer(ClusterMixin, Model):  # type: ignore[misc]
         n_clusters: The number of groups.
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
 
-    Example:
+    Examples:
         >>> from simlab import Clusterer
         >>> class NearOrFar(Clusterer):
         ...     metric = "manhattan"
@@ -229,7 +229,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
     Parameters:
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
 
-    Example:
+    Examples:
         >>> from simlab import Classifier
         >>> class Nearest(Classifier):
         ...     metric = "manhattan"
@@ -275,7 +275,7 @@ class Regressor(RegressorMixin, Model):  # type: ignore[misc]
     Parameters:
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
 
-    Example:
+    Examples:
         >>> from simlab import Regressor
         >>> class Nearest(Regressor):
         ...     metric = "manhattan"

@@ -18,7 +18,7 @@ class NMDS(Transformer):
         n_components: The number of coordinates.
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
 
-    Example:
+    Examples:
         >>> from simlab import NMDS
         >>> NMDS(1).fit_transform([[0], [1], [3], [9]]).ravel().argsort().tolist()
         [0, 1, 2, 3]

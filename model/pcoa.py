@@ -20,7 +20,7 @@ class PCoA(Transformer):
         metric: The measure: a name such as "gower", a function of two records, or a Measure.
         random_state: The seed that picks the landmarks.
 
-    Example:
+    Examples:
         >>> from simlab import PCoA
         >>> PCoA(1, metric="manhattan").fit_transform([[0, 0], [1, 1], [5, 5]]).round(2).tolist()
         [[-4.0], [-2.0], [6.0]]

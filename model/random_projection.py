@@ -19,7 +19,7 @@ class RandomProjection(Transformer):
         metric: The measure, which must be Euclidean.
         random_state: The seed of the matrix.
 
-    Example:
+    Examples:
         >>> from simlab import RandomProjection
         >>> RandomProjection(2).fit_transform([[0, 0, 0, 0], [1, 2, 3, 4], [4, 3, 2, 1]]).shape
         (3, 2)

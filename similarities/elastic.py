@@ -98,7 +98,7 @@ class Elastic(OnSeries):
         window: How far an alignment may stray from the diagonal, as a share of the shorter length, rounded up.
         normalise: Whether to give each channel of each series mean 0 and deviation 1 first.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> class Toll(simlab.Elastic):
         ...     def __init__(self, toll=0.5):

@@ -23,7 +23,7 @@ def get_measure(
         scale, symmetrise: As in a study.
         similarity: Whether it grows as records become more alike. It is then turned into a distance once fitted.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> simlab.get_measure("minkowski:p=1")([0, 0], [3, 4])
         7.0

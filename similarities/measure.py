@@ -42,7 +42,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         citation: Where it was published: a BibTeX entry, or keys in the catalogue's references.bib, with commas.
         orders_like: A built-in measure that always ranks neighbours as this one does. `all` runs only that one.
 
-    Example:
+    Examples:
         >>> import numpy as np, simlab
         >>> class Largest(simlab.Measure):
         ...     def pairwise(self, a, b):

@@ -45,7 +45,7 @@ class Norm(Compiled):
     Attributes:
         p: The power: 1 for Manhattan, 2 for Euclidean, 0 to count the coordinates that differ.
 
-    Example:
+    Examples:
         >>> import numpy as np, simlab
         >>> class Roots(simlab.Norm):
         ...     p = 1
@@ -161,7 +161,7 @@ class Summed(Geometric):
     Parameters:
         scale: "standard", "range", "rank" or "none".
 
-    Example:
+    Examples:
         >>> import simlab
         >>> class Capped(simlab.Summed):
         ...     @staticmethod

@@ -4,6 +4,7 @@ import doctest
 import inspect
 import json
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -17,6 +18,7 @@ import simlab
 from simlab.cli import read_study
 from simlab.data.kinds import KINDS
 from simlab.data.kinds.kind import kind_named
+from simlab.experiment.planning.study import SETTINGS, flag
 from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.lookup import catalogue
 
@@ -71,6 +73,22 @@ def test_the_catalogue_page_has_every_measure_and_standard_rival():
     for kind in map(kind_named, KINDS):
         if standard := customs_of(kind).standard:
             assert f"| {kind.name} | {', '.join(f'`{name}`' for name in standard)} |" in page
+
+
+def test_the_page_of_settings_is_what_the_code_writes():
+    written = runpy.run_path(str(ROOT / "docs/site/settings.py"))["page"]()
+    assert PAGES[ROOT / "docs/settings.md"] == written, "Run make settings."
+
+
+def test_the_page_of_settings_gives_each_flag_the_constant_that_sets_it(monkeypatch):
+    row = r"(?m)^\| `(--[a-z-]+).* \| `(.+)` \| `([A-Z_]+)` \| `(\w+)` \|$"
+    rows = {found[0]: found[1:] for found in re.findall(row, PAGES[ROOT / "docs/settings.md"])}
+    assert set(map(flag, SETTINGS)) | {"--columns", "--record"} == set(rows)
+    assert rows["--dataset"] == ('["mnist", "adult"]', "DATASETS", "data")
+    assert rows["--n-train"] == ("None", "N_TRAIN", "n_train")
+    monkeypatch.setattr("sys.argv", ["run.py"])
+    study = read_study({rows["--measure"][1]: ["gower"], rows["--time-gap"][1]: 3})
+    assert (study.measures, study.time_gap) == (("gower",), 3)
 
 
 @pytest.mark.parametrize(("command", "shown"), SHOWN.items(), ids=list(SHOWN))
@@ -140,8 +158,8 @@ def test_the_notebook_sees_the_edit(monkeypatch):
 def test_help_fits_a_screen_and_names_every_flag(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     texts = []
-    for flag in "--help", "--help-all":
-        monkeypatch.setattr("sys.argv", ["run.py", flag])
+    for asked in "--help", "--help-all":
+        monkeypatch.setattr("sys.argv", ["run.py", asked])
         with pytest.raises(SystemExit):
             read_study({})
         texts.append(capsys.readouterr().out)

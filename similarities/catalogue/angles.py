@@ -89,7 +89,7 @@ def cosine_similarity(a: ArrayLike, b: ArrayLike) -> float:
     Parameters:
         a, b: Vectors of one length.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> round(simlab.cosine_similarity([1, 0], [1, 1]), 3)
         0.707

@@ -36,7 +36,7 @@ class Space:
         rows, columns: What its `encode` gave.
         depth: The fewest neighbours that a search keeps.
 
-    Example:
+    Examples:
         >>> import simlab
         >>> measure = simlab.get_measure("manhattan")
         >>> simlab.Space(measure, measure.encode([[0], [1], [5]])).nearest(1).indices.ravel()
