@@ -50,7 +50,7 @@ nav:
       - auto: docs/auto.md
       - Tuning: docs/tuning.md
       - Models: docs/models.md
-      - Verdicts: docs/verdicts.md
+      - How verdicts are made: docs/verdicts.md
       - Running: docs/running.md
       - Results file: docs/results-file.md
       - Original study: docs/original-study.md

@@ -143,10 +143,6 @@ class Row:
     """How many of the measures are the user's, if not all."""
 
 
-def scored_by(score, **settings):
-    return Row(f"`--score {score}`", settings={"score": score} | settings)
-
-
 def runs(rng, rows, memory, columns=1):
     """Columns of variance 1, in which each row keeps the share `memory` of the last."""
     values = lfilter([(1 - memory**2) ** 0.5], [1, -memory], rng.normal(size=(rows + 500, columns)), axis=0)
@@ -238,58 +234,106 @@ ROWS = {
     "few-groups": Row("12 groups of 15 near copies", partial(groups, subjects=12, each=15), GROUP),
     "uneven-groups": Row("40 groups of uneven size", uneven_groups, GROUP),
     "copies": Row("50 records, each 4 times", copies),
-    "fixed": Row("100 training and 5,000 test records", partial(gaussian, rows=5100), trained=100),
-    "rare": Row("a class of 8% in 300 records", partial(gaussian, rows=300, share=0.08)),
-    "k1": Row("k = 1", settings={"k": 1}),
-    "rivals": Row("30 rivals, every pair judged", partial(gaussian, rows=100, blocks=31), measures=31),
-    "large-gap": Row("large gap, 200 records", partial(gaussian, gap=0.5), passes=5, counts="the true winner"),
-    "small-gap": Row(
-        "small gap, 600 records", partial(gaussian, rows=600, gap=0.25), passes=5, counts="the true winner"
+    "fixed": Row("a fixed split of 100 training and 5,000 test records", partial(gaussian, rows=5100), trained=100),
+    "rare": Row("300 records, with a rare class of 8%", partial(gaussian, rows=300, share=0.08)),
+    "k1": Row("one neighbour votes", settings={"k": 1}),
+    "rivals": Row(
+        "100 records and 31 measures, with every pair tested", partial(gaussian, rows=100, blocks=31), measures=31
     ),
-    "gaussian": Row("two Gaussian classes", passes=5),
-    "noise": Row("pure noise", partial(gaussian, signal=0)),
+    "large-gap": Row("200 records, half less signal", partial(gaussian, gap=0.5), passes=5, counts="the true winner"),
+    "small-gap": Row(
+        "600 records, a quarter less signal", partial(gaussian, rows=600, gap=0.25), passes=5, counts="the true winner"
+    ),
+    "gaussian": Row("the usual table", passes=5),
+    "noise": Row("columns of pure noise", partial(gaussian, signal=0)),
     "categorical": Row("columns of three categories", categorical, measure=Mismatches),
     "classes": Row("ten classes", many_classes),
-    "labels": Row("measures that use labels", measure=Weighted),
-    "tuning": Row("k tuned over 1, 5 and 15", settings={"k": (1, 5, 15)}),
-    **{score: scored_by(score) for score in ("balanced-accuracy", "auc", "brier", "map", "precision@10")},
-    "mae": Row("`--score mae`", quantity, settings={"score": "mae"}),
-    "rmse": Row("`--score rmse`", quantity, settings={"score": "rmse"}),
-    "r2": Row("`--score r2`", quantity, settings={"score": "r2"}),
+    "labels": Row("measures that learn from the labels", measure=Weighted),
+    "tuning": Row("k is tuned over 1, 5 and 15", settings={"k": (1, 5, 15)}),
+    "balanced-accuracy": Row("scored by balanced accuracy", settings={"score": "balanced-accuracy"}),
+    "auc": Row("scored by AUC", settings={"score": "auc"}),
+    "brier": Row("scored by the Brier score", settings={"score": "brier"}),
+    "map": Row("scored by mAP", settings={"score": "map"}),
+    "precision@10": Row("scored by precision@10", settings={"score": "precision@10"}),
+    "mae": Row("a quantity, scored by mean absolute error", quantity, settings={"score": "mae"}),
+    "rmse": Row("a quantity, scored by root mean squared error", quantity, settings={"score": "rmse"}),
+    "r2": Row("a quantity, scored by R²", quantity, settings={"score": "r2"}),
     "time-weak": Row("600 rows in time, autocorrelation 0.5", partial(in_time, memory=0.5), TIME, passes=5),
-    "time-strong": Row("the same, 0.95", partial(in_time, memory=0.95), TIME, passes=5),
-    "time-tuned": Row("the same, with k tuned", partial(in_time, memory=0.95), TIME | {"k": (1, 15)}, passes=5),
-    "time-first": Row("the same, `--sampling first`", partial(in_time, memory=0.95), {"sampling": "first"}),
-    "time-rmse": Row("a quantity in time, 0.9", quantity_in_time, TIME | {"score": "rmse"}, passes=5),
-    "time-groups": Row("20 subjects at 30 times", panel, TIME | GROUP, passes=5),
-    "windows": Row("overlapping windows", windows, TIME, passes=5),
-    "drift": Row("drifting sensors", drift, TIME, passes=5),
-    "time-gap": Row("large gap, 600 rows, 0.5", partial(in_time, memory=0.5, gap=0.5), TIME, **FOUND),
+    "time-strong": Row("600 rows in time, autocorrelation 0.95", partial(in_time, memory=0.95), TIME, passes=5),
+    "time-tuned": Row(
+        "600 rows in time, autocorrelation 0.95, with k tuned",
+        partial(in_time, memory=0.95),
+        TIME | {"k": (1, 15)},
+        passes=5,
+    ),
+    "time-first": Row(
+        "600 rows in time, autocorrelation 0.95, with `--sampling first`",
+        partial(in_time, memory=0.95),
+        {"sampling": "first"},
+    ),
+    "time-rmse": Row(
+        "a quantity in 600 rows, autocorrelation 0.9", quantity_in_time, TIME | {"score": "rmse"}, passes=5
+    ),
+    "time-groups": Row("20 subjects, each seen at 30 times, with `--group` too", panel, TIME | GROUP, passes=5),
+    "windows": Row("600 overlapping windows of a sensor's values", windows, TIME, passes=5),
+    "drift": Row("600 rows from sensors that drift", drift, TIME, passes=5),
+    "time-gap": Row(
+        "600 rows in time, autocorrelation 0.5, half less signal", partial(in_time, memory=0.5, gap=0.5), TIME, **FOUND
+    ),
     "time-gap-strong": Row(
-        "large gap, 3,000 rows, 0.9", partial(in_time, memory=0.9, gap=0.5, rows=3000), TIME, **FOUND
+        "3,000 rows in time, autocorrelation 0.9, half less signal",
+        partial(in_time, memory=0.9, gap=0.5, rows=3000),
+        TIME,
+        **FOUND,
     ),
     "near-copies": Row("40 records, each 5 times with noise and no id", near_copies),
     "some-copies": Row("200 records, 30 of them 5 times with noise", some_copies),
     "subjects": Row("50 subjects seen 6 times, in a column `patient`", partial(visits, column="patient")),
-    "subjects-unnamed": Row("the same, in a column `code`", partial(visits, column="code")),
+    "subjects-unnamed": Row("50 subjects seen 6 times, in a column `code`", partial(visits, column="code")),
     **{
-        f"dates-{order}": Row(f"600 days, {order}", partial(days, order=order), passes=5)
+        f"dates-{order}": Row(f"600 dated days, {order}", partial(days, order=order), passes=5)
         for order in ("sorted", "reversed", "shuffled")
     },
     "no-dates": Row("600 days, sorted, with no dates", partial(days, order="sorted", dated=False), passes=5),
     "matrix-copies": Row("exact copies, seen only in matrices", partial(near_copies, noise=0), as_matrices=True),
-    "ari": Row("`--score ari`, k-medoids", settings={"score": "ari", "algorithms": "kmedoids"}, passes=5),
-    "mnist": Row("random halves of MNIST's pixels", mnist),
-    "passes": Row("two Gaussian classes", passes=None),
-    "step-down": Row("yours and 5 rivals", partial(gaussian, blocks=6), passes=5, measures=6, own=1),
-    "contenders": Row("6 measures, one a hair ahead", partial(gaussian, blocks=6, gap=0.01), **BEST, measures=6, own=1),
-    "contenders-rival": Row("the same, of a rival", a_rival_ahead, **BEST, measures=6, own=1, best="5"),
-    "two-scores": Row("the Brier score favours the less accurate", partial(two_scores, wrong=0.19, tied=False), **BEST),
-    "two-scores-ties": Row("the same, with ties", partial(two_scores, wrong=0.19, tied=True), **BEST),
-    "two-scores-k1": Row("the same, with ties and k = 1", partial(two_scores, wrong=0.13, tied=True), {"k": 1}, **BEST),
-    "brier-sentence": Row("two Gaussian classes", counts="a false winner in the Brier sentence"),
-    "margin": Row("a gap just over `--margin`", WIDE, {"margin": WIDE_GAP}, counts="false equivalence"),
-    "no-gap": Row("no gap, `--margin 0.07`", partial(gaussian, rows=1500), {"margin": 0.07}, counts="true equivalence"),
+    "ari": Row("clusters by k-medoids, scored by ARI", settings={"score": "ari", "algorithms": "kmedoids"}, passes=5),
+    "mnist": Row("MNIST's digits, with a random half of the pixels for each measure", mnist),
+    "passes": Row("the usual table, with the default number of passes", passes=None),
+    "step-down": Row("your measure and 5 rivals", partial(gaussian, blocks=6), passes=5, measures=6, own=1),
+    "contenders": Row(
+        "6 measures, of which yours has 1% more signal",
+        partial(gaussian, blocks=6, gap=0.01),
+        **BEST,
+        measures=6,
+        own=1,
+    ),
+    "contenders-rival": Row(
+        "6 measures, of which a rival has 1% more signal", a_rival_ahead, **BEST, measures=6, own=1, best="5"
+    ),
+    "two-scores": Row(
+        "400 records, where the less accurate measure has the better Brier score",
+        partial(two_scores, wrong=0.19, tied=False),
+        **BEST,
+    ),
+    "two-scores-ties": Row("the same, with many tied distances", partial(two_scores, wrong=0.19, tied=True), **BEST),
+    "two-scores-k1": Row(
+        "the same, with many tied distances and k = 1", partial(two_scores, wrong=0.13, tied=True), {"k": 1}, **BEST
+    ),
+    "brier-sentence": Row(
+        "scored by accuracy, counting the sentence on the Brier score", counts="a false winner in the Brier sentence"
+    ),
+    "margin": Row(
+        "1,500 records, with a true gap just over `--margin 0.07`",
+        WIDE,
+        {"margin": WIDE_GAP},
+        counts="false equivalence",
+    ),
+    "no-gap": Row(
+        "1,500 records, with no true gap and `--margin 0.07`",
+        partial(gaussian, rows=1500),
+        {"margin": 0.07},
+        counts="true equivalence",
+    ),
 }
 
 

@@ -91,6 +91,13 @@ def test_the_page_of_settings_gives_each_flag_the_constant_that_sets_it(monkeypa
     assert (study.measures, study.time_gap) == (("gower",), 3)
 
 
+def test_the_calibration_describes_every_simulated_study_in_the_benchmarks_words(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    rows = runpy.run_path(str(ROOT / "benchmarks/calibration.py"))["ROWS"].values()
+    page = PAGES[ROOT / "docs/verdicts.md"]
+    assert [row.title for row in rows if f"| {row.title} | {row.passes or 20} |" not in page] == []
+
+
 @pytest.mark.parametrize(("command", "shown"), SHOWN.items(), ids=list(SHOWN))
 def test_the_output_that_the_manual_shows_is_real(cli, command, shown):
     copy_the_files_of(command)

@@ -33,10 +33,11 @@ Three dots mean that a flag takes several values. Its constant and its keyword t
 A flag with a `--no-` form is a switch, and its constant and its keyword take `True` or `False`.
 A default of `None` means that the setting is not used, or that simlab chooses it to suit the data.
 
-`run_study` has three defaults of its own. It writes no file unless you give `out`. The cache is off unless you give `out`.
-And `log_level` is `"warning"`.
+The defaults of `run_study` differ in three ways. You must give it the data. It writes no file and keeps no cache unless
+you give `out`. Its `log_level` is `"warning"`.
 
-[Running](running.md#which-setting-wins) says which way wins if you use several, and which studies each setting applies to.
+[Running](running.md#which-setting-wins) says which way wins if you use several. It also says which studies each
+setting applies to.
 """
 ANALYSIS = "Each keyword here is an argument of `results.figures`. run_analysis.py also takes the flags above."
 
