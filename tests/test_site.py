@@ -94,13 +94,14 @@ def test_the_search_puts_the_right_page_among_the_first_three(page, home):
     search(page, home, "")
     for query, wanted in {
         "mine.py:distance": "docs/own-measures.html",
-        "--one-to-one": "docs/using.html#fewer-false-matches",
+        "--one-to-one": "docs/using.html#one-to-one-matches",
         "N_TRAIN": "docs/settings.html#samples",
         "--time": "docs/time.html",
         "--margin=0.02": "docs/verdicts.html",
         "dtw:window=0.37": "docs/series.html",
         "auto": "docs/auto.html",
-        "run_study": "docs/api.html",
+        "ours.py:gap": "docs/own-measures.html",
+        "simlab.run_study": "docs/api.html",
         "missing values": "docs/data.html#missing-values",
     }.items():
         first = found_for(page, query)[:3]

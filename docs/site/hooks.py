@@ -11,9 +11,9 @@ from mkdocs.plugins import event_priority
 from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).parents[2]
-PAGES = "*.md", "docs/*.md", "data/bundled/CREDITS.md"
+PAGES = "README.md", "CHANGELOG.md", "docs/*.md", "data/bundled/CREDITS.md"
 LINKED = (
-    *("run.py", "examples/**/*.*", "benchmarks/*.py", "tests/test_extending.py", "data/bundled/*.bib"),
+    *("run.py", "examples/**/*", "benchmarks/*.py", "tests/test_extending.py", "data/bundled/*.bib"),
     *("similarities/catalogue/*.bib", "docs/images/*", "docs/site/*.css", "docs/site/*.js"),
 )
 SOURCE = TemporaryDirectory()
@@ -23,8 +23,9 @@ SOURCE = TemporaryDirectory()
 def on_config(config: MkDocsConfig) -> None:
     """The reference needs the package alone in a folder called simlab. A clone has any name, and holds environments."""
     package = Path(SOURCE.name, "simlab")
+    unread = shutil.ignore_patterns("__pycache__", "bundled")
     for folder in (each.parent for each in ROOT.glob("*/__init__.py")):
-        shutil.copytree(folder, package / folder.name, ignore=shutil.ignore_patterns("__pycache__", "bundled"))
+        shutil.copytree(folder, package / folder.name, ignore=unread, dirs_exist_ok=True)
     for name in "__init__.py", "__init__.pyi", "lib.py":
         shutil.copy(ROOT / name, package)
     config.plugins["mkdocstrings"].config.handlers["python"]["paths"] = [SOURCE.name]
@@ -33,7 +34,8 @@ def on_config(config: MkDocsConfig) -> None:
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     """Each file keeps its path from the repository's root, so that one link works there and on the site."""
     theme = [file for file in files if file.src_dir != config.docs_dir]
-    paths = sorted(path.relative_to(ROOT) for pattern in (*PAGES, *LINKED) for path in ROOT.glob(pattern))
+    found = (path for pattern in (*PAGES, *LINKED) for path in ROOT.glob(pattern))
+    paths = sorted(path.relative_to(ROOT) for path in found if path.is_file())
     ours = [File(str(path), str(ROOT), config.site_dir, config.use_directory_urls) for path in paths]
     return Files([*theme, *ours])
 
@@ -41,7 +43,7 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 def on_post_page(output: str, **_: object) -> str:
     """Keep each flag on one line. A browser would break it after its dashes."""
     flag = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
-    return re.sub(r"<code>[^<]*", lambda code: flag.sub(r'<span class="flag">\g<0></span>', code[0]), output)
+    return re.sub(r"<code[^<]*", lambda code: flag.sub(r'<span class="flag">\g<0></span>', code[0]), output)
 
 
 @event_priority(-100)

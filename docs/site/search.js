@@ -10,14 +10,15 @@ function pattern(term) {
   return new RegExp((/^\w/.test(term) ? "\\b" : "") + escaped + (term.startsWith("--") ? "(?![\\w-])" : ""), "gi");
 }
 
-// Each word as it was typed. One that the manual lacks, such as minkowski:p=7, is looked up by its parts.
+// Each word as it was typed. One that the manual lacks is looked up by its parts, as minkowski:p=7 is, or by its form.
 function termsOf(query, sections) {
   const occurs = (term) => sections.some((section) => section.all.search(pattern(term)) >= 0);
-  const words = query.replace(/[`"?]/g, " ").split(/\s+/).filter(Boolean);
-  return words.flatMap((word) => (occurs(word) ? [word] : word.match(/[\p{L}\p{N}_]{2,}/gu) || [])).filter(occurs);
+  const instead = (word) => (word.includes(".py:") ? ["FILE.py:NAME"] : word.match(/[\p{L}\p{N}_]{2,}/gu) || []);
+  const words = query.replace(/[`"?]|\bsimlab\./g, " ").split(/\s+/).filter(Boolean);
+  return words.flatMap((word) => (occurs(word) ? [word] : instead(word))).filter(occurs);
 }
 
-// BM25, with a bonus for a term in a heading. The changelog comes last, since it tells of the past.
+// BM25, with a bonus for a term in a heading or a page's name. The changelog comes last, since it tells of the past.
 function ranked(terms, sections) {
   const scores = sections.map(() => 0);
   for (const term of terms) {
@@ -28,7 +29,8 @@ function ranked(terms, sections) {
       if (!counts[i]) return;
       const often = counts[i] / (counts[i] + 0.6 + (0.6 * section.all.length) / USUAL_LENGTH);
       const named = (section.title.match(inHeading) || [""])[0].length / section.title.length;
-      scores[i] += rarity * (1 + often + Math.sqrt(named)) * (section.location.startsWith("CHANGELOG") ? 0.1 : 1);
+      const bonus = Math.sqrt(named) + (section.page.search(inHeading) >= 0 ? 0.4 : 0);
+      scores[i] += rarity * (1 + often + bonus) * (section.location.startsWith("CHANGELOG") ? 0.1 : 1);
     });
   }
   const order = [...sections.keys()].filter((i) => scores[i]).sort((a, b) => scores[b] - scores[a]);

@@ -28,6 +28,7 @@ You can give a setting in three ways. These do the same:
 | a keyword, in [Python](python.md) | `simlab.run_study("adult", n_train=500)` |
 
 run.py lists only the most used constants. To use another, add its line there.
+`python run.py --help-all` prints the flags.
 
 Three dots mean that a flag takes several values. Its constant and its keyword then take a list.
 A flag with a `--no-` form is a switch, and its constant and its keyword take `True` or `False`.
