@@ -84,7 +84,9 @@ class Analysis:
         return {name: text.encode() for name, text in texts.items() if text}
 
     def page(self) -> str:
-        return page.render(self.results, self._material, self._twins, self.figures, self.tables, self.missing)
+        """The page has every record's neighbours, so it needs no figure of the first one's."""
+        figures = {name: it for name, it in self.figures.items() if it.kind != "nearest" or self.record is not None}
+        return page.render(self.results, self._material, self._twins, figures, self.tables, self.missing)
 
     @property
     def _is_suite(self) -> bool:

@@ -24,13 +24,13 @@ Figures: TypeAlias = Iterator[tuple[str, Callable[[], Figure | None]]]
 
 def suited(results: Findings, dataset: str, has_record: bool) -> list[str]:
     """Those that answer a question about the study's measures. The lecture's preset also gets its own."""
-    asked = ["nearest"] if has_record else []
     if not results.procedures[dataset].trained:
-        return ["judgements", "sensitivity", *asked]
-    kinds = ["embeddings", "clusters", "confusion", "estimates", "medoids", "alignment", "weights", "sensitivity"]
+        return ["judgements", "sensitivity", *(["nearest"] if has_record else [])]
+    kinds = ["embeddings", "clusters", "confusion", "estimates", "nearest", "medoids", "alignment"]
+    kinds += ["weights", "sensitivity"]
     if any("profiles" in name for name in results.datasets[dataset].measures):
         kinds.append("profiles")
-    return [*kinds, *(["nearest", "pairs", "curse", "circles"] if results.study.preset == "lecture" else asked)]
+    return [*kinds, "pairs", "curse", "circles"] if results.study.preset == "lecture" else kinds
 
 
 @dataclass(frozen=True)

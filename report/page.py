@@ -85,16 +85,6 @@ def _answers(results: Findings) -> dict[str, object]:
     return {"results": results, "rankings": rankings, "overall": Ranking.across(results)}
 
 
-def key(material: Material) -> str:
-    """How to read the records of a case."""
-    data, names = material.data, []
-    if data.lines is not None:
-        names.append("Lines are those of the file, counted from 1.")
-    elif data.names is None or data.names[0] == "0":
-        names.append("A record with no id is named by its place in its file, counted from 0.")
-    return " ".join(filter(None, [display(data).key, *names]))
-
-
 def in_words(material: Material, row: int) -> str:
     return " ".join(f"{name} {value}" for name, value in display(material.shown).fields(row).items())
 
@@ -122,7 +112,7 @@ def _pages() -> Environment:
         optimized=False,  # Optimising a template takes longer than rendering it.
     )
     sentences = cell_name, cost, count, joined, Numbers, p_equals, printable
-    of_records = curves, in_words, key, period
+    of_records = curves, display, in_words, period
     others = about_dataset, findings, Glossary, in_a_line, meaning, result_table, Ruler, score_title
     pages.globals |= {helper.__name__: helper for helper in (*sentences, *of_records, *others)}
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

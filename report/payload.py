@@ -165,7 +165,9 @@ class _Store:
 
     def _listed(self, rows: np.ndarray, distances: np.ndarray) -> list[int]:
         pairs = zip(rows.tolist(), distances.tolist(), strict=True)
-        return [part for row, distance in pairs for part in (self.named(row), self.word(f"at {number(distance)}"))]
+        return [
+            part for row, distance in pairs for part in (self.named(row), self.word(f"distance {number(distance)}"))
+        ]
 
     def fill(self, first: Iterable[int], room: float) -> int:
         """Give the records their contents, these before the others. It tells how many found no room."""

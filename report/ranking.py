@@ -20,6 +20,7 @@ PLACES = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "ei
 FEWEST_ACROSS = 3
 """Fewer datasets than this are better read one by one."""
 MOST_NAMED = 3
+ROUNDS = {"local scaling": "one round of local scaling", "local scaling twice": "two rounds of local scaling"}
 
 
 @dataclass(frozen=True)
@@ -159,18 +160,28 @@ class Ranking:
         both = " and ".join(f"{way} ({self.numbers.plain(score)})" for way, score in self.guesses.items())
         return f"{self.subject.name} is {'not ' * self.subject.standing.guessing}shown to beat both {both}."
 
+    @property
+    def strongest_rival(self) -> Row | None:
+        return next((row for row in self.rows if row.gap and row.name != self.subject.name + TWIN), None)
+
+    @property
+    def question(self) -> str:
+        """What `why` answers."""
+        rival = self.strongest_rival
+        assert rival
+        if rival.verdict == "inconclusive":
+            return f"Why is there no clear gap to {rival.name}?"
+        return f"Why is it {OPPOSITE[rival.verdict]} than {rival.name}?"
+
     @cached_property
     def why(self) -> str:
         """What lies behind the subject's gap to its strongest rival."""
-        rival = next((row.name for row in self.rows if row.gap and row.name != self.subject.name + TWIN), None)
-        if rival and self.dataset is None:
-            return self._why_across(rival)
-        twin = twin_of(self.results, str(self.dataset)) if rival else None
-        return (
-            twin.why(self.subject.name, rival)
-            if rival and twin and {self.subject.name, rival} <= {*twin.measures}
-            else ""
-        )
+        if not (rival := self.strongest_rival):
+            return ""
+        if self.dataset is None:
+            return self._why_across(rival.name)
+        twin, pair = twin_of(self.results, self.dataset), (self.subject.name, rival.name)
+        return twin.why(*pair) if twin and set(pair) <= set(twin.measures) else ""
 
     def _why_across(self, rival: str) -> str:
         assert isinstance(self.answer, Overall)
@@ -312,10 +323,10 @@ class Ranking:
 
 
 def _choices(name: str, times: dict[str, int]) -> str:
-    total = sum(times.values())
-    if len(times) == 1:
-        return f"{name} chose {next(iter(times))}{f' on all {total} training sets' if total > 1 else ''}."
-    return f"Of {total} training sets, {name} chose {joined([f'{choice} on {n}' for choice, n in times.items()])}."
+    total, said = sum(times.values()), {ROUNDS.get(choice, choice): n for choice, n in times.items()}
+    if len(said) == 1:
+        return f"{f'On all {total} training sets, ' if total > 1 else ''}{name} chose {next(iter(said))}."
+    return f"Of {total} training sets, {name} chose {joined([f'{choice} on {n}' for choice, n in said.items()])}."
 
 
 def _wins_and_losses(gaps: list[Verdict]) -> str:

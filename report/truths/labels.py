@@ -12,13 +12,18 @@ import pandas as pd
 from simlab.evaluation.cases import NO_RECORD, Cases, Outcomes, unpacked
 from simlab.evaluation.score import score_title
 from simlab.lib import count, printable
-from simlab.report.truths.twin import Neighbour, Tone, Twin, number
+from simlab.report.truths.twin import Neighbour, Tone, Twin, gains_and_losses, number
 
 MOST_GROUPS = 30
 
 
 class HeldOutRecords(Twin):
     nouns, roles = ("held-out record", "held-out records"), ("record",)
+
+    @property
+    def rule(self) -> str:
+        """How the voters decide."""
+        return "The estimate is the mean of their values."
 
     @abstractmethod
     def _errors(self, predicted: np.ndarray, truth: np.ndarray) -> np.ndarray: ...
@@ -81,7 +86,7 @@ class HeldOutRecords(Twin):
         if self.data and any("neighbours" in each.values for each in self.known.outcomes.values()):
             said.append(
                 "Under each measure are the training records that voted in the first repeat, with their distances. "
-                "Voters that tie for the last place share a vote."
+                f"Voters that tie for the last place share a vote. {self.rule}"
             )
         return " ".join(said)
 
@@ -90,7 +95,9 @@ class HeldOutRecords(Twin):
         if not (self.data and "neighbours" in values):
             return []
         voters = zip(values["neighbours"][case].tolist(), values["distances"][case].tolist(), strict=True)
-        return [Neighbour(row, f"at {number(it)}", self._tone(case, row)) for row, it in voters if row != NO_RECORD]
+        return [
+            Neighbour(row, f"distance {number(it)}", self._tone(case, row)) for row, it in voters if row != NO_RECORD
+        ]
 
     def _tone(self, case: int, voter: int) -> Tone:
         return ""
@@ -106,20 +113,23 @@ class HeldOutRecords(Twin):
             return " Its voters were not kept."
         return " Only the nearest voters are shown." if values["more"][case] else ""
 
-    def _leads(self, name: str, rival: str) -> pd.Series:
-        """By group, how much less error a measure has than its rival, summed over the records."""
-        outcomes = self.known.outcomes
-        return pd.Series(outcomes[rival].error - outcomes[name].error).groupby(self.known.truth["group"]).sum().round(9)
-
     def _where(self, name: str, rival: str) -> str:
-        """The group that does most for the side that is ahead."""
-        leads = self._leads(name, rival)
-        if not (sign := np.sign(leads.sum())) or len(leads) < 2:
-            return ""
-        return f"; it {'gains' if sign > 0 else 'loses'} most on {printable((sign * leads).idxmax())}"
+        leads = pd.Series(self.known.outcomes[rival].error - self.known.outcomes[name].error)
+        return gains_and_losses(
+            {str(group): it for group, it in leads.groupby(self.known.truth["group"]).sum().items()}
+        )
 
 
 class ClassCases(HeldOutRecords):
+    @property
+    def rule(self) -> str:
+        winner = (
+            "the class of the nearest voter"
+            if self.results.procedures[self.dataset].ties == "share"
+            else "the first class"
+        )
+        return f"A tied vote goes to {winner}. A blue bar marks a voter of the right class, and an orange bar another."
+
     @cached_property
     def _classes(self) -> list[str]:
         """One that is a number is called "class 2", so as not to read as a count."""
@@ -150,7 +160,8 @@ class ClassCases(HeldOutRecords):
         if times == 1:
             return f"{'Wrong' if found.error[case] else 'Right'}: it says {answer}.{self._unlisted(name, case)}"
         right = round(times * (1 - found.error[case]))
-        return f"Right in {right} of {times} repeats. In the first it says {answer}.{self._unlisted(name, case)}"
+        record = {0: "Wrong in all", times: "Right in all"}.get(right, f"Right in {right} of")
+        return f"{record} {times} repeats. In the first it says {answer}.{self._unlisted(name, case)}"
 
     def totals(self, name: str) -> dict[str, str]:
         found, sizes = self.known.outcomes[name], pd.Series(self.known.truth["group"]).value_counts()
@@ -169,7 +180,7 @@ class ClassCases(HeldOutRecords):
             said = f"is right on {count(wins, 'held-out record')} that {rival} gets wrong, and the reverse holds for"
         else:
             said = f"is right more often than {rival} on {count(wins, 'held-out record')}, and less often on"
-        return f"{name} {said} {losses:,}{self._where(name, rival)}."
+        return f"{name} {said} {losses:,}{self._where(name, rival)}"
 
     def columns(self) -> Mapping[str, object]:
         classes = np.array(self.results.datasets[self.dataset].classes)
@@ -213,7 +224,7 @@ class QuantityCases(HeldOutRecords):
         wins, losses = self.record(name, rival)
         return (
             f"The estimate of {name} is closer than that of {rival} on {count(wins, 'held-out record')}, "
-            f"and farther on {losses:,}{self._where(name, rival)}."
+            f"and farther on {losses:,}{self._where(name, rival)}"
         )
 
     def columns(self) -> Mapping[str, object]:

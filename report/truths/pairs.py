@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from simlab.lib import count
-from simlab.report.truths.twin import Twin, number, numbers
+from simlab.report.truths.twin import Twin, gains_and_losses, number, numbers
 
 
 class RatedPairs(Twin):
@@ -52,12 +52,8 @@ class RatedPairs(Twin):
         (wins, losses), ours, theirs = self.record(name, rival), self._thirds(name), self._thirds(rival)
         if not wins + losses:
             return f"{name} and {rival} place every pair equally well."
-        sign = 1 if sum(ours.values()) < sum(theirs.values()) else -1
-        third = max(ours, key=lambda each: sign * (theirs[each] - ours[each]))
-        return (
-            f"{name} places {count(wins, 'pair')} better than {rival} does, and {losses:,} worse; "
-            f"it {'gains' if sign > 0 else 'loses'} most on {third}."
-        )
+        where = gains_and_losses({third: theirs[third] - ours[third] for third in ours})
+        return f"{name} places {count(wins, 'pair')} better than {rival} does, and {losses:,} worse{where}"
 
     def columns(self) -> Mapping[str, object]:
         columns = {self.column: self.known.truth["value"]}
@@ -114,10 +110,10 @@ class TripletCases(Twin):
 
     def why(self, name: str, rival: str) -> str:
         ours, theirs = (self.known.outcomes[each].totals for each in (name, rival))
-        ties = f", with {ours['tied']:,} and {theirs['tied']:,} ties" if ours["tied"] + theirs["tied"] else ""
+        wins, losses = self.record(name, rival)
         return (
-            f"Of {sum(ours.values()):,} judgements, {name} contradicts {ours['wrong']:,} "
-            f"and {rival} {theirs['wrong']:,}{ties}."
+            f"{name} contradicts {ours['wrong']:,} of the {sum(ours.values()):,} judgements, and {rival} "
+            f"{theirs['wrong']:,}; it does better on {count(wins, 'triplet')}, and worse on {losses:,}."
         )
 
     def columns(self) -> Mapping[str, object]:

@@ -15,6 +15,10 @@ MOST_FALLEN = 3
 
 
 class Search(Twin):
+    @property
+    def is_numbered(self) -> bool:
+        return any(word == "record" for word, _ in self.known.ids.values())
+
     def name(self, row: int) -> str:
         """Each of the two sets has ids of its own."""
         return "one that the collection lacks" if row == NO_RECORD else printable(" ".join(self.known.ids[row]))

@@ -97,6 +97,19 @@ class Twin(ABC):
     def name(self, row: int) -> str:
         return record_name(self.data, row) if self.data else printable(" ".join(self.known.ids[row]))
 
+    @property
+    def is_numbered(self) -> bool:
+        """Whether the records have neither ids nor lines, and are named by their places."""
+        if self.data:
+            return self.data.names is None and self.data.lines is None
+        return any(word == "record" for word, _ in self.known.ids.values())
+
+    @property
+    def naming(self) -> str:
+        if self.is_numbered:
+            return "A record’s number is its place in its file, counted from 0."
+        return "Lines are those of the file, counted from 1." if self.data and self.data.lines is not None else ""
+
     def record(self, name: str, rival: str) -> tuple[int, int]:
         """A measure's wins and its losses."""
         return self.known.wins[name][rival], self.known.wins[rival][name]
@@ -117,6 +130,14 @@ def twin_of(results: Findings, dataset: str, data: Data | None = None) -> Twin |
         return None
     twin: Twin = resolve_name(path)(results, dataset, data)
     return twin if twin.cases is not None and twin.measures else None
+
+
+def gains_and_losses(leads: Mapping[str, float]) -> str:
+    """The end of a sentence, from a measure's lead in each group of cases."""
+    best, worst = (end(leads, key=leads.__getitem__) for end in (max, min))
+    parts = [f"gains most on {best}"] if leads[best] > 1e-9 else []
+    parts += [f"loses most on {worst}"] if leads[worst] < -1e-9 else []
+    return printable(f"; it {', and '.join(parts)}.") if parts and len(leads) > 1 else "."
 
 
 def number(value: float) -> str:

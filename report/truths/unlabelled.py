@@ -1,12 +1,20 @@
 """The twin of a study with no truth. No measure is wrong, so a case only shows how far two of them differ."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from simlab.report.truths.twin import Neighbour, Twin
 
 
 class Neighbourhoods(Twin):
     nouns, roles, errors = ("record", "records"), ("record",), ()
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """The first that was named, and then the others from the one that agrees least with it."""
+        first, *others = self.known.outcomes
+        shared = {it.other: it.neighbours for it in self.results.agreement[self.dataset] if it.measure == first}
+        return [first, *sorted(others, key=shared.__getitem__)]
 
     @property
     def guide(self) -> str:
@@ -23,7 +31,7 @@ class Neighbourhoods(Twin):
 
     def neighbours(self, name: str, case: int) -> list[Neighbour]:
         rows = self.known.outcomes[name].values["neighbours"][case].tolist()
-        return [Neighbour(row, f"{place}.") for place, row in enumerate(rows, 1)]
+        return [Neighbour(row, f"{place}") for place, row in enumerate(rows, 1)]
 
     def totals(self, name: str) -> dict[str, str]:
         return {}

@@ -60,8 +60,8 @@ class Cases {
   summary() {
     const [a, b] = this.pair, names = this.pair.map((i) => this.measures[i]), parts = [];
     if (this.isJudged && b !== undefined) {
-      const [wins, losses] = [this.wins[a][b], this.wins[b][a]];
-      parts.push(element("p", "", `Of ${whole(this.total)} ${this.nouns[1]}, ${names[0]} does better than ${names[1]} on ${whole(wins)}, and worse on ${whole(losses)}. On the other ${whole(this.total - wins - losses)} they do equally well.`));
+      const [wins, losses] = [this.wins[a][b], this.wins[b][a]], rest = this.total - wins - losses;
+      parts.push(element("p", "", `Of ${whole(this.total)} ${this.nouns[1]}, ${names[0]} does better than ${names[1]} on ${whole(wins)}, and worse on ${whole(losses)}. ` + (rest ? `On the other ${whole(rest)} they do equally well.` : "")));
     } else if (b !== undefined) {
       const mean = this.list.reduce((sum, each) => sum + this.inCommon(each), 0) / this.list.length;
       parts.push(element("p", "", `On average, ${names.join(" and ")} share ${mean.toFixed(1)} of a record’s ${this.list[0].by[a].near.length} nearest.`));
@@ -109,12 +109,12 @@ class Cases {
       const mark = lead ? [element("span", lead > 0 ? "better" : "worse", lead > 0 ? "▲ " : "▼ ")] : [];
       const items = near.map(([row, note, tone]) => {
         const both = !this.isJudged && other?.near.some(([theirs]) => theirs === row) ? [" ", element("span", "tag", "in both")] : [];
-        const item = records.listed(row, [element("span", "note", words[note]), " ", records.title(row), ...both], first, name);
+        const item = records.listed(row, [element("span", "note", words[note]), " · ", records.title(row), ...both], first, name);
         return Object.assign(item, { className: TONES[tone] });
       });
-      return element("div", "side", element("p", "said", ...mark, element("b", "", name), " ", words[said]), element("ul", "neighbours", ...items));
+      return element("div", "side", element("p", "said", ...mark, element("strong", "", name), words[said] && " · ", words[said]), element("ul", "neighbours", ...items));
     });
-    const card = element("article", "case", element("div", `own of-${own.length}`, ...own), element("p", "truth", words[found.truth]), element("div", "sides", ...sides));
+    const card = element("article", "case", element("div", "itself", ...own), element("p", "truth", words[found.truth]), element("div", "sides", ...sides));
     return Object.assign(card, { tabIndex: -1 });
   }
 }

@@ -54,13 +54,13 @@ class Explorer {
 
   list() {
     const { records } = this, chosen = this.scene.rows[this.chosen], heading = Object.assign(element("h4", "", records.title(chosen)), { tabIndex: -1 });
-    this.root.querySelector(".own").replaceChildren(heading, records.contents(chosen));
+    this.root.querySelector(".itself").replaceChildren(heading, records.contents(chosen));
     for (const side of this.sides) {
       const measure = this.scene.measures[side.querySelector("select").selectedIndex];
       const items = this.neighbours(measure).map(([row, note]) => {
-        const go = () => (this.choose(this.placeOf.get(row)), this.root.querySelector(".own h4").focus());
+        const go = () => (this.choose(this.placeOf.get(row)), this.root.querySelector(".itself h4").focus());
         const name = this.placeOf.has(row) ? button(records.title(row), go) : records.title(row);
-        return records.listed(row, [element("span", "note", this.words[note]), " ", name], chosen, measure);
+        return records.listed(row, [element("span", "note", this.words[note]), " · ", name], chosen, measure);
       });
       side.querySelector("ul").replaceChildren(...items);
     }

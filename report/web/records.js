@@ -38,7 +38,7 @@ class Records {
     for (const [name, value] of this.fields(row)) {
       const same = !this.marks && others.some((other) => other[0] === name && other[1] === value);
       const text = this.marks && others.length ? marked(value, others.map((other) => other[1]).join(" ")) : [value];
-      found.append(element("span", same ? "same" : "", ...(name ? [element("span", "field", name), " "] : []), ...text), " ");
+      found.append(element("span", same ? "same" : "", ...(name ? [element("span", "field", `${name}:`), " "] : []), ...text), " ");
     }
     if (record.more) found.append(element("span", "field", `and ${record.more.toLocaleString("en")} more columns`));
     return found;
