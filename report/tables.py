@@ -57,7 +57,7 @@ def result_table(results: Findings, dataset: str, clustering_metric: str = "ari"
     names = list(dict.fromkeys([*(answer.measures if answer else []), *facts.measures]))
     names = [name for name in names if facts.measures[name].shown]
     sections: dict[tuple[str, bool], Section] = {}
-    has_own_samples = bool(answer) and len(cells) > 1 and procedure.grid_split != procedure.split
+    apart = answer.cell if answer and len(cells) > 1 and procedure.grid_split != procedure.split else None
     for key, by_measure in cells.items():
         _, algorithm, transformation = split_key(key)
         done = [cell for name, cell in by_measure.items() if cell.metrics and name in names]
@@ -68,20 +68,18 @@ def result_table(results: Findings, dataset: str, clustering_metric: str = "ari"
         # Each measure's silhouette is on a scale of its own, so none is the best.
         ranked = sound and len({numbers.plain(mean) for mean, _ in means}) > 1 and metric != "silhouette"
         best = numbers.plain(max(sound, key=lambda mean: mean * score_sign(metric))) if ranked else None
-        is_apart = has_own_samples and key == procedure.cell
+        is_apart = key == apart
         if (algorithm, is_apart) not in sections:
             same = [cell for other in cells if split_key(other)[1] == algorithm for cell in cells[other].values()]
-            title = _title(
-                algorithm, list(by_measure.values()) if has_own_samples else same, clustering_metric, is_apart
-            )
+            title = _title(algorithm, list(by_measure.values()) if apart else same, clustering_metric, is_apart)
             sections[algorithm, is_apart] = Section(title, {}, any(cell.cluster_sizes for cell in same))
         sections[algorithm, is_apart].rows[transformation] = [
             _entry(by_measure.get(name), metric, numbers, best, verdicts.get((key, name))) for name in names
         ]
     caption = f"scores on {procedure.split}"
     notes = _notes(results, dataset)
-    if has_own_samples:
-        caption = f"scores on {procedure.grid_split}, and for {cell_name(procedure.cell)} on {procedure.split}"
+    if apart:
+        caption = f"scores on {procedure.grid_split}, and for {cell_name(apart)} on {procedure.split}"
         notes.insert(0, OTHER_RECORDS)
     labels = [measure_label(results, dataset, name) for name in names]
     return Table(dataset, caption, labels, list(sections.values()), notes, names)

@@ -209,7 +209,7 @@ def test_molecules_agree_with_rdkit_and_are_drawn(folder):
     assert "'C(('" in " ".join(data.notes)
     results = run_study("m.csv", kind="molecules", group="scaffold", **QUICK)
     assert set(results.answers["M"].measures) == {"morgan", "maccs"}
-    assert 'class="thumbnail"' in results.report("r.html").read_text("utf-8")
+    assert '"picture":"data:image/png' in results.report("r.html").read_text("utf-8")
 
 
 def test_scaffolds_are_moleculenets(folder):

@@ -67,4 +67,4 @@ def test_a_report_without_its_data_lists_ids(cli, people):
     Path("people.csv").unlink()
     assert cli("", analysis=True).status == 0
     page = next(Path("out").glob("report*.html")).read_text("utf-8")
-    assert ("Zqxqj" in page, bool(re.search(r"<td>\d+</td><td>\d+</td>", page))) == (False, True)
+    assert ("Zqxqj" in page, bool(re.search(r'"name":"(id|record) \d+"', page))) == (False, True)

@@ -14,6 +14,7 @@ import pytest
 import simlab
 from simlab import InputError, run_study
 from simlab.evaluation import SCORES
+from simlab.evaluation.cases import Cases
 from simlab.evaluation.score import get_score
 from simlab.experiment.planning.applicable import EVERY_STUDY
 from simlab.experiment.planning.study import SETTINGS
@@ -191,7 +192,8 @@ def test_comparing_two_studies_of_ratings_keeps_the_figure_and_the_cases():
     )
     compared = simlab.compare(a, b)
     panels = [sorted(it.details["POINTS"].plot.panels, key=lambda panel: panel.title) for it in (compared, both)]
-    assert (panels[0], len(compared.details["POINTS"].listings)) == (panels[1], 2)
+    assert panels[0] == panels[1]
+    assert Cases.unpacked(compared.details["POINTS"].cases).wins == Cases.unpacked(both.details["POINTS"].cases).wins
     assert list(compared.figures()) == ["points_judgements"]
 
 

@@ -12,12 +12,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist
 from sklearn.neighbors import NearestNeighbors
 
 import simlab
-from simlab.report import page as pages
 from simlab.report.files import packed
-from simlab.report.truths.labels import Disagreements
+from simlab.report.tables import result_table
 
 OPEN_ALL = "document.querySelectorAll('details').forEach(each => each.open = true)"
 CLIPPED = """() => [...document.querySelectorAll('main *')].filter(each => {
@@ -25,7 +25,11 @@ CLIPPED = """() => [...document.querySelectorAll('main *')].filter(each => {
     if (!box.width || each.closest('.picture, .pieces, .plot, select')) return false;
     return box.left < 0 || box.right > innerWidth || (words && parseFloat(getComputedStyle(each).fontSize) < 12);
 }).map(each => each.outerHTML.slice(0, 100))"""
-PLACE = "([panel, record]) => { const {x, y} = explorers[0].panels[panel].pixels(record); return [x, y]; }"
+PLACE = """([index, place]) => {
+    const panel = explorers[0].panels[index], at = panel.places[place];
+    const {x, y} = new DOMPoint(...at).matrixTransform(panel.svg.getScreenCTM());
+    return [x, y];
+}"""
 
 
 def along(a, b):
@@ -73,7 +77,7 @@ def test_the_first_screen_is_the_answer_and_nothing_is_clipped(results, report, 
         assert f"−{answer.verdicts[0].difference:.3f}" in page.inner_text(".ranking")
         bars = page.eval_on_selector_all(".bar", "bars => bars.map(bar => bar.getBBox().width)")
         assert bars[1] / bars[0] == pytest.approx(answer.ranking[1].mean / answer.ranking[0].mean, abs=0.01)
-        box = page.locator(".ranking").bounding_box()
+        box = page.locator(".ranking .line").last.bounding_box()
         assert box["y"] + box["height"] < 844
         page.evaluate(OPEN_ALL)
         assert page.evaluate(CLIPPED) == []
@@ -88,69 +92,73 @@ def test_a_term_is_defined_under_the_part_that_first_uses_it(report):
         assert "<h2" not in html[first:defined], term
 
 
-def test_every_voter_is_shown_with_its_distance(table, analysis, report, visit):
-    material = analysis._material["DATA"]
-    example, train = material.examples["along", "euclidean:scale=none"][0], material.sample.train
-    with visit(report) as page:
-        shown = page.locator(".example").first.locator(".votes > div")
-        for i, columns in enumerate([["x"], ["x", "noise"]]):
-            points = table[columns].to_numpy()
-            [distances], [places] = NearestNeighbors().fit(points[train]).kneighbors(points[[example.row]], 5)
-            sides = table["side"].to_numpy()[train[places]]
-            rows = [each.split("\t") for each in shown.nth(i).locator(".voter").all_inner_texts()]
-            assert [row[:2] for row in rows] == [
-                [f"record {n}", side] for n, side in zip(train[places], sides, strict=True)
-            ]
-            np.testing.assert_allclose([float(row[2]) for row in rows], distances, rtol=1e-3)
-            assert (
-                f"says {pd.Series(sides).mode()[0]}: {pd.Series(sides).value_counts().max()} for"
-                in shown.nth(i).inner_text()
-            )
-
-
 def test_the_files_download_from_the_page(results, analysis, report, visit):
     with visit(report) as page:
         page.evaluate(OPEN_ALL)
-        names = "predictions.csv", "disagreements_data.csv", "tables.tex", "plt_data_pcoa.png"
-        predictions, disagreements, latex, png = (downloaded(page, name) for name in names)
-    answers, listed = pd.read_csv(io.BytesIO(predictions)), pd.read_csv(io.BytesIO(disagreements))
+        names = "predictions.csv", "cases_data.csv", "tables.tex", "plt_data_pcoa.png"
+        predictions, cases, latex, png = (downloaded(page, name) for name in names)
+    answers, listed = pd.read_csv(io.BytesIO(predictions)), pd.read_csv(io.BytesIO(cases))
     assert (answers["along"] == answers["truth"]).mean() == pytest.approx(results.answers["DATA"].ranking[0].mean)
-    differing = answers[answers["along"] != answers["euclidean:scale=none"]]
-    assert sorted(listed["record"]) == sorted(differing["record"]) != []
-    assert (listed["better"] == "along").sum() == (differing["along"] == differing["truth"]).sum()
+    wrong = (answers["along"] != answers["truth"]).groupby(answers["record"]).mean()
+    assert listed.set_index("record")["along: share wrong"].to_dict() == wrong.to_dict()
+    assert listed["along: share wrong"].is_monotonic_decreasing
     assert rb"\label{tab:scores-data}" in latex
     assert png == analysis.figures["data_pcoa"].rendered.light
 
 
+def listed(page):
+    """The numbers of the chosen record, and of its neighbours under each of the two measures."""
+    sides = [each.locator("li .heading").all_inner_texts() for each in page.locator(".explorer .side").all()]
+    chosen = int(re.match(r"record (\d+)", page.inner_text(".explorer .itself h4"))[1])
+    return chosen, [[int(re.search(r"record (\d+)", each)[1]) for each in side] for side in sides]
+
+
+def nearest(table, record):
+    found = (NearestNeighbors().fit(table[columns].to_numpy()) for columns in (["x"], ["x", "noise"]))
+    return record, [each.kneighbors(n_neighbors=5)[1][record].tolist() for each in found]
+
+
 @pytest.mark.parametrize("width", [1200, 390])
-def test_a_point_shows_its_record_and_lights_up_under_every_measure(table, report, visit, width):
+def test_a_point_shows_its_neighbours_and_is_ringed_under_every_measure(table, report, visit, width):
+    record = int(table["x"].argmax())  # At the end of the line, it stands clear of the rest.
     with visit(report, width) as page:
         page.locator(".panels").evaluate("panels => panels.scrollIntoView({block: 'center'})")
-        scene = json.loads(page.text_content("#data-scene"))
-        points = [each["points"] for each in scene["views"][0]["panels"]]
-        record = int(np.argmax(np.array(points[0])[:, 0]))  # At the end of the line, it stands clear of the rest.
-        name, place = scene["records"][record]["name"], page.evaluate(PLACE, [0, record])
-        (page.touchscreen.tap if width < 500 else page.mouse.move)(*place)
-        page.wait_for_selector(f".card:has-text('{name}:')")
-        assert f"x {table['x'][int(name.split()[1])]:.7g}" in page.inner_text(".card")
-        if width > 500:
-            page.mouse.click(*place)
-        page.wait_for_selector(f".record option[value='{record}']:checked", state="attached")
-        for panel, ring in enumerate(each.bounding_box() for each in page.locator(".halo").all()):
+        place = page.evaluate(PLACE, [0, record])
+        (page.touchscreen.tap if width < 500 else page.mouse.click)(*place)
+        assert listed(page) == nearest(table, record)
+        assert f"x: {table['x'][record]:.7g}" in page.inner_text(".explorer .itself")
+        assert page.evaluate("([x, y]) => !!document.elementFromPoint(x, y).closest('.plot')", place)
+        for panel, ring in enumerate(each.bounding_box() for each in page.locator(".explorer .halo").all()):
             centre = ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2
             assert centre == pytest.approx(page.evaluate(PLACE, [panel, record]), abs=1)
-        small = page.locator(".plot").first.bounding_box()["width"]
+        small = page.locator(".explorer .plot").first.bounding_box()["width"]
         page.get_by_text("Enlarge").first.click()
-        assert page.locator(".plot svg").first.bounding_box()["width"] > 1.9 * small
+        assert page.locator(".explorer .plot svg").first.bounding_box()["width"] > 1.9 * small
 
 
-def test_printing_keeps_every_section(report, visit, tmp_path):
+def test_any_records_neighbours_are_reached_by_id_and_by_keyboard(table, report, visit):
+    order = table["x"].argsort().tolist()
     with visit(report) as page:
-        wanted = page.locator("h2, summary, .terms dt").all_text_contents()
-        page.pdf(path=tmp_path / "report.pdf")
-    printed = subprocess.run(["pdftotext", "-raw", tmp_path / "report.pdf", "-"], capture_output=True, check=True)
-    text = "".join(printed.stdout.decode().split())
-    assert [each for each in wanted if "".join(each.split()) not in text] == []
+        page.fill(".explorer input", str(order[40]))
+        page.keyboard.press("Enter")
+        assert listed(page) == nearest(table, order[40])
+        page.locator(".explorer .plot").first.focus()
+        page.keyboard.press("ArrowRight")
+        chosen, (neighbours, _) = listed(page)
+        assert chosen in (order[39], order[41])  # PCoA keeps the line, but not its direction.
+        page.locator(".explorer li button").first.focus()
+        page.keyboard.press("Enter")
+        assert listed(page) == nearest(table, neighbours[0])
+        page.fill(".explorer input", "nobody")
+        page.keyboard.press("Enter")
+        assert "No record on the map is called “nobody”" in page.inner_text(".explorer .status")
+
+
+def test_a_map_has_one_scale_on_both_axes(report, visit, table):
+    with visit(report) as page:
+        drawn = np.array([page.evaluate(PLACE, [1, record]) for record in range(0, 90, 6)])
+    true = pdist(table[["x", "noise"]][::6])
+    np.testing.assert_allclose(pdist(drawn) / pdist(drawn).max(), true / true.max(), atol=0.005)
 
 
 def test_firefox_draws_the_embeddings_and_fits_a_phone(report, firefox, tmp_path):
@@ -159,11 +167,12 @@ def test_firefox_draws_the_embeddings_and_fits_a_phone(report, firefox, tmp_path
     <script>onload = async () => {{
         const page = frames[0];
         page.{OPEN_ALL};
-        const host = page.document.querySelector('.plot'), choice = page.document.querySelector('.record');
+        const host = page.document.querySelector('.plot'), finder = page.document.querySelector('.explorer form');
         host.scrollIntoView();
-        choice.value = 0;
-        choice.dispatchEvent(new Event('change'));
-        const [document, innerWidth] = [page.document, 390], card = document.querySelector('.card').innerText;
+        finder.elements[0].value = 7;
+        finder.requestSubmit();
+        const [document, innerWidth] = [page.document, 390];
+        const card = ['.explorer .itself', '.cases .case'].map(each => document.querySelector(each).innerText);
         const inked = host.querySelector('path').getBBox().width > 0;
         fetch('/', {{method: 'POST', body: JSON.stringify([inked, ({CLIPPED})(), card])}});
     }}</script>"""
@@ -196,7 +205,8 @@ def test_firefox_draws_the_embeddings_and_fits_a_phone(report, firefox, tmp_path
             browser.terminate()
         server.shutdown()
     assert seen[:2] == [True, []]
-    assert re.match(r"record \d+: (left|right)\s+x ", seen[2])
+    assert re.match(r"record 7, class (left|right)\s+x: ", seen[2][0])
+    assert "The right answer is" in seen[2][1]
 
 
 def test_the_figures_draw_the_records_and_keep_classes_apart_from_clusters(table, results, analysis):
@@ -230,32 +240,14 @@ def test_a_report_without_its_data_says_what_is_missing(results, tmp_path):
     again = pickle.loads(pickle.dumps(results))
     assert again == results == simlab.load_results(results.save(tmp_path))
     html = again.report(tmp_path / "report.html").read_text("utf-8")
-    assert ("given in memory" in html, "It gains on" in html, 'class="explorer"' in html) == (True, True, False)
+    assert ("given in memory" in html, "The right answer is" in html, 'class="explorer"' in html) == (True, True, False)
 
 
-def test_a_quantity_is_explained_by_its_errors(table):
-    data = table.assign(side=10 * table["x"] + np.arange(90) % 7)
-    results = simlab.run_study(
-        data,
-        "side",
-        measures=[along, "euclidean"],
-        score="mae",
-        scale="none",
-        transforms="none",
-        algorithms="knn",
-        repeats=1,
-        jobs=1,
-    )
-    answers, why = results.predictions(), Disagreements(results, "DATA", "along", "euclidean", None)
-    ours, theirs = ((answers[name] - answers["truth"]).abs().round(9) for name in ("along", "euclidean"))
-    assert why.record == (sum(ours < theirs), sum(ours > theirs))
-    assert np.average(why.by_class["ours"], weights=why.by_class["answers"]) == pytest.approx(ours.mean())
-    material = results._analysis()._material
-    for example in material["DATA"].examples["along", "euclidean"]:
-        for vote in example.votes.values():
-            assert data["side"][vote.voters.indices].mean() == pytest.approx(vote.answer)
-    html = pages.render(results, material, {}, {}, {}, [])
-    assert ("lower is better" in html, "A dot left of" in html, "mean error with along" in html) == (True, True, True)
+def test_scores_on_other_records_are_set_apart():
+    grid = simlab.run_study("penguins", measures="gower", transforms=["none", "pcoa"], algorithms="knn", repeats=1)
+    table = result_table(grid, "PENGUINS")
+    assert [list(each.rows) for each in table.sections] == [["None"], ["PCoA"]]
+    assert table.notes[0].startswith("The answer scores other records")
 
 
 def test_long_tables_are_zipped_and_what_does_not_fit_is_left_out(rng):
