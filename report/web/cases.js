@@ -13,7 +13,7 @@ class Cases {
       by: found.map(([error, severity, said, near]) => ({ error, severity, said, near: batches(near, 3) })),
     }));
     [this.ours, this.theirs, this.finder] = [".ours", ".theirs", ".finder input"].map((name) => root.querySelector(name));
-    this.ours.onchange = this.theirs.onchange = ({ target }) => this.compare(target);
+    this.ours.onchange = this.theirs.onchange = () => this.compare();
     root.querySelector(".finder").onsubmit = (event) => (event.preventDefault(), this.find());
     root.querySelector(".more").onclick = () => this.showMore(MORE_SHOWN)?.focus();
     this.compare();
@@ -23,16 +23,14 @@ class Cases {
     return [...new Set([this.ours.selectedIndex, this.theirs.selectedIndex])];
   }
 
-  // A measure is never set against itself: the list that was not touched moves on.
-  compare(touched) {
-    const other = touched === this.theirs ? this.ours : this.theirs;
-    if (this.pair.length < 2 && this.measures.length > 1) other.selectedIndex = other.selectedIndex ? 0 : 1;
+  // A measure that is set against itself shows just its own errors.
+  compare() {
     const lists = this.lists(), first = Math.max(0, lists.findIndex((each) => each.cases.length));
     const tabs = lists.map((each, i) => button(`${each.title} (${whole(each.cases.length)})`, () => this.open(each.cases, i)));
     this.root.querySelector(".tabs").replaceChildren(...tabs);
     this.root.querySelector(".totals").replaceChildren(...this.summary());
     const place = lists[this.tab]?.cases.length ? this.tab : first;
-    if (touched && this.tab === null) this.find();
+    if (this.tab === null) this.find();
     else this.open(lists[place].cases, place);
   }
 

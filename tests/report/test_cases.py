@@ -229,9 +229,9 @@ def test_a_point_of_the_curve_gives_its_figures_and_a_flag_that_selects_it(studi
             }
             page.keyboard.press("ArrowRight")
         page.locator(".curve .plot").scroll_into_view_if_needed()
-        box = page.locator(".curve .grid").first.bounding_box()  # Its corner is at recall 0, precision 1.
-        page.mouse.click(box["x"] + 2, box["y"] + 2)
-        assert read(page)[0]["recall"] == pytest.approx(1 / N, abs=6e-4)
+        box, point = page.locator(".curve .grid").first.bounding_box(), results.details["DATA"].curves["l1"][20]
+        page.mouse.click(box["x"] + box["width"] * point.recall, box["y"] + box["height"] * (1 - point.precision))
+        assert read(page)[0]["threshold"] == pytest.approx(point.threshold, 1e-3)
     precision = max(asked)
     again = study("matches", {"l1": MEASURES["l1"]}, precision=precision)
     assert (len(asked) > 1, again.answers["DATA"].thresholds["l1"].threshold) == (True, asked[precision])
