@@ -72,8 +72,8 @@ class Analysis:
         texts = {
             "tables.csv": exports.to_csv(results),
             "tables.md": exports.to_markdown(tables),
-            "tables.tex": exports.to_latex(tables),
-            "paper.tex": (text := paper.to_latex(results)),
+            "tables.tex": exports.to_latex(results, tables),
+            "paper.tex": (text := self.paper()),
             "paper.bib": citations.to_bibtex(results, text),
             "predictions.csv": exports.csv_text(exports.predictions(results)) if results.held_out else "",
         }
@@ -82,6 +82,11 @@ class Analysis:
         stems = file_stems(list(results.datasets))
         texts |= {f"cases_{stems[name]}.csv": exports.csv_text(it.to_frame()) for name, it in self._twins.items()}
         return {name: text.encode() for name, text in texts.items() if text}
+
+    def paper(self, suffix: str = "") -> str:
+        """`suffix` ends the stems of the figures' files."""
+        drawn = {it.dataset: f"plt_{name}{suffix}" for name, it in self.figures.items() if it.kind == "sensitivity"}
+        return paper.to_latex(self.results, drawn)
 
     def page(self) -> str:
         """The page has every record's neighbours, so it needs no figure of the first one's."""

@@ -91,7 +91,7 @@ class Results(Findings, frozen=True, dict=True):
         from simlab.report import paper
 
         tables = [result_table(self, dataset) for dataset in self.datasets]
-        return f"{paper.to_latex(self)}\n{exports.to_latex(tables).removeprefix(latex.PREAMBLE)}"
+        return f"{paper.to_latex(self)}\n{exports.to_latex(self, tables).removeprefix(latex.PREAMBLE)}"
 
     def figures(self, *names: str, columns: Sequence[str] = (), record: int | str | None = None) -> "Drawings":
         """The figures, by name. A notebook shows them, and each has `save(path)` and its matplotlib `figure`.

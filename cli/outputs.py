@@ -22,6 +22,8 @@ def write_outputs(analysis: Analysis, out: Path, saved: Path | None, listed: boo
     if not analysis.names:
         files |= analysis.tables | {"report.html": analysis.page().encode()}
     stamp = free_stamp(out, "[cprt]*", saved)
+    if "paper.tex" in files:
+        files["paper.tex"] = analysis.paper(f"_{stamp}").encode()
     for name, content in files.items():
         path = write_file((out / name).with_stem(f"{Path(name).stem}_{stamp}"), content)
         if listed:

@@ -80,8 +80,10 @@ class Data:
     """The number of records in each file, before any were dropped."""
     unused: tuple[str, ...] = ()
     """The columns of its file that are not measured, other than the label, the groups and the times."""
+    faults: tuple[tuple[str, str], ...] = ()
+    """Those that were left out for what they hold, each with its fault, such as "constant"."""
     unmeasured: pd.DataFrame | None = None
-    """Those and any of a file of labels, as they were read, until they have been searched for subjects and times."""
+    """The unused columns and any of a file of labels, as read, until they are searched for subjects and times."""
     times: np.ndarray | None = None
     """If the records are in time: a number for each that grows with it."""
     timed_by: str | None = None

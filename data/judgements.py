@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+from msgspec import Struct
 
 from simlab.data.collection import collection_of
 from simlab.data.contents import Contents
@@ -20,6 +22,22 @@ from simlab.data.source import Source
 from simlab.lib import InputError, count
 
 
+class Derivation(Struct, frozen=True, omit_defaults=True):
+    """How judgements were made of what their file holds."""
+
+    form: Literal["ratings", "distances", "triplets", "odd one out", "variables", "matrix", "similarities", ""] = ""
+    numbers: list[str] = []
+    """The columns of ratings, which were averaged, or a reference's variables that hold numbers."""
+    categories: list[str] = []
+    """Its other variables."""
+    file: str = ""
+    """The name of the table of variables."""
+    symmetrised: bool = False
+    """Whether each pair of a matrix got the mean of its two values."""
+    drawn_from: int = 0
+    """How many pairs there were, if only some were drawn."""
+
+
 @dataclass(frozen=True, eq=False)
 class Listed:
     """Judgements on some of a dataset's records, with notes on how they were read."""
@@ -32,6 +50,7 @@ class Listed:
     raters: np.ndarray | None = None
     is_inline: bool = False
     """Whether the records stood in the file of judgements itself."""
+    derivation: Derivation = Derivation()
 
 
 def read_ratings(source: Source, load: Load) -> Listed:
@@ -59,7 +78,8 @@ def rated_pairs(source: Source, load: Load, found: JudgementFile) -> Listed:
         )
     by_rater = np.column_stack(list(map(table.numbers, raters)))[kept] if raters else None
     data = data.noted(f"The numbers in {table.file} are taken as distances.") if are_distances else data
-    return Listed(data, rows, values[kept], by_rater, is_inline=not found.keys)
+    derivation = Derivation("distances" if are_distances else "ratings", list(names) if table.has_header else [])
+    return Listed(data, rows, values[kept], by_rater, is_inline=not found.keys, derivation=derivation)
 
 
 def read_triplets(source: Source, load: Load) -> Listed:
@@ -77,7 +97,8 @@ def read_triplets(source: Source, load: Load) -> Listed:
     if questions < len(rows):
         again, opposed = len(rows) - distinct, distinct - questions
         notes.append(f"{count(again, 'row')} repeated a triplet, and {opposed:,} are also there the other way round.")
-    return Listed(data.noted(*notes), rows, np.ones(len(rows)), is_inline=not found.keys)
+    derivation = Derivation("odd one out" if "odd" in found.reading else "triplets")
+    return Listed(data.noted(*notes), rows, np.ones(len(rows)), is_inline=not found.keys, derivation=derivation)
 
 
 def _sets(source: Source) -> list[Contents]:

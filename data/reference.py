@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 from scipy.spatial.distance import pdist, squareform
 
 from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.judgement_file import JudgementFile, Load, as_one, load_by
-from simlab.data.judgements import Listed, rated_pairs
+from simlab.data.judgements import Derivation, Listed, rated_pairs
 from simlab.data.options import ROW_NUMBERS, InMemory, ReadOptions
 from simlab.data.read.files import unpacked
 from simlab.data.read.grid import Rows, is_record
@@ -46,15 +47,15 @@ def read_reference(source: Source, load: Load) -> Listed:
         if not (matrix := _matrix_in(table, keys)) and _holds_pairs(table, keys):
             return _from_pairs(source, load, keys)
     if matrix:
-        data, distances = _from_matrix(source, load, file, keys, matrix)
+        data, distances, derivation = _from_matrix(source, load, file, keys, matrix)
     elif "similarity" in file.said:
         raise InputError(f"{file} is a table of variables, and no matrix. Leave out similarity=.")
     else:
-        data, distances = _from_variables(source, load, without_totals(table), keys)
+        data, distances, derivation = _from_variables(source, load, without_totals(table), keys)
     pairs = np.ascontiguousarray(np.argwhere(np.triu(~np.isnan(distances), 1)))
     if gaps := len(distances) * (len(distances) - 1) // 2 - len(pairs):
         data = data.dropping(lost := f"{count(gaps, 'pair')} with no true distance").noted(f"Left out {lost}.")
-    return _some_of(Listed(data, pairs, -distances[*pairs.T]))
+    return _some_of(Listed(data, pairs, -distances[*pairs.T], derivation=derivation))
 
 
 def _some_of(listed: Listed) -> Listed:
@@ -64,7 +65,8 @@ def _some_of(listed: Listed) -> Listed:
         return listed
     drawn = np.random.default_rng(0).choice(len(listed.rows), MOST_PAIRS, replace=False)
     data = listed.data.noted(f"{MOST_PAIRS:,} of the pairs are drawn at random.")
-    return Listed(data, listed.rows[drawn], listed.values[drawn])
+    derivation = structs.replace(listed.derivation, drawn_from=len(listed.rows))
+    return Listed(data, listed.rows[drawn], listed.values[drawn], derivation=derivation)
 
 
 def _from_pairs(source: Source, load: Load, keys: Keys) -> Listed:
@@ -76,7 +78,7 @@ def _from_pairs(source: Source, load: Load, keys: Keys) -> Listed:
         raise _not_distances(found.table.file)
     means = pd.Series(listed.values[~own]).groupby(list(rows[~own].T)).mean()
     pairs = np.column_stack([means.index.get_level_values(level) for level in (0, 1)])
-    return _some_of(Listed(listed.data, pairs, means.to_numpy()))
+    return _some_of(Listed(listed.data, pairs, means.to_numpy(), derivation=listed.derivation))
 
 
 def _not_distances(file: SideFile) -> InputError:
@@ -133,19 +135,19 @@ def _matrix_in(table: Table, keys: Keys) -> StoredMatrix | None:
 
 def _from_matrix(
     source: Source, load: Load, file: SideFile, keys: Keys, matrix: StoredMatrix
-) -> tuple[Data, np.ndarray]:
+) -> tuple[Data, np.ndarray, Derivation]:
     notes, values = [f"The true distances are the matrix in {file}."], matrix.values.astype(float)
     require_no_gap_code(file, values, "the matrix", are_distances=not file.switch("similarity"))
     for half in values, values.T:
         if not np.nan_to_num(np.triu(half, 1)).any():  # Zeros fill the triangle that was not given.
             half[np.triu_indices(len(half), 1)] = np.nan
     values = np.where(np.isnan(values), values.T, values)
-    if not np.allclose(values, values.T, equal_nan=True):
+    if symmetrised := not np.allclose(values, values.T, equal_nan=True):
         notes.append("It is not symmetric, so each pair gets the mean of its two values.")
     values = (values + values.T) / 2
     if file.switch("similarity") is None and matrix.has_diagonal and _holds_similarities(values):
         raise _not_distances(file)
-    if file.switch("similarity"):
+    if is_turned := file.switch("similarity"):
         values = np.nanmax(values) - values
         notes.append("Its similarities are subtracted from the largest.")
     if (said := file.word("id")) and said not in ROW_NUMBERS:  # A matrix has no column of ids, so it is the dataset's.
@@ -159,7 +161,8 @@ def _from_matrix(
     table = Table(file=file, cells=ids, has_header=True, options=ReadOptions())
     join = join_by_record(table, keys)
     data, rows = _covered(source, load, keys, join.ours, table, join.rows)
-    return data.noted(" ".join([*notes, join.said(table)])), values[np.ix_(rows, rows)]
+    derivation = Derivation("similarities" if is_turned else "matrix", symmetrised=symmetrised)
+    return data.noted(" ".join([*notes, join.said(table)])), values[np.ix_(rows, rows)], derivation
 
 
 def _holds_similarities(values: np.ndarray) -> bool:
@@ -186,7 +189,7 @@ def _holds_pairs(table: Table, keys: Keys) -> bool:
     return are_sides or all(table.variety(name) < 0.8 * len(table) for name in ids)
 
 
-def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tuple[Data, np.ndarray]:
+def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tuple[Data, np.ndarray, Derivation]:
     table.require_even_rows()
     file = table.file
     join = join_by_record(table, keys)
@@ -225,7 +228,9 @@ def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tup
     notes = [f"The true distance is Euclidean on the standardised variables of {file}: {listing(variables.columns)}."]
     notes += ["Categories are one-hot encoded."] * bool(parts[1:])
     notes += [join.said(table), *([f"Left out {count(int(gaps.sum()), 'row')} with an empty cell."] * bool(gaps.any()))]
-    return data.noted(*table.notes, " ".join(notes)), squareform(pdist(np.hstack(parts)[rows]))
+    categories = [str(name) for name in variables if name not in numbers]
+    derivation = Derivation("variables", list(map(str, numbers)), categories, "" if file.in_memory else file.path.name)
+    return data.noted(*table.notes, " ".join(notes)), squareform(pdist(np.hstack(parts)[rows])), derivation
 
 
 def _is_a_counter(table: Table, name: str) -> bool:

@@ -66,6 +66,13 @@ class Source:
         return (self.title or stem).upper()
 
     @property
+    def title_as_written(self) -> str:
+        """Its name, in the letter case of its file or folder."""
+        path = self._paths[0].absolute() if self._paths else Path(self.location)
+        spellings = unpacked(path).stem, path.parent.name, self.title or ""
+        return next((each for each in spellings if each.upper() == self.name), self.name)
+
+    @property
     def bundled(self) -> str:
         """Its name among the datasets that come with simlab, if it is one. A user's file of that name is not."""
         comes_with_simlab = not self.contents and (self._named in DATASETS or bundled_file(self.location))

@@ -65,6 +65,12 @@ class Auto(Sum, SelfTuning):
         True
     """
 
+    title = "automatic choice"
+    formula = r"\sum_j \frac{d_j(a, b)}{\sigma_j}"
+    legend = (
+        "The parts $d_j$ are the one to three built-in measures whose neighbours best predict held-out fitting "
+        r"records, and $\sigma_j$ is the standard deviation of $d_j$ over pairs of those records."
+    )
     uses_labels = True
     in_all = False
 

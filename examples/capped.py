@@ -12,3 +12,5 @@ def capped(a, b, cap=2.0):
 
 
 capped.param_grid = {"cap": [1.0, 2.0, 4.0]}
+capped.title = "capped Manhattan distance"
+capped.formula = r"\sum_i \min(|a_i - b_i|, \mathit{cap})"

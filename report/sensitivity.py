@@ -37,10 +37,17 @@ def curves(results: Findings, datasets: Sequence[str], name: str) -> dict[str, p
     return {key: curve for key, curve in found.items() if len(curve) > 1}
 
 
-def sensitivity(results: Findings, datasets: Sequence[str], names: Sequence[str]) -> Figure | None:
-    """The user's measures come first."""
-    ordered = sorted(names, key=lambda name: name not in results.own)
+def wanted_curves(results: Findings, datasets: Sequence[str], names: Sequence[str]) -> list[tuple[str, str, pd.Series]]:
+    """Each with its measure and parameter. The user's come first, as named, and alone if the rest would not fit."""
+    own = [name for name in results.datasets[datasets[0]].measures if name in names and name in results.own]
+    ordered = dict.fromkeys([*own, *names])
     every = [(name, *each) for name in ordered for each in curves(results, datasets, name).items()]
+    ours = [each for each in every if each[0] in own]
+    return ours if ours and len(every) > MOST_PANELS else every
+
+
+def sensitivity(results: Findings, datasets: Sequence[str], names: Sequence[str]) -> Figure | None:
+    every = wanted_curves(results, datasets, names)
     if not (drawn := every[:MOST_PANELS]):
         return None
     where = datasets[0] if len(datasets) == 1 else count(len(datasets), "dataset")

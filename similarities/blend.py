@@ -85,6 +85,12 @@ class Blend(Sum):
         scale: That of a table's numbers, for the parts that take a scale and name none.
     """
 
+    title = "blend"
+    formula = r"\sum_j \frac{d_j(a, b)}{\sigma_j}"
+    legend = (
+        r"Here $d_j$ is one of its parts, and $\sigma_j$ is the standard deviation of $d_j$ over the pairs of up to "
+        "200 fitting records."
+    )
     uses_labels = needs_classes = True
     in_all = False
 
@@ -96,11 +102,15 @@ class Blend(Sum):
         self.uses_labels = any(part.uses_labels for part in parts)
         self.needs_classes = any(part.needs_classes for part in parts)
 
+    @property
+    def specs(self) -> list[Spec]:
+        """Those of its parts."""
+        return [Spec.of(part.replace("/", ":", 1).replace("/", ",")) for part in str(self.of).split("+")]
+
     def _parts(self) -> list[Measure]:
-        specs = [Spec.of(part.replace("/", ":", 1).replace("/", ",")) for part in str(self.of).split("+")]
-        if any(spec.origin != "builtin" for spec in specs):
+        if any(spec.origin != "builtin" for spec in self.specs):
             raise InputError(f"blend takes built-in measures, as in blend:of=forest+gower, not {self.of!r}.")
-        return [build(spec, Options(scale=self.scale)) for spec in specs]
+        return [build(spec, Options(scale=self.scale)) for spec in self.specs]
 
     def _copy_on_scale(self, scale: str) -> Measure:
         takes_one = any(part._copy_on_scale(scale) is not part for part in self._parts())

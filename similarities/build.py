@@ -103,8 +103,9 @@ def _with_options(source: Callable[..., object], options: dict[str, object]) -> 
 def _from_callable(source: Callable[..., object], options: dict[str, object]) -> Measure:
     if isinstance(source, partial) and not source.args:
         measure = _from_callable(source.func, source.keywords | options)
-        if (cited := vars(source).get("citation")) and not isinstance(source.func, Measure):
-            measure.citation = cited
+        for name in () if isinstance(source.func, Measure) else ("citation", "title", "formula", "legend"):
+            if text := vars(source).get(name):
+                setattr(measure, name, text)
         return measure
     if isinstance(source, type) and issubclass(source, Measure):
         return _from_class(source, options)

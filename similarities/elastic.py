@@ -23,6 +23,13 @@ MOVES = {"diagonal": (1, 1), "above": (1, 0), "left": (0, 1)}
 class OnSeries(Measure):
     """A measure whose rows are series, each of shape (channels, length)."""
 
+    _notation = "The series $a$ and $b$ have $n$ and $m$ points, $a_i$ and $b_j$."
+    _switches: ClassVar = {
+        "normalise": (
+            "on normalised series",
+            "Each channel of each series is first given mean 0 and standard deviation 1.",
+        )
+    }
     kinds = ("series",)
     normalise: bool = False
     _low_memory = True
@@ -113,6 +120,10 @@ class Elastic(OnSeries):
         [(0, 0), (0, 1), (1, 2), (2, 3)]
     """
 
+    _notation = (
+        "The window is how far an alignment may stray from the diagonal, as a share of the shorter length, rounded "
+        "up to whole points. A window of 1 sets no limit."
+    )
     cell: ClassVar[Recurrence]
     window: float = 1.0
     _skips: ClassVar[bool] = False  # Whether a step down or across leaves a point out, instead of matching it again.

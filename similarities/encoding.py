@@ -151,6 +151,10 @@ def has_gaps(records: Records) -> bool:
     return any(values.dtype != object and np.isnan(values).any() for values in table_columns(records).values())
 
 
+def has_numbers(records: Records) -> bool:
+    return any(values.dtype != object for values in table_columns(records).values())
+
+
 def has_categories(records: Records) -> bool:
     return any(values.dtype == object for values in table_columns(records).values())
 

@@ -74,11 +74,11 @@ class Finder:
         # Otherwise the threshold is not on the scale of the distances that are searched.
         is_plain = len(self.measures) == 1 and not self.measures[0].local_scaling
         wanted = Wanted(first=fewest, threshold=self.threshold if is_plain and self.threshold < np.inf else None)
-        return without_blanks(collection, self._listed(collection, max(_most_matches(collection), fewest), wanted))
+        return without_blanks(collection, self._listed(collection, max(most_matches(collection), fewest), wanted))
 
     def shortlist(self, collection: Collection) -> Shortlist:
         """Each record's nearest by each text column, so that a long one drowns no short one, and by its whole text."""
-        columns, most = text_columns(collection), _most_matches(collection)
+        columns, most = text_columns(collection), most_matches(collection)
         own = int(np.clip(most // (2 * len(columns) or 1), 1, SHORTLIST))
         depth = min(most, (LONG_SHORTLIST if collection.within else SHORTLIST) + own * len(columns))
         if not self.weights:
@@ -131,5 +131,5 @@ class Finder:
         return links_within(found, self.threshold, len(collection.searched), collection.within)
 
 
-def _most_matches(collection: Collection) -> int:
+def most_matches(collection: Collection) -> int:
     return int(np.clip(2_000_000 // len(collection.queries), 20, 500))

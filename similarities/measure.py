@@ -39,6 +39,9 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         param_grid: For each parameter, the values that tuning chooses among.
         grid_to_tune: The lists of values that were typed for this instance, as in "minkowski:p=1,2".
         local_scaling: The number that was typed as in "euclidean:local=2", or 0. Only a search can apply it.
+        title: What a paper calls it, such as "capped Manhattan distance".
+        formula: Its d(a, b), in LaTeX's mathematics. A paper prints it as text unless it knows every command in it.
+        legend: Sentences on the formula's symbols, with mathematics between dollar signs. By default, the docstring.
         citation: Where it was published: a BibTeX entry, or keys in the catalogue's references.bib, with commas.
         orders_like: A built-in measure that always ranks neighbours as this one does. `all` runs only that one.
 
@@ -57,6 +60,14 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     param_grid: ClassVar[Mapping[str, Sequence[object]]] = {}
     grid_to_tune: Mapping[str, Sequence[object]] = {}
     local_scaling: int = 0
+    title: str = ""
+    formula: str = ""
+    legend: str = ""
+    """A subclass inherits none of these three, since it is another measure."""
+    _notation: ClassVar[str] = ""
+    """The symbols that the formulas of a class and its subclasses share. A paper explains them once."""
+    _switches: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    """For an option that is true: what it adds to the title, and to the legend."""
     citation: str = ""
     orders_like: ClassVar[str] = ""
     in_all: ClassVar[bool] = True

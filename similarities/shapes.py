@@ -11,7 +11,7 @@ import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.lib import InputError, unknown
-from simlab.similarities.encoding import SCALES, Encoded, Encoding, has_categories, has_gaps, one_hot
+from simlab.similarities.encoding import SCALES, Encoded, Encoding, has_categories, has_gaps, has_numbers, one_hot
 from simlab.similarities.engine import kernels, sparse, terms
 from simlab.similarities.measure import Measure
 
@@ -108,9 +108,9 @@ class Geometric(Compiled):
         return self._scale_to_learn(records) not in (None, "none")
 
     def _declared_grid(self, records: Records | None) -> dict[str, Sequence[object]]:
-        """Without `scale`, for records of a kind that is never rescaled."""
+        """Without `scale`, for records of a kind that is never rescaled, and for a table of categories."""
         grid = super()._declared_grid(records)
-        if records is not None and kind_of(records).scale is None:
+        if records is not None and not (kind_of(records).scale and has_numbers(records)):
             grid.pop("scale", None)
         return grid
 

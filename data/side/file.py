@@ -10,7 +10,7 @@ from simlab.lib import InputError, unknown
 
 READING = "header", "no-header", "encoding", "decimal", "missing", "drop"
 """The reading options that one side file can be given for itself."""
-SWITCHES = "header", "no-header", "similarity"
+SWITCHES = "header", "no-header", "similarity", "errors"
 
 
 @dataclass(frozen=True, eq=False)

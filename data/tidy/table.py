@@ -133,6 +133,7 @@ def from_tables(
         times=order.read_times(table[[time]], options, separator) if time else None,
         timed_by=time,
         has_named_columns=prune and bool(typed) and options.features,
+        faults=tuple(faults.items()),
         unused=tuple(
             it for it in names if options.features and it not in {*typed, label, group, time, held and held[0]}
         ),

@@ -6,17 +6,18 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from simlab.data.data import Data, Strata
-from simlab.data.kinds.kind import Kind
 from simlab.data.privacy import without_values
 from simlab.evaluation.auto import Auto
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.results.findings import DatasetFacts, MeasureFacts
-from simlab.experiment.results.procedure import MeasureProcedure
+from simlab.experiment.results.procedure import Inputs, MeasureProcedure
 from simlab.lib import joined
 from simlab.similarities import DEFINED_HERE
+from simlab.similarities.encoding import has_categories, has_gaps, has_numbers
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
 from simlab.similarities.shapes import Geometric
@@ -32,7 +33,12 @@ SCALED = {
     "range": "numbers scaled by their range",
     "rank": "numbers replaced by their ranks",
 }
-FILLED = "missing numbers replaced by the training mean"
+GAPS = {
+    "mean": "missing numbers replaced by the column's mean",
+    "middle rank": "missing numbers given the middle rank",
+    "kept": "missing numbers left missing",
+}
+FORMS = {"named": "each record's fields by name", "vector": "each record's values as a vector"}
 
 
 def dataset_facts(plan: Plan, measures: dict[str, MeasureFacts]) -> DatasetFacts:
@@ -91,12 +97,16 @@ def measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, truth: Tru
     )
 
 
-def description(measure: Measure, chosen: Mapping[str, str]) -> str:
-    """A function's own docstring, or a class's. One that is only inherited says nothing of this measure."""
+def docstring(measure: Measure) -> str:
+    """The first paragraph of a function's, or a class's own. One that is inherited says nothing of this measure."""
     inner = unwrapped(measure)
     described = inner.function if isinstance(inner, Function) else inner
     described = described.func if isinstance(described, functools.partial) else described
-    text = " ".join(inspect.cleandoc(str(described.__doc__ or "")).partition("\n\n")[0].replace("`", "").split())[:1200]
+    return " ".join(inspect.cleandoc(str(described.__doc__ or "")).partition("\n\n")[0].replace("`", "").split())[:1200]
+
+
+def description(measure: Measure, chosen: Mapping[str, str]) -> str:
+    text = docstring(measure)
     if measure.local_scaling:
         text = f"{text.rstrip('.')}, locally scaled by each record's {measure.local_scaling} nearest"
     if usual := chosen.get("measure"):
@@ -109,17 +119,24 @@ def defined_here(text: str | None) -> bool:
     return (text or "").partition(":")[0].lower() in DEFINED_HERE
 
 
-def given(measure: Measure, kind: Kind, tuned: Collection[str]) -> str:
+def inputs(measure: Measure, data: Data, tuned: Collection[str]) -> Inputs | None:
     """How a table's columns reach a function, or a measure on points."""
-    inner = unwrapped(measure)
+    inner, kind = unwrapped(measure), data.kind
     if not (kind.has_columns and isinstance(inner, Function | Geometric)):
-        return ""
+        return None
     if isinstance(inner, Geometric):
-        scale, categories = inner.scale or inner.usual_scale or kind.scale, "any categories one-hot encoded"
-        return f"{SCALED['tuned' if 'scale' in tuned else str(scale)]}, {categories} and any {FILLED}"
-    parts = [SCALED[str(inner.scale) if inner.rescales else "none"]]
-    if inner.one_hot:
-        parts.append("categories one-hot encoded")
-    if inner.has_gaps:
-        parts.append(FILLED if inner.filled else "missing numbers left missing")
-    return f"each record's {'fields by name' if inner.named else 'values as a vector'}, with {joined(parts)}"
+        scale = "tuned" if "scale" in tuned else str(inner.scale or inner.usual_scale or kind.scale)
+        found = Inputs(scale, one_hot=has_categories(data.records), gaps="mean")
+    else:
+        scale = str(inner.scale) if inner.rescales else "none"
+        found = Inputs(scale, inner.one_hot, "mean" if inner.filled else "kept", "named" if inner.named else "vector")
+    gaps = "middle rank" if (found.gaps, scale) == ("mean", "rank") else found.gaps
+    numbers = scale if has_numbers(data.records) else ""
+    return structs.replace(found, numbers=numbers, gaps=gaps if has_gaps(data.records) else "")
+
+
+def given(found: Inputs) -> str:
+    """The same in words."""
+    parts = [SCALED.get(found.numbers), "categories one-hot encoded" if found.one_hot else "", GAPS.get(found.gaps)]
+    said = joined(list(filter(None, parts)))
+    return ", with ".join(filter(None, [FORMS.get(found.form), said]))

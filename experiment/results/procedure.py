@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from simlab.data.judgements import Derivation
+from simlab.data.provenance import Provenance
 from simlab.evaluation.search import Tried
 
 
@@ -34,6 +36,78 @@ class SearchRecord(Struct, frozen=True):
         return max(1, len({tuple(each.params.items()) for each in self.candidates}))
 
 
+class Definition(Struct, frozen=True, omit_defaults=True):
+    """A measure as a paper states it. Its sentences have mathematics between dollar signs."""
+
+    title: str
+    formula: str = ""
+    legend: str = ""
+    notation: list[str] = []
+    """Sentences on the symbols that it shares with other measures."""
+    params: dict[str, str] = {}
+    """Those that were fixed."""
+    local: int = 0
+    """The neighbours by which a search scaled it."""
+    citation: str = ""
+    defined_here: bool = False
+    built_in: bool = False
+    parts: list["Definition"] = []
+    """The measures that it blends, or most often chose."""
+
+
+class Inputs(Struct, frozen=True, omit_defaults=True):
+    """What was done to a table's columns for one measure. It is empty for what the table does not hold."""
+
+    numbers: str = ""
+    """Their scale, or "tuned"."""
+    one_hot: bool = False
+    gaps: Literal["mean", "middle rank", "kept", ""] = ""
+    """What became of missing numbers."""
+    form: Literal["vector", "named", ""] = ""
+    """How a user's function gets a record."""
+
+
+class Columns(Struct, frozen=True, omit_defaults=True):
+    """Those of a dataset's table."""
+
+    numbers: int = 0
+    categories: int = 0
+    text: list[str] = []
+    """Those that a record's text was taken, or joined, from."""
+    ids: list[str] = []
+    leaks: list[str] = []
+    faults: dict[str, str] = {}
+    """These three are among the unused. A fault is a word such as "constant"."""
+
+
+class Groups(Struct, frozen=True):
+    """Those that a column names, or molecules' scaffolds."""
+
+    name: str
+    count: int
+    are_scaffolds: bool
+
+
+class Judgements(Struct, frozen=True, omit_defaults=True):
+    """What a truth without labels scored."""
+
+    cases: int
+    freedom: int
+    allowance: float
+    """The degrees of freedom of a gap's t, and the share by which its variance was raised."""
+    derivation: Derivation = Derivation()
+    inline: bool = False
+    queries: int = 0
+    searched: int = 0
+    """In a search: the records of the first set, and those of any second."""
+    unanswerable: int = 0
+    found_themselves: int = 0
+    """For relevance: the queries with no relevant document, and those that the collection holds."""
+    true_pairs: int = 0
+    candidates: int = 0
+    """For matches: the pairs that match, and the most records that one could be matched with."""
+
+
 class MeasureProcedure(Struct, frozen=True):
     python: str = ""
     """An expression that gives it, with its usual choices."""
@@ -53,6 +127,12 @@ class MeasureProcedure(Struct, frozen=True):
     """Those of a user's measure that were fixed."""
     weights: dict[str, float] = {}
     """For `auto` in matching: those that it learned from all the entities."""
+    definition: Definition | None = None
+    inputs: Inputs | None = None
+    stored: Literal["matrix", "embeddings", "run", ""] = ""
+    """What it was given as, if it was computed elsewhere."""
+    declaration: list[str] = []
+    """For a function in a user's file: its signature and any grid, in Python."""
     untuned: str = ""
     use: str = ""
     """These two are Python that only the files of earlier releases hold."""
@@ -101,6 +181,14 @@ class Procedure(Struct, frozen=True):
     """Why each measure that could not run was left out."""
     bundled: str = ""
     """The dataset's name among those that come with simlab, if it is one."""
+    shuffled: bool = False
+    """Whether the records that train were drawn at random."""
+    provenance: Provenance = Provenance()
+    columns: Columns = Columns()
+    grouping: Groups | None = None
+    judgements: Judgements | None = None
+    left_out_titles: dict[str, str] = {}
+    """Those of the built-in measures that could not run."""
     data: str = ""
     reading: dict[str, str] = {}
     from_table: bool = False

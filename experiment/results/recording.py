@@ -1,6 +1,5 @@
 """Writing a Procedure, from what the splitter, the cell, the measures and their searches say of themselves."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -9,18 +8,29 @@ from statistics import mode
 import numpy as np
 from msgspec import structs
 
+from simlab.data.data import Data
 from simlab.data.dependence.given_split import overlapped
+from simlab.data.provenance import provenance
+from simlab.data.tidy.assemble import SCAFFOLD
 from simlab.evaluation.auto import Auto
 from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, from_text
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.noticing import NEAR_COPIES
 from simlab.experiment.planning.plan import Plan
-from simlab.experiment.results.descriptions import defined_here, description, given
-from simlab.experiment.results.procedure import MeasureProcedure, Procedure, SearchRecord
+from simlab.experiment.results.definitions import built_in_title, declaration, definition
+from simlab.experiment.results.descriptions import defined_here, given, inputs
+from simlab.experiment.results.procedure import Columns, Groups, Judgements, MeasureProcedure, Procedure, SearchRecord
+from simlab.similarities.finder import most_matches
+from simlab.similarities.user.embeddings import Embeddings
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
-from simlab.truths.design import Evaluated
+from simlab.truths.design import Design, Evaluated
 from simlab.truths.judged import Judged
+from simlab.truths.matches import Matches
+from simlab.truths.pairs import Pairs
+from simlab.truths.relevance import Relevance
+from simlab.truths.searches import Searches
+from simlab.truths.truth import Truth
 
 
 def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Mapping[str, Evaluated]) -> Procedure:
@@ -45,6 +55,12 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         unused=list(data.unused),
         left_out={each.name: each.reason for each in plan.left_out},
         bundled=source.bundled,
+        shuffled=_is_shuffled(design),
+        provenance=provenance(source, data),
+        columns=_columns(plan.truth),
+        grouping=_groups(data),
+        judgements=_judgements(plan.truth),
+        left_out_titles={it.name: title for it in plan.left_out if (title := built_in_title(it.name))},
     )
     if not cell:
         return procedure
@@ -60,39 +76,84 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
     )
 
 
+def _is_shuffled(design: Design) -> bool:
+    """A given split that is used whole leaves nothing to chance."""
+    if not ((splitter := design.splitter) and splitter.is_random):
+        return False
+    return splitter.chooses_sides or (splitter.n_train, splitter.n_test) != tuple(map(len, splitter.data.pools))
+
+
+def _columns(truth: Truth) -> Columns:
+    data = truth.data
+    columns = data.kind.columns(data.records).values() if data.kind.has_columns else ()
+    categories, is_text = sum(each.dtype == object for each in columns), data.kind.name in ("text", "molecules")
+    return Columns(
+        numbers=len(columns) - categories,
+        categories=categories,
+        text=list(dict.fromkeys(name for each in data.schemas if is_text for name in each.measured)),
+        ids=[each.id_column for each in data.schemas if each.id_column],
+        leaks=list(data.leaks),
+        faults=dict(data.faults),
+    )
+
+
+def _groups(data: Data) -> Groups | None:
+    if data.groups is None or not data.grouped_by:
+        return None
+    return Groups(
+        data.grouped_by, len(np.unique(data.groups)), data.grouped_by == SCAFFOLD and data.kind.name == "molecules"
+    )
+
+
+def _judgements(truth: Truth) -> Judgements | None:
+    if not isinstance(truth, Judged):
+        return None
+    found = Judgements(len(truth.items), truth.by_case({}).freedom, truth.allowance)
+    if isinstance(truth, Pairs):
+        found = structs.replace(found, derivation=truth.listed.derivation, inline=truth.listed.is_inline)
+    if isinstance(truth, Searches):
+        searched = 0 if truth.collection.within else len(truth.collection.searched)
+        found = structs.replace(found, queries=len(truth.collection.queries), searched=searched)
+    if isinstance(truth, Relevance):
+        unanswerable, held = (truth.grades.sum(axis=1) == 0).sum(), (truth.itself != truth.nothing).sum()
+        found = structs.replace(found, unanswerable=int(unanswerable), found_themselves=int(held))
+    if isinstance(truth, Matches):
+        candidates = max(most_matches(truth.collection), truth.scored_by.cutoff or 0)
+        found = structs.replace(found, true_pairs=truth.pairs, candidates=candidates)
+    return found
+
+
 def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found: Evaluated | None) -> MeasureProcedure:
     estimator, data, search = measure.estimator, plan.data, _search(measure, choices, plan) if choices else None
     learns = "labels" if estimator.uses_labels else "records" if measure.learns(data) else "nothing"
-    procedure = MeasureProcedure(
-        python=_python(measure, search.usual if search else {}),
+    usual = search.usual if search else {}
+    parts = [usual["measure"]] if "measure" in usual else []
+    python = _python(measure, usual)
+    if isinstance(plan.truth, Judged) and isinstance(estimator, Auto):
+        usual = usual or as_text(combinations_of(measure.grid)[0])
+        parts = plan.truth.auto_parts(estimator, usual.get("measure", "auto"))
+        python, learns = repr(parts if parts[1:] else parts[0]), ""
+    stated = definition(measure, plan.truth, [each for each in parts if each != "auto"])
+    columns = inputs(estimator, data, tuned=search.grid if search else ())
+    stored = "embeddings" if isinstance(unwrapped(estimator), Embeddings) else measure.spec.origin
+    return MeasureProcedure(
+        python=python,
         scale=measure.options.scale,
         symmetrise=measure.options.symmetrise,
         similarity=estimator._was_similarity,
-        given=given(estimator, data.kind, tuned=search.grid if search else ()),
+        given=given(columns) if columns else "",
         learned="elsewhere" if measure.data else learns,  # type: ignore[arg-type]
         search=search,
         citation=str(estimator.citation),
         cache_key=measure.cache_key,
         defined_here=defined_here(measure.spec.text),
-        params=_fixed(measure),
+        params=stated.params,
         weights=found.weights if found else {},
+        definition=stated,
+        inputs=columns,
+        stored=stored if measure.data else "",  # type: ignore[arg-type]
+        declaration=declaration(measure),
     )
-    if isinstance(plan.truth, Judged) and isinstance(estimator, Auto):
-        usual = search.usual if search else as_text(combinations_of(measure.grid)[0])
-        parts = plan.truth.auto_parts(estimator, usual.get("measure", "auto"))
-        return structs.replace(procedure, python=repr(parts if parts[1:] else parts[0]), learned="")
-    return procedure
-
-
-def _fixed(measure: NamedMeasure) -> dict[str, str]:
-    """The parameters that were not tuned: all of a user's measure, and those that a built-in's definition names."""
-    tuned, params = measure.grid, measure.estimator.get_params()
-    if not measure.probed:
-        inner = unwrapped(measure.estimator)
-        words = re.findall(r"\w+", description(inner, {}))
-        params = {key: value for key, value in inner.get_params().items() if key in words}
-    plain = {key: str(value) for key, value in params.items() if isinstance(value, str | int | float)}
-    return {key: value for key, value in plain.items() if key not in tuned}
 
 
 def _search(measure: NamedMeasure, choices: Sequence[Chosen], plan: Plan) -> SearchRecord:

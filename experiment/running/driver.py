@@ -30,7 +30,7 @@ def run(
     After Ctrl-C, the findings hold the cells that had finished, and are marked partial.
     """
     if study.published:
-        read_published(study.published, study.encoding)  # A fault in it is found before the work.
+        read_published(study.published, study)  # A fault in it is found before the work.
     runner, datasets = Runner(study, len(sources)), plans(study, sources)
     if on_answer:
         require_writable(Path(study.out))

@@ -17,6 +17,9 @@ class Cosine(Geometric):
     A zero vector is at 1 from everything but another zero vector. A set is a vector of 0 and 1.
     """
 
+    title = "cosine distance"
+    formula = r"1 - \frac{a \cdot b}{\|a\| \, \|b\|}"
+    legend = "A vector of zeros is at 1 from all but another such vector."
     kinds: ClassVar[Collection[str]] = (*Geometric.kinds, "sets", "sparse")
     citation = "deza2009"
 
@@ -44,6 +47,9 @@ class Angular(Cosine):
     Unlike `cosine` it keeps the triangle inequality. A zero vector is at ½ from everything but another zero vector.
     """
 
+    title = "angular distance"
+    formula = r"\frac{1}{\pi} \arccos \frac{a \cdot b}{\|a\| \, \|b\|}"
+    legend = "A vector of zeros is at $1/2$ from all but another such vector."
     kinds = Geometric.kinds
     orders_like = "cosine"
 
@@ -57,6 +63,12 @@ class Correlation(Cosine):
     A record whose values are all equal is at 1 from everything but another such record.
     """
 
+    title = "correlation distance"
+    formula = r"1 - \frac{(a - \bar{a}) \cdot (b - \bar{b})}{\|a - \bar{a}\| \, \|b - \bar{b}\|}"
+    legend = (
+        r"Here $\bar{a}$ is the mean of the values of $a$. A record of equal values is at 1 from all but another such "
+        "record."
+    )
     kinds = Geometric.kinds
     citation = "pearson1895"
 
@@ -74,6 +86,12 @@ class Spearman(Correlation):
     Equal values share their mean rank. A record of equal values is at 1 from everything but another such record.
     """
 
+    title = "Spearman distance"
+    formula = r"1 - \mathrm{corr}(r(a), r(b))"
+    legend = (
+        r"Here $r$ ranks the values within a record, equal values share their mean rank, and $\mathrm{corr}$ is "
+        "Pearson's correlation."
+    )
     for_auto = False
     citation = "spearman1904"
 

@@ -29,6 +29,10 @@ class Binary(Compiled):
     With `presence`, it takes any numbers, such as counts, and a record has those that are neither 0 nor missing.
     """
 
+    _notation = "The sets $A$ and $B$ hold the features that $a$ and $b$ have, and two records with none are at 0."
+    _switches: ClassVar = {
+        "presence": ("on presences", "A record has a feature if its value is neither 0 nor missing.")
+    }
     kinds: ClassVar[Collection[str]] = ("tables", "images", "vectors")
 
     def __init__(self, presence: bool = False) -> None:
@@ -99,6 +103,8 @@ def _finisher(formula: Ratio) -> Callable[[np.ndarray, np.ndarray, np.ndarray, i
 class Jaccard(Binary):
     """differ / (both + differ), counting the features that one or both records have"""
 
+    title = "Jaccard distance"
+    formula = r"1 - \frac{|A \cap B|}{|A \cup B|}"
     kinds = (*Binary.kinds, "sets", "sparse")
     citation = "jaccard1912"
 
@@ -110,6 +116,8 @@ class Jaccard(Binary):
 class Dice(Binary):
     """differ / (2 both + differ), counting the features that one or both records have"""
 
+    title = "Dice distance"
+    formula = r"1 - \frac{2 \, |A \cap B|}{|A| + |B|}"
     kinds = Jaccard.kinds
     citation = "dice1945"
     orders_like = "jaccard"
@@ -125,6 +133,9 @@ class Overlap(Binary):
     It is 0 whenever one set holds the other. An empty set is at 1 from all but another empty set.
     """
 
+    title = "overlap distance"
+    formula = r"1 - \frac{|A \cap B|}{\min(|A|, |B|)}"
+    legend = "An empty set is at 1 from any other set."
     kinds = ("sets", "sparse")
     citation = "deza2009"
 
@@ -137,6 +148,9 @@ class Overlap(Binary):
 class SokalSneath(Binary):
     """2 differ / (both + 2 differ), counting the features that one or both records have"""
 
+    title = "Sokal–Sneath distance"
+    formula = r"\frac{2u}{|A \cap B| + 2u}"
+    legend = "Here $u$ counts the features that just one of the records has."
     citation = "sokal1963"
     orders_like = "jaccard"
 
@@ -148,6 +162,9 @@ class SokalSneath(Binary):
 class RogersTanimoto(Binary):
     """2 differ / (agree + 2 differ), counting all features"""
 
+    title = "Rogers–Tanimoto distance"
+    formula = r"\frac{2u}{m + u}"
+    legend = "Here $u$ counts the features that just one of the records has, of $m$ in all."
     citation = "rogers1960"
     orders_like = "l0"
 
@@ -162,6 +179,9 @@ class Yule(Binary):
     It is 0 whenever one record has every feature of the other.
     """
 
+    title = "Yule distance"
+    formula = r"\frac{2 \, |A \setminus B| \, |B \setminus A|}{|A \cap B| \, z + |A \setminus B| \, |B \setminus A|}"
+    legend = "Here $z$ counts the features that neither record has, and $0/0$ counts as 0."
     for_auto = False
     citation = "yule1900"
 

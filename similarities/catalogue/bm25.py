@@ -33,6 +33,15 @@ class BM25(OnTerms):
     stop words. Chinese, Japanese and Korean are read as pairs of characters.
     """
 
+    title = "BM25"
+    formula = r"\Big( 1 + \sum_{t \in a} \frac{w_t \, f_t}{f_t + k_1 (1 - \beta + \beta L / \bar{L})} \Big)^{-1}"
+    legend = (
+        "The sum runs over the words of the query $a$, with repeats. The document $b$ has $L$ words, $f_t$ of which "
+        r"are $t$, and $\bar{L}$ is the mean length. The weight is $w_t = \ln(1 + (N - N_t + 0.5) / (N_t + 0.5))$, "
+        r"where $N_t$ of the $N$ fitting records hold $t$. The parameters k1 and b are $k_1$ and $\beta$. Words are "
+        "put in lower case, and stemmed by Snowball for the language, if one is set. English loses Lucene's 33 stop "
+        "words."
+    )
     citation = "robertson2009"
     in_all = False
     param_grid: ClassVar = {"k1": (1.5, 0.9, 2.0), "b": (0.75, 0.4)}

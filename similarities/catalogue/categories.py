@@ -40,6 +40,11 @@ class ByFrequency(ByColumn):
     own, and an unseen category counts as seen once.
     """
 
+    _notation = (
+        "Of $N$ fitting records, $f_i(x)$ have the category $x$ in column $i$ of $m$, and an unseen category counts "
+        "as seen once. For these counts, a missing value is a category, and numbers with more than five values are "
+        "cut at their quintiles."
+    )
     for_auto = False
 
     @abstractmethod
@@ -112,6 +117,9 @@ def _mean_rows(costs: np.ndarray, places: np.ndarray, out: np.ndarray, start: in
 class Eskin(ByFrequency):
     """The mean of 2 / (n² + 2) for each mismatch, in a column of n categories"""
 
+    title = "Eskin distance"
+    formula = r"\frac{1}{m} \sum_{i : a_i \ne b_i} \frac{2}{n_i^2 + 2}"
+    legend = "Here $n_i$ counts the categories of column $i$."
     citation = "eskin2002"
 
     def _weights(self, f: np.ndarray, n: int) -> np.ndarray:
@@ -127,6 +135,8 @@ class InverseOccurrenceFrequency(ByFrequency):
     Common categories are far apart. One that was seen once, or never, is at 0 from all others.
     """
 
+    title = "inverse occurrence frequency distance"
+    formula = r"\frac{1}{m} \sum_{i : a_i \ne b_i} \left( 1 - \frac{1}{1 + \ln f_i(a_i) \ln f_i(b_i)} \right)"
     citation = "boriah2008"
 
     def _weights(self, f: np.ndarray, n: int) -> np.ndarray:
@@ -142,6 +152,12 @@ class OccurrenceFrequency(InverseOccurrenceFrequency):
     Rare categories are far apart.
     """
 
+    title = "occurrence frequency distance"
+    formula = (
+        r"\frac{1}{m} \sum_{i : a_i \ne b_i} \left( 1 - \frac{1}{1 + \ln \frac{N}{f_i(a_i)} \ln \frac{N}{f_i(b_i)}} "
+        r"\right)"
+    )
+
     def _weights(self, f: np.ndarray, n: int) -> np.ndarray:
         return np.asarray(np.log(n / f))
 
@@ -149,6 +165,9 @@ class OccurrenceFrequency(InverseOccurrenceFrequency):
 class Lin(ByFrequency):
     """1 − Σ 2 ln p(a or b) / Σ (ln p(a) + ln p(b)), where p is a category's share"""
 
+    title = "Lin distance"
+    formula = r"1 - \frac{2 \sum_i \ln s_i}{\sum_i \left( \ln \frac{f_i(a_i)}{N} + \ln \frac{f_i(b_i)}{N} \right)}"
+    legend = r"Here $s_i$ is $f_i(a_i) / N$ if $a_i = b_i$, and otherwise $\min(1, (f_i(a_i) + f_i(b_i)) / N)$."
     citation = "lin1998"
 
     def _weights(self, f: np.ndarray, n: int) -> np.ndarray:
@@ -172,6 +191,13 @@ class Goodall(ByFrequency):
     This is Boriah's Goodall1. By it a record is nearest to its copies but not at 0 from them, so they are put there.
     """
 
+    title = "Goodall distance"
+    formula = r"\frac{1}{m} \sum_i \delta_i"
+    legend = (
+        r"Here $\delta_i$ is 1 if $a_i \ne b_i$. Otherwise it is the sum of $f (f - 1) / (N (N - 1))$ over the "
+        "categories of column $i$ whose count $f$ is at most $f_i(a_i)$. Records that agree in every column are at "
+        "0."
+    )
     citation = "goodall1966"
 
     def _weights(self, f: np.ndarray, n: int) -> np.ndarray:

@@ -14,6 +14,9 @@ ECOLOGY = "bray-curtis", "jaccard:presence=true", "hellinger", "chord", "profile
 class Chord(Shares, Norm):
     """‖a / ‖a‖ − b / ‖b‖‖, on amounts in their own units"""
 
+    title = "chord distance"
+    formula = r"\sqrt{\sum_i \left( \frac{a_i}{\|a\|} - \frac{b_i}{\|b\|} \right)^2}"
+    legend = r"Here $\|a\| = \sqrt{\sum_i a_i^2}$."
     p = 2
     citation = "legendre2001"
     in_all = False
@@ -29,6 +32,12 @@ class ProfileChiSquare(Shares, Norm):
     It is the distance of correspondence analysis. A column that training never saw counts for nothing.
     """
 
+    title = "chi-square distance"
+    formula = r"\sqrt{\sum_i \frac{(p_i - q_i)^2}{c_i}}"
+    legend = (
+        "Here $c_i$ is the total of column $i$ divided by the total of all columns, over the fitting records. A "
+        "column whose total is 0 adds nothing."
+    )
     p = 2
     citation = "legendre2001"
     in_all = False

@@ -66,6 +66,8 @@ class BrayCurtis(NonNegative, Summed):
     Also named after Sørensen and Czekanowski. Two records of zeros are at 0. A gap takes the training mean.
     """
 
+    title = "Bray–Curtis dissimilarity"
+    formula = r"\frac{\sum_i |a_i - b_i|}{\sum_i (a_i + b_i)}"
     for_auto = True
     citation = "bray1957"
 
@@ -81,6 +83,8 @@ class Soergel(BrayCurtis):
     Two records of zeros are at 0. A gap takes the training mean.
     """
 
+    title = "Soergel distance"
+    formula = r"\frac{\sum_i |a_i - b_i|}{\sum_i \max(a_i, b_i)}"
     citation = "cha2007"
     orders_like = "bray-curtis"
 
@@ -94,6 +98,10 @@ class Clark(NonNegative, Summed):
 
     Two zeros add 0, and a zero against anything else adds 1. A gap takes the training mean.
     """
+
+    title = "Clark distance"
+    formula = r"\sqrt{\sum_i \left( \frac{a_i - b_i}{a_i + b_i} \right)^2}"
+    legend = "Two zeros add 0."
 
     @staticmethod
     def term(x: float, y: float) -> float:
@@ -110,6 +118,10 @@ class WaveHedges(NonNegative, Summed):
     Two zeros add 0, and a zero against anything else adds 1. A gap takes the training mean.
     """
 
+    title = "Wave Hedges distance"
+    formula = r"\sum_i \frac{|a_i - b_i|}{\max(a_i, b_i)}"
+    legend = "Two zeros add 0."
+
     @staticmethod
     def term(x: float, y: float) -> float:
         return abs(x - y) / -lesser(-x, -y) if x != y else 0.0
@@ -121,6 +133,10 @@ class ChiSquare(NonNegative, Summed):
     This is the symmetric form, with no factor ½. Two zeros add 0. A gap takes the training mean.
     """
 
+    title = "symmetric chi-square distance"
+    formula = r"\sum_i \frac{(a_i - b_i)^2}{a_i + b_i}"
+    legend = "Two zeros add 0."
+
     @staticmethod
     def term(x: float, y: float) -> float:
         return (x - y) / (x + y) * (x - y) if x != y else 0.0
@@ -131,6 +147,9 @@ class SquaredChord(NonNegative, Summed):
 
     Zeros need no rule. A gap takes the training mean.
     """
+
+    title = "squared-chord distance"
+    formula = r"\sum_i \left( \sqrt{a_i} - \sqrt{b_i} \right)^2"
 
     def _prepared(self, points: np.ndarray) -> np.ndarray:
         return np.asarray(np.sqrt(super()._prepared(points)))
@@ -145,6 +164,10 @@ class KumarHassebrook(NonNegative, Summed):
 
     On 0s and 1s it is Jaccard's distance. Two records of zeros are at 0. A gap takes the training mean.
     """
+
+    title = "Kumar–Hassebrook distance"
+    formula = r"1 - \frac{a \cdot b}{\|a\|^2 + \|b\|^2 - a \cdot b}"
+    legend = "Two records of zeros are at 0."
 
     @staticmethod
     def term(x: float, y: float) -> tuple[float, float]:

@@ -17,6 +17,9 @@ class Canberra(Summed):
     numbers are taken as they are, unless it or the study is given a scale. A gap takes the training mean.
     """
 
+    title = "Canberra distance"
+    formula = r"\sum_i \frac{|a_i - b_i|}{|a_i| + |b_i|}"
+    legend = "Two zeros add 0."
     for_auto = False
     citation = "lance1966"
     usual_scale = "none"
@@ -41,6 +44,8 @@ class Lorentzian(Summed):
     Zero is a number like any other. A gap takes the training mean.
     """
 
+    title = "Lorentzian distance"
+    formula = r"\sum_i \ln(1 + |a_i - b_i|)"
     for_auto = False
     citation = "cha2007"
 
@@ -57,6 +62,8 @@ class Hassanat(Summed):
     Each column adds less than 1, and zeros need no rule. A gap takes the training mean.
     """
 
+    title = "Hassanat distance"
+    formula = r"\sum_i \frac{|a_i - b_i|}{1 + \max(a_i, b_i) - \min(a_i, b_i, 0)}"
     citation = "hassanat2014"
 
     @staticmethod

@@ -24,6 +24,14 @@ class Discriminant(ByColumn, Norm):
     A quantity is cut into slices, which serve as the classes, as in sliced inverse regression.
     """
 
+    title = "discriminant distance"
+    formula = r"\sqrt{\sum_j \big( s_j + 0.02 \max_l s_l \big) \big( v_j \cdot W (a - b) \big)^2}"
+    legend = (
+        "Numbers are standardised, and a category is a column of 0 and 1. The matrix $W$ whitens the covariance "
+        "within classes, shrunk by Ledoit and Wolf's rule. The $v_j$ are a full set of principal axes of the "
+        r"whitened class means, with variances $\lambda_j$, and $s_j = \lambda_j / (1 + \lambda_j)$. A quantity is "
+        "cut at its octiles to make the classes."
+    )
     p = 2
     uses_labels = True
     kinds = ("tables", "vectors")

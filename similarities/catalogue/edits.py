@@ -15,6 +15,13 @@ class MoveSplitMerge(Elastic):
     A split or merge also pays for how far its value lies outside its two neighbours'. Channels are aligned one by one.
     """
 
+    title = "move-split-merge distance"
+    formula = "D_{n,m}"
+    legend = (
+        "Here $D_{i,j}$ is the least of $D_{i-1,j-1} + |a_i - b_j|$, $D_{i-1,j} + C(a_i, a_{i-1}, b_j)$ and "
+        "$D_{i,j-1} + C(b_j, b_{j-1}, a_i)$, from $D_{0,0} = 0$. The cost $C(x, y, z)$ is $c$ plus the distance from "
+        "$x$ to the interval between $y$ and $z$. Channels are aligned one by one, and their costs added."
+    )
     citation = "stefan2013"
     param_grid: ClassVar = {"c": (100, 30, 10, 5, 3, 2, 1, 0.7, 0.5, 0.3, 0.2, 0.1, 0.07, 0.05, 0.03, 0.02, 0.01)}
 
@@ -39,6 +46,13 @@ class TimeWarpEdit(Elastic):
     A deletion costs the step to the deleted point, plus `stiffness` and `penalty`, which are the paper's nu and lambda.
     """
 
+    title = "time warp edit distance"
+    formula = "D_{n,m}"
+    legend = (
+        r"Here $D_{i,j}$ is the least of $D_{i-1,j-1} + \|a_i - b_j\| + \|a_{i-1} - b_{j-1}\| + 2 \nu |i - j|$, "
+        r"$D_{i-1,j} + \|a_i - a_{i-1}\| + \nu + \lambda$ and $D_{i,j-1} + \|b_j - b_{j-1}\| + \nu + \lambda$, from "
+        r"$D_{0,0} = 0$ and $a_0 = b_0 = 0$. The stiffness is $\nu$, and the penalty is $\lambda$."
+    )
     citation = "marteau2009"
     param_grid: ClassVar = {"stiffness": (1, 0.1, 0.01, 0.001, 0.0001), "penalty": (1, 0.5, 0.1, 0)}
     _skips = True
@@ -73,6 +87,14 @@ class RealPenalty(Elastic):
     only the points left out, which is the paper's rule and makes a metric.
     """
 
+    title = "edit distance with real penalty"
+    formula = "D_{n,m}"
+    legend = (
+        r"Here $D_{i,j}$ is the least of $D_{i-1,j-1} + \|a_i - b_j\|$, $D_{i-1,j} + \|a_i - g\|$ and $D_{i,j-1} + "
+        r"\|b_j - g\|$, from $D_{0,0} = 0$. On the border, $D_{i,0}$ is the sum of $\|a_l - g\|$ over the whole "
+        "series, and $D_{0,j}$ likewise."
+    )
+    _switches: ClassVar = {"prefix": ("on prefixes", "For this measure, those sums stop at $i$ and at $j$.")}
     citation = "chen2004"
     param_grid: ClassVar = {"window": (0, 0.03, 0.05, 0.1, 0.25), "g": (0, 0.2, 0.6, 1)}
     _skips = True
@@ -96,6 +118,12 @@ class RealPenalty(Elastic):
 class CommonSubsequence(Elastic):
     """Longest common subsequence: 1 − the most points that match in order, within ε, over the shorter length"""
 
+    title = "longest common subsequence distance"
+    formula = r"1 - \frac{L}{\min(n, m)}"
+    legend = (
+        r"Here $L$ is the largest number of points that can be paired in order with $\|a_i - b_j\| \le \epsilon$, "
+        r"where $\epsilon$ is the parameter epsilon."
+    )
     citation = "vlachos2002"
     param_grid: ClassVar = {"window": (0.03, 0.05, 0.1, 0.25), "epsilon": (0.05, 0.2, 0.4, 0.7, 1)}
     _skips = True

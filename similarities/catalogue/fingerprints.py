@@ -34,6 +34,12 @@ class Fingerprint(Compiled):
 class Morgan(Fingerprint):
     """1 − Tanimoto's similarity of Morgan fingerprints, by default of radius 2 in 2,048 bits"""
 
+    title = "Tanimoto distance on Morgan fingerprints"
+    formula = r"1 - \frac{|A \cap B|}{|A \cup B|}"
+    legend = (
+        "Here $A$ and $B$ are the bits that are set in RDKit's Morgan fingerprints of the two molecules, for a given "
+        "radius and number of bits."
+    )
     citation = "rogers2010"
     param_grid: ClassVar = {"radius": (2, 1, 3)}
 
@@ -49,6 +55,9 @@ class Morgan(Fingerprint):
 class MACCS(Fingerprint):
     """1 − Tanimoto's similarity of the 166 MACCS keys"""
 
+    title = "Tanimoto distance on MACCS keys"
+    formula = r"1 - \frac{|A \cap B|}{|A \cup B|}"
+    legend = "Here $A$ and $B$ are those of the 166 MACCS keys that RDKit finds in the two molecules."
     citation = "durant2002"
 
     def _bits(self, smiles: str) -> np.ndarray:

@@ -24,6 +24,12 @@ class Forest(ByColumn, Norm):
     mean. After `fit`, `importances_` holds each column's share of what the trees' splits gained.
     """
 
+    title = "random-forest distance"
+    formula = r"|\{ t : \ell_t(a) \ne \ell_t(b) \}|"
+    legend = (
+        r"Here $\ell_t(a)$ is the leaf that $a$ reaches in tree $t$. The trees are extremely randomised, and are "
+        "grown on the fitting records and their labels."
+    )
     p = 0
     uses_labels = True
     kinds = ("tables", "vectors")
@@ -56,6 +62,12 @@ class Weighted(ByColumn, Norm):
     A gap takes the middle rank. After `fit`, `importances_` holds each column's share of the weight.
     """
 
+    title = "tree-weighted Manhattan distance"
+    formula = r"\sum_i w_i \, |a_i - b_i|"
+    legend = (
+        "Numbers are replaced by their ranks, from 0 to 1, and a category is a column of 0 and 1. The weight $w_i$ "
+        "is the impurity importance of column $i$ in 30 extremely randomised trees."
+    )
     p = 1
     uses_labels = True
     kinds = ("tables", "vectors")

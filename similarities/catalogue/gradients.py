@@ -22,6 +22,13 @@ class Gradients(ImageNorm):
     whose three channels each get their own histograms.
     """
 
+    title = "gradient-histogram distance"
+    formula = r"\|h(a) - h(b)\|"
+    legend = (
+        r"Here $h$ pools an image's Sobel gradients into 12 directions on a $7 \times 7$ grid, normalises their "
+        "contrast and scales them to unit length. Unless deskew is set otherwise, a grey image first has the "
+        "position, slant and size of its ink removed, and a colour image does not."
+    )
     p = 2
 
     def __init__(self, deskew: bool | None = None) -> None:

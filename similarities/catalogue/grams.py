@@ -31,6 +31,12 @@ class NgramJaccard(OnText):
     A string of fewer than n characters is its own n-gram. Letter case counts.
     """
 
+    title = "n-gram Jaccard distance"
+    formula = r"1 - \frac{|A \cap B|}{|A \cup B|}"
+    legend = (
+        "Here $A$ and $B$ are the sets of runs of $n$ characters in the two strings. Letter case counts, and a "
+        "shorter string is its own run."
+    )
     citation = "broder1997"
     param_grid: ClassVar = {"n": (3, 2, 4, 6)}
 
@@ -55,6 +61,12 @@ class Tfidf(OnTerms):
     Terms and weights come from the training texts. A text with no known term is at 1 from all but another such.
     """
 
+    _notation = (
+        r"The vector $v(a)$ holds the count of each term $t$ in the text $a$, times $1 + \ln((1 + N) / (1 + N_t))$, "
+        "where $N_t$ of the $N$ fitting records hold $t$. Texts are put in lower case for this, and terms that no "
+        "fitting record holds are ignored."
+    )
+    _switches: ClassVar = {"keep_case": ("with letter case", "For this measure, letter case is kept.")}
     citation = "salton1988"
     keep_case = False
     _takes_shortlist = True
@@ -119,6 +131,9 @@ class TfidfWords(Tfidf):
     are read as pairs of characters.
     """
 
+    title = "TF-IDF distance on words"
+    formula = r"1 - \frac{v(a) \cdot v(b)}{\|v(a)\| \, \|v(b)\|}"
+    legend = "Its terms are the runs of up to $n$ words, and a word has two or more letters or digits."
     param_grid: ClassVar = {"n": (1, 2)}
 
     def __init__(self, n: int = 1, keep_case: bool = False) -> None:
@@ -143,6 +158,9 @@ class TfidfWords(Tfidf):
 class TfidfChars(Tfidf):
     """The cosine distance between TF-IDF vectors of the runs of 2 to n characters"""
 
+    title = "TF-IDF distance on characters"
+    formula = r"1 - \frac{v(a) \cdot v(b)}{\|v(a)\| \, \|v(b)\|}"
+    legend = r"Its terms are the runs of $\min(2, n)$ to $n$ characters."
     param_grid: ClassVar = {"n": (4, 2, 3, 6)}
 
     def __init__(self, n: int = 4, keep_case: bool = False) -> None:

@@ -21,6 +21,12 @@ class Mahalanobis(Geometric, Norm):
     SciPy's distance, and directions in which no training record varies are ignored. A gap takes the training mean.
     """
 
+    title = "Mahalanobis distance"
+    formula = r"\sqrt{(a - b)^\top C^{-1} (a - b)}"
+    legend = (
+        r"Here $C = (1 - s) S + s \bar{v} I$, where $S$ is the sample covariance of the fitting records and $\bar{v}$ "
+        "is the mean of its diagonal. By default, the shrinkage $s$ follows Ledoit and Wolf's rule."
+    )
     p = 2
     citation = "mahalanobis1936"
 

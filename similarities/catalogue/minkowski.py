@@ -15,6 +15,8 @@ TUNED_SCALES = ("standard", "range", "rank")
 class Euclidean(Geometric, Norm):
     """√Σ (a − b)²"""
 
+    title = "Euclidean distance"
+    formula = r"\sqrt{\sum_i (a_i - b_i)^2}"
     p = 2
     kinds = (*Geometric.kinds, "sparse")
     citation = "deza2009"
@@ -24,6 +26,8 @@ class Euclidean(Geometric, Norm):
 class SquaredEuclidean(Geometric):
     """Σ (a − b)²"""
 
+    title = "squared Euclidean distance"
+    formula = r"\sum_i (a_i - b_i)^2"
     citation = "deza2009"
     orders_like = "euclidean"
 
@@ -39,6 +43,12 @@ class StandardisedEuclidean(Geometric, Norm):
     It is `euclidean:scale=standard` times a constant, since the variance divides by n − 1, as SciPy's does.
     """
 
+    title = "standardised Euclidean distance"
+    formula = r"\sqrt{\frac{N - 1}{N} \sum_i (a_i - b_i)^2}"
+    legend = (
+        "Here $N$ counts the fitting records. The factor turns the variances that standardise the numbers into "
+        "sample variances."
+    )
     p = 2
     kinds = ("tables", "vectors")
     citation = "deza2009"
@@ -60,6 +70,8 @@ class StandardisedEuclidean(Geometric, Norm):
 class Manhattan(Geometric, Norm):
     """Σ |a − b|"""
 
+    title = "Manhattan distance"
+    formula = r"\sum_i |a_i - b_i|"
     p = 1
     kinds = (*Geometric.kinds, "sparse")
     citation = "deza2009"
@@ -69,6 +81,8 @@ class Manhattan(Geometric, Norm):
 class Chebyshev(Geometric, Norm):
     """max |a − b|"""
 
+    title = "Chebyshev distance"
+    formula = r"\max_i |a_i - b_i|"
     for_auto = False
     p = np.inf
     citation = "deza2009"
@@ -80,6 +94,8 @@ class L0(Geometric, Norm):
     A differing category is two of them.
     """
 
+    title = "L0 distance"
+    formula = r"|\{ i : a_i \ne b_i \}|"
     for_auto = False
     p = 0
     citation = "deza2009"
@@ -91,6 +107,8 @@ class Minkowski(Geometric, Norm):
     Below p = 1 it breaks the triangle inequality.
     """
 
+    title = "Minkowski distance"
+    formula = r"\Big( \sum_i |a_i - b_i|^p \Big)^{1/p}"
     for_auto = False
     citation = "deza2009"
     orders_like = "euclidean"  # Until p is given or tuned.

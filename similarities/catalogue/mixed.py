@@ -26,6 +26,9 @@ from simlab.similarities.shapes import ByColumn, Norm
 class Hamming(Norm):
     """The number of columns whose values differ. "Missing" is a value like any other."""
 
+    title = "Hamming distance"
+    formula = r"|\{ i : a_i \ne b_i \}|"
+    legend = "A category is one value, and a missing value counts as a value of its own."
     p = 0
     citation = "hamming1950"
     kinds = ("tables", "images", "vectors")
@@ -44,6 +47,13 @@ class Gower(ByColumn):
     An ordered category counts as its rank among the levels, from 0 to 1.
     """
 
+    title = "Gower distance"
+    formula = r"\frac{1}{|I|} \sum_{i \in I} \delta_i"
+    legend = (
+        r"Here $I$ holds the columns in which both records have a value. For numbers, $\delta_i$ is $|a_i - b_i|$ "
+        "divided by the column's range in the fitting records. For categories, it is 1 if they differ and 0 if not. "
+        "Ordered categories count as equally spaced numbers from 0 to 1."
+    )
     citation = "gower1971"
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
@@ -126,6 +136,12 @@ class HEOM(Heterogeneous):
     An unseen category differs from all others.
     """
 
+    title = "heterogeneous Euclidean-overlap metric"
+    formula = r"\sqrt{\sum_i \delta_i^2}"
+    legend = (
+        r"For numbers, $\delta_i$ is $|a_i - b_i|$ divided by the column's range in the fitting records. For "
+        "categories, it is 1 if they differ and 0 if not. It is 1 if one value is missing, and 0 if both are."
+    )
     for_auto = False
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
@@ -141,6 +157,14 @@ class HVDM(Heterogeneous):
     An unseen category has a share of 0 in every class.
     """
 
+    title = "heterogeneous value difference metric"
+    formula = r"\sqrt{\sum_i \delta_i^2}"
+    legend = (
+        r"For numbers, $\delta_i = |a_i - b_i| / (4 \sigma_i)$, where $\sigma_i$ is the column's standard deviation "
+        r"in the fitting records. For categories, $\delta_i^2 = \sum_c (P(c \mid a_i) - P(c \mid b_i))^2$, where $P(c "
+        r"\mid x)$ is the share of class $c$ among the fitting records with category $x$, or 0 if there are none. If "
+        r"one value is missing, $\delta_i$ is 1, and if both are, it is 0."
+    )
     uses_labels = needs_classes = True
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:

@@ -1,6 +1,6 @@
 """A measure for time series: which short shapes occur in them, at every scale."""
 
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -33,6 +33,19 @@ class Patterns(Norm):
     `shrinkage` says how gently, from 0.001 (hard) to inf (not at all). By default it is chosen on the training records.
     """
 
+    title = "pattern distance"
+    formula = r"\|\phi(a) - \phi(b)\|"
+    _notation = (
+        r"The vector $\phi(a)$ summarises how a series and its first differences respond to 112 fixed random filters "
+        "of 9 taps at each dilation of 1, 2, 4 and so on, with a coarse outline of the series. It is scaled on the "
+        "fitting records."
+    )
+    _switches: ClassVar = {
+        "labels": (
+            "with whitening",
+            "The directions in which the fitting records of a class differ among themselves are shrunk.",
+        )
+    }
     p = 2
     kinds = ("series",)
     citation = "dempster2023"
@@ -106,6 +119,12 @@ class Patterns(Norm):
 class WhitenedPatterns(Patterns):
     """`patterns:labels=true`: what varies within the training classes counts for less"""
 
+    title = "whitened pattern distance"
+    formula = r"\|W (\phi(a) - \phi(b))\|"
+    legend = (
+        "The matrix $W$ shrinks the directions in which the fitting records of a class differ among themselves. By "
+        "default, the shrinkage is chosen by leave-one-out validation."
+    )
     uses_labels = needs_classes = True
 
     def __init__(self, shrinkage: float | None = None) -> None:

@@ -55,6 +55,9 @@ def aligned(profile: np.ndarray) -> np.ndarray:
 class Profiles(ImageNorm):
     """L1 between the column and row profiles."""
 
+    title = "profile distance"
+    formula = r"\sum_j |c_j(a) - c_j(b)| + \sum_i |r_i(a) - r_i(b)|"
+    legend = "Here $c_j$ sums an image's pixels down column $j$, and $r_i$ sums them along row $i$, in each channel."
     p = 1
 
     def encode(self, records: Records) -> np.ndarray:
@@ -67,6 +70,12 @@ class AlignedProfiles(ImageNorm):
     Rolling both by the same amount changes nothing, so each is rolled just once, to put its edge at 0.
     """
 
+    title = "aligned profile distance"
+    formula = r"\sum_j |c_j(a) - c_j(b)| + \sum_i |r_i(a) - r_i(b)|"
+    legend = (
+        "Here $c$ holds an image's column sums, and $r$ its row sums, in each channel. Each is shifted cyclically to "
+        "start where it first exceeds 65% of its peak."
+    )
     p = 1
 
     def encode(self, records: Records) -> np.ndarray:

@@ -20,6 +20,10 @@ class PositiveShares(Shares):
     Before `fit`, that is the least among the records in hand. The shares are then rescaled to add up to 1.
     """
 
+    _notation = (
+        r"In $\tilde{p}$ and $\tilde{q}$, each share of 0 is replaced by half the smallest positive share in any "
+        "fitting record, and the record's shares are then rescaled to add up to 1."
+    )
     floor_: float | None = None
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
@@ -44,6 +48,11 @@ class Aitchison(PositiveShares, Norm):
     A zero becomes half the least positive share in training. A gap takes the training mean.
     """
 
+    title = "Aitchison distance"
+    formula = (
+        r"\sqrt{\sum_i \left( \ln \frac{\tilde{p}_i}{g(\tilde{p})} - \ln \frac{\tilde{q}_i}{g(\tilde{q})} \right)^2}"
+    )
+    legend = "Here $g$ is the geometric mean."
     p = 2
     citation = "aitchison1982"
 
@@ -59,6 +68,8 @@ class Jeffreys(PositiveShares, Summed):
     training. A gap takes the training mean.
     """
 
+    title = "Jeffreys divergence"
+    formula = r"\sum_i (\tilde{p}_i - \tilde{q}_i) \ln \frac{\tilde{p}_i}{\tilde{q}_i}"
     citation = "jeffreys1946"
 
     @staticmethod
@@ -72,6 +83,12 @@ class Taneja(PositiveShares, Summed):
     A zero becomes half the least positive share in training. A gap takes the training mean.
     """
 
+    title = "Taneja divergence"
+    formula = (
+        r"\sum_i \frac{\tilde{p}_i + \tilde{q}_i}{2} \ln \frac{\tilde{p}_i + \tilde{q}_i}{2 \sqrt{\tilde{p}_i "
+        r"\tilde{q}_i}}"
+    )
+
     @staticmethod
     def term(x: float, y: float) -> float:
         return (x + y) / 4 * log(1 + (x - y) * (x - y) / (4 * x * y))  # This form cannot round to below 0.
@@ -84,6 +101,9 @@ class AdditiveChiSquare(PositiveShares, Summed):
     mean.
     """
 
+    title = "additive chi-square divergence"
+    formula = r"\sum_i \frac{(\tilde{p}_i - \tilde{q}_i)^2 (\tilde{p}_i + \tilde{q}_i)}{\tilde{p}_i \tilde{q}_i}"
+
     @staticmethod
     def term(x: float, y: float) -> float:
         return (x - y) * (x - y) * (x + y) / (x * y)
@@ -94,6 +114,9 @@ class KumarJohnson(PositiveShares, Summed):
 
     A zero becomes half the least positive share in training. A gap takes the training mean.
     """
+
+    title = "Kumar–Johnson divergence"
+    formula = r"\sum_i \frac{(\tilde{p}_i^2 - \tilde{q}_i^2)^2}{2 (\tilde{p}_i \tilde{q}_i)^{3/2}}"
 
     @staticmethod
     def term(x: float, y: float) -> float:

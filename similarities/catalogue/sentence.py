@@ -37,6 +37,9 @@ class Sentence(OnText):
     and `document_prompt` replace it on their sides.
     """
 
+    title = "sentence-embedding distance"
+    formula = r"1 - \frac{e(a) \cdot e(b)}{\|e(a)\| \, \|e(b)\|}"
+    legend = "Here $e$ is a pretrained model's embedding of a text, which is cut to the model's limit of tokens."
     citation = "reimers2019"
     in_all = False
     _side: Side | None = None

@@ -12,6 +12,8 @@ from simlab.similarities.shapes import Norm, Summed
 class Shares(NonNegative):
     """A measure on each record's shares of its total. A record of zeros has equal shares."""
 
+    _notation = r"The shares of $a$ and $b$ are $p_i = a_i / \sum_j a_j$ and $q_i = b_i / \sum_j b_j$."
+
     def unsuited(self, records: Records) -> str | None:
         return super().unsuited(records) or self._too_narrow(records)
 
@@ -27,6 +29,8 @@ class TotalVariation(Shares, Norm):
     It is 1 − the histograms' intersection. A record of zeros has equal shares. A gap takes the training mean.
     """
 
+    title = "total variation distance"
+    formula = r"\frac{1}{2} \sum_i |p_i - q_i|"
     p = 1
 
     def _prepared(self, points: np.ndarray) -> np.ndarray:
@@ -39,6 +43,8 @@ class Hellinger(Shares, Norm):
     It runs from 0 to 1. A record of zeros has equal shares. A gap takes the training mean.
     """
 
+    title = "Hellinger distance"
+    formula = r"\sqrt{\frac{1}{2} \sum_i \left( \sqrt{p_i} - \sqrt{q_i} \right)^2}"
     for_auto = True
     p = 2
     citation = "hellinger1909"
@@ -54,6 +60,8 @@ class Bhattacharyya(Shares):
     A record of zeros has equal shares. A gap takes the training mean.
     """
 
+    title = "Bhattacharyya distance"
+    formula = r"-\ln \max \Big( \sum_i \sqrt{p_i q_i}, \, 10^{-12} \Big)"
     citation = "bhattacharyya1943"
     orders_like = "hellinger"
 
@@ -71,6 +79,11 @@ class JensenShannon(Shares, Summed):
     A gap takes the training mean.
     """
 
+    title = "Jensen–Shannon distance"
+    formula = (
+        r"\sqrt{\frac{1}{2} \sum_i \left( p_i \ln \frac{2 p_i}{p_i + q_i} + q_i \ln \frac{2 q_i}{p_i + q_i} \right)}"
+    )
+    legend = r"Here $0 \ln 0$ counts as 0."
     citation = "lin1991"
 
     @staticmethod
@@ -89,6 +102,9 @@ class Wasserstein(Shares, Norm):
     A gap takes the training mean.
     """
 
+    title = "Wasserstein distance"
+    formula = r"\sum_i \Big| \sum_{j \le i} (p_j - q_j) \Big|"
+    legend = "The columns are the bins of a histogram, in order and 1 apart."
     p = 1
     kinds = ("tables", "vectors")
     citation = "rubner2000"

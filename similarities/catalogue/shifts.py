@@ -13,6 +13,11 @@ class ShapeBased(OnSeries):
     Series are normalised unless `normalise=false`. A flat channel is 0 from another flat one, and 1 from any other.
     """
 
+    title = "shape-based distance"
+    formula = r"1 - \max_s \frac{\sum_i a_i \, b_{i+s}}{\|a\| \, \|b\|}"
+    legend = (
+        "The shift $s$ takes every value at which the series overlap. The distances of several channels are averaged."
+    )
     citation = "paparrizos2015"
 
     def __init__(self, normalise: bool = True) -> None:

@@ -60,6 +60,12 @@ class Edits(OnText):
 class Levenshtein(Edits):
     """The fewest insertions, deletions and substitutions of a character that turn one string into the other"""
 
+    title = "Levenshtein distance"
+    formula = r"\min_{e : a \to b} |e|"
+    legend = (
+        "Here $e$ is a sequence of insertions, deletions and substitutions of one character that turns $a$ into $b$. "
+        "Letter case counts."
+    )
     citation = "levenshtein1966"
     scorer = distance.Levenshtein.distance
 
@@ -67,6 +73,12 @@ class Levenshtein(Edits):
 class NormalisedLevenshtein(Edits):
     """levenshtein / the longer string's length"""
 
+    title = "normalised Levenshtein distance"
+    formula = r"\frac{\min_{e : a \to b} |e|}{\max(|a|, |b|)}"
+    legend = (
+        "Here $e$ is a sequence of insertions, deletions and substitutions of one character that turns $a$ into $b$, "
+        "and $|a|$ is the length of $a$. Letter case counts."
+    )
     citation = "levenshtein1966"
     scorer = distance.Levenshtein.normalized_distance
 
@@ -77,6 +89,12 @@ class Damerau(Edits):
     This is the unrestricted form, a metric: "ca" is 2 from "abc".
     """
 
+    title = "Damerau–Levenshtein distance"
+    formula = r"\min_{e : a \to b} |e|"
+    legend = (
+        "Here $e$ is a sequence of insertions, deletions, substitutions and swaps of adjacent characters that turns "
+        "$a$ into $b$. A character may be edited more than once, and letter case counts."
+    )
     citation = "damerau1964"
     longest = 2000
     scorer = distance.DamerauLevenshtein.distance
@@ -85,6 +103,9 @@ class Damerau(Edits):
 class Indel(Edits):
     """The fewest insertions and deletions: both lengths − 2 × the longest common subsequence"""
 
+    title = "indel distance"
+    formula = "|a| + |b| - 2 L"
+    legend = "Here $|a|$ is the length of $a$, and $L$ is that of the longest common subsequence. Letter case counts."
     citation = "deza2009"
     scorer = distance.Indel.distance
 
@@ -92,6 +113,12 @@ class Indel(Edits):
 class JaroWinkler(Edits):
     """1 − Jaro's similarity, once that is raised for a common prefix of up to four characters"""
 
+    title = "Jaro–Winkler distance"
+    formula = r"(1 - J) (1 - 0.1 \, \ell)"
+    legend = (
+        r"Here $J$ is Jaro's similarity. If $J > 0.7$, then $\ell$ is the length of the common prefix, up to 4, and "
+        "otherwise it is 0. Letter case counts."
+    )
     citation = "winkler1990"
     scorer = distance.JaroWinkler.distance
 
@@ -102,6 +129,12 @@ class Compression(OnText):
     The string that sorts first goes first, which makes it symmetric. Equal strings are at 0.
     """
 
+    title = "normalised compression distance"
+    formula = r"\frac{C(ab) - \min(C(a), C(b))}{\max(C(a), C(b))}"
+    legend = (
+        "Here $C$ counts the bytes of UTF-8 text after DEFLATE at level 9, and $ab$ joins the strings in sorted "
+        "order. Equal strings are at 0, and no distance is below 0."
+    )
     citation = "cilibrasi2005"
     longest = 8000  # In UTF-8 that stays within the 32 kB over which DEFLATE can see a repeat.
 

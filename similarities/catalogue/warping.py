@@ -17,6 +17,8 @@ WINDOWS = (0, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.1, 0.12, 0.14, 0
 class Warping(Elastic):
     """The root of a least sum of squares."""
 
+    _notation = r"A warping path $\pi$ runs from $(1, 1)$ to $(n, m)$, and each step advances $i$, $j$ or both by 1."
+
     def finish(self, total: np.ndarray, n: np.ndarray, m: np.ndarray) -> np.ndarray:
         return np.asarray(np.sqrt(total))
 
@@ -27,6 +29,8 @@ class DTW(Warping):
     With a window of 0 and equal lengths it is `euclidean`.
     """
 
+    title = "dynamic time warping"
+    formula = r"\sqrt{\min_\pi \sum_{(i, j) \in \pi} \|a_i - b_j\|^2}"
     citation = "sakoe1978"
     param_grid: ClassVar = {"window": WINDOWS}
 
@@ -54,6 +58,12 @@ class DTW(Warping):
 class DerivativeDTW(DTW):
     """Derivative DTW: `dtw` between the slopes ((aᵢ − aᵢ₋₁) + (aᵢ₊₁ − aᵢ₋₁) / 2) / 2, but for the two ends"""
 
+    title = "derivative dynamic time warping"
+    formula = r"\sqrt{\min_\pi \sum_{(i, j) \in \pi} \|a'_i - b'_j\|^2}"
+    legend = (
+        "The slopes are $a'_i = (a_i - a_{i-1}) / 2 + (a_{i+1} - a_{i-1}) / 4$, for all but the first and the last "
+        "point."
+    )
     citation = "keogh2001"
 
     def _prepared(self, series: np.ndarray) -> np.ndarray:
@@ -69,6 +79,8 @@ class DerivativeDTW(DTW):
 class WeightedDTW(Warping):
     """Weighted DTW: `dtw` with each square times 1 / (1 + exp(−g (|i − j| − L / 2))), for the longer length L"""
 
+    title = "weighted dynamic time warping"
+    formula = r"\sqrt{\min_\pi \sum_{(i, j) \in \pi} \frac{\|a_i - b_j\|^2}{1 + \exp(-g (|i - j| - \max(n, m) / 2))}}"
     citation = "jeong2011"
     param_grid: ClassVar = {
         "g": (1, 0.8, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.08, 0.06, 0.05, 0.04, 0.03, 0.02, 0.01, 0)
@@ -92,6 +104,9 @@ class AmercedDTW(Warping):
     The penalty is in the squares' unit, and the grid suits series of deviation 1.
     """
 
+    title = "amerced dynamic time warping"
+    formula = r"\sqrt{\min_\pi \Big( \omega \, h(\pi) + \sum_{(i, j) \in \pi} \|a_i - b_j\|^2 \Big)}"
+    legend = r"Here $h(\pi)$ counts the steps that advance only one series, and $\omega$ is the penalty."
     citation = "herrmann2023"
     param_grid: ClassVar = {
         "penalty": (100, 30, 10, 5, 3, 2, 1, 0.5, 0.3, 0.2, 0.1, 0.05, 0.03, 0.01, 0.003, 0.001, 0.0001, 0)

@@ -1,0 +1,100 @@
+"""The paper on its statistical tests."""
+
+from collections.abc import Iterator
+
+from simlab.evaluation.across import fewest_datasets
+from simlab.evaluation.score import score_title
+from simlab.evaluation.verdict import ALPHA
+from simlab.experiment.results.conclusion import Overall
+from simlab.lib import count
+from simlab.report import latex
+from simlab.report.paper.scope import Scope, cases
+
+LEVEL, SURE = rf"{100 * ALPHA:g}\%", rf"{100 * (1 - ALPHA):g}\%"
+SHARING = {"a reference": "pairs", "ratings": "pairs", "triplets": "triplets"}
+"""The cases that share records with each other."""
+
+
+def section(scope: Scope) -> Iterator[str]:
+    yield from _on_one(scope)
+    if (overall := scope.results.overall) and overall.verdicts:
+        yield from _across(scope, overall)
+
+
+def _on_one(scope: Scope) -> Iterator[str]:
+    """A file from an earlier release names no cell, and its tests were simpler."""
+    rankings = [it for it in scope.rankings if it.dataset and any(gap.low is not None for gap in it.answer.verdicts)]
+    tested = {str(each.dataset): scope.done[str(each.dataset)] for each in rankings}
+    if not tested:
+        return
+    own = [name for name in scope.names if name in scope.results.own]
+    family = f"{scope.measures(own)} against every other measure" if own else "every pair of measures"
+    yield f"{'On each dataset, we' if scope.done.keys() - {*tested} or len(tested) > 1 else 'We'} tested {family}, by two-sided paired $t$ tests."
+    if cases_ := SHARING.get(scope.truth):
+        yield from _sharing(cases_, "group" if any(each.grouping for each in tested.values()) else "record")
+    else:
+        yield f"The paired differences were over {scope.by_case({name: f'the {latex.text(it.units)}' for name, it in tested.items()})}."
+    judged = {name: it.judgements for name, it in tested.items() if it.judgements}
+    if any(each.allowance for each in judged.values()):
+        factors = scope.by_case({name: f"{1 + it.allowance:.4g}" for name, it in judged.items()})
+        why = "its own uncertainty" if cases_ else "the choice of a threshold and shared errors"
+        yield f"The variance was multiplied by {factors}, to allow for {why}."
+    if judged:
+        yield f"The tests had {scope.by_case({name: f'{it.freedom:,}' for name, it in judged.items()})} degrees of freedom."
+    if any(each.units == "samples" for each in tested.values()):
+        yield rf"They were corrected for overlap~\cite{{nadeau2003}} and by Holm's method~\cite{{holm1979}}, at {LEVEL}."
+    by_record = [each for each in tested.values() if each.cell and each.units != "samples"]
+    if any(each.trained and not each.halvings for each in by_record):
+        yield (
+            "The training records add to the uncertainty too, so we took the variance of a gap as $s^2 (1/m + 1/n)$ "
+            "or more, where $s$ is the standard deviation of the differences, $m$ were scored and $n$ were trained on."
+        )
+    for times, names in cases({name: str(each.halvings or "") for name, each in tested.items()}).items():
+        where = scope.where(names, scope.done)
+        yield f"{where}to find how much a gap owes to the fixed training set, we also halved that set {times} times."
+    if by_record:
+        yield (
+            rf"The chance of any false finding on a dataset was held to {LEVEL} by stepping down on the largest "
+            r"$t$ statistic~\cite{romano2005}, whose distribution was simulated."
+        )
+        yield (
+            f"The {SURE} intervals are simultaneous, except that a significant gap's end nearer to 0 "
+            "has the critical value of the step that found it."
+        )
+        yield r"The measures that could be the best are those that neither these tests nor Hsu's~\cite{hsu1984} rule out."
+        yield "Each measure was also tested against chance, by the same $t$ test without correction."
+    if names := [name for name, each in tested.items() if each.second_score == "brier"]:
+        where = scope.where(names, scope.done)
+        yield rf"{where}the Brier score~\cite{{brier1950}} of the same votes was tested too, in the same way."
+
+
+def _sharing(noun: str, unit: str) -> Iterator[str]:
+    yield f"A gap between two scores was split into a contribution from each of the $M$ {noun}, by its influence function."
+    yield f"Since {noun} that share a {unit} are not independent, the variance of a gap was found by {unit}."
+    yield r"Let $e_j$ be contribution $j$, less the mean contribution and divided by $\sqrt{M (M - 1)}$."
+    yield f"Let $E_r$ be the sum of $e_j$ over the {noun} that hold {unit} $r$, and $h_r$ their share of all {noun}."
+    yield (
+        rf"The variance was $\sum_r E_r^2 / (1 - h_r) - {'2 ' * (noun == 'triplets')}\sum_j e_j^2$, but at least "
+        r"$\sum_j e_j^2$ and at least $(w / M)^2$, where $w$ is the width of the score's scale."
+    )
+
+
+def _across(scope: Scope, overall: Overall) -> Iterator[str]:
+    what = f"{'logarithm of the ' if overall.ranking[0].relative else ''}{score_title(overall.score)}"
+    yield (
+        rf"Across datasets, we compared the {latex.text(what)} of two measures by the exact two-sided Wilcoxon "
+        rf"signed-rank test~\cite{{wilcoxon1945}}, with Pratt's handling of ties~\cite{{pratt1959}}."
+    )
+    own = [name for name in scope.names if name in overall.own]
+    family = f"of {scope.measures(own)} with every other measure" if own else "of every pair of measures"
+    yield (
+        rf"Holm's correction~\cite{{holm1979}} held the chance of any false finding to {LEVEL} "
+        f"over the {count(overall.tests, 'comparison')} {family}."
+    )
+    if own and len(overall.shown) > len(own) + 1:
+        yield "To find which could be the best, the other pairs had the same test, corrected over all pairs."
+    yield "On each dataset the best measure has rank 1, and measures that tie share their mean rank."
+    if len(overall.datasets) < (fewest := fewest_datasets(overall.tests)):
+        yield f"The test could not find a gap of any size here, since that takes at least {fewest} datasets."
+    elif len(overall.datasets) == fewest:
+        yield f"The test has little power here, since it takes a win on each of {fewest} datasets to find a gap."

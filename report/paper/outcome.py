@@ -1,0 +1,178 @@
+"""The paper's results: the measure against its rivals, against its variants, and against its parameters.
+
+A gap is always another measure's score against the subject's. A table gives it a sign, and a sentence gives it words.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from simlab.evaluation.score import score_has_units
+from simlab.evaluation.verdict import Verdict
+from simlab.lib import count
+from simlab.report import latex
+from simlab.report.names import short
+from simlab.report.numbers import Numbers, p_equals
+from simlab.report.paper import score_tables
+from simlab.report.paper.definitions import setting
+from simlab.report.paper.inference import SURE
+from simlab.report.paper.scope import Scope
+from simlab.report.paper.titles import series
+from simlab.report.ranking import Ranking
+from simlab.report.sensitivity import MOST_PANELS, curves, wanted_curves
+from simlab.report.suite import Suite
+
+
+def cautions(scope: Scope) -> list[str]:
+    """Comments, for the author."""
+    said = dict.fromkeys(latex.without_advice(it) for each in scope.rankings for it in each.answer.cautions)
+    return [latex.comment(f"Caution: {each}") for each in said if each]
+
+
+def comparison(scope: Scope) -> Iterator[str]:
+    for ranking in scope.rankings:
+        variants, label = scope.variants(ranking), score_tables.label(scope, "answer", ranking)
+        rivals = [row.name for row in ranking.rows if row.name not in variants]
+        yield rf"Table~\ref{{{label}}} gives the results {scope.place_of(ranking)}."
+        yield from _standing(scope, ranking, bool(variants))
+        yield from _verdicts(scope, ranking, rivals, "other measure")
+        yield from _best(scope, ranking)
+        if gaps := [gap for gap in ranking.brier_gaps if gap.measure in rivals]:
+            yield f"In a separate test of the Brier score, {_by_brier(scope, gaps)}."
+        yield score_tables.answer(scope, ranking, rivals, label)
+        yield ""
+    if overall := scope.results.overall:
+        tables = score_tables.across_datasets(scope, Suite(scope.results, overall))
+        yield f"{_tables(tables)} the score on each dataset."
+        yield from tables.values()
+    elif (published := scope.results.published) and published.scores:
+        for dataset in scope.done:
+            if said := [f"{row[dataset]:.3f} for {it}" for it, row in published.scores.items() if dataset in row]:
+                yield f"Scores published for {scope.dataset(dataset)}, perhaps on other splits, are {latex.text(series(said))}."
+
+
+def ablation(scope: Scope) -> Iterator[str]:
+    for ranking in scope.rankings:
+        if variants := scope.variants(ranking):
+            subject, label = ranking.answer.subject, score_tables.label(scope, "ablation", ranking)
+            yield (
+                rf"Table~\ref{{{label}}} compares {scope.measure(subject)} with its "
+                f"variant{'s' * (len(variants) > 1)} {scope.place_of(ranking)}."
+            )
+            yield from _verdicts(scope, ranking, variants, "variant")
+            yield score_tables.ablation(scope, ranking, [subject, *variants], label)
+            yield ""
+
+
+def sensitivity(scope: Scope, figures: Mapping[str | None, str]) -> Iterator[str]:
+    if tables := score_tables.chosen(scope):
+        yield f"{_tables(tables)} the values that were chosen most often."
+        yield from tables.values()
+    for ranking in scope.rankings[-1:] if scope.results.overall else scope.rankings:
+        label, subject = score_tables.label(scope, "sensitivity", ranking, "fig"), ranking.answer.subject
+        if file := figures.get(ranking.dataset):
+            yield rf"Figure~\ref{{{label}}} shows how the tuning score, by which those choices were made, depended on them."
+        is_relative = score_has_units(ranking.answer.score) and not ranking.dataset
+        numbers = Numbers() if is_relative else ranking.numbers
+        for key, curve in curves(scope.results, ranking.datasets, subject).items():
+            low, high = (
+                f"{setting(key, str(it))} ({latex.text(numbers.plain(curve[it]))})"
+                for it in (curve.idxmin(), curve.idxmax())
+            )
+            span = f"was lowest at {low} and highest at {high}"
+            span = span if curve.min() < curve.max() else rf"did not depend on \emph{{{latex.text(key)}}}"
+            mean = "" if ranking.dataset else "mean relative " if is_relative else "mean "
+            yield f"{scope.place_of(ranking)}, the {mean}tuning score of {scope.measure(subject)} {span}."
+        if file:
+            yield latex.figure(label, _caption(scope, ranking), file)
+
+
+def _caption(scope: Scope, ranking: Ranking) -> str:
+    drawn = wanted_curves(scope.results, ranking.datasets, ranking.answer.shown)[:MOST_PANELS]
+    titles = {name: scope.of_measure(name) for name, _, _ in drawn}
+    key = series(f"“{short(name)}” is {title}" for name, title in titles.items() if title != name)
+    mean = "" if ranking.dataset else ", and the mean over the datasets is drawn"
+    return (
+        "Sensitivity to the tuned values. Each panel gives one measure's tuning score against one parameter. "
+        f"Any other parameter is at its best{mean}." + f" In the headings, {key}." * bool(key)
+    )
+
+
+def _tables(tables: Mapping[str, str]) -> str:
+    """The start of a sentence on tables, which are given by their labels."""
+    numbers = series(rf"\ref{{{label}}}" for label in tables)
+    return f"Tables~{numbers} give" if len(tables) > 1 else f"Table~{numbers} gives"
+
+
+def _standing(scope: Scope, ranking: Ranking, has_variants: bool) -> Iterator[str]:
+    subject, title = ranking.subject, latex.text(ranking.title).replace("k-NN", "$k$-NN")
+    title += "," * ranking.is_relative
+    yield f"The {title} of {scope.measure(subject.name)} was {latex.text(ranking.numbers.plain(subject.score))}."
+    if ranking.rows[1:]:
+        rank = "" if ranking.dataset else f" by mean rank ({subject.standing.rank:.2f})"
+        yield f"It came {ranking.place} measures{rank}{', counting its variants' * has_variants}."
+    if withheld := ranking.answer.withheld:
+        yield latex.text(latex.without_advice(f"We give no verdicts, since {withheld}."))
+
+
+def _verdicts(scope: Scope, ranking: Ranking, names: Sequence[str], noun: str) -> Iterator[str]:
+    gaps, margin = [gap for gap in ranking.gaps if gap.measure in names], ranking.answer.margin or 0
+    findings = {
+        "{} significantly better": [gap for gap in gaps if gap.verdict == "better"],
+        "{} significantly worse": [gap for gap in gaps if gap.verdict == "worse"],
+        f"{{}} shown to be within {margin:g} of it": [gap for gap in gaps if gap.equivalent],
+        "did not differ significantly from it": [gap for gap in gaps if not (gap.loser or gap.equivalent)],
+    }
+    for words, found in findings.items():
+        if found:
+            which = (
+                f"Of the {len(gaps)} {noun}s, {len(found)}" if len(found) < len(gaps) else f"The {len(gaps)} {noun}s"
+            )
+            clauses = series([_gap(scope, ranking, gap, first=not i) for i, gap in enumerate(found)], "; ")
+            yield f"{which if gaps[1:] else f'The {noun}'} {words.format('were' if found[1:] else 'was')}: {clauses}."
+
+
+def _gap(scope: Scope, ranking: Ranking, gap: Verdict, first: bool) -> str:
+    name = scope.measure(gap.measure)
+
+    def in_words(value: float) -> str:
+        return f"{latex.text(score_tables.size(ranking.numbers, value))} {'higher' if value > 0 else 'lower'}"
+
+    if ranking.is_relative:
+        said = f"{name} won on {count(gap.wins or 0, 'dataset')} and lost on {gap.losses}"
+    elif abs(gap.difference) < 1e-12:
+        said = f"{name} scored the same"
+    else:
+        said = f"{name} {'scored ' * first}{in_words(gap.difference)}{' on average' * (first and not ranking.dataset)}"
+    if gap.p is not None:
+        return f"{said} ({'corrected ' * first}${p_equals(gap.p)}$)"
+    if gap.low is None or gap.high is None:
+        return said
+    return f"{said} ({f'{SURE} interval ' * first}{in_words(gap.low)} to {in_words(gap.high)})"
+
+
+def _best(scope: Scope, ranking: Ranking) -> Iterator[str]:
+    answer, rows = ranking.answer, ranking.rows
+    if answer.withheld:
+        return
+    if ranking.guess is not None:
+        way = "chance" if ranking.guessing == "guessing" else ranking.guessing
+        unproven = [row.name for row in rows if row.standing.guessing]
+        who = f"{scope.measures(unproven)} {'were' if unproven[1:] else 'was'} not" if unproven else "every measure was"
+        who = "no measure was" if len(unproven) == len(rows) > 1 else who
+        guess = latex.text(ranking.numbers.plain(ranking.guess))
+        yield f"{way} scores {guess}, and {who} shown to do better than chance."
+    if rows[1:] and not rows[0].standing.guessing:
+        beaten = [row.name for row in rows if not row.contender]
+        if len(beaten) < len(answer.contenders):
+            yield f"Any of the measures could be the best{f', except {scope.measures(beaten)}' if beaten else ''}."
+        else:
+            yield f"Only {scope.measures(answer.contenders)} could be the best."
+
+
+def _by_brier(scope: Scope, gaps: list[Verdict]) -> str:
+    clauses = [
+        f"{scope.measures(names)} {'were' if names[1:] else 'was'} significantly {verdict}"
+        for verdict in ("better", "worse")
+        if (names := [gap.measure for gap in gaps if gap.verdict == verdict])
+    ]
+    against = f"{scope.measure(gaps[0].rival)}"
+    return f"{', and '.join(clauses)} than {against}" if clauses else f"no rival differed significantly from {against}"

@@ -1,0 +1,208 @@
+"""The paper on how the measures were scored: the task, the splits and the tuning."""
+
+from collections.abc import Iterator
+
+from simlab.evaluation import score_entry
+from simlab.evaluation.score import get_score, score_title
+from simlab.evaluation.validation import MOST_QUERIES
+from simlab.experiment.results.procedure import MeasureProcedure, Procedure
+from simlab.report import latex
+from simlab.report.paper.definitions import plain
+from simlab.report.paper.scope import Scope, cases
+from simlab.report.paper.titles import series
+from simlab.similarities.finder import DEPTH
+from simlab.truths.judged import FOLDS
+
+TASKS = {
+    "a reference": "between its distances and the reference distances",
+    "ratings": "between the nearness of the rated pairs under it and their rated likeness",
+}
+"""What a Spearman correlation is of."""
+SCORES = {
+    "balanced-accuracy": "Balanced accuracy is the mean, over the classes, of the share of a class that is classified correctly.",
+    "auc": "The AUC is that of a class's share of the votes against the rest, averaged over the classes.",
+    "brier": "The Brier score is the squared error of the classes' shares of the votes, summed over the classes.",
+    "mae": "MAE is the mean absolute error.",
+    "rmse": "RMSE is the root of the mean squared error.",
+    "r2": "$R^2$ is the share of the held-out values' variance that the estimates explain.",
+    "ari": "ARI is the adjusted Rand index between the clusters and the classes.",
+    "map": "The mAP is the mean, over the queries, of the average precision of a query's ranking.",
+    "spearman": "Tied values share their mean rank.",
+    "agreement": "Agreement is the share of the triplets in which the closer record is nearer to the anchor, "
+    "and a tie counts as half.",
+    "ap": "Average precision is the mean, over the true pairs, of the share of true pairs among those at least as near.",
+    "ndcg@K": r"For a query, nDCG@K is $\sum_{r=1}^{K} g_r / \log_2(r + 1)$, where $g_r$ is the grade of the document "
+    "at rank $r$, divided by the same sum for the best possible ranking.",
+    "mrr": "MRR is the mean reciprocal rank of a query's first relevant document.",
+    "mrr@K": "MRR@K is the mean reciprocal rank of a query's first relevant document, which counts as 0 below rank K.",
+    "f1": "F1 is the harmonic mean of precision and recall, over the pairs of all folds together.",
+}
+
+
+def section(scope: Scope) -> Iterator[str]:
+    is_labelled = all(each.trained for each in scope.done.values())
+    yield from _task(scope)
+    yield from _splits(scope) if is_labelled else _search(scope)
+    yield from _neighbours(scope)
+    if not all(it.stored == "run" for each in scope.done.values() for it in each.measures.values()):
+        yield "Distances were rounded to 32 significant bits, so that those which differ only by rounding error tie."
+    yield ""
+    yield from _tuning(scope, is_labelled)
+
+
+def _task(scope: Scope) -> Iterator[str]:
+    """A dataset that is reported only among many has the score that they share."""
+    scores = {name: each.answer.score for each in reversed(scope.rankings) for name in each.datasets}
+
+    def judged(name: str, procedure: Procedure) -> str:
+        title = latex.text(score_title(scores[name]))
+        if not (procedure.judgements and scope.truth in (*TASKS, "triplets")):
+            return f"the {title} of {latex.text(procedure.judged)}"
+        cases = f"all {procedure.judgements.cases:,}"
+        if scores[name] == "spearman":
+            return f"the {title} {TASKS[scope.truth]}, over {cases} pairs"
+        return f"its {title} {'with' if scope.truth == 'triplets' else 'on'} {cases} {'triplets' if scope.truth == 'triplets' else 'pairs'}"
+
+    said = scope.by_case({name: judged(name, each) for name, each in scope.done.items()})
+    yield f"Each measure was judged by {said.replace('k-NN', '$k$ nearest neighbours ($k$-NN)', 1)}."
+    for score in dict.fromkeys([*scores.values(), *(each.answer.score for each in scope.rankings)]):
+        cutoff = score.partition("@")[2]
+        if meaning := SCORES.get(score_entry(score)):
+            yield meaning.replace("K", cutoff) if cutoff else meaning
+        elif cutoff:
+            yield latex.text(get_score(score).meaning)
+
+
+def _splits(scope: Scope) -> Iterator[str]:
+    done = scope.done
+    yield f"We used {scope.by_case({name: latex.text(each.split) for name, each in done.items()})}."
+    if any(each.folds > 1 for each in scope.results.study.sizes.values()) and _is_shuffled(scope):
+        yield "The held-out records of all the folds of a repeat were scored together."
+    cells = (cell for each in done.values() for cell in scope.results.results.get(each.cell, {}).values())
+    if any(len(it.values) > 1 for cell in cells for it in cell.metrics.values()):
+        yield f"A measure's score is the mean over the {'repeats' if _is_shuffled(scope) else 'blocks'}."
+    if scope.truth == "quantity" and scope.results.study.sampling == "random" and _is_shuffled(scope):
+        yield "The strata were the quartiles of the quantity."
+
+    def together(each: Procedure) -> str:
+        if each.grouping and each.grouping.are_scaffolds and each.kept_together:
+            return r"molecules with the same Bemis--Murcko scaffold~\cite{bemis1996}"
+        return latex.text(each.kept_together[:1].lower() + each.kept_together[1:])
+
+    for records, where in scope.by_dataset(together):
+        yield f"{where}{records} stayed on one side of each split."
+    grouped = {name: each.grouping for name, each in done.items() if each.grouping and each.kept_together}
+    if grouped:
+        yield f"That made {scope.by_case({name: f'{it.count:,} groups' for name, it in grouped.items()})}."
+    if any(each.are_scaffolds for each in grouped.values()):
+        yield "RDKit found the scaffolds, ignoring chirality and keeping salts, and all molecules without a ring are one group."
+    if grouped and _is_shuffled(scope):
+        yield "Whole groups were dealt out at random, each in the stratum of its first record."
+    if any(each.groups for each in done.values()):
+        yield "Near copies are records that simlab found to be far nearer to each other than to any other record."
+    if any(each.ordered_by and each.kept_together for each in done.values()):
+        yield "Stretches were used where simlab found that neighbouring rows of a file resemble each other."
+
+
+def _is_shuffled(scope: Scope) -> bool:
+    return any(each.shuffled for each in scope.done.values())
+
+
+def _search(scope: Scope) -> Iterator[str]:
+    done = scope.done
+    if not any(each.judgements for each in done.values()) or scope.truth not in (
+        *TASKS,
+        "triplets",
+        "relevance",
+        "matches",
+    ):
+        yield f"We used {scope.by_case({name: latex.text(each.split) for name, each in done.items()})}."
+    elif scope.truth == "relevance":
+        yield f"Each query's ranking ended at {DEPTH:,} documents at most, and the score is the mean over the queries."
+        yield "Documents at equal distances were put in a random order."
+    elif scope.truth == "matches":
+        nearest = scope.by_case({name: str(it.judgements and it.judgements.candidates) for name, it in done.items()})
+        yield f"A record's candidates were its nearest records, {nearest} at most, and a true pair beyond them was missed."
+        yield "Two records were taken as a match if their distance was within the threshold."
+        yield f"The entities were dealt at random into {FOLDS} folds, and each fold's threshold was chosen on the other folds."
+        if scope.results.study.precision:
+            yield "It had the best F1 among those that reached that precision, allowing for sampling error, or else the best precision."
+        else:
+            yield "It had the best F1 there, and lay halfway between a true pair's distance and the next larger distance."
+
+
+def _neighbours(scope: Scope) -> Iterator[str]:
+    def said(each: Procedure) -> str:
+        if len(each.ks) > 1:
+            return f"chosen for each measure from {series(map(str, each.ks))}"
+        if each.ks:
+            return str(each.ks[0])
+        return "chosen for each measure" if any(it.search and it.search.k for it in each.measures.values()) else ""
+
+    done = scope.done
+    if not any((ks := {name: said(each) for name, each in done.items()}).values()):
+        return
+    yield f"The number of neighbours, $k$, was {scope.by_case(ks)}."
+    if scope.truth == "quantity":
+        yield "The estimate was the mean of the neighbours' values."
+    elif any(each.ties != "share" for each in done.values()):
+        yield "Each neighbour had one vote, and a tied vote went to the class whose label sorts first."
+    else:
+        yield (
+            "Each neighbour had one vote, and a tied vote went to the class with the nearest record, "
+            "then to the nearest on average, and then to the largest."
+        )
+    if all(each.ties == "share" for each in done.values()):
+        yield "Records that tied for the last of the $k$ places shared their weight."
+
+
+def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
+    def grid(measure: MeasureProcedure) -> str:
+        lists = [
+            rf"\emph{{{latex.text(key)}}}" + (f" from {series(map(plain, values))}" if values else "")
+            for key, values in (measure.search.grid if measure.search else {}).items()
+            if key != "measure"
+        ]
+        return series(lists, "; ")
+
+    choices = list(scope.by_measure(grid))
+    yield from (f"{where}for {scope.measures(names)}, we chose {text}." for names, text, where in choices)
+    choosers = list(scope.by_measure(lambda it: "yes" if it.search and "measure" in it.search.grid else ""))
+    yield from (f"{where}{scope.measures(it)} chose among the built-in measures." for it, _, where in choosers)
+    if not (choices or choosers):
+        yield "No measure's parameters were tuned."
+    if not (ways := cases({name: _ways(scope, name) for name in scope.names})):
+        return
+    if not is_labelled:
+        yield from _folds(scope)
+        return
+    said = [f"by {way}" + f" for {scope.some(names)}" * (len(ways) > 1) for way, names in ways.items()]
+    yield f"Choices were made within each training set, {series(said, '; ')}."
+    if any(each.kept_together for each in scope.done.values()):
+        yield "Records that stayed on one side of each split were also held out together for a choice."
+    criteria = {
+        name: series(sorted({latex.text(it.search.criterion) for it in each.measures.values() if it.search}))
+        for name, each in scope.done.items()
+    }
+    yield f"The criterion was {scope.by_case(criteria)}."
+    yield "Equal scores were settled by the squared error of the votes or estimates, and then by the order of the lists."
+    if any(each.n_train > MOST_QUERIES for each in scope.results.study.sizes.values()):
+        yield f"At most {MOST_QUERIES:,} training records, drawn at random, were held out for a choice."
+
+
+def _ways(scope: Scope, name: str) -> str:
+    """How training records were held out for a measure's choices, on any dataset."""
+    searches = (each.measures[name].search for each in scope.done.values() if name in each.measures)
+    return " or ".join(sorted({latex.text(it.method) for it in searches if it and it.method}, key=len))
+
+
+def _folds(scope: Scope) -> Iterator[str]:
+    if scope.truth == "matches":
+        yield "Each choice was made with the threshold, on the other folds and by F1."
+    elif scope.truth in (*TASKS, "triplets"):
+        units = "groups of records" if any(each.grouping for each in scope.done.values()) else "records"
+        yield f"The {units} were dealt at random into {FOLDS} folds."
+        yield "Each judgement was scored under the choice that scored best on those with no record in its records' folds."
+        yield "To pool different choices, each one's distances were replaced by their quantiles."
+    else:
+        yield f"The cases were dealt at random into {FOLDS} folds, each scored under the choice that was best on the others."
