@@ -100,7 +100,8 @@ def to_latex(results: Findings, tables: Sequence[Table]) -> str:
             if any("pm$" in "".join(it) for it in rows)
             else ""
         )
-        caption = f"{titles.of_dataset(table.dataset)}: {table.caption}.{spread} Under each heading, the best of a column is bold."
+        caption = f"{titles.of_dataset(table.dataset)}: {table.caption}.{spread}"
+        caption += " Under each heading, the best of a column is bold."
         label, header = (
             f"tab:scores-{stems[table.dataset]}",
             ["measure", *("no embedding" if name == "None" else latex.text(name) for name in columns)],

@@ -19,6 +19,8 @@ import simlab
 from simlab.evaluation.trial import Trial
 from simlab.evaluation.validation import Validation
 from simlab.experiment.running.tasks import Task
+from simlab.report.paper import method
+from simlab.report.paper.titles import Titles
 
 FACTORS = {
     "kind": ["tables", "series", "text", "images"],
@@ -129,9 +131,9 @@ def watch(monkeypatch):
     """Gives the trials of a run by measure, each with the k of its votes and how it validated candidates."""
     trials, names, make_task = [], {}, Task.__init__
 
-    def before(cls, method, note):
-        original = getattr(cls, method)
-        monkeypatch.setattr(cls, method, lambda self, *args, **more: (note(self), original(self, *args, **more))[1])
+    def before(cls, name, note):
+        original = getattr(cls, name)
+        monkeypatch.setattr(cls, name, lambda self, *args, **more: (note(self), original(self, *args, **more))[1])
 
     def begin(trial):
         trial.seen = SimpleNamespace(k=None, ways=set(), ks=set(), candidates=0)
@@ -155,8 +157,8 @@ def watch(monkeypatch):
     before(Trial, "__init__", begin)
     before(Validation, "leaving_out", validated("leave-one"))
     before(Validation, "across", validated("cross-validation"))
-    for model, method in (simlab.KNN, "shares"), (simlab.KNNRegressor, "predict"):
-        before(model, method, lambda knn: setattr(trials[-1].seen, "k", knn.k))
+    for model, name in (simlab.KNN, "shares"), (simlab.KNNRegressor, "predict"):
+        before(model, name, lambda knn: setattr(trials[-1].seen, "k", knn.k))
     monkeypatch.setattr(Task, "__init__", made)
     return by_measure
 
@@ -186,20 +188,76 @@ class Claims:
         assert (int(train), int(test)) in found
         assert len(found) == 1 or self.case["split"] == "groups"
 
-    def opening(self, n):
-        r"We compared (\d+) distance measures on 1 dataset \(DATA\)"
-        assert int(n) == len(self.trials)
+    def named(self, text):
+        if not text.lower().startswith("all measures"):
+            return items(text)
+        return [name for name in self.trials if name not in items(text.partition(" except ")[2])]
+
+    def dataset(self):
+        r"We used the dataset data"
+
+    def opening(self, name):
+        r"We compared (?:2 distance measures|(\S+) with 1 other measure)"
+        assert (len(self.trials), name in (None, self.case["measure"])) == (2, True)
 
     def size(self, n, classes):
-        r"DATA has (\d+) records(?: of .*?)?( in 2 classes)?(?:, given by its column “label”)?"
+        r"It has (\d+) records( in 2 classes)?"
         assert (int(n), bool(classes)) == (N, self.case["score"] != "mae")
 
-    def notation(self):
-        r"In the definitions, a and b are two records, and a sum runs over their coordinates"
+    def record(self, what):
+        r"Each record is an? (row of 2 numeric values|series of 16 points in 1 channel|text, .*|image of 4 .* 4 pixels)"
+        assert what.startswith({"tables": "row"}.get(self.case["kind"], self.case["kind"][:4]))
 
-    def definition(self, name, ours):
-        r"\\emph\{(.+?)\}( \(first defined in simlab\))?: .*"
-        assert (name in self.trials, bool(ours)) == (True, name == "auto")
+    def text_column(self):
+        r"It is taken from the column “text”"
+        assert self.case["kind"] == "text"
+
+    def label(self, what):
+        r"The (class|quantity to estimate) is given by the column “label”"
+        assert (what == "class") == (self.case["score"] != "mae")
+
+    def general(self):
+        r"(?:In the formulas, |To scale a column by|Distances were rounded|MAE is|ARI is|The AUC is|The mAP is).*"
+
+    def pooled(self):
+        r"The held-out records of all the folds of a repeat were scored together"
+        assert self.folded
+
+    def averaged(self):
+        r"A measure's score is the mean over the repeats"
+        assert len(self.samples) > 1 or self.case["score"] == "ari"
+
+    def strata(self):
+        r"The strata were the quartiles of the quantity"
+        assert (self.case["score"], len(self.first.data.strata.names)) == ("mae", 4)
+
+    def group_count(self, n):
+        r"That made (\d+) groups"
+        assert int(n) == N // 4
+
+    def dealt(self):
+        r"Whole groups were dealt out at random, .*|Records that stayed on one side .* held out together for a choice"
+        assert self.case["split"] == "groups"
+
+    def estimate(self, what):
+        r"(Each neighbour had one vote, and a tied vote went to the class with|The estimate was the mean of) the n.*"
+        assert what.startswith("The estimate") == (self.case["score"] == "mae")
+
+    def criterion(self, score):
+        r"The criterion was (.*)"
+        assert self.case["measure"] == "auto" or score.lower() == self.case["score"]
+
+    def equal_scores(self):
+        r"Equal scores were settled by .*"
+        assert any(each.ways for each in self.seen())
+
+    def tested(self, name):
+        r"We tested (?:every pair of measures|(\S+) against every other measure), by two-sided paired t tests"
+        assert list(filter(None, [name])) == self.answer.own
+
+    def own_generator(self):
+        r"The splits come from simlab's own generator, .*"
+        assert self.case["split"] not in ("given", "first", "whole")
 
     def shared_ties(self):
         r"Records that tied for the last of the k places shared their weight"
@@ -210,11 +268,11 @@ class Claims:
         assert len(next(iter(self.trials.values()))) == len(self.samples)
 
     def stepping_down(self):
-        r"The chance of any false finding on a dataset was held to 5\\% by stepping down .*"
+        r"(?:The chance of any false finding|The 95\\% intervals are|We say that a measure|Each measure was also) .*"
         assert self.case["score"] != "ari"
 
     def over_samples(self):
-        r"Those are t tests, corrected for overlap and by Holm's method"
+        r"They were corrected for overlap, .*|Holm's method allowed for their number"
         assert self.case["score"] == "ari"
 
     def judged(self, score, how):
@@ -286,38 +344,32 @@ class Claims:
         assert all(each.candidates <= 1 for each in self.seen())
 
     def validation(self, cases):
-        r"Choices were made within each training set, by (.*)"
+        r"Choices were made within each training set, (by .*)"
         for case in cases.replace("; and ", "; ").split("; "):
             way, _, names = case.partition(" for ")
             assert ("group" in way) == (self.case["split"] == "groups")
-            for name in items(names) if names else [each for each in self.trials if self.seen(each)[0].ways]:
+            for name in self.named(names) if names else [each for each in self.trials if self.seen(each)[0].ways]:
                 assert any(each in way for each in self.seen(name)[0].ways)
                 assert name == "auto" or len(self.seen(name)[0].ways) == 1
 
-    def fitted(self, names, records):
-        r"(.*) (?:was|were) fitted on (the training records only|all the records)"
-        for name in items(names):
-            sample = self.trials[name][0].sample
-            assert name != "matrix"
+    def fitted(self, records):
+        r"A measure that estimates anything from data .* which were (the training records only|all the records)"
+        for sample in self.samples:
             assert bool(set(sample.fitting) & set(sample.test)) == (records == "all the records")
 
     def labelled(self, names):
-        r"(.*) learned from the labels of those records"
+        r"(.*) also used the labels of the fitting records"
         assert set(items(names)) == {"auto", "learner"} & set(self.trials)
-
-    def elsewhere(self, names):
-        r"The distances of (.*) were computed elsewhere, and not within each training set"
-        assert names == "matrix"
 
     def input(self, names, form):
         r"(.*) (?:was|were) given (.*)"
-        for trial in (self.trials[name][0] for name in items(names)):
+        for trial in (self.trials[name][0] for name in self.named(names)):
             rows = np.asarray(trial.measure.encode(trial.data.take(trial.sample.fitting)))
             assert self.case["kind"] == "tables"
             assert ("range" in form) == np.allclose([rows.min(), rows.max()], [0, 1])
 
     def intervals(self, units):
-        r"On a dataset, gaps between measures have simultaneous 95\\% intervals, from paired differences over the (.*)"
+        r"The paired differences were over the (.*)"
         by_split = {"groups": "held-out groups", "first": "stretches of consecutive held-out records"}
         assert units == (
             "samples" if self.case["score"] == "ari" else by_split.get(self.case["split"], "held-out records")
@@ -345,14 +397,24 @@ def value_of(text):
     return text
 
 
+def sentences(results):
+    """Those of the methods, but for the definitions and the command, with names for titles and no markup."""
+    text = re.sub(r"(?s)\\smallskip.*?(?=\\end\{sloppypar)|This command repeats.*", "", method(results))
+    text = re.sub(r"\\emph\{(.*?)\}", r"\1", re.sub(r"~\\cite\{.*?\}|\$", "", text))
+    for name in results.answers["DATA"].shown:
+        text = re.sub(f"(?i){re.escape(Titles(results).of_measure(name))}", name, text)
+    return [line for line in text.splitlines() if line and line[0] not in "%\\"]
+
+
 def made_claims(claims):
     """Check each sentence, and give the names of the claims that were made."""
-    text = re.sub(r"~\\cite\{.*?\}", "", claims.results.to_latex().split("\n\n")[1])
     checks = {name: each for name, each in vars(Claims).items() if each.__doc__ and hasattr(each, "__code__")}
     made = set()
-    assert "--" not in text
-    for sentence in (line for line in text.splitlines() if not re.match(r"%|\\(begin|end|paragraph)", line)):
-        found = [(name, it) for name, each in checks.items() if (it := re.fullmatch(each.__doc__ + r"\.", sentence))]
+    for sentence in sentences(claims.results):
+        assert "--" not in sentence
+        found = [
+            (name, it) for name, each in checks.items() if (it := re.fullmatch(rf"(?:{each.__doc__})\.", sentence))
+        ]
         assert found, f"Nothing checks this sentence: {sentence}"
         name, match = found[0]
         checks[name](claims, *match.groups())
@@ -391,5 +453,5 @@ def test_the_methods_and_the_recipe_are_what_was_run(folder, watch, case):
     assert ("groups" in made) == (case["split"] == "groups")
     assert bool(made & {"fixed_k", "chosen_k"}) == (case["score"] not in ("map", "ari"))
     assert bool(made & {"tuned", "auto"}) == any(each.candidates > 1 for each in claims.seen()) or "auto" in made
-    assert ("elsewhere" in made) == (case["measure"] == "matrix")
+    assert ("computed elsewhere" in method(results)) == (case["measure"] == "matrix")
     check_recipe(claims)

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pkgutil import resolve_name
 
 from msgspec import structs
@@ -36,7 +36,7 @@ def definition(measure: NamedMeasure, truth: Truth, chosen: Sequence[str]) -> De
 def built_in_title(name: str) -> str:
     """It is empty if no built-in measure has this name."""
     path = MEASURES.get(name.partition(":")[0].lower())
-    return _titled(resolve_name(path).title, resolve_name(path), name) if path else ""
+    return _titled(resolve_name(path).title, name, resolve_name(path)._switches) if path else ""
 
 
 def declaration(measure: NamedMeasure) -> list[str]:
@@ -67,12 +67,12 @@ def _defined(measure: Measure, spec: Spec, tuned: Collection[str]) -> Definition
         legend = " ".join([legend, *(said for key, (_, said) in inner._switches.items() if params.get(key))]).strip()
         named = {*re.findall(r"\w+", " ".join([formula, legend, *notation])), *spec.options} - {"scale", "of"}
         params = {key: value for key, value in params.items() if key in named and key not in inner._switches}
-        title = _titled(title or spec.base, type(inner), str(spec.text))
+        title = _titled(title or spec.base, str(spec.text), inner._switches)
         title = f"blend of {' and '.join(each.title for each in parts)}" if parts else title
     elif spec.alias or spec.is_stored:
         title = title or spec.name
     else:
-        title = _titled(title or split_options(spec.name)[0], Measure, spec.name)
+        title = _titled(title or split_options(spec.name)[0], spec.name, {})
     return Definition(
         title=title,
         formula=formula,
@@ -94,12 +94,12 @@ def _declared(measure: Measure, name: str) -> str:
     return next((" ".join(each.split()) for each in texts if isinstance(each, str) and each), "")
 
 
-def _titled(title: str, cls: type[Measure], name: str) -> str:
+def _titled(title: str, name: str, switches: Mapping[str, tuple[str, str]]) -> str:
     """With the options that follow the colon in a name, as in "Jaccard distance on presences"."""
     options = []
     for key, values in parse_options(split_options(name)[1]).items():
-        if key in cls._switches and values[0].lower() == "true":
-            title += f" {cls._switches[key][0]}"
+        if key in switches and values[0].lower() == "true":
+            title += f" {switches[key][0]}"
         elif key == "local":
             title = f"locally scaled {title}"
         else:

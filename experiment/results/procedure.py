@@ -183,6 +183,8 @@ class Procedure(Struct, frozen=True):
     """The dataset's name among those that come with simlab, if it is one."""
     shuffled: bool = False
     """Whether the records that train were drawn at random."""
+    given_split: list[int] = []
+    """The training and the test records, if the dataset's own split was used whole."""
     provenance: Provenance = Provenance()
     columns: Columns = Columns()
     grouping: Groups | None = None

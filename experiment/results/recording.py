@@ -11,6 +11,7 @@ from msgspec import structs
 from simlab.data.data import Data
 from simlab.data.dependence.given_split import overlapped
 from simlab.data.provenance import provenance
+from simlab.data.splits import Given
 from simlab.data.tidy.assemble import SCAFFOLD
 from simlab.evaluation.auto import Auto
 from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, from_text
@@ -36,6 +37,7 @@ from simlab.truths.truth import Truth
 def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Mapping[str, Evaluated]) -> Procedure:
     """`choices` are each measure's in the answer's cell, and `found` is what a truth without labels made of it."""
     source, design, data, cell = plan.source, plan.design, plan.data, plan.design.answer_cell
+    given_split = _given_split(design)
     procedure = Procedure(
         measures={it.name: _measure(it, plan, choices[it.name], found.get(it.name)) for it in plan.measures},
         split=design.split,
@@ -55,7 +57,8 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         unused=list(data.unused),
         left_out={each.name: each.reason for each in plan.left_out},
         bundled=source.bundled,
-        shuffled=_is_shuffled(design),
+        shuffled=bool(design.splitter and design.splitter.is_random) and not given_split,
+        given_split=given_split,
         provenance=provenance(source, data),
         columns=_columns(plan.truth),
         grouping=_groups(data),
@@ -76,11 +79,11 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
     )
 
 
-def _is_shuffled(design: Design) -> bool:
-    """A given split that is used whole leaves nothing to chance."""
-    if not ((splitter := design.splitter) and splitter.is_random):
-        return False
-    return splitter.chooses_sides or (splitter.n_train, splitter.n_test) != tuple(map(len, splitter.data.pools))
+def _given_split(design: Design) -> list[int]:
+    if not isinstance(splitter := design.splitter, Given):
+        return []
+    sizes = [splitter.n_train, splitter.n_test]
+    return sizes if sizes == list(map(len, splitter.data.pools)) else []
 
 
 def _columns(truth: Truth) -> Columns:
@@ -90,7 +93,7 @@ def _columns(truth: Truth) -> Columns:
     return Columns(
         numbers=len(columns) - categories,
         categories=categories,
-        text=list(dict.fromkeys(name for each in data.schemas if is_text for name in each.measured)),
+        text=list(dict.fromkeys(name for each in data.schemas[::-1] if is_text for name in each.measured)),
         ids=[each.id_column for each in data.schemas if each.id_column],
         leaks=list(data.leaks),
         faults=dict(data.faults),

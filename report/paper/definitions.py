@@ -27,7 +27,7 @@ NUMBERS = {
 SCALES = {
     "standard": "To standardise a column is to subtract its mean in the fitting records and divide by its standard "
     "deviation there, with $n$ as the divisor of the variance.",
-    "range": "To scale a column by its range is to map its least and greatest values in the fitting records to 0 and 1.",
+    "range": "To scale a column by its range is to map its least and greatest fitting values to 0 and 1.",
     "rank": "To rank a number is to replace it by the share of the fitting records below it, counting equals as half "
     "and interpolating between them.",
 }
@@ -51,9 +51,8 @@ def section(scope: Scope) -> Iterator[str]:
     if any(each.formula for each in stated):
         has_values = any(scope.results.datasets[name].kind in ("tables", "vectors", "images") for name in done)
         values = ", whose values are $a_i$ and $b_i$" if has_values else ""
-        yield f"Each gives a distance $d(a, b)$ between two records $a$ and $b${values}."
-    learners = {name: it for name, it in done.items() if any(map(_is_fitted, it.measures.values()))}
-    if learners:
+        yield f"In the formulas, $d(a, b)$ is the distance between two records $a$ and $b${values}."
+    if any(each.fitted_on and any(map(_is_fitted, each.measures.values())) for each in done.values()):
         fitting = scope.by_case({name: latex.text(it.fitted_on) for name, it in done.items()})
         yield f"A measure that estimates anything from data did so from its fitting records, which were {fitting}."
     for those, _, where in scope.by_measure(lambda it: "labels" if it.learned == "labels" else ""):
@@ -135,8 +134,8 @@ def _settings(definition: Definition) -> Iterator[str]:
         yield f"We set {series(map(setting, definition.params, definition.params.values()))}."
     if definition.local:
         yield (
-            r"Local scaling~\cite{conneau2018} replaced $d(a, b)$ by $2 d(a, b) - r(a) - r(b)$, where $r$ is a record's "
-            f"mean distance to its {definition.local} nearest among those that it is compared with."
+            r"Local scaling~\cite{conneau2018} replaced $d(a, b)$ by $2 d(a, b) - r(a) - r(b)$, where $r$ is a "
+            f"record's mean distance to its {definition.local} nearest among those that it is compared with."
         )
 
 

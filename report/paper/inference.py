@@ -29,20 +29,23 @@ def _on_one(scope: Scope) -> Iterator[str]:
         return
     own = [name for name in scope.names if name in scope.results.own]
     family = f"{scope.measures(own)} against every other measure" if own else "every pair of measures"
-    yield f"{'On each dataset, we' if scope.done.keys() - {*tested} or len(tested) > 1 else 'We'} tested {family}, by two-sided paired $t$ tests."
-    if cases_ := SHARING.get(scope.truth):
-        yield from _sharing(cases_, "group" if any(each.grouping for each in tested.values()) else "record")
+    yield f"{'on each dataset, ' * (len(scope.done) > 1)}we tested {family}, by two-sided paired $t$ tests."
+    if sharing := SHARING.get(scope.truth):
+        yield from _sharing(sharing, "group" if any(each.grouping for each in tested.values()) else "record")
     else:
-        yield f"The paired differences were over {scope.by_case({name: f'the {latex.text(it.units)}' for name, it in tested.items()})}."
+        units = scope.by_case({name: f"the {latex.text(it.units)}" for name, it in tested.items()})
+        yield f"The paired differences were over {units}."
     judged = {name: it.judgements for name, it in tested.items() if it.judgements}
     if any(each.allowance for each in judged.values()):
         factors = scope.by_case({name: f"{1 + it.allowance:.4g}" for name, it in judged.items()})
-        why = "its own uncertainty" if cases_ else "the choice of a threshold and shared errors"
+        why = "its own uncertainty" if sharing else "the choice of a threshold and shared errors"
         yield f"The variance was multiplied by {factors}, to allow for {why}."
     if judged:
-        yield f"The tests had {scope.by_case({name: f'{it.freedom:,}' for name, it in judged.items()})} degrees of freedom."
+        freedom = scope.by_case({name: f"{it.freedom:,} degrees of freedom" for name, it in judged.items()})
+        yield f"The tests had {freedom}."
     if any(each.units == "samples" for each in tested.values()):
-        yield rf"They were corrected for overlap~\cite{{nadeau2003}} and by Holm's method~\cite{{holm1979}}, at {LEVEL}."
+        yield rf"They were corrected for overlap~\cite{{nadeau2003}}, and their level was {LEVEL}."
+        yield r"Holm's method~\cite{holm1979} allowed for their number."
     by_record = [each for each in tested.values() if each.cell and each.units != "samples"]
     if any(each.trained and not each.halvings for each in by_record):
         yield (
@@ -61,15 +64,15 @@ def _on_one(scope: Scope) -> Iterator[str]:
             f"The {SURE} intervals are simultaneous, except that a significant gap's end nearer to 0 "
             "has the critical value of the step that found it."
         )
-        yield r"The measures that could be the best are those that neither these tests nor Hsu's~\cite{hsu1984} rule out."
-        yield "Each measure was also tested against chance, by the same $t$ test without correction."
+        yield r"We say that a measure could be the best if neither these tests nor Hsu's~\cite{hsu1984} rule it out."
+        yield "Each measure was also tested against guessing, by the same $t$ test without correction."
     if names := [name for name, each in tested.items() if each.second_score == "brier"]:
         where = scope.where(names, scope.done)
         yield rf"{where}the Brier score~\cite{{brier1950}} of the same votes was tested too, in the same way."
 
 
 def _sharing(noun: str, unit: str) -> Iterator[str]:
-    yield f"A gap between two scores was split into a contribution from each of the $M$ {noun}, by its influence function."
+    yield f"The influence function of a gap between two scores gave a contribution for each of the $M$ {noun}."
     yield f"Since {noun} that share a {unit} are not independent, the variance of a gap was found by {unit}."
     yield r"Let $e_j$ be contribution $j$, less the mean contribution and divided by $\sqrt{M (M - 1)}$."
     yield f"Let $E_r$ be the sum of $e_j$ over the {noun} that hold {unit} $r$, and $h_r$ their share of all {noun}."

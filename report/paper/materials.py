@@ -1,6 +1,7 @@
 """The paper on its data: where they come from, what they hold, and what was left out."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from simlab.data.judgements import Derivation
 from simlab.data.tidy.checks import IDENTIFIER
@@ -48,7 +49,7 @@ def section(scope: Scope) -> Iterator[str]:
             )
     yield from dict.fromkeys(it for each in done.values() if each.judgements for it in _truth(scope, each.judgements))
     for name, first in results.overall.repeated.items() if results.overall else ():
-        yield f"{scope.dataset(name)} repeats {scope.dataset(first)}, and had no part in the comparison across datasets."
+        yield f"{scope.dataset(name)} repeats {scope.dataset(first)}, and was not counted across datasets."
     repeated = results.overall.repeated if results.overall else {}
     if absent := [name for name in [*results.failures, *results.datasets] if name not in (*done, *repeated)]:
         yield f"{scope.datasets(absent)} {was(absent)} left out, since a measure gave no score there."
@@ -90,7 +91,7 @@ def _contents(dataset: str, facts: DatasetFacts, procedure: Procedure) -> Iterat
     if record := _record(facts, procedure):
         yield f"Each record is {record}."
     if text := procedure.columns.text:
-        yield f"It {'joins' if text[1:] else 'is taken from'} {_columns(text)}{', with spaces between' * bool(text[1:])}."
+        yield f"It joins {_columns(text)}, with spaces between." if text[1:] else f"It is taken from {_columns(text)}."
     if procedure.grouping and not procedure.trained:
         yield f"The records fall in {procedure.grouping.count:,} groups, by {quoted([procedure.grouping.name])}."
     if facts.label and procedure.trained:
@@ -120,13 +121,14 @@ def _truth(scope: Scope, judged: Judgements) -> Iterator[str]:
         if made.numbers:
             yield f"The rating is {'the mean of' if made.numbers[1:] else 'given by'} {_columns(made.numbers)}."
     elif made.form:
-        yield f"There are {judged.cases:,} triplets, each of an anchor, a record judged closer to it and one judged farther."
+        yield f"There are {judged.cases:,} triplets."
+        yield "Each has an anchor, a record that was judged closer to it, and one that was judged farther."
         if made.form == "odd one out":
             yield "Each judgement of an odd one out made two triplets, with either of the other two as the anchor."
         yield "A triplet that was judged several times counts each time."
     elif judged.true_pairs:
-        yield f"Records that a chain of known matches joins are one entity, which makes {judged.true_pairs:,} true pairs."
-        yield "Every other pair counts as no match."
+        yield f"Records that a chain of known matches joins are one entity."
+        yield f"That makes {judged.true_pairs:,} true pairs, and every other pair counts as no match."
     elif scope.truth == "relevance":
         yield "A document with a grade above 0 is relevant, and one that was not judged for a query is not."
         if judged.unanswerable:
@@ -171,6 +173,7 @@ def _table(scope: Scope) -> str:
             {
                 "Dataset": latex.text(scope.of_dataset(name)) + cite_dataset(procedure.bundled),
                 "Records": f"{facts.records:,}",
+                **dict(zip_longest(("Training", "Test"), map("{:,}".format, procedure.given_split), fillvalue="")),
                 "Numeric columns": str(columns.numbers) if is_table else "",
                 "Categorical columns": str(columns.categories) if is_table else "",
                 "Record": "" if is_table else capital(_record(facts, procedure)),

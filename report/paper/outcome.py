@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from simlab.evaluation.score import score_has_units
 from simlab.evaluation.verdict import Verdict
+from simlab.experiment.results.conclusion import Answer
 from simlab.lib import count
 from simlab.report import latex
 from simlab.report.names import short
@@ -14,7 +15,7 @@ from simlab.report.numbers import Numbers, p_equals
 from simlab.report.paper import score_tables
 from simlab.report.paper.definitions import setting
 from simlab.report.paper.inference import SURE
-from simlab.report.paper.scope import Scope
+from simlab.report.paper.scope import Scope, was
 from simlab.report.paper.titles import series
 from simlab.report.ranking import Ranking
 from simlab.report.sensitivity import MOST_PANELS, curves, wanted_curves
@@ -46,7 +47,8 @@ def comparison(scope: Scope) -> Iterator[str]:
     elif (published := scope.results.published) and published.scores:
         for dataset in scope.done:
             if said := [f"{row[dataset]:.3f} for {it}" for it, row in published.scores.items() if dataset in row]:
-                yield f"Scores published for {scope.dataset(dataset)}, perhaps on other splits, are {latex.text(series(said))}."
+                scores = latex.text(series(said))
+                yield f"On {scope.dataset(dataset)}, perhaps on other splits, others have published {scores}."
 
 
 def ablation(scope: Scope) -> Iterator[str]:
@@ -69,13 +71,13 @@ def sensitivity(scope: Scope, figures: Mapping[str | None, str]) -> Iterator[str
     for ranking in scope.rankings[-1:] if scope.results.overall else scope.rankings:
         label, subject = score_tables.label(scope, "sensitivity", ranking, "fig"), ranking.answer.subject
         if file := figures.get(ranking.dataset):
-            yield rf"Figure~\ref{{{label}}} shows how the tuning score, by which those choices were made, depended on them."
+            yield rf"Figure~\ref{{{label}}} shows the tuning score, by which the choices were made, at each value."
         is_relative = score_has_units(ranking.answer.score) and not ranking.dataset
         numbers = Numbers() if is_relative else ranking.numbers
         for key, curve in curves(scope.results, ranking.datasets, subject).items():
             low, high = (
-                f"{setting(key, str(it))} ({latex.text(numbers.plain(curve[it]))})"
-                for it in (curve.idxmin(), curve.idxmax())
+                f"{setting(key, it)} ({latex.text(numbers.plain(curve[it]))})"
+                for it in (str(curve.idxmin()), str(curve.idxmax()))
             )
             span = f"was lowest at {low} and highest at {high}"
             span = span if curve.min() < curve.max() else rf"did not depend on \emph{{{latex.text(key)}}}"
@@ -109,6 +111,9 @@ def _standing(scope: Scope, ranking: Ranking, has_variants: bool) -> Iterator[st
     if ranking.rows[1:]:
         rank = "" if ranking.dataset else f" by mean rank ({subject.standing.rank:.2f})"
         yield f"It came {ranking.place} measures{rank}{', counting its variants' * has_variants}."
+    if isinstance(ranking.answer, Answer) and (cut := ranking.answer.thresholds.get(subject.name)):
+        yield f"Its precision was {cut.precision:.3f} and its recall {cut.recall:.3f}."
+        yield f"Chosen on all the entities, its threshold is ${cut.threshold:.3f}$."
     if withheld := ranking.answer.withheld:
         yield latex.text(latex.without_advice(f"We give no verdicts, since {withheld}."))
 
@@ -146,7 +151,11 @@ def _gap(scope: Scope, ranking: Ranking, gap: Verdict, first: bool) -> str:
         return f"{said} ({'corrected ' * first}${p_equals(gap.p)}$)"
     if gap.low is None or gap.high is None:
         return said
-    return f"{said} ({f'{SURE} interval ' * first}{in_words(gap.low)} to {in_words(gap.high)})"
+    interval = f"{in_words(gap.low)} to {in_words(gap.high)}"
+    if gap.low * gap.high > 0:
+        near, far = sorted((gap.low, gap.high), key=abs)
+        interval = f"{score_tables.size(ranking.numbers, near)} to {in_words(far)}"
+    return f"{said} ({f'{SURE} interval ' * first}{interval})"
 
 
 def _best(scope: Scope, ranking: Ranking) -> Iterator[str]:
@@ -154,16 +163,17 @@ def _best(scope: Scope, ranking: Ranking) -> Iterator[str]:
     if answer.withheld:
         return
     if ranking.guess is not None:
-        way = "chance" if ranking.guessing == "guessing" else ranking.guessing
         unproven = [row.name for row in rows if row.standing.guessing]
-        who = f"{scope.measures(unproven)} {'were' if unproven[1:] else 'was'} not" if unproven else "every measure was"
+        who = f"{scope.measures(unproven)} {was(unproven)} not" if unproven else "every measure was"
         who = "no measure was" if len(unproven) == len(rows) > 1 else who
-        guess = latex.text(ranking.numbers.plain(ranking.guess))
-        yield f"{way} scores {guess}, and {who} shown to do better than chance."
+        way, beaten = (
+            ("Guessing", "it") if ranking.guessing == "guessing" else (ranking.guessing, "both it and guessing")
+        )
+        yield f"{way} scores {latex.text(ranking.numbers.plain(ranking.guess))}, and {who} shown to beat {beaten}."
     if rows[1:] and not rows[0].standing.guessing:
-        beaten = [row.name for row in rows if not row.contender]
-        if len(beaten) < len(answer.contenders):
-            yield f"Any of the measures could be the best{f', except {scope.measures(beaten)}' if beaten else ''}."
+        out = [row.name for row in rows if not row.contender]
+        if len(out) < len(answer.contenders):
+            yield f"Any of the measures could be the best{f', except {scope.measures(out)}' if out else ''}."
         else:
             yield f"Only {scope.measures(answer.contenders)} could be the best."
 

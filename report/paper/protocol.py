@@ -6,8 +6,9 @@ from simlab.evaluation import score_entry
 from simlab.evaluation.score import get_score, score_title
 from simlab.evaluation.validation import MOST_QUERIES
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
-from simlab.report import latex
+from simlab.report import MOST_IN_DETAIL, latex
 from simlab.report.paper.definitions import plain
+from simlab.report.paper.inference import SHARING
 from simlab.report.paper.scope import Scope, cases
 from simlab.report.paper.titles import series
 from simlab.similarities.finder import DEPTH
@@ -15,11 +16,11 @@ from simlab.truths.judged import FOLDS
 
 TASKS = {
     "a reference": "between its distances and the reference distances",
-    "ratings": "between the nearness of the rated pairs under it and their rated likeness",
+    "ratings": "between how near it puts a pair and how alike the pair was rated",
 }
 """What a Spearman correlation is of."""
 SCORES = {
-    "balanced-accuracy": "Balanced accuracy is the mean, over the classes, of the share of a class that is classified correctly.",
+    "balanced-accuracy": "Balanced accuracy is the mean of the accuracies within the classes.",
     "auc": "The AUC is that of a class's share of the votes against the rest, averaged over the classes.",
     "brier": "The Brier score is the squared error of the classes' shares of the votes, summed over the classes.",
     "mae": "MAE is the mean absolute error.",
@@ -30,7 +31,7 @@ SCORES = {
     "spearman": "Tied values share their mean rank.",
     "agreement": "Agreement is the share of the triplets in which the closer record is nearer to the anchor, "
     "and a tie counts as half.",
-    "ap": "Average precision is the mean, over the true pairs, of the share of true pairs among those at least as near.",
+    "ap": "Average precision is the mean, over the true pairs, of the share that are true among pairs as near.",
     "ndcg@K": r"For a query, nDCG@K is $\sum_{r=1}^{K} g_r / \log_2(r + 1)$, where $g_r$ is the grade of the document "
     "at rank $r$, divided by the same sum for the best possible ranking.",
     "mrr": "MRR is the mean reciprocal rank of a query's first relevant document.",
@@ -56,12 +57,12 @@ def _task(scope: Scope) -> Iterator[str]:
 
     def judged(name: str, procedure: Procedure) -> str:
         title = latex.text(score_title(scores[name]))
-        if not (procedure.judgements and scope.truth in (*TASKS, "triplets")):
+        if not (procedure.judgements and scope.truth in SHARING):
             return f"the {title} of {latex.text(procedure.judged)}"
-        cases = f"all {procedure.judgements.cases:,}"
+        number = f"all {procedure.judgements.cases:,}"
         if scores[name] == "spearman":
-            return f"the {title} {TASKS[scope.truth]}, over {cases} pairs"
-        return f"its {title} {'with' if scope.truth == 'triplets' else 'on'} {cases} {'triplets' if scope.truth == 'triplets' else 'pairs'}"
+            return f"the {title} {TASKS[scope.truth]}, over {number} pairs"
+        return f"its {title} on {number} {SHARING[scope.truth]}"
 
     said = scope.by_case({name: judged(name, each) for name, each in scope.done.items()})
     yield f"Each measure was judged by {said.replace('k-NN', '$k$ nearest neighbours ($k$-NN)', 1)}."
@@ -75,7 +76,9 @@ def _task(scope: Scope) -> Iterator[str]:
 
 def _splits(scope: Scope) -> Iterator[str]:
     done = scope.done
-    yield f"We used {scope.by_case({name: latex.text(each.split) for name, each in done.items()})}."
+    tabled = r"the given split of Table~\ref{tab:datasets}" if len(done) > MOST_IN_DETAIL else ""
+    splits = {name: tabled if tabled and each.given_split else latex.text(each.split) for name, each in done.items()}
+    yield f"We used {scope.by_case(splits)}."
     if any(each.folds > 1 for each in scope.results.study.sizes.values()) and _is_shuffled(scope):
         yield "The held-out records of all the folds of a repeat were scored together."
     cells = (cell for each in done.values() for cell in scope.results.results.get(each.cell, {}).values())
@@ -95,7 +98,8 @@ def _splits(scope: Scope) -> Iterator[str]:
     if grouped:
         yield f"That made {scope.by_case({name: f'{it.count:,} groups' for name, it in grouped.items()})}."
     if any(each.are_scaffolds for each in grouped.values()):
-        yield "RDKit found the scaffolds, ignoring chirality and keeping salts, and all molecules without a ring are one group."
+        yield "RDKit found the scaffolds, ignoring chirality and keeping salts."
+        yield "All the molecules without a ring are one group."
     if grouped and _is_shuffled(scope):
         yield "Whole groups were dealt out at random, each in the stratum of its first record."
     if any(each.groups for each in done.values()):
@@ -110,25 +114,24 @@ def _is_shuffled(scope: Scope) -> bool:
 
 def _search(scope: Scope) -> Iterator[str]:
     done = scope.done
-    if not any(each.judgements for each in done.values()) or scope.truth not in (
-        *TASKS,
-        "triplets",
-        "relevance",
-        "matches",
-    ):
+    is_known = scope.truth in (*SHARING, "relevance", "matches")
+    if not (is_known and all(each.judgements for each in done.values())):
         yield f"We used {scope.by_case({name: latex.text(each.split) for name, each in done.items()})}."
     elif scope.truth == "relevance":
         yield f"Each query's ranking ended at {DEPTH:,} documents at most, and the score is the mean over the queries."
         yield "Documents at equal distances were put in a random order."
     elif scope.truth == "matches":
         nearest = scope.by_case({name: str(it.judgements and it.judgements.candidates) for name, it in done.items()})
-        yield f"A record's candidates were its nearest records, {nearest} at most, and a true pair beyond them was missed."
+        yield f"A record's candidates were its nearest records, {nearest} at most."
+        yield "A true pair that was no candidate counted as missed."
         yield "Two records were taken as a match if their distance was within the threshold."
-        yield f"The entities were dealt at random into {FOLDS} folds, and each fold's threshold was chosen on the other folds."
+        yield f"The entities were dealt at random into {FOLDS} folds."
+        yield "Each fold's threshold was chosen on the other folds."
         if scope.results.study.precision:
-            yield "It had the best F1 among those that reached that precision, allowing for sampling error, or else the best precision."
+            yield "It had the best F1 among those that reached that precision there, allowing for sampling error."
+            yield "If none reached it, the most precise was taken."
         else:
-            yield "It had the best F1 there, and lay halfway between a true pair's distance and the next larger distance."
+            yield "It had the best F1 there, and lay halfway from a true pair's distance to the next larger one."
 
 
 def _neighbours(scope: Scope) -> Iterator[str]:
@@ -185,7 +188,7 @@ def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
         for name, each in scope.done.items()
     }
     yield f"The criterion was {scope.by_case(criteria)}."
-    yield "Equal scores were settled by the squared error of the votes or estimates, and then by the order of the lists."
+    yield "Equal scores were settled by the squared error of the predictions, and then by the order of the lists."
     if any(each.n_train > MOST_QUERIES for each in scope.results.study.sizes.values()):
         yield f"At most {MOST_QUERIES:,} training records, drawn at random, were held out for a choice."
 
@@ -199,10 +202,11 @@ def _ways(scope: Scope, name: str) -> str:
 def _folds(scope: Scope) -> Iterator[str]:
     if scope.truth == "matches":
         yield "Each choice was made with the threshold, on the other folds and by F1."
-    elif scope.truth in (*TASKS, "triplets"):
+    elif scope.truth in SHARING:
         units = "groups of records" if any(each.grouping for each in scope.done.values()) else "records"
         yield f"The {units} were dealt at random into {FOLDS} folds."
-        yield "Each judgement was scored under the choice that scored best on those with no record in its records' folds."
+        yield "Each judgement was scored under the choice that was best on those with no record in its folds."
         yield "To pool different choices, each one's distances were replaced by their quantiles."
     else:
-        yield f"The cases were dealt at random into {FOLDS} folds, each scored under the choice that was best on the others."
+        yield f"The {'queries' if scope.truth == 'relevance' else 'cases'} were dealt at random into {FOLDS} folds."
+        yield "Each fold was scored under the choice that was made on the others."

@@ -43,17 +43,16 @@ class Scope(Titles):
         return self.results.datasets[next(iter(self.done))].truth
 
     def variants(self, ranking: Ranking) -> list[str]:
-        """The user's further measures, but for those that were computed elsewhere and other built-in ones."""
-        subject = self.definitions[ranking.answer.subject]
-        stored = {
-            name for each in self.done.values() for name, it in each.measures.items() if it.learned == "elsewhere"
-        }
-        return [
-            name
-            for name in self._own(ranking)[1:]
-            if name not in stored
-            and (not self.definitions[name].built_in or self.definitions[name].formula == subject.formula)
-        ]
+        """The user's further measures, where they are code as the subject is, or the same built-in measure."""
+        subject = ranking.answer.subject
+        return [name for name in self._own(ranking)[1:] if self._family(name) == self._family(subject)]
+
+    def _family(self, name: str) -> str:
+        dataset = next(dataset for dataset, each in self.done.items() if name in each.measures)
+        if self.done[dataset].measures[name].learned == "elsewhere":
+            return f"the file of {name}"
+        source = self.results.datasets[dataset].measures[name].source
+        return str(source).partition(":")[0].lower() if self.definitions[name].built_in else "the user's code"
 
     def _own(self, ranking: Ranking) -> list[str]:
         own = [name for name in self.definitions if name in ranking.answer.own]

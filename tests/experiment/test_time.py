@@ -17,7 +17,7 @@ from simlab import InputError, load_data, load_results, run_study
 from simlab.data.options import ReadOptions
 from simlab.data.source import Source
 from simlab.data.timeline import Timeline
-from simlab.report.methods import method
+from simlab.report.paper import method
 
 QUICK = {"transforms": "none", "algorithms": "knn", "jobs": 1, "log_level": "error"}
 PLAIN = "euclidean:scale=none"

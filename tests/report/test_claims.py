@@ -49,7 +49,7 @@ def test_doubt_withholds_the_verdicts_and_the_advice_in_every_output(rng, folder
         assert results.overall or not re.search(
             r"Use euclidean|(better|worse) (in|than) (acc|Spear|l0|cheb|eucl)|in bold", said
         )
-    assert ("*" in results.summary(), "-{}-" in to_latex(results)) == (False, False)
+    assert ("*" in results.summary(), "-{}-" in to_latex(results).partition("Results")[2]) == (False, False)
 
 
 @pytest.mark.parametrize("k", [1, 5])
@@ -78,7 +78,7 @@ def test_each_verdict_is_that_of_the_interval_beside_it(root):
 def test_an_answer_across_datasets_covers_only_the_measures_that_ran_on_all(cli):
     flags = "--dataset mnist adult --n-train 60 --n-test 30 --repeats 2 --transform none --algorithm knn --measure"
     apart = simlab.load_results(cli(flags, "gradients", "gower", "log-odds").files[-1])
-    assert (apart.overall, "Over 2 datasets" in to_latex(apart)) == (None, False)
+    assert (apart.overall, "over the 2 datasets" in to_latex(apart)) == (None, False)
     shared = simlab.load_results(cli(flags, "gradients", "euclidean", "manhattan").files[-1])
     assert sorted(shared.overall.measures) == ["euclidean", "manhattan"]
 
@@ -87,7 +87,7 @@ def test_a_matrix_has_no_computing_time(rng):
     x = rng.normal(size=(40, 2))
     results = simlab.run_study(None, x[:, 0] > 0, measures={"given": cdist(x, x)}, **KNN)
     paper = to_latex(results)
-    assert "time a pair" not in paper
+    assert "Time" not in paper
     assert "We evaluated 1 distance measure" in paper
     assert "has 40 records in 2 classes" in paper
 
@@ -104,8 +104,8 @@ def test_equal_mean_ranks_share_a_place():
 def test_the_paper_gives_the_parameters_that_a_definition_names():
     table = pd.DataFrame({"name": [f"{it} tree" for it in TREES] * 2, "person": [*range(9)] * 2})
     paper = to_latex(simlab.run_study(table, matches="person", measures=["tfidf-chars:n=3", "bm25"], rivals="none"))
-    assert "n characters. Here n = 3." in paper
-    assert "Here k1 = 1.5 and b = 0.75." in paper
+    assert "to $n$ characters.\nWe set \\emph{n}~=~3." in paper
+    assert r"We set \emph{k1}~=~1.5, \emph{b}~=~0.75 and \emph{language}~=~english." in paper
 
 
 def test_a_column_named_like_an_id_can_be_kept_for_matching():

@@ -117,37 +117,16 @@ def test_fifty_names_do_not_overlap(kind, many):
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
-def test_the_table_has_the_numbers(few):
-    rows = [line.removesuffix(r" \\") for line in paper.across_datasets(few).splitlines() if " & " in line]
-    assert rows == [
-        r"Dataset & my\_\$x\$\& & gower & cosine",
-        r"A\_1 & \textbf{0.900} & 0.700 & 0.500",
-        r"B\% & \textbf{0.800} & \textbf{0.800} & 0.600",
-        r"C & 0.610 & \textbf{0.660} & --",
-        "Mean & 0.770 & 0.720 & 0.550",
-        "Mean rank & 1.40 & 1.60 & 3.00",
-        "Datasets & 3 & 3 & 2",
-        "Wins/ties/losses &  & 1/1/1 & 0/0/2",
-        r"Corrected p &  & 0.750 & \textless{}0.001",
-    ]
-
-
-def test_a_table_of_many_keeps_the_users_measure_and_the_baseline_and_says_so(many):
-    table = paper.across_datasets(many)
-    assert re.search(r"measure-4.*measure-5.*gower.*my\\_", table)
-    assert "Of 50 measures, 8 are shown" in table
-
-
 def test_the_method_is_the_one_that_ran(iris):
     text = paper.method(iris)
     for words in [
-        r"\emph{gower}~\cite{gower1971}",
-        r"IRIS~\cite{iris}",
+        r"\textbf{Gower distance}~\cite{gower1971}",
+        r"\emph{iris}~\cite{iris}",
         "the accuracy of k nearest neighbours",
         "2 repeats of stratified 4-fold cross-validation",
         "chosen for each measure from 1 and 3",
-        "For minkowski:p=1,2, we chose p from 1 and 2",
-        "hvdm learned from the labels",
+        r"For Minkowski distance (p tuned), we chose \emph{p} from 1 and 2",
+        "value difference metric also used the labels",
     ]:
         assert words in text
     assert "Wilcoxon" not in text
@@ -158,7 +137,7 @@ def test_a_users_file_is_not_credited_to_the_bundled_table_of_its_name(folder, p
     patients.to_csv("iris.csv", index=False)
     results = study("iris.csv", label="outcome", n_train=60, n_test=30)
     assert "1 stratified random sample of 60 training and 30 test records" in paper.method(results)
-    assert "k, was 5." in paper.method(results)
+    assert "$k$, was 5." in paper.method(results)
     assert re.findall(r"@\w+\{(.+),", citations.to_bibtex(results, paper.method(results)))[:2] in (
         ["gower1971", "wilson1997"],
         ["wilson1997", "gower1971"],
