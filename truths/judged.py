@@ -273,6 +273,11 @@ class Judged(WithoutLabels, Generic[T]):
     def auto_description(self) -> str:
         return "A built-in measure, or a blend of two, chosen on the training judgements"
 
+    @property
+    def auto_method(self) -> str:
+        """The same, as a paper states it."""
+        return "In each fold, it is the standard measure for such records that scored best outside that fold."
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluate(Step[Evaluated]):

@@ -250,6 +250,19 @@ class Matches(Searches[Neighbours]):
         return "A logistic regression on each column's similarities, fitted to the matches of the training entities"
 
     @property
+    def auto_method(self) -> str:
+        if not self.is_text:
+            return super().auto_method
+        return (
+            "It is the chance that a pair is no match, by a logistic regression that was fitted to the true matches "
+            "of the other folds. It scores only each record's nearest by TF-IDF of characters, on the whole text and "
+            "on each column of text. Its inputs, for the whole text and for each column, are whether both values are "
+            "present, the TF-IDF cosines of their words, characters and codes, their normalised indel similarity, "
+            "their equality and the ratio of their numbers. Its weighting says whether locally scaled copies of those "
+            "are added, and whether the chances are then locally scaled too."
+        )
+
+    @property
     def criterion(self) -> str:
         return "F1"
 

@@ -185,6 +185,7 @@ class Ratings(Pairs):
 
 class Reference(Ratings):
     name, case, judged = "a reference", "pairs of records", "its distances with the reference's"
+    fitted_on = "all the records, without the reference"
     scores, truth = ("spearman",), "true distance"  # type: ignore[assignment]
     caption = "Each point is a pair. With a good measure, the points rise from left to right."
     settings = Ratings.settings | names("group")

@@ -18,6 +18,7 @@ from simlab.data.source import Source
 from simlab.data.tidy.ids import IdIndex, spelled
 from simlab.evaluation.auto import Auto
 from simlab.evaluation.cases import NO_RECORD, Cases, Outcomes
+from simlab.evaluation.choice import MARGIN
 from simlab.evaluation.details import Details, Panel, Plot
 from simlab.evaluation.retrieval import Retrieved
 from simlab.lib import InputError, count
@@ -193,6 +194,17 @@ class Relevance(Searches[ByQuery]):
         finder = Finder.fitted([get_measure(str(name)) for name in parts], data.take(self.fitting), self.seed)
         evaluated = self.evaluate(self._searched(finder, data), first_is_default=True)
         return structs.replace(evaluated, candidates=[{"measure": str(each)} for each in grid["measure"]])
+
+    @property
+    def auto_method(self) -> str:
+        if not self.is_text:
+            return super().auto_method
+        second = get_measure(str(self.auto_grid(Auto())["measure"][-1])).title
+        return (
+            f"It is the mean of the scores of BM25 and of {second}, each scaled to run from 0 to 1 over a query's "
+            f"first {DEPTH:,} documents. In a fold, one of the two replaced the mean if it was better on the other "
+            f"folds by more than {MARGIN} standard errors."
+        )
 
     def auto_parts(self, auto: Auto, candidate: str) -> list[str]:
         return candidate.split(BLEND) if self.is_text and not auto.measure else [candidate]

@@ -30,7 +30,7 @@ def definition(measure: NamedMeasure, truth: Truth, chosen: Sequence[str]) -> De
         return found
     parts = [_built_in(Spec.of(each)) for each in chosen]
     found = structs.replace(found, parts=[it for each in parts for it in each.parts or [each]])
-    return structs.replace(found, formula="", legend=truth.auto_description) if isinstance(truth, Judged) else found
+    return structs.replace(found, formula="", legend=truth.auto_method) if isinstance(truth, Judged) else found
 
 
 def built_in_title(name: str) -> str:

@@ -127,7 +127,7 @@ def _truth(scope: Scope, judged: Judgements) -> Iterator[str]:
             yield "Each judgement of an odd one out made two triplets, with either of the other two as the anchor."
         yield "A triplet that was judged several times counts each time."
     elif judged.true_pairs:
-        yield f"Records that a chain of known matches joins are one entity."
+        yield "Records that a chain of known matches joins are one entity."
         yield f"That makes {judged.true_pairs:,} true pairs, and every other pair counts as no match."
     elif scope.truth == "relevance":
         yield "A document with a grade above 0 is relevant, and one that was not judged for a query is not."

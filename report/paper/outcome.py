@@ -162,14 +162,12 @@ def _best(scope: Scope, ranking: Ranking) -> Iterator[str]:
     answer, rows = ranking.answer, ranking.rows
     if answer.withheld:
         return
-    if ranking.guess is not None:
+    if guesses := ranking.guesses:
         unproven = [row.name for row in rows if row.standing.guessing]
         who = f"{scope.measures(unproven)} {was(unproven)} not" if unproven else "every measure was"
         who = "no measure was" if len(unproven) == len(rows) > 1 else who
-        way, beaten = (
-            ("Guessing", "it") if ranking.guessing == "guessing" else (ranking.guessing, "both it and guessing")
-        )
-        yield f"{way} scores {latex.text(ranking.numbers.plain(ranking.guess))}, and {who} shown to beat {beaten}."
+        scores = series(f"{way} scores {latex.text(ranking.numbers.plain(it))}" for way, it in guesses.items())
+        yield f"{scores}, and {who} shown to beat {'both' if len(guesses) > 1 else 'that'}."
     if rows[1:] and not rows[0].standing.guessing:
         out = [row.name for row in rows if not row.contender]
         if len(out) < len(answer.contenders):

@@ -45,10 +45,15 @@ def section(scope: Scope) -> Iterator[str]:
     yield from _task(scope)
     yield from _splits(scope) if is_labelled else _search(scope)
     yield from _neighbours(scope)
-    if not all(it.stored == "run" for each in scope.done.values() for it in each.measures.values()):
+    if _has_distances(scope):
         yield "Distances were rounded to 32 significant bits, so that those which differ only by rounding error tie."
     yield ""
     yield from _tuning(scope, is_labelled)
+
+
+def _has_distances(scope: Scope) -> bool:
+    """A search engine's run has only ranks."""
+    return any(it.stored != "run" for each in scope.done.values() for it in each.measures.values())
 
 
 def _task(scope: Scope) -> Iterator[str]:
@@ -119,7 +124,8 @@ def _search(scope: Scope) -> Iterator[str]:
         yield f"We used {scope.by_case({name: latex.text(each.split) for name, each in done.items()})}."
     elif scope.truth == "relevance":
         yield f"Each query's ranking ended at {DEPTH:,} documents at most, and the score is the mean over the queries."
-        yield "Documents at equal distances were put in a random order."
+        if _has_distances(scope):
+            yield "Documents at equal distances were put in a random order."
     elif scope.truth == "matches":
         nearest = scope.by_case({name: str(it.judgements and it.judgements.candidates) for name, it in done.items()})
         yield f"A record's candidates were its nearest records, {nearest} at most."
@@ -171,7 +177,6 @@ def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
     choices = list(scope.by_measure(grid))
     yield from (f"{where}for {scope.measures(names)}, we chose {text}." for names, text, where in choices)
     choosers = list(scope.by_measure(lambda it: "yes" if it.search and "measure" in it.search.grid else ""))
-    yield from (f"{where}{scope.measures(it)} chose among the built-in measures." for it, _, where in choosers)
     if not (choices or choosers):
         yield "No measure's parameters were tuned."
     if not (ways := cases({name: _ways(scope, name) for name in scope.names})):
@@ -187,7 +192,8 @@ def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
         name: series(sorted({latex.text(it.search.criterion) for it in each.measures.values() if it.search}))
         for name, each in scope.done.items()
     }
-    yield f"The criterion was {scope.by_case(criteria)}."
+    of_votes = any(each.score == "ari" for each in scope.done.values())  # A clustering's score cannot choose.
+    yield f"The criterion was {'$k$-NN ' * of_votes}{scope.by_case(criteria)}."
     yield "Equal scores were settled by the squared error of the predictions, and then by the order of the lists."
     if any(each.n_train > MOST_QUERIES for each in scope.results.study.sizes.values()):
         yield f"At most {MOST_QUERIES:,} training records, drawn at random, were held out for a choice."

@@ -1,6 +1,7 @@
 """The methods text says what was really done. tests/test_combinations.py checks it sentence by sentence."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def test_what_a_function_was_given_is_told_for_each_dataset(rng, patients):
     numbers = pd.DataFrame(rng.normal(size=(40, 2))).add_prefix("x").assign(outcome=[0, 1] * 20)
     text = method(run_study({"mixed": patients, "plain": numbers}, "outcome", measures=[l1, "gower"], **SMALL))
     assert r"\emph{l1} was given numbers in their own units." in text
-    assert r"For \emph{l1}, each category became an unscaled column of 0 and 1" in text
+    assert re.search(r"For \\emph\{l1\}.*, each category became an unscaled column of 0 and 1", text)
     assert "one-hot" not in method(run_study(numbers, "outcome", measures=[l1, "euclidean"], **SMALL))
 
 

@@ -198,7 +198,7 @@ def test_a_users_text_stays_text(typeset, rng):
     text = " ".join(typeset(paper, citations.to_bibtex(results, paper)).split())
     assert r"with $\alpha _{1}$ but" in paper
     assert "% This formula is printed as text, since a symbol has two superscripts" in paper
-    for words in r"\undefined & #1", r"100% \end{document} [U+8DDD]", "ller. R & D":
+    for words in r"\undefined & #1", r"100% \end{document} [U+8DDD]", "Müller. R & d":
         assert words in text
 
 

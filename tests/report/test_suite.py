@@ -122,7 +122,7 @@ def test_the_method_is_the_one_that_ran(iris):
     for words in [
         r"\textbf{Gower distance}~\cite{gower1971}",
         r"\emph{iris}~\cite{iris}",
-        "the accuracy of k nearest neighbours",
+        "the accuracy of $k$ nearest neighbours",
         "2 repeats of stratified 4-fold cross-validation",
         "chosen for each measure from 1 and 3",
         r"For Minkowski distance (p tuned), we chose \emph{p} from 1 and 2",
