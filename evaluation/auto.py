@@ -67,7 +67,7 @@ class Auto(Sum, SelfTuning):
 
     title = "automatic choice"
     formula = r"\sum_j \frac{d_j(a, b)}{\sigma_j}"
-    legend = (
+    _legend = (
         "The parts $d_j$ are the one to three built-in measures whose neighbours best predict held-out fitting "
         r"records, and $\sigma_j$ is the standard deviation of $d_j$ over pairs of those records."
     )

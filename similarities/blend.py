@@ -87,7 +87,7 @@ class Blend(Sum):
 
     title = "blend"
     formula = r"\sum_j \frac{d_j(a, b)}{\sigma_j}"
-    legend = (
+    _legend = (
         r"Here $d_j$ is one of its parts, and $\sigma_j$ is the standard deviation of $d_j$ over the pairs of up to "
         "200 fitting records."
     )

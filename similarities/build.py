@@ -103,7 +103,7 @@ def _with_options(source: Callable[..., object], options: dict[str, object]) -> 
 def _from_callable(source: Callable[..., object], options: dict[str, object]) -> Measure:
     if isinstance(source, partial) and not source.args:
         measure = _from_callable(source.func, source.keywords | options)
-        for name in () if isinstance(source.func, Measure) else ("citation", "title", "formula", "legend"):
+        for name in () if isinstance(source.func, Measure) else ("citation", "title", "formula"):
             if text := vars(source).get(name):
                 setattr(measure, name, text)
         return measure

@@ -41,7 +41,6 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         local_scaling: The number that was typed as in "euclidean:local=2", or 0. Only a search can apply it.
         title: What a paper calls it, such as "capped Manhattan distance".
         formula: Its d(a, b), in LaTeX's mathematics. A paper prints it as text unless it knows every command in it.
-        legend: Sentences on the formula's symbols, with mathematics between dollar signs. By default, the docstring.
         citation: Where it was published: a BibTeX entry, or keys in the catalogue's references.bib, with commas.
         orders_like: A built-in measure that always ranks neighbours as this one does. `all` runs only that one.
 
@@ -62,8 +61,8 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     local_scaling: int = 0
     title: str = ""
     formula: str = ""
-    legend: str = ""
-    """A subclass inherits none of these three, since it is another measure."""
+    _legend: ClassVar[str] = ""
+    """What a built-in formula's symbols mean. A paper takes none of these three from a base class."""
     _notation: ClassVar[str] = ""
     """The symbols that the formulas of a class and its subclasses share. A paper explains them once."""
     _switches: ClassVar[Mapping[str, tuple[str, str]]] = {}

@@ -59,7 +59,7 @@ def _built_in(spec: Spec) -> Definition:
 
 def _defined(measure: Measure, spec: Spec, tuned: Collection[str]) -> Definition:
     inner, built_in = unwrapped(measure), spec.origin == "builtin"
-    title, formula, legend = (_declared(inner, name) for name in ("title", "formula", "legend"))
+    title, formula, legend = (_declared(inner, name) for name in ("title", "formula", "_legend"))
     params = {key: value for key, value in inner.get_params().items() if _is_plain(value) and key not in tuned}
     notation, parts = [], [_built_in(each) for each in inner.specs] if isinstance(inner, Blend) else []
     if built_in:
@@ -76,7 +76,7 @@ def _defined(measure: Measure, spec: Spec, tuned: Collection[str]) -> Definition
     return Definition(
         title=title,
         formula=formula,
-        legend=legend or ("" if built_in or spec.is_stored else docstring(inner)),
+        legend=legend if built_in or spec.is_stored else docstring(inner),
         notation=notation,
         params={key: str(value) for key, value in params.items()},
         local=measure.local_scaling,

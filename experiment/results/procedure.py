@@ -42,6 +42,7 @@ class Definition(Struct, frozen=True, omit_defaults=True):
     title: str
     formula: str = ""
     legend: str = ""
+    """What the formula's symbols mean or, for a user's measure, its docstring."""
     notation: list[str] = []
     """Sentences on the symbols that it shares with other measures."""
     params: dict[str, str] = {}

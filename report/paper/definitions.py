@@ -119,11 +119,13 @@ def _stated(title: str, definition: Definition, earlier: list[Definition]) -> It
     if definition.defined_here:
         origin = f" (first defined in simlab{f', building on{cited}' if cited else ''})"
     yield from _heading(title, origin)
-    if definition.formula:
-        yield latex.equation(f"d(a, b) = {definition.formula.strip('$ ')}.")
-    yield from (latex.prose(it) for it in definition.notation if not any(it in each.notation for each in earlier))
-    if definition.legend:
-        yield latex.prose(f"{definition.legend.rstrip('.')}.")
+    formula = [latex.equation(f"d(a, b) = {definition.formula.strip('$ ')}.")] if definition.formula else []
+    notation = [it for it in definition.notation if not any(it in each.notation for each in earlier)]
+    said = [
+        *map(latex.prose, notation),
+        *([latex.prose(f"{definition.legend.rstrip('.')}.")] * bool(definition.legend)),
+    ]
+    yield from [*formula, *said] if definition.built_in else [*said, *formula]
     if not (definition.formula or definition.legend):
         yield latex.comment("Give the measure a docstring and a formula, and they will stand here.")
         yield "It is defined by its code."

@@ -19,7 +19,7 @@ class Cosine(Geometric):
 
     title = "cosine distance"
     formula = r"1 - \frac{a \cdot b}{\|a\| \, \|b\|}"
-    legend = "A vector of zeros is at 1 from all but another such vector."
+    _legend = "A vector of zeros is at 1 from all but another such vector."
     kinds: ClassVar[Collection[str]] = (*Geometric.kinds, "sets", "sparse")
     citation = "deza2009"
 
@@ -49,7 +49,7 @@ class Angular(Cosine):
 
     title = "angular distance"
     formula = r"\frac{1}{\pi} \arccos \frac{a \cdot b}{\|a\| \, \|b\|}"
-    legend = "A vector of zeros is at $1/2$ from all but another such vector."
+    _legend = "A vector of zeros is at $1/2$ from all but another such vector."
     kinds = Geometric.kinds
     orders_like = "cosine"
 
@@ -65,7 +65,7 @@ class Correlation(Cosine):
 
     title = "correlation distance"
     formula = r"1 - \frac{(a - \bar{a}) \cdot (b - \bar{b})}{\|a - \bar{a}\| \, \|b - \bar{b}\|}"
-    legend = (
+    _legend = (
         r"Here $\bar{a}$ is the mean of the values of $a$. A record of equal values is at 1 from all but another such "
         "record."
     )
@@ -88,7 +88,7 @@ class Spearman(Correlation):
 
     title = "Spearman distance"
     formula = r"1 - \mathrm{corr}(r(a), r(b))"
-    legend = (
+    _legend = (
         r"Here $r$ ranks the values within a record, equal values share their mean rank, and $\mathrm{corr}$ is "
         "Pearson's correlation."
     )

@@ -135,7 +135,7 @@ class Overlap(Binary):
 
     title = "overlap distance"
     formula = r"1 - \frac{|A \cap B|}{\min(|A|, |B|)}"
-    legend = "An empty set is at 1 from any other set."
+    _legend = "An empty set is at 1 from any other set."
     kinds = ("sets", "sparse")
     citation = "deza2009"
 
@@ -150,7 +150,7 @@ class SokalSneath(Binary):
 
     title = "Sokal–Sneath distance"
     formula = r"\frac{2u}{|A \cap B| + 2u}"
-    legend = "Here $u$ counts the features that just one of the records has."
+    _legend = "Here $u$ counts the features that just one of the records has."
     citation = "sokal1963"
     orders_like = "jaccard"
 
@@ -164,7 +164,7 @@ class RogersTanimoto(Binary):
 
     title = "Rogers–Tanimoto distance"
     formula = r"\frac{2u}{m + u}"
-    legend = "Here $u$ counts the features that just one of the records has, of $m$ in all."
+    _legend = "Here $u$ counts the features that just one of the records has, of $m$ in all."
     citation = "rogers1960"
     orders_like = "l0"
 
@@ -181,7 +181,7 @@ class Yule(Binary):
 
     title = "Yule distance"
     formula = r"\frac{2 \, |A \setminus B| \, |B \setminus A|}{|A \cap B| \, z + |A \setminus B| \, |B \setminus A|}"
-    legend = "Here $z$ counts the features that neither record has, and $0/0$ counts as 0."
+    _legend = "Here $z$ counts the features that neither record has, and $0/0$ counts as 0."
     for_auto = False
     citation = "yule1900"
 

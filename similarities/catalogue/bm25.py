@@ -35,7 +35,7 @@ class BM25(OnTerms):
 
     title = "BM25"
     formula = r"\Big( 1 + \sum_{t \in a} \frac{w_t \, f_t}{f_t + k_1 (1 - \beta + \beta L / \bar{L})} \Big)^{-1}"
-    legend = (
+    _legend = (
         "The sum runs over the words of the query $a$, with repeats. The document $b$ has $L$ words, $f_t$ of which "
         r"are $t$, and $\bar{L}$ is the mean length. The weight is $w_t = \ln(1 + (N - N_t + 0.5) / (N_t + 0.5))$, "
         r"where $N_t$ of the $N$ fitting records hold $t$. The parameters k1 and b are $k_1$ and $\beta$. Words are "

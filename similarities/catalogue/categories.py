@@ -119,7 +119,7 @@ class Eskin(ByFrequency):
 
     title = "Eskin distance"
     formula = r"\frac{1}{m} \sum_{i : a_i \ne b_i} \frac{2}{n_i^2 + 2}"
-    legend = "Here $n_i$ counts the categories of column $i$."
+    _legend = "Here $n_i$ counts the categories of column $i$."
     citation = "eskin2002"
 
     def _weights(self, f: np.ndarray, n: int) -> np.ndarray:
@@ -167,7 +167,7 @@ class Lin(ByFrequency):
 
     title = "Lin distance"
     formula = r"1 - \frac{2 \sum_i \ln s_i}{\sum_i \left( \ln \frac{f_i(a_i)}{N} + \ln \frac{f_i(b_i)}{N} \right)}"
-    legend = r"Here $s_i$ is $f_i(a_i) / N$ if $a_i = b_i$, and otherwise $\min(1, (f_i(a_i) + f_i(b_i)) / N)$."
+    _legend = r"Here $s_i$ is $f_i(a_i) / N$ if $a_i = b_i$, and otherwise $\min(1, (f_i(a_i) + f_i(b_i)) / N)$."
     citation = "lin1998"
 
     def _weights(self, f: np.ndarray, n: int) -> np.ndarray:
@@ -193,7 +193,7 @@ class Goodall(ByFrequency):
 
     title = "Goodall distance"
     formula = r"\frac{1}{m} \sum_i \delta_i"
-    legend = (
+    _legend = (
         r"Here $\delta_i$ is 1 if $a_i \ne b_i$. Otherwise it is the sum of $f (f - 1) / (N (N - 1))$ over the "
         "categories of column $i$ whose count $f$ is at most $f_i(a_i)$. Records that agree in every column are at "
         "0."

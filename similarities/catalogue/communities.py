@@ -16,7 +16,7 @@ class Chord(Shares, Norm):
 
     title = "chord distance"
     formula = r"\sqrt{\sum_i \left( \frac{a_i}{\|a\|} - \frac{b_i}{\|b\|} \right)^2}"
-    legend = r"Here $\|a\| = \sqrt{\sum_i a_i^2}$."
+    _legend = r"Here $\|a\| = \sqrt{\sum_i a_i^2}$."
     p = 2
     citation = "legendre2001"
     in_all = False
@@ -34,7 +34,7 @@ class ProfileChiSquare(Shares, Norm):
 
     title = "chi-square distance"
     formula = r"\sqrt{\sum_i \frac{(p_i - q_i)^2}{c_i}}"
-    legend = (
+    _legend = (
         "Here $c_i$ is the total of column $i$ divided by the total of all columns, over the fitting records. A "
         "column whose total is 0 adds nothing."
     )

@@ -101,7 +101,7 @@ class Clark(NonNegative, Summed):
 
     title = "Clark distance"
     formula = r"\sqrt{\sum_i \left( \frac{a_i - b_i}{a_i + b_i} \right)^2}"
-    legend = "Two zeros add 0."
+    _legend = "Two zeros add 0."
 
     @staticmethod
     def term(x: float, y: float) -> float:
@@ -120,7 +120,7 @@ class WaveHedges(NonNegative, Summed):
 
     title = "Wave Hedges distance"
     formula = r"\sum_i \frac{|a_i - b_i|}{\max(a_i, b_i)}"
-    legend = "Two zeros add 0."
+    _legend = "Two zeros add 0."
 
     @staticmethod
     def term(x: float, y: float) -> float:
@@ -135,7 +135,7 @@ class ChiSquare(NonNegative, Summed):
 
     title = "symmetric chi-square distance"
     formula = r"\sum_i \frac{(a_i - b_i)^2}{a_i + b_i}"
-    legend = "Two zeros add 0."
+    _legend = "Two zeros add 0."
 
     @staticmethod
     def term(x: float, y: float) -> float:
@@ -167,7 +167,7 @@ class KumarHassebrook(NonNegative, Summed):
 
     title = "Kumar–Hassebrook distance"
     formula = r"1 - \frac{a \cdot b}{\|a\|^2 + \|b\|^2 - a \cdot b}"
-    legend = "Two records of zeros are at 0."
+    _legend = "Two records of zeros are at 0."
 
     @staticmethod
     def term(x: float, y: float) -> tuple[float, float]:

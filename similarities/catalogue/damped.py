@@ -19,7 +19,7 @@ class Canberra(Summed):
 
     title = "Canberra distance"
     formula = r"\sum_i \frac{|a_i - b_i|}{|a_i| + |b_i|}"
-    legend = "Two zeros add 0."
+    _legend = "Two zeros add 0."
     for_auto = False
     citation = "lance1966"
     usual_scale = "none"

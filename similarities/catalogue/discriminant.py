@@ -26,7 +26,7 @@ class Discriminant(ByColumn, Norm):
 
     title = "discriminant distance"
     formula = r"\sqrt{\sum_j \big( s_j + 0.02 \max_l s_l \big) \big( v_j \cdot W (a - b) \big)^2}"
-    legend = (
+    _legend = (
         "Numbers are standardised, and a category is a column of 0 and 1. The matrix $W$ whitens the covariance "
         "within classes, shrunk by Ledoit and Wolf's rule. The $v_j$ are a full set of principal axes of the "
         r"whitened class means, with variances $\lambda_j$, and $s_j = \lambda_j / (1 + \lambda_j)$. A quantity is "

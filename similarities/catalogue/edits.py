@@ -17,7 +17,7 @@ class MoveSplitMerge(Elastic):
 
     title = "move-split-merge distance"
     formula = "D_{n,m}"
-    legend = (
+    _legend = (
         "Here $D_{i,j}$ is the least of $D_{i-1,j-1} + |a_i - b_j|$, $D_{i-1,j} + C(a_i, a_{i-1}, b_j)$ and "
         "$D_{i,j-1} + C(b_j, b_{j-1}, a_i)$, from $D_{0,0} = 0$. The cost $C(x, y, z)$ is $c$ plus the distance from "
         "$x$ to the interval between $y$ and $z$. Channels are aligned one by one, and their costs added."
@@ -48,7 +48,7 @@ class TimeWarpEdit(Elastic):
 
     title = "time warp edit distance"
     formula = "D_{n,m}"
-    legend = (
+    _legend = (
         r"Here $D_{i,j}$ is the least of $D_{i-1,j-1} + \|a_i - b_j\| + \|a_{i-1} - b_{j-1}\| + 2 \nu |i - j|$, "
         r"$D_{i-1,j} + \|a_i - a_{i-1}\| + \nu + \lambda$ and $D_{i,j-1} + \|b_j - b_{j-1}\| + \nu + \lambda$, from "
         r"$D_{0,0} = 0$ and $a_0 = b_0 = 0$. The stiffness is $\nu$, and the penalty is $\lambda$."
@@ -89,7 +89,7 @@ class RealPenalty(Elastic):
 
     title = "edit distance with real penalty"
     formula = "D_{n,m}"
-    legend = (
+    _legend = (
         r"Here $D_{i,j}$ is the least of $D_{i-1,j-1} + \|a_i - b_j\|$, $D_{i-1,j} + \|a_i - g\|$ and $D_{i,j-1} + "
         r"\|b_j - g\|$, from $D_{0,0} = 0$. On the border, $D_{i,0}$ is the sum of $\|a_l - g\|$ over the whole "
         "series, and $D_{0,j}$ likewise."
@@ -120,7 +120,7 @@ class CommonSubsequence(Elastic):
 
     title = "longest common subsequence distance"
     formula = r"1 - \frac{L}{\min(n, m)}"
-    legend = (
+    _legend = (
         r"Here $L$ is the largest number of points that can be paired in order with $\|a_i - b_j\| \le \epsilon$, "
         r"where $\epsilon$ is the parameter epsilon."
     )

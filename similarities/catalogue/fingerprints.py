@@ -36,7 +36,7 @@ class Morgan(Fingerprint):
 
     title = "Tanimoto distance on Morgan fingerprints"
     formula = r"1 - \frac{|A \cap B|}{|A \cup B|}"
-    legend = (
+    _legend = (
         "Here $A$ and $B$ are the bits that are set in RDKit's Morgan fingerprints of the two molecules, for a given "
         "radius and number of bits."
     )
@@ -57,7 +57,7 @@ class MACCS(Fingerprint):
 
     title = "Tanimoto distance on MACCS keys"
     formula = r"1 - \frac{|A \cap B|}{|A \cup B|}"
-    legend = "Here $A$ and $B$ are those of the 166 MACCS keys that RDKit finds in the two molecules."
+    _legend = "Here $A$ and $B$ are those of the 166 MACCS keys that RDKit finds in the two molecules."
     citation = "durant2002"
 
     def _bits(self, smiles: str) -> np.ndarray:

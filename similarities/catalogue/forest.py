@@ -26,7 +26,7 @@ class Forest(ByColumn, Norm):
 
     title = "random-forest distance"
     formula = r"|\{ t : \ell_t(a) \ne \ell_t(b) \}|"
-    legend = (
+    _legend = (
         r"Here $\ell_t(a)$ is the leaf that $a$ reaches in tree $t$. The trees are extremely randomised, and are "
         "grown on the fitting records and their labels."
     )
@@ -64,7 +64,7 @@ class Weighted(ByColumn, Norm):
 
     title = "tree-weighted Manhattan distance"
     formula = r"\sum_i w_i \, |a_i - b_i|"
-    legend = (
+    _legend = (
         "Numbers are replaced by their ranks, from 0 to 1, and a category is a column of 0 and 1. The weight $w_i$ "
         "is the impurity importance of column $i$ in 30 extremely randomised trees."
     )

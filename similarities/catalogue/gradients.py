@@ -24,7 +24,7 @@ class Gradients(ImageNorm):
 
     title = "gradient-histogram distance"
     formula = r"\|h(a) - h(b)\|"
-    legend = (
+    _legend = (
         r"Here $h$ pools an image's Sobel gradients into 12 directions on a $7 \times 7$ grid, normalises their "
         "contrast and scales them to unit length. Unless deskew is set otherwise, a grey image first has the "
         "position, slant and size of its ink removed, and a colour image does not."

@@ -33,7 +33,7 @@ class NgramJaccard(OnText):
 
     title = "n-gram Jaccard distance"
     formula = r"1 - \frac{|A \cap B|}{|A \cup B|}"
-    legend = (
+    _legend = (
         "Here $A$ and $B$ are the sets of runs of $n$ characters in the two strings. Letter case counts, and a "
         "shorter string is its own run."
     )
@@ -133,7 +133,7 @@ class TfidfWords(Tfidf):
 
     title = "TF-IDF distance on words"
     formula = r"1 - \frac{v(a) \cdot v(b)}{\|v(a)\| \, \|v(b)\|}"
-    legend = "Its terms are the runs of up to $n$ words, and a word has two or more letters or digits."
+    _legend = "Its terms are the runs of up to $n$ words, and a word has two or more letters or digits."
     param_grid: ClassVar = {"n": (1, 2)}
 
     def __init__(self, n: int = 1, keep_case: bool = False) -> None:
@@ -160,7 +160,7 @@ class TfidfChars(Tfidf):
 
     title = "TF-IDF distance on characters"
     formula = r"1 - \frac{v(a) \cdot v(b)}{\|v(a)\| \, \|v(b)\|}"
-    legend = r"Its terms are the runs of $\min(2, n)$ to $n$ characters."
+    _legend = r"Its terms are the runs of $\min(2, n)$ to $n$ characters."
     param_grid: ClassVar = {"n": (4, 2, 3, 6)}
 
     def __init__(self, n: int = 4, keep_case: bool = False) -> None:

@@ -26,7 +26,7 @@ class LogOdds(ByColumn, Norm):
 
     title = "log-odds distance"
     formula = r"\sum_i \|f_i(a_i) - f_i(b_i)\|_1"
-    legend = (
+    _legend = (
         "Here $f_i$ is what column $i$ adds to the log-odds of the classes, in 100 rounds of boosted trees that each "
         r"see one column. For a column of categories, it is shrunk by the share of the column's $\chi^2$ with the "
         "class that chance would give."

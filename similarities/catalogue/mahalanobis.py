@@ -23,7 +23,7 @@ class Mahalanobis(Geometric, Norm):
 
     title = "Mahalanobis distance"
     formula = r"\sqrt{(a - b)^\top C^{-1} (a - b)}"
-    legend = (
+    _legend = (
         r"Here $C = (1 - s) S + s \bar{v} I$, where $S$ is the sample covariance of the fitting records and $\bar{v}$ "
         "is the mean of its diagonal. By default, the shrinkage $s$ follows Ledoit and Wolf's rule."
     )

@@ -45,7 +45,7 @@ class StandardisedEuclidean(Geometric, Norm):
 
     title = "standardised Euclidean distance"
     formula = r"\sqrt{\frac{N - 1}{N} \sum_i (a_i - b_i)^2}"
-    legend = (
+    _legend = (
         "Here $N$ counts the fitting records. The factor turns the variances that standardise the numbers into "
         "sample variances."
     )

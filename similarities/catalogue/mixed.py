@@ -28,7 +28,7 @@ class Hamming(Norm):
 
     title = "Hamming distance"
     formula = r"|\{ i : a_i \ne b_i \}|"
-    legend = "A category is one value, and a missing value counts as a value of its own."
+    _legend = "A category is one value, and a missing value counts as a value of its own."
     p = 0
     citation = "hamming1950"
     kinds = ("tables", "images", "vectors")
@@ -49,7 +49,7 @@ class Gower(ByColumn):
 
     title = "Gower distance"
     formula = r"\frac{1}{|I|} \sum_{i \in I} \delta_i"
-    legend = (
+    _legend = (
         r"Here $I$ holds the columns in which both records have a value. For numbers, $\delta_i$ is $|a_i - b_i|$ "
         "divided by the column's range in the fitting records. For categories, it is 1 if they differ and 0 if not. "
         "Ordered categories count as equally spaced numbers from 0 to 1."
@@ -138,7 +138,7 @@ class HEOM(Heterogeneous):
 
     title = "heterogeneous Euclidean-overlap metric"
     formula = r"\sqrt{\sum_i \delta_i^2}"
-    legend = (
+    _legend = (
         r"For numbers, $\delta_i$ is $|a_i - b_i|$ divided by the column's range in the fitting records. For "
         "categories, it is 1 if they differ and 0 if not. It is 1 if one value is missing, and 0 if both are."
     )
@@ -159,7 +159,7 @@ class HVDM(Heterogeneous):
 
     title = "heterogeneous value difference metric"
     formula = r"\sqrt{\sum_i \delta_i^2}"
-    legend = (
+    _legend = (
         r"For numbers, $\delta_i = |a_i - b_i| / (4 \sigma_i)$, where $\sigma_i$ is the column's standard deviation "
         r"in the fitting records. For categories, $\delta_i^2 = \sum_c (P(c \mid a_i) - P(c \mid b_i))^2$, where $P(c "
         r"\mid x)$ is the share of class $c$ among the fitting records with category $x$, or 0 if there are none. If "

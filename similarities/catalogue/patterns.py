@@ -121,7 +121,7 @@ class WhitenedPatterns(Patterns):
 
     title = "whitened pattern distance"
     formula = r"\|W (\phi(a) - \phi(b))\|"
-    legend = (
+    _legend = (
         "The matrix $W$ shrinks the directions in which the fitting records of a class differ among themselves. By "
         "default, the shrinkage is chosen by leave-one-out validation."
     )

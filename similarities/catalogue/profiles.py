@@ -57,7 +57,7 @@ class Profiles(ImageNorm):
 
     title = "profile distance"
     formula = r"\sum_j |c_j(a) - c_j(b)| + \sum_i |r_i(a) - r_i(b)|"
-    legend = "Here $c_j$ sums an image's pixels down column $j$, and $r_i$ sums them along row $i$, in each channel."
+    _legend = "Here $c_j$ sums an image's pixels down column $j$, and $r_i$ sums them along row $i$, in each channel."
     p = 1
 
     def encode(self, records: Records) -> np.ndarray:
@@ -72,7 +72,7 @@ class AlignedProfiles(ImageNorm):
 
     title = "aligned profile distance"
     formula = r"\sum_j |c_j(a) - c_j(b)| + \sum_i |r_i(a) - r_i(b)|"
-    legend = (
+    _legend = (
         "Here $c$ holds an image's column sums, and $r$ its row sums, in each channel. Each is shifted cyclically to "
         "start where it first exceeds 65% of its peak."
     )

@@ -52,7 +52,7 @@ class Aitchison(PositiveShares, Norm):
     formula = (
         r"\sqrt{\sum_i \left( \ln \frac{\tilde{p}_i}{g(\tilde{p})} - \ln \frac{\tilde{q}_i}{g(\tilde{q})} \right)^2}"
     )
-    legend = "Here $g$ is the geometric mean."
+    _legend = "Here $g$ is the geometric mean."
     p = 2
     citation = "aitchison1982"
 

@@ -39,7 +39,7 @@ class Sentence(OnText):
 
     title = "sentence-embedding distance"
     formula = r"1 - \frac{e(a) \cdot e(b)}{\|e(a)\| \, \|e(b)\|}"
-    legend = "Here $e$ is a pretrained model's embedding of a text, which is cut to the model's limit of tokens."
+    _legend = "Here $e$ is a pretrained model's embedding of a text, which is cut to the model's limit of tokens."
     citation = "reimers2019"
     in_all = False
     _side: Side | None = None

@@ -83,7 +83,7 @@ class JensenShannon(Shares, Summed):
     formula = (
         r"\sqrt{\frac{1}{2} \sum_i \left( p_i \ln \frac{2 p_i}{p_i + q_i} + q_i \ln \frac{2 q_i}{p_i + q_i} \right)}"
     )
-    legend = r"Here $0 \ln 0$ counts as 0."
+    _legend = r"Here $0 \ln 0$ counts as 0."
     citation = "lin1991"
 
     @staticmethod
@@ -104,7 +104,7 @@ class Wasserstein(Shares, Norm):
 
     title = "Wasserstein distance"
     formula = r"\sum_i \Big| \sum_{j \le i} (p_j - q_j) \Big|"
-    legend = "The columns are the bins of a histogram, in order and 1 apart."
+    _legend = "The columns are the bins of a histogram, in order and 1 apart."
     p = 1
     kinds = ("tables", "vectors")
     citation = "rubner2000"

@@ -15,7 +15,7 @@ class ShapeBased(OnSeries):
 
     title = "shape-based distance"
     formula = r"1 - \max_s \frac{\sum_i a_i \, b_{i+s}}{\|a\| \, \|b\|}"
-    legend = (
+    _legend = (
         "The shift $s$ takes every value at which the series overlap. The distances of several channels are averaged."
     )
     citation = "paparrizos2015"

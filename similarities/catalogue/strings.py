@@ -62,7 +62,7 @@ class Levenshtein(Edits):
 
     title = "Levenshtein distance"
     formula = r"\min_{e : a \to b} |e|"
-    legend = (
+    _legend = (
         "Here $e$ is a sequence of insertions, deletions and substitutions of one character that turns $a$ into $b$. "
         "Letter case counts."
     )
@@ -75,7 +75,7 @@ class NormalisedLevenshtein(Edits):
 
     title = "normalised Levenshtein distance"
     formula = r"\frac{\min_{e : a \to b} |e|}{\max(|a|, |b|)}"
-    legend = (
+    _legend = (
         "Here $e$ is a sequence of insertions, deletions and substitutions of one character that turns $a$ into $b$, "
         "and $|a|$ is the length of $a$. Letter case counts."
     )
@@ -91,7 +91,7 @@ class Damerau(Edits):
 
     title = "Damerau–Levenshtein distance"
     formula = r"\min_{e : a \to b} |e|"
-    legend = (
+    _legend = (
         "Here $e$ is a sequence of insertions, deletions, substitutions and swaps of adjacent characters that turns "
         "$a$ into $b$. A character may be edited more than once, and letter case counts."
     )
@@ -105,7 +105,7 @@ class Indel(Edits):
 
     title = "indel distance"
     formula = "|a| + |b| - 2 L"
-    legend = "Here $|a|$ is the length of $a$, and $L$ is that of the longest common subsequence. Letter case counts."
+    _legend = "Here $|a|$ is the length of $a$, and $L$ is that of the longest common subsequence. Letter case counts."
     citation = "deza2009"
     scorer = distance.Indel.distance
 
@@ -115,7 +115,7 @@ class JaroWinkler(Edits):
 
     title = "Jaro–Winkler distance"
     formula = r"(1 - J) (1 - 0.1 \, \ell)"
-    legend = (
+    _legend = (
         r"Here $J$ is Jaro's similarity. If $J > 0.7$, then $\ell$ is the length of the common prefix, up to 4, and "
         "otherwise it is 0. Letter case counts."
     )
@@ -131,7 +131,7 @@ class Compression(OnText):
 
     title = "normalised compression distance"
     formula = r"\frac{C(ab) - \min(C(a), C(b))}{\max(C(a), C(b))}"
-    legend = (
+    _legend = (
         "Here $C$ counts the bytes of UTF-8 text after DEFLATE at level 9, and $ab$ joins the strings in sorted "
         "order. Equal strings are at 0, and no distance is below 0."
     )

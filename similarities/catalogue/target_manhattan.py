@@ -20,7 +20,7 @@ class TargetManhattan(ByColumn, Norm):
 
     title = "target-encoded Manhattan distance"
     formula = r"\sum_i \delta_i"
-    legend = (
+    _legend = (
         r"For numbers, $\delta_i$ is $|a_i - b_i|$ divided by the column's range in the fitting records. For "
         r"categories, $\delta_i = \frac{1}{2} \sum_c |P(c \mid a_i) - P(c \mid b_i)|$, where $P(c \mid x)$ is the "
         "share of class $c$ among the fitting records with category $x$. For a quantity, it is the difference "

@@ -60,7 +60,7 @@ class DerivativeDTW(DTW):
 
     title = "derivative dynamic time warping"
     formula = r"\sqrt{\min_\pi \sum_{(i, j) \in \pi} \|a'_i - b'_j\|^2}"
-    legend = (
+    _legend = (
         "The slopes are $a'_i = (a_i - a_{i-1}) / 2 + (a_{i+1} - a_{i-1}) / 4$, for all but the first and the last "
         "point."
     )
@@ -106,7 +106,7 @@ class AmercedDTW(Warping):
 
     title = "amerced dynamic time warping"
     formula = r"\sqrt{\min_\pi \Big( \omega \, h(\pi) + \sum_{(i, j) \in \pi} \|a_i - b_j\|^2 \Big)}"
-    legend = r"Here $h(\pi)$ counts the steps that advance only one series, and $\omega$ is the penalty."
+    _legend = r"Here $h(\pi)$ counts the steps that advance only one series, and $\omega$ is the penalty."
     citation = "herrmann2023"
     param_grid: ClassVar = {
         "penalty": (100, 30, 10, 5, 3, 2, 1, 0.5, 0.3, 0.2, 0.1, 0.05, 0.03, 0.01, 0.003, 0.001, 0.0001, 0)

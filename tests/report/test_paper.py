@@ -159,7 +159,7 @@ def test_every_formula_and_reference_of_the_catalogue_is_typeset(typeset, root):
     for name, measure in catalogue().items():
         own = vars(measure)
         assert (bool(own["title"]), bool(checked(own["formula"]))) == (True, True), name
-        said = [own.get("legend", ""), *(vars(each).get("_notation", "") for each in measure.__mro__)]
+        said = [own.get("_legend", ""), *(vars(each).get("_notation", "") for each in measure.__mro__)]
         said = latex.prose(" ".join([*said, *(it for _, it in measure._switches.values())]))
         assert r"\$" not in said, name
         lines += [latex.text(own["title"]), latex.equation(own["formula"]), said, ""]
@@ -198,7 +198,7 @@ def test_a_users_text_stays_text(typeset, rng):
     text = " ".join(typeset(paper, citations.to_bibtex(results, paper)).split())
     assert r"with $\alpha _{1}$ but" in paper
     assert "% This formula is printed as text, since a symbol has two superscripts" in paper
-    for words in r"\undefined & #1", r"100% \end{document} [U+8DDD]", "Müller. R & d":
+    for words in r"\undefined & #1", r"100% \end{document} [U+8DDD]", "R & d 1":
         assert words in text
 
 

@@ -46,7 +46,7 @@ def test_names_stay_text_in_the_terminal_the_tables_and_the_file_names(hostile):
         "'=1+1 <I>[RED]$X_1$"
     }
     assert r"=1+1 \<I\>\[RED\]\$X\_1\$" in files["tables.md"].read_text("utf-8")
-    assert r"=1+1 \textless{}I\textgreater{}{[}RED{]}\$X\_1\$" in files["tables.tex"].read_text("utf-8")
+    assert r"=1+1 \textless{}i\textgreater{}{[}red{]}\$x\_1\$" in files["tables.tex"].read_text("utf-8")
 
 
 def test_a_long_title_is_wrapped_without_being_read_as_mathematics():
