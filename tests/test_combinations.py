@@ -197,7 +197,7 @@ class Claims:
         r"We used the dataset data"
 
     def opening(self, name):
-        r"We compared (?:2 distance measures|(\S+) with 1 other measure)"
+        r"We compared (?:2 distance measures|(\S+) with one other measure)"
         assert (len(self.trials), name in (None, self.case["measure"])) == (2, True)
 
     def size(self, n, classes):

@@ -25,8 +25,8 @@ NUMBERS = {
     "tuned": "numbers on a scale that was tuned",
 }
 SCALES = {
-    "standard": "To standardise a column is to subtract its mean in the fitting records and divide by its standard "
-    "deviation there, with $n$ as the divisor of the variance.",
+    "standard": "To standardise a column is to subtract its mean in the fitting records and divide by its population "
+    "standard deviation there.",
     "range": "To scale a column by its range is to map its least and greatest fitting values to 0 and 1.",
     "rank": "To rank a number is to replace it by the share of the fitting records below it, counting equals as half "
     "and interpolating between them.",
@@ -69,8 +69,9 @@ def section(scope: Scope) -> Iterator[str]:
 def _others(scope: Scope) -> str:
     variants = {name for each in scope.rankings for name in scope.variants(each)}
     rivals = len(scope.names) - len(variants) - 1
-    said = [count(rivals, "other measure")] if rivals else []
-    return " and with ".join([*said, *([f"{count(len(variants), 'variant')} of itself"] if variants else [])])
+    others = f"{rivals} other measures" if rivals > 1 else "one other measure"
+    ours = f"{len(variants)} variants of it" if len(variants) > 1 else "one variant of it"
+    return " and with ".join([others] * bool(rivals) + [ours] * bool(variants))
 
 
 def _is_fitted(measure: MeasureProcedure) -> bool:

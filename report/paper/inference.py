@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from simlab.evaluation.across import fewest_datasets
+from simlab.evaluation.ecology import PERMUTATIONS
 from simlab.evaluation.score import score_title
 from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.results.conclusion import Overall
@@ -65,10 +66,24 @@ def _on_one(scope: Scope) -> Iterator[str]:
             "has the critical value of the step that found it."
         )
         yield r"We say that a measure could be the best if neither these tests nor Hsu's~\cite{hsu1984} rule it out."
-        yield "Each measure was also tested against guessing, by the same $t$ test without correction."
+        yield from _against_guessing(scope, [str(each.dataset) for each in rankings if each.guesses])
     if names := [name for name, each in tested.items() if each.second_score == "brier"]:
         where = scope.where(names, scope.done)
         yield rf"{where}the Brier score~\cite{{brier1950}} of the same votes was tested too, in the same way."
+
+
+def _against_guessing(scope: Scope, datasets: list[str]) -> Iterator[str]:
+    ran = {(dataset, name) for dataset in datasets for name in scope.done[dataset].measures}
+    permuted = {(dataset, name) for dataset in datasets for name in scope.permuted(dataset)}
+    mantel = (
+        rf"Mantel's one-sided test~\cite{{mantel1967}} of Pearson's correlation, with {PERMUTATIONS} permutations "
+        f"of the records, at the {LEVEL} level"
+    )
+    if ran - permuted:
+        yield "Each measure was also tested against guessing, by the same $t$ test without correction."
+        yield from [f"Where a $p$-value is given for that, it was instead by {mantel}."] if permuted else []
+    elif permuted:
+        yield f"Each measure was also tested against guessing, by {mantel}."
 
 
 def _sharing(noun: str, unit: str) -> Iterator[str]:

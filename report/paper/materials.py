@@ -144,8 +144,7 @@ def _reference(made: Derivation) -> Iterator[str]:
         yield "The reference distance between two records is the Euclidean distance over those variables."
         if made.numbers:
             yield (
-                f"We standardised {quoted(made.numbers)} to mean 0 and standard deviation 1 over the records, "
-                "with $n - 1$ as the divisor of the variance."
+                f"We standardised {quoted(made.numbers)} to mean 0 and sample standard deviation 1 over the records."
             )
         if made.categories:
             yield f"We turned {quoted(made.categories)} into one unscaled column of 0 and 1 for each category."

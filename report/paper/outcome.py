@@ -33,7 +33,7 @@ def comparison(scope: Scope) -> Iterator[str]:
         variants, label = scope.variants(ranking), score_tables.label(scope, "answer", ranking)
         rivals = [row.name for row in ranking.rows if row.name not in variants]
         yield rf"Table~\ref{{{label}}} gives the results {scope.place_of(ranking)}."
-        yield from _standing(scope, ranking, bool(variants))
+        yield from _standing(scope, ranking, len(variants))
         yield from _verdicts(scope, ranking, rivals, "other measure")
         yield from _best(scope, ranking)
         if gaps := [gap for gap in ranking.brier_gaps if gap.measure in rivals]:
@@ -68,12 +68,15 @@ def sensitivity(scope: Scope, figures: Mapping[str | None, str]) -> Iterator[str
     if tables := score_tables.chosen(scope):
         yield f"{_tables(tables)} the values that were chosen most often."
         yield from tables.values()
+        yield ""
     for ranking in scope.rankings[-1:] if scope.results.overall else scope.rankings:
         label, subject = score_tables.label(scope, "sensitivity", ranking, "fig"), ranking.answer.subject
         if file := figures.get(ranking.dataset):
             yield rf"Figure~\ref{{{label}}} shows the tuning score, by which the choices were made, at each value."
         is_relative = score_has_units(ranking.answer.score) and not ranking.dataset
         numbers = Numbers() if is_relative else ranking.numbers
+        mean = "" if ranking.dataset else "mean relative " if is_relative else "mean "
+        score = f"{scope.place_of(ranking)}, the {mean}tuning score of {scope.measure(subject)}"
         for key, curve in curves(scope.results, ranking.datasets, subject).items():
             low, high = (
                 f"{setting(key, it)} ({latex.text(numbers.plain(curve[it]))})"
@@ -81,10 +84,11 @@ def sensitivity(scope: Scope, figures: Mapping[str | None, str]) -> Iterator[str
             )
             span = f"was lowest at {low} and highest at {high}"
             span = span if curve.min() < curve.max() else rf"did not depend on \emph{{{latex.text(key)}}}"
-            mean = "" if ranking.dataset else "mean relative " if is_relative else "mean "
-            yield f"{scope.place_of(ranking)}, the {mean}tuning score of {scope.measure(subject)} {span}."
+            yield f"{score} {span}."
+            score = "It"
         if file:
             yield latex.figure(label, _caption(scope, ranking), file)
+            yield ""
 
 
 def _caption(scope: Scope, ranking: Ranking) -> str:
@@ -104,13 +108,14 @@ def _tables(tables: Mapping[str, str]) -> str:
     return f"Tables~{numbers} give" if len(tables) > 1 else f"Table~{numbers} gives"
 
 
-def _standing(scope: Scope, ranking: Ranking, has_variants: bool) -> Iterator[str]:
+def _standing(scope: Scope, ranking: Ranking, variants: int) -> Iterator[str]:
     subject, title = ranking.subject, latex.text(ranking.title).replace("k-NN", "$k$-NN")
     title += "," * ranking.is_relative
     yield f"The {title} of {scope.measure(subject.name)} was {latex.text(ranking.numbers.plain(subject.score))}."
     if ranking.rows[1:]:
         rank = "" if ranking.dataset else f" by mean rank ({subject.standing.rank:.2f})"
-        yield f"It came {ranking.place} measures{rank}{', counting its variants' * has_variants}."
+        counting = f", counting its variant{'s' * (variants > 1)}" if variants else ""
+        yield f"It came {ranking.place} measures{rank}{counting}."
     if isinstance(ranking.answer, Answer) and (cut := ranking.answer.thresholds.get(subject.name)):
         yield f"Its precision was {cut.precision:.3f} and its recall {cut.recall:.3f}."
         yield f"Chosen on all the entities, its threshold is ${cut.threshold:.3f}$."
@@ -126,13 +131,20 @@ def _verdicts(scope: Scope, ranking: Ranking, names: Sequence[str], noun: str) -
         f"{{}} shown to be within {margin:g} of it": [gap for gap in gaps if gap.equivalent],
         "did not differ significantly from it": [gap for gap in gaps if not (gap.loser or gap.equivalent)],
     }
+    told = 0
     for words, found in findings.items():
         if found:
-            which = (
-                f"Of the {len(gaps)} {noun}s, {len(found)}" if len(found) < len(gaps) else f"The {len(gaps)} {noun}s"
-            )
             clauses = series([_gap(scope, ranking, gap, first=not i) for i, gap in enumerate(found)], "; ")
-            yield f"{which if gaps[1:] else f'The {noun}'} {words.format('were' if found[1:] else 'was')}: {clauses}."
+            yield f"{_which(len(found), told, len(gaps), noun)} {words.format(was(found))}: {clauses}."
+            told += len(found)
+
+
+def _which(number: int, told: int, total: int, noun: str) -> str:
+    """Some of the measures, after those that have been told."""
+    if number == total:
+        return f"The {total} {noun}s" if total > 1 else f"The {noun}"
+    start = f"Of the {total} {noun}s," if not told else "The remaining" if told + number == total else "A further"
+    return f"{start} {number if number > 1 else 'one'}"
 
 
 def _gap(scope: Scope, ranking: Ranking, gap: Verdict, first: bool) -> str:
@@ -168,6 +180,9 @@ def _best(scope: Scope, ranking: Ranking) -> Iterator[str]:
         who = "no measure was" if len(unproven) == len(rows) > 1 else who
         scores = series(f"{way} scores {latex.text(ranking.numbers.plain(it))}" for way, it in guesses.items())
         yield f"{scores}, and {who} shown to beat {'both' if len(guesses) > 1 else 'that'}."
+    if permuted := scope.permuted(ranking.dataset) if ranking.dataset else {}:
+        found = (f"${p_equals(permuted[it.name])}$ for {scope.measure(it.name)}" for it in rows if it.name in permuted)
+        yield f"Mantel's test gave {series(found)}."
     if rows[1:] and not rows[0].standing.guessing:
         out = [row.name for row in rows if not row.contender]
         if len(out) < len(answer.contenders):

@@ -46,7 +46,7 @@ def section(scope: Scope) -> Iterator[str]:
     yield from _splits(scope) if is_labelled else _search(scope)
     yield from _neighbours(scope)
     if _has_distances(scope):
-        yield "Distances were rounded to 32 significant bits, so that those which differ only by rounding error tie."
+        yield "Distances were rounded to 32 significant bits, so that numerical error could not break a tie."
     yield ""
     yield from _tuning(scope, is_labelled)
 
@@ -81,7 +81,7 @@ def _task(scope: Scope) -> Iterator[str]:
 
 def _splits(scope: Scope) -> Iterator[str]:
     done = scope.done
-    tabled = r"the given split of Table~\ref{tab:datasets}" if len(done) > MOST_IN_DETAIL else ""
+    tabled = r"the given splits of Table~\ref{tab:datasets}" if len(done) > MOST_IN_DETAIL else ""
     splits = {name: tabled if tabled and each.given_split else latex.text(each.split) for name, each in done.items()}
     yield f"We used {scope.by_case(splits)}."
     if any(each.folds > 1 for each in scope.results.study.sizes.values()) and _is_shuffled(scope):
@@ -211,7 +211,8 @@ def _folds(scope: Scope) -> Iterator[str]:
     elif scope.truth in SHARING:
         units = "groups of records" if any(each.grouping for each in scope.done.values()) else "records"
         yield f"The {units} were dealt at random into {FOLDS} folds."
-        yield "Each judgement was scored under the choice that was best on those with no record in its folds."
+        case = SHARING[scope.truth].removesuffix("s")
+        yield f"Each {case} was scored under the choice that was best on those with no record in its folds."
         yield "To pool different choices, each one's distances were replaced by their quantiles."
     else:
         yield f"The {'queries' if scope.truth == 'relevance' else 'cases'} were dealt at random into {FOLDS} folds."

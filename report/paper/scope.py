@@ -1,6 +1,6 @@
 """What a paper covers, and how a sentence says where a fact holds."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from functools import cached_property
 
 from msgspec import structs
@@ -58,6 +58,11 @@ class Scope(Titles):
         own = [name for name in self.definitions if name in ranking.answer.own]
         return own if any(not name.endswith(TWIN) for name in own) else []
 
+    def permuted(self, dataset: str) -> dict[str, float]:
+        """The p of each measure that was set against guessing by Mantel's test."""
+        cells = self.results.results[self.results.answers[dataset].cell]
+        return {name: p for name in self.done[dataset].measures if (p := cells[name].p) is not None}
+
     def place_of(self, ranking: Ranking) -> str:
         """LaTeX: "on wine", or "over the 27 datasets"."""
         return (
@@ -110,5 +115,5 @@ def cases(values: Mapping[str, str]) -> dict[str, list[str]]:
     return {value: [name for name in values if values[name] == value] for value in values.values() if value}
 
 
-def was(names: list[str]) -> str:
+def was(names: Sized) -> str:
     return "was" if len(names) == 1 else "were"

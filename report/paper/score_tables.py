@@ -139,7 +139,7 @@ def chosen(scope: Scope) -> dict[str, str]:
     """By their labels: what tuning most often chose for each measure on each dataset."""
     found = {name: {it: _usual(each, name) for it, each in scope.done.items()} for name in scope.names}
     found = {name: by_dataset for name, by_dataset in found.items() if any(by_dataset.values())}
-    caption = "The combination of values that was chosen most often, over the folds and repeats."
+    caption = "The combination of values that was chosen most often."
     if found and len(scope.done) == 1:
         rows = [
             [scope.in_table(name), series(f"{latex.text(key)} = {value}" for key, value in usual.items())]

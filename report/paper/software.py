@@ -26,11 +26,11 @@ def section(scope: Scope) -> Iterator[str]:
         yield "The splits come from simlab's own generator, so another library gives other splits for the same seed."
     if not results.command:
         return
-    yield "This command repeats the study, from simlab's folder and with any files that it names placed there:"
+    yield "This command repeats the study, when it is run in simlab's folder with the files that it names:"
     yield latex.code_lines(_lines(_without_folders(shlex.split(results.command))))
     declared = {name: it for each in scope.done.values() for name, it in each.measures.items() if it.declaration}
     if lines := list(dict.fromkeys(line for each in declared.values() for line in each.declaration)):
-        yield r"\noindent Our Python code, which it names, computes the definition above and has this form:"
+        yield r"\noindent Our own Python code computes the definition above, and has this form:"
         yield latex.code_lines(lines)
         forms = {each.inputs.form for each in declared.values() if each.inputs}
         if forms == {"vector"}:

@@ -104,6 +104,7 @@ def test_a_gradient_is_repeated_from_its_methods_and_from_its_command(cli, folde
     assert "We standardised “v0”, “v1”, “v2”, “v3”, “v4”, “v5”, “v6”, “v7” and “v8”" in paper
     assert "We turned “use” into one unscaled column of 0 and 1 for each category." in paper
     assert "each share of 0 is replaced by half the smallest positive share" in paper
+    assert ("by Mantel's one-sided test" in paper, "same $t$ test" in paper) == (True, False)
     assert not re.search(f"training|one-hot|left out|missing number|judgements|{folder.name}", paper)
 
     numbers = soil[names]
