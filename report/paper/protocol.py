@@ -84,7 +84,8 @@ def _splits(scope: Scope) -> Iterator[str]:
     tabled = r"the given splits of Table~\ref{tab:datasets}" if len(done) > MOST_IN_DETAIL else ""
     splits = {name: tabled if tabled and each.given_split else latex.text(each.split) for name, each in done.items()}
     yield f"We used {scope.by_case(splits)}."
-    if any(each.folds > 1 for each in scope.results.study.sizes.values()) and _is_shuffled(scope):
+    pooled = [name for name, each in done.items() if each.shuffled and each.units != "samples"]
+    if any(each.folds > 1 for name, each in scope.results.study.sizes.items() if name in pooled):
         yield "The held-out records of all the folds of a repeat were scored together."
     cells = (cell for each in done.values() for cell in scope.results.results.get(each.cell, {}).values())
     if any(len(it.values) > 1 for cell in cells for it in cell.metrics.values()):
