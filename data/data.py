@@ -88,6 +88,8 @@ class Data:
     """If the records are in time: a number for each that grows with it."""
     timed_by: str | None = None
     """The column that the times come from. Without one, they are the rows' order."""
+    moments: np.ndarray | None = None
+    """Each record's date or time as text, where a column gives it."""
     time_gap: int = 0
     """The records that are left out between those that train and those that are scored."""
     sequences: dict[str, np.ndarray] = field(default_factory=dict)
@@ -181,8 +183,8 @@ class Data:
 
     def subset(self, rows: np.ndarray) -> "Data":
         """Some of the records, whose strata and groups keep their numbers."""
-        by_record = self.groups, self.names, self.lines, self.times, self.barred
-        groups, names, lines, times, barred = (None if each is None else each[rows] for each in by_record)
+        by_record = self.groups, self.names, self.lines, self.times, self.moments, self.barred
+        groups, names, lines, times, moments, barred = (None if each is None else each[rows] for each in by_record)
         return replace(
             self,
             records=self.kind.select(self.records, rows),
@@ -194,6 +196,7 @@ class Data:
             names=names,
             lines=lines,
             times=times,
+            moments=moments,
             barred=barred,
             sequences={name: each[rows] for name, each in self.sequences.items()},
         )

@@ -1,7 +1,7 @@
 """Ratings and triplets."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,7 @@ from simlab.data.judgement_file import JudgementFile, Load, as_one, load_by
 from simlab.data.kinds.kind import kind_named
 from simlab.data.side.gap_codes import require_no_gap_code
 from simlab.data.side.joins import find_ids
+from simlab.data.side.keys import is_id_name
 from simlab.data.side.layouts import RATINGS, SIDES, TRIPLETS, Reading, field_of
 from simlab.data.side.roles import other_numbers, raters_among
 from simlab.data.side.table import Table, falls
@@ -51,6 +52,8 @@ class Listed:
     is_inline: bool = False
     """Whether the records stood in the file of judgements itself."""
     derivation: Derivation = Derivation()
+    known_by: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Records that stood there have no ids. So this has each judgement's "line", and any "id" that its file gives."""
 
 
 def read_ratings(source: Source, load: Load) -> Listed:
@@ -79,14 +82,17 @@ def rated_pairs(source: Source, load: Load, found: JudgementFile) -> Listed:
     by_rater = np.column_stack(list(map(table.numbers, raters)))[kept] if raters else None
     data = data.noted(f"The numbers in {table.file} are taken as distances.") if are_distances else data
     derivation = Derivation("distances" if are_distances else "ratings", list(names) if table.has_header else [])
-    return Listed(data, rows, values[kept], by_rater, is_inline=not found.keys, derivation=derivation)
+    known_by = _known_by(found, np.flatnonzero(kept))
+    return Listed(
+        data, rows, values[kept], by_rater, is_inline=not found.keys, derivation=derivation, known_by=known_by
+    )
 
 
 def read_triplets(source: Source, load: Load) -> Listed:
     """A triplet that is listed again, either way round, is another person's vote."""
     found, notes = JudgementFile.open(source, TRIPLETS, _sets(source)), []
     roles = ("left", "right", "odd") if "odd" in found.reading else TRIPLETS.shapes[0]
-    data, rows, _ = _records(source, load, found, roles, np.zeros(len(found.table), bool))
+    data, rows, kept = _records(source, load, found, roles, np.zeros(len(found.table), bool))
     if "odd" in found.reading:
         rows = np.stack([rows, rows[:, [1, 0, 2]]], axis=1).reshape(-1, 3)
         notes.append(
@@ -98,7 +104,19 @@ def read_triplets(source: Source, load: Load) -> Listed:
         again, opposed = len(rows) - distinct, distinct - questions
         notes.append(f"{count(again, 'row')} repeated a triplet, and {opposed:,} are also there the other way round.")
     derivation = Derivation("odd one out" if "odd" in found.reading else "triplets")
-    return Listed(data.noted(*notes), rows, np.ones(len(rows)), is_inline=not found.keys, derivation=derivation)
+    known_by = _known_by(found, np.flatnonzero(kept).repeat(len(rows) // kept.sum()))
+    data, values = data.noted(*notes), np.ones(len(rows))
+    return Listed(data, rows, values, is_inline=not found.keys, derivation=derivation, known_by=known_by)
+
+
+def _known_by(found: JudgementFile, places: np.ndarray) -> dict[str, np.ndarray]:
+    """Of these rows of the file."""
+    if found.keys:
+        return {}
+    table, used = found.table, {name for names in found.reading.values() for name in names}
+    ids = [table.text(name) for name in table.names if name not in used and is_id_name(name)]
+    own = [{"id": each.astype(str).to_numpy(str)[places]} for each in ids if each.is_unique]
+    return (own[0] if own else {}) | {"line": table.cells.index.to_numpy()[places]}
 
 
 def _sets(source: Source) -> list[Contents]:

@@ -23,6 +23,8 @@ class Plot(Struct, frozen=True):
     panels: list[Panel]
     caption: str = ""
     """How to read it."""
+    diagonal: bool = False
+    """Whether the line on which x equals y is drawn."""
 
 
 class Listing(Struct, frozen=True):

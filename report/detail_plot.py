@@ -24,6 +24,9 @@ def draw(dataset: str, plot: Plot, own: Collection[str]) -> Figure:
         else:
             ax.plot(panel.x, panel.y, color=COLOURS[0])
             ax.set(xlim=(0, 1.04), ylim=(0, 1.04))
+        if plot.diagonal:
+            ax.axline((min(panel.x), min(panel.x)), slope=1, color="black", linewidth=0.8)
+            ax.locator_params(nbins=4)
         if panel.mark:
             ax.plot(*panel.mark, "o", color="black", fillstyle="none")
         ax.set(title=short(panel.title, 26) + (" (yours)" if panel.title in own else ""), xlabel=plot.x, ylabel=plot.y)

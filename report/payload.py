@@ -112,7 +112,7 @@ class _Store:
             if self.size > room:
                 return
             rows, found = list(map(self.named, twin.known.records[i].tolist())), []
-            case = [list(rows), self.word(twin.truth(i)), twin.sort_of_error(i)]
+            case = [twin.title(i), list(rows), self.word(twin.truth(i)), twin.sort_of_error(i)]
             for name, each in zip(twin.measures, outcomes, strict=True):
                 near = twin.neighbours(name, i)
                 rows += (self.named(it.row) for it in near)

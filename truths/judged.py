@@ -149,7 +149,7 @@ class Judged(WithoutLabels, Generic[T]):
         step = Evaluate(self, joblib.hash((self.name, self.inputs, self.scored_by.name, self.seed)), code)
         cell = Cell(cell_key(self.data.name, NO_MODEL), self.scored_by, [step], judged=self.judged)
         split = f"all {len(self.items):,} {self.case}"
-        split += f", each scored under choices made without it, in {FOLDS} folds" if chooses else ""
+        split += f", cut into {FOLDS} folds, each scored with the choices that the others made" if chooses else ""
         once = Resampling([[self.sample]])
         return Design(
             grid_resampling=once,

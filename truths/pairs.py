@@ -98,7 +98,6 @@ class Pairs(Judged[np.ndarray]):
 class Ratings(Pairs):
     name, scores, case, judged = "ratings", ("spearman", "ap"), "rated pairs", "its distances against the ratings"
     truth = "rating"
-    caption = "Each point is a pair. With a good measure, the points fall from left to right."
     if_reversed = "the ratings were distances. If they are, call their column 'distance'"
 
     @classmethod
@@ -155,7 +154,7 @@ class Ratings(Pairs):
                 totals={str(third): float(error[thirds == third].mean()) for third in np.unique(thirds)},
             )
         truth = {"value": self._truths, "first": first.astype(np.float32), "last": last.astype(np.float32)}
-        return Cases.of(self.listed.rows, truth, outcomes)
+        return Cases.of(self.listed.rows, {**self.listed.known_by, **truth}, outcomes)
 
     def described(self, found: Mapping[str, Evaluated], subject: str) -> Details:
         some = self._some()
@@ -166,11 +165,18 @@ class Ratings(Pairs):
             for name, it in found.items()
         ]
         title = f"each measure's distance against the {self.truth}"
-        return Details(Plot(title, self.truth, "distance", "points", panels, self.caption), notes=self._notes(found))
+        way = "rise" if self._are_distances else "fall"
+        caption = f"Each point is a pair. With a good measure, the points {way} from left to right."
+        return Details(Plot(title, self.truth, "distance", "points", panels, caption), notes=self._notes(found))
+
+    @property
+    def _are_distances(self) -> bool:
+        return self.listed.derivation.form == "distances"
 
     @property
     def _truths(self) -> np.ndarray:
-        return self.listed.values
+        """As their file gives them."""
+        return -self.listed.values if self._are_distances else self.listed.values
 
     def _notes(self, found: Mapping[str, Evaluated]) -> list[str]:
         if self.listed.raters is None:
@@ -178,8 +184,9 @@ class Ratings(Pairs):
         raters = pd.DataFrame(self.listed.raters)
         each = [raters[i].corr(raters.drop(columns=i).mean(axis=1), "spearman") for i in raters.columns]
         return [
-            f"The raters' own agreement is about the most that a measure can reach. On average, each of the "
-            f"{len(each)} has a Spearman correlation of {np.nanmean(each):.3f} with the mean of the others."
+            f"On average, each of the "
+            f"{len(each)} raters has a Spearman correlation of {np.nanmean(each):.3f} with the mean of the others. "
+            "That is about the most that a measure can reach."
         ]
 
 
@@ -187,7 +194,6 @@ class Reference(Ratings):
     name, case, judged = "a reference", "pairs of records", "its distances with the reference's"
     fitted_on = "all the records, without the reference"
     scores, truth = ("spearman",), "true distance"  # type: ignore[assignment]
-    caption = "Each point is a pair. With a good measure, the points rise from left to right."
     settings = Ratings.settings | names("group")
     if_reversed = "the reference held similarities. If it does, write :similarity=true after its name"
 
@@ -200,8 +206,8 @@ class Reference(Ratings):
         return "A good measure puts the pairs of records in the order of their true distances."
 
     @property
-    def _truths(self) -> np.ndarray:
-        return -self.listed.values
+    def _are_distances(self) -> bool:
+        return True
 
     def evaluate(self, found: Sequence[np.ndarray]) -> Evaluated:
         """Where Mantel's test applies, its p also decides whether the measure beats guessing."""
@@ -253,7 +259,8 @@ class Triplets(Pairs):
                 values={"distances": each.kept["distances"][first].astype(np.float32)},
                 totals={word: int((error == it).sum()) for word, it in (("right", 0), ("tied", 0.5), ("wrong", 1))},
             )
-        return Cases.of(rows, {"times": times, "against": against}, outcomes)
+        known_by = {word: each[first] for word, each in self.listed.known_by.items()}
+        return Cases.of(rows, known_by | {"times": times, "against": against}, outcomes)
 
     def described(self, found: Mapping[str, Evaluated], subject: str) -> Details:
         panels = []
@@ -261,10 +268,8 @@ class Triplets(Pairs):
             closer, farther = _comparable(each)[self._some()].T.tolist()
             panels.append(Panel(name, closer, farther, quantiles="quantiles" in each.kept))
         axes = "distance to the closer", "distance to the farther"
-        caption = (
-            "Each point is a triplet. The measure agrees with it if the point is higher up than it is to the right."
-        )
-        return Details(Plot("the two distances of each triplet", *axes, "points", panels, caption))
+        caption = "Each point is a triplet. The measure agrees with those above the line, and contradicts those below."
+        return Details(Plot("the two distances of each triplet", *axes, "points", panels, caption, diagonal=True))
 
 
 def _comparable(found: Evaluated) -> np.ndarray:

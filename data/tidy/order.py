@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from simlab.data.kinds.tables import time_text
 from simlab.data.options import ReadOptions
 from simlab.data.tidy import columns, types
 from simlab.lib import InputError
@@ -13,6 +14,11 @@ def read_times(column: pd.DataFrame, options: ReadOptions, separator: str | None
         name = str(column.columns[0])
         raise InputError(f"Record {column.index[np.isnan(times)][0]} has no {name!r}. Give every record its time.")
     return times
+
+
+def as_written(column: pd.Series) -> np.ndarray:
+    cells = column.map(time_text, na_action="ignore") if column.dtype.kind in "Mm" else columns.as_text(column)
+    return cells.to_numpy(object)
 
 
 def as_times(column: pd.DataFrame, options: ReadOptions, separator: str | None) -> np.ndarray:

@@ -132,6 +132,7 @@ def from_tables(
         dropped=tuple(dropped),
         times=order.read_times(table[[time]], options, separator) if time else None,
         timed_by=time,
+        moments=order.as_written(table[time]) if time else None,
         has_named_columns=prune and bool(typed) and options.features,
         faults=tuple(faults.items()),
         unused=tuple(

@@ -123,7 +123,9 @@ class Display:
 
 
 def period(data: Data, first: int, last: int) -> str:
-    return f"{record_name(data, first)} to {record_name(data, last)}"
+    """From one record in time to another: by their dates, or else by their names."""
+    ends = (record_name(data, row) if data.moments is None else printable(data.moments[row]) for row in (first, last))
+    return " to ".join(ends)
 
 
 def display(data: Data) -> Display:

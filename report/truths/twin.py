@@ -106,9 +106,21 @@ class Twin(ABC):
 
     @property
     def naming(self) -> str:
+        if self._known_by:
+            return (
+                f"A {self.nouns[0]} is named by its row of the file. Records are numbered from 0 as they first appear."
+            )
         if self.is_numbered:
             return "A record’s number is its place in its file, counted from 0."
         return "Lines are those of the file, counted from 1." if self.data and self.data.lines is not None else ""
+
+    @cached_property
+    def _known_by(self) -> dict[str, np.ndarray]:
+        return {word: self.known.truth[word] for word in ("id", "line") if word in self.known.truth}
+
+    def title(self, case: int) -> str:
+        """Its own name, if its records have none."""
+        return printable(", ".join(f"{word} {each[case]}" for word, each in self._known_by.items()))
 
     def record(self, name: str, rival: str) -> tuple[int, int]:
         """A measure's wins and its losses."""
@@ -121,7 +133,9 @@ class Twin(ABC):
             role: [cases.ids[row][1] for row in rows.tolist()]
             for role, rows in zip(self.roles, cases.records.T, strict=True)
         }
-        return pd.DataFrame(ids | dict(self.columns())).iloc[np.lexsort((-first.severity, -first.error))]
+        return pd.DataFrame({**self._known_by, **ids, **self.columns()}).iloc[
+            np.lexsort((-first.severity, -first.error))
+        ]
 
 
 def twin_of(results: Findings, dataset: str, data: Data | None = None) -> Twin | None:

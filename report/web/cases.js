@@ -8,8 +8,8 @@ class Cases {
   constructor(root) {
     const { cases, records, words } = datasets[root.dataset.payload];
     Object.assign(this, { root, records, words, ...cases, isJudged: cases.errors.length > 0 });
-    this.list = cases.list.map(([rows, truth, sort, found]) => ({
-      rows, truth, sort,
+    this.list = cases.list.map(([title, rows, truth, sort, found]) => ({
+      title, rows, truth, sort,
       by: found.map(([error, severity, said, near]) => ({ error, severity, said, near: batches(near, 3) })),
     }));
     [this.ours, this.theirs, this.finder] = [".ours", ".theirs", ".finder input"].map((name) => root.querySelector(name));
@@ -73,8 +73,9 @@ class Cases {
   find() {
     const asked = this.finder.value.trim();
     if (!asked) return this.root.querySelector(".tabs button").click();
-    const isCalled = (row) => this.records.isCalled(row, asked), ours = (each) => each.by[this.pair[0]].error;
-    const found = this.list.filter((each) => each.rows.some(isCalled)).sort((x, y) => ours(y) - ours(x));
+    const names = (each) => (each.title ? [each.title] : each.rows.map((row) => this.records.name(row)));
+    const found = this.list.filter((each) => names(each).some((name) => isCalled(name, asked)));
+    found.sort((x, y) => y.by[this.pair[0]].error - x.by[this.pair[0]].error);
     const among = `${whole(this.list.length)} ${this.nouns[1]}${this.list.length < this.total ? " that this page holds" : ""}`;
     this.open(found, null, found.length ? `${whole(found.length)} found for “${asked}”.` : `Nothing is called “${asked}” among the ${among}.`);
   }
@@ -112,7 +113,8 @@ class Cases {
       });
       return element("div", "side", element("p", "said", ...mark, element("strong", "", name), words[said] && " · ", words[said]), element("ul", "neighbours", ...items));
     });
-    const card = element("article", "case", element("div", "itself", ...own), element("p", "truth", words[found.truth]), element("div", "sides", ...sides));
+    const title = found.title ? [element("p", "title", `${this.nouns[0]}: ${found.title}`)] : [];
+    const card = element("article", "case", ...title, element("div", "itself", ...own), element("p", "truth", words[found.truth]), element("div", "sides", ...sides));
     return Object.assign(card, { tabIndex: -1 });
   }
 }

@@ -33,7 +33,7 @@ class Explorer {
   }
 
   find(asked) {
-    const place = this.scene.rows.findIndex((row) => this.records.isCalled(row, asked));
+    const place = this.scene.rows.findIndex((row) => isCalled(this.records.name(row), asked));
     if (place >= 0) return this.choose(place);
     this.root.querySelector(".status").textContent = `No record on the map is called “${asked}”. For any other, use run_analysis.py --record.`;
   }

@@ -19,12 +19,6 @@ class Records {
     return label === undefined ? name : `${name}, ${this.words[label]}`;
   }
 
-  // A name as the page gives it, or either of its parts, or the bare id or number of its first.
-  isCalled(row, asked) {
-    const name = this.name(row).toLowerCase(), parts = name.split(/, (?=(?:test )?line \d+$)/);
-    return [name, ...parts, parts[0].replace(/^(test )?(id|line|record) /, "")].includes(asked.trim().toLowerCase());
-  }
-
   fields(row) {
     return batches((this.all[row]?.fields ?? []).map((word) => this.words[word]), 2);
   }
@@ -56,6 +50,12 @@ class Records {
     }
     return item;
   }
+}
+
+// A name as the page gives it, or either of its parts, or the bare id or number of its first.
+function isCalled(name, asked) {
+  const lower = name.toLowerCase(), parts = lower.split(/, (?=(?:test )?line \d+$)/);
+  return [lower, ...parts, parts[0].replace(/^(test )?(id|line|record) /, "")].includes(asked.trim().toLowerCase());
 }
 
 function batches(items, size) {

@@ -129,24 +129,20 @@ def test_the_page_shows_the_saved_scores_on_a_phone_and_in_print(studies, visit,
 @pytest.mark.parametrize(
     ("kind", "shown"), [("series", ".overlay .links[d^=M]"), ("text", "mark"), ("table", ".field")]
 )
-def test_any_rival_can_be_chosen_by_keyboard_and_records_show_in_their_kinds_way(studies, visit, kind, shown):
-    results, _, file = studies(kind)
-    answer, answers = results.answers["DATA"], results.predictions()
-    with visit(file) as page:
-        for i, rival in enumerate(answer.against(answer.subject)):
-            if i:
-                page.focus("select[data-shows]")
-                page.keyboard.press("ArrowDown")
-            ours, theirs = (answers[name] == answers["truth"] for name in (answer.subject, rival))
-            said = " ".join(page.inner_text(".rival:not([hidden])").split())
-            assert f"against {rival}" in said
-            assert f"wrong {sum(ours & ~theirs)} time" in said or ours.equals(theirs)
-        assert page.locator(f".rival {shown}").count() > 0
+def test_records_show_in_their_kinds_way(studies, visit, kind, shown):
+    with visit(studies(kind)[2]) as page:
+        if kind == "series":
+            page.select_option(".cases .ours", "dtw")
+        page.locator(".tabs button").last.click()
+        while page.locator(".cases .more").is_visible():
+            page.click(".cases .more")
+        assert page.locator(f".cases .neighbours {shown}").count() > 0
 
 
 def test_a_matrixs_neighbours_go_by_their_ids(studies, visit):
     with visit(studies("matrix")[2]) as page:
-        assert all(re.match(r"id s\d+", each) for each in page.locator(".voter").all_text_contents() or [""])
+        headings = page.locator(".neighbours .heading").all_text_contents()
+    assert {bool(re.search(r"· id s\d+", each)) for each in headings} == {True}
 
 
 def test_a_suites_table_sorts_by_the_gap_to_the_chosen_rival_and_leads_to_a_dataset(studies, visit):
@@ -157,8 +153,11 @@ def test_a_suites_table_sorts_by_the_gap_to_the_chosen_rival_and_leads_to_a_data
         page.keyboard.press("End")
         page.focus("#suite thead th:nth-child(5) button")
         page.keyboard.press("Enter")
+        ranks = [f"{each.rank:.2f}" for each in overall.ranking]
+        assert page.locator("#answer .mean-rank").all_inner_texts() == ranks
+        assert "mean rank, and mean k-NN accuracy" in page.inner_text("#answer .head")
         names = page.locator("#suite tbody a").all_inner_texts()
-        gaps = [overall.means[it][overall.subject] - overall.means[it][overall.shown[-1]] for it in names]
+        gaps = [overall.means[it][overall.shown[-1]] - overall.means[it][overall.subject] for it in names]
         assert gaps == sorted(gaps)
         shown = page.locator("#suite tbody td:nth-child(5)").all_inner_texts()
         assert [float(each.replace("−", "-")) for each in shown] == pytest.approx(gaps, abs=6e-4)

@@ -4,11 +4,14 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
-from simlab import load_results, run_analysis
-from simlab.experiment.running import workers
+from simlab import load_results, run_analysis, run_study
+from simlab.evaluation.steps import Draw
 from simlab.report.style import panels, styled
+from simlab.truths.model_steps import Cluster
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "$x_1$ $\\bad$", "[red]\x1b[31m", "a/b|_c", "患者 Ж"]
 SMALL = "--dataset patients.csv --label outcome --repeats 2"
@@ -60,10 +63,9 @@ def test_a_long_title_is_wrapped_without_being_read_as_mathematics():
 def test_the_report_is_inert_and_fits_a_phone(hostile, visit):
     with visit(hostile[1]["report.html"], 380) as page:
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        page.locator(".record").select_option("0")
         assert page.locator("main script:not([type]), i, [onerror], img:not([src^='data:'])").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
-        text, card = page.inner_text("body"), page.inner_text(".card")
+        text, card = page.inner_text("body"), page.inner_text(".explorer .itself")
     assert card.startswith("line ")
     assert HOSTILE[0] in card
     for name in HOSTILE[0], HOSTILE[-1], "<img src=x onerror=alert(1)>", "=1+1 <I>[RED]$X_1$":
@@ -72,10 +74,11 @@ def test_the_report_is_inert_and_fits_a_phone(hostile, visit):
 
 def test_the_analysis_reuses_what_the_run_computed(cli, monkeypatch):
     cli(f"{SMALL} --transform all --algorithm all")
-    monkeypatch.setattr(workers, "perform", lambda *task: pytest.fail("It was computed again."))
-    names = "pcoa isomap diffusion clusters confusion nearest pairs weights curse"
+    monkeypatch.setattr(Draw, "take", lambda *_: pytest.fail("An embedding was computed again."))
+    monkeypatch.setattr(Cluster, "take", lambda *_: pytest.fail("A clustering was computed again."))
+    names = "pcoa isomap diffusion clusters confusion nearest weights"
     expected = {f"plt_patients_{name}.{suffix}" for name in names.split() for suffix in ("png", "pdf")}
-    expected |= {"paper.tex", "paper.bib", "predictions.csv"}
+    expected |= {"paper.tex", "paper.bib", "predictions.csv", "cases_patients.csv"}
     assert set(written(cli("", analysis=True))) == expected | {"tables.csv", "tables.md", "tables.tex", "report.html"}
 
 
@@ -132,3 +135,69 @@ def test_a_moved_results_file_finds_the_files_that_moved_with_it(cli, folder, pa
     drawn = figures["patients_nearest"]
     assert [text.get_text() for text in drawn.figure.axes[0].texts[:2]] == ["mine (yours)", "gower"]
     assert f"nearest to id {patients['patient_id'][0]}, line 2," in drawn.title
+
+
+@pytest.mark.parametrize(
+    ("asked", "line", "warns"),
+    [("id 12", 13, False), ("12", 14, True), ("line 20", 20, False), ("ID 7, line 8", 8, False), ("160", 161, False)],
+)
+def test_a_record_is_asked_for_by_its_id_its_line_or_its_number(cli, patients, asked, line, warns):
+    patients.assign(patient_id=range(1, 161)).to_csv("patients.csv", index=False)
+    cli(SMALL, "--measure", "gower", "--rivals", "none")
+    ran = cli("--record", asked, analysis=True)
+    page = written(ran)["report.html"].read_text("utf-8")
+    assert (f"the nearest to id {line - 1}, line {line}," in page, "ask for 'id 12'" in ran.out) == (True, warns)
+    assert f'"chosen":{line - 2},' in page
+
+
+def test_a_test_record_is_asked_for_as_the_page_names_it():
+    results = run_study("gunpoint", measures="euclidean", rivals="none")
+    figure = results.figures("nearest", record="test line 7")["gunpoint_nearest"]
+    assert "the nearest to test line 7," in figure.title
+
+
+@pytest.mark.parametrize("time", ["--time date", "--time row --drop date", ""])
+def test_records_in_time_show_the_dates_of_their_blocks_and_the_stronger_guess(cli, root, time):
+    table = pd.read_csv(root / "examples/pump.csv")
+    ran = cli(f"--label state --measure gower --rivals none {time} --dataset", root / "examples/pump.csv")
+    page = written(cli("", analysis=True))["report.html"].read_text("utf-8")
+    scored = pd.DataFrame({key: ran.saved["predictions"]["PUMP"][key] for key in ("record", "repeat")})
+    for _, block in scored.groupby("repeat")["record"]:
+        assert f"<td>{table['date'][block.min()]} to {table['date'][block.max()]}</td>" in page
+    answer = ran.saved["answers"]["PUMP"]
+    assert f"scores ({max(answer['guess'], answer['blind_guess']):.3f})" in page
+    assert re.search(r"gower is (not )?shown to beat both ", page)
+
+
+def test_rated_texts_are_whole_and_go_by_the_ids_of_their_rows(cli, rng, visit):
+    texts = [" ".join(rng.choice(["alpha", "beta", "gamma", "delta"], 300)) for _ in range(20)]
+    pairs = {"id": [f"p{i}" for i in range(10)], "text1": texts[:10], "text2": texts[10:], "distance": range(10)}
+    pd.DataFrame(pairs).to_csv("pairs.csv", index=False)
+    cli("--ratings pairs.csv --measure levenshtein tfidf-words --rivals none")
+    with visit(written(cli("", analysis=True))["report.html"]) as page:
+        page.fill(".cases input", "p7")
+        page.keyboard.press("Enter")
+        shown = page.inner_text(".cases .case")
+    assert [each in shown for each in ("id p7, line 9", texts[7], texts[17], "is rated 7,")] == [True] * 4
+
+
+def test_the_plot_of_a_tuned_measure_calls_its_quantiles_so(rng):
+    points, pairs = rng.normal(size=(30, 3)), rng.integers(30, size=(60, 2))
+    ratings = pd.DataFrame(pairs, columns=["left", "right"]).assign(rating=rng.random(60)).query("left != right")
+    results = run_study(
+        points, ratings=ratings, measures={"tuned": "minkowski:p=1,3", "plain": "cosine"}, rivals="none"
+    )
+    axes = results.figures("judgements")["data_judgements"].figure.axes
+    assert {ax.get_title().split()[0]: ax.get_ylabel() for ax in axes} == {
+        "tuned": "quantile of distance",
+        "plain": "distance",
+    }
+
+
+def test_a_measure_beats_guessing_where_mantels_test_says_so(rng):
+    points = rng.normal(size=(14, 4))
+    reference = pd.DataFrame(cdist(points[:, :2], points[:, :2]))
+    results = run_study(points, reference=reference, measures=["euclidean", "canberra", "cosine", "l0"], rivals="none")
+    printed = dict(re.findall(r"(\w+) -?\d\.\d+ \(p = (\S+)\)", results.details["DATA"].notes[0]))
+    unproven = {each.measure for each in results.answers["DATA"].ranking if each.guessing}
+    assert {"l0"} <= unproven == {name for name, p in printed.items() if float(p) > 0.05} != set(printed)

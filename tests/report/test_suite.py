@@ -99,9 +99,9 @@ def test_a_scatter_has_the_rival_across_and_the_users_measure_up(few):
 
 def test_the_heat_map_holds_the_gaps(few):
     axes = drawn("gaps", few)[0]
-    np.testing.assert_allclose(axes.images[0].get_array().filled(np.nan), [[0.2, 0.4], [0, 0.2], [-0.05, np.nan]])
+    np.testing.assert_allclose(axes.images[0].get_array().filled(np.nan), [[-0.2, -0.4], [0, -0.2], [0.05, np.nan]])
     assert [each.get_text() for each in axes.get_xticklabels()] == ["gower", "cosine"]
-    assert [each.get_text() for each in axes.texts] == ["+0.200", "+0.400", "+0.000", "+0.200", "−0.050"]
+    assert [each.get_text() for each in axes.texts] == ["−0.200", "−0.400", "+0.000", "−0.200", "+0.050"]
 
 
 def test_cost_is_drawn_for_measures_that_ran_on_the_same_datasets(few):
