@@ -21,6 +21,7 @@ from simlab.report.drawing import Drawing, Drawings, render
 from simlab.report.gallery import Gallery, suited
 from simlab.report.glossary import caption
 from simlab.report.names import file_stems
+from simlab.report.paper import grid
 from simlab.report.sensitivity import sensitivity
 from simlab.report.suite import Suite
 from simlab.report.suite_plots import PLOTS
@@ -72,7 +73,7 @@ class Analysis:
         texts = {
             "tables.csv": exports.to_csv(results),
             "tables.md": exports.to_markdown(tables),
-            "tables.tex": exports.to_latex(results, tables),
+            "tables.tex": grid.to_latex(results, tables),
             "paper.tex": (text := self.paper()),
             "paper.bib": citations.to_bibtex(results, text),
             "predictions.csv": exports.csv_text(exports.predictions(results)) if results.held_out else "",

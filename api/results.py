@@ -89,9 +89,10 @@ class Results(Findings, frozen=True, dict=True):
     def to_latex(self) -> str:
         """The methods, the results and the tables, each with a label."""
         from simlab.report import paper
+        from simlab.report.paper import grid
 
         tables = [result_table(self, dataset) for dataset in self.datasets]
-        return f"{paper.to_latex(self)}\n{exports.to_latex(self, tables).removeprefix(latex.PREAMBLE)}"
+        return f"{paper.to_latex(self)}\n{grid.to_latex(self, tables).removeprefix(latex.PREAMBLE)}"
 
     def figures(self, *names: str, columns: Sequence[str] = (), record: int | str | None = None) -> "Drawings":
         """The figures, by name. A notebook shows them, and each has `save(path)` and its matplotlib `figure`.

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 import msgspec
@@ -64,21 +65,21 @@ class Cases:
             outcomes={name: each.of(cases) for name, each in self.outcomes.items()},
         )
 
-    def foremost(self, subject: str) -> np.ndarray:
+    def foremost(self) -> np.ndarray:
         """The cases in the order in which they are worth keeping.
 
-        Each measure's worst, and the subject's widest wins and losses against each rival, take turns.
+        Each measure's worst errors, and its widest losses to each rival, take turns.
         """
-        ours, places = self.outcomes[subject], np.full(len(self), len(self))
-        for theirs in self.outcomes.values():
-            lead = theirs.error - ours.error
-            for size, severity in (theirs.error, theirs.severity), (lead, theirs.severity), (-lead, ours.severity):
-                order = np.lexsort((-severity, -size))[: np.count_nonzero(size > 0)]
-                places[order] = np.minimum(places[order], np.arange(len(order)))
+        places = np.full(len(self), len(self))
+        for ours, theirs in product(self.outcomes.values(), repeat=2):
+            size = ours.error if theirs is ours else ours.error - theirs.error
+            cases = np.flatnonzero(size > 0)
+            order = cases[np.lexsort((-ours.severity[cases], -size[cases]))]
+            places[order] = np.minimum(places[order], np.arange(len(order)))
         return np.argsort(places, kind="stable")
 
-    def kept(self, subject: str) -> "Cases":
-        return self.only(np.sort(self.foremost(subject)[:MOST_KEPT])) if len(self) > MOST_KEPT else self
+    def kept(self) -> "Cases":
+        return self.only(np.sort(self.foremost()[:MOST_KEPT])) if len(self) > MOST_KEPT else self
 
     @property
     def rows(self) -> np.ndarray:

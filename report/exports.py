@@ -1,4 +1,4 @@
-"""The tables as CSV, Markdown and LaTeX. In each, a user's names stay plain text."""
+"""The tables as CSV and Markdown. In each, a user's names stay plain text."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,13 +9,7 @@ import pandas as pd
 from simlab.evaluation.cells import Summary, split_key
 from simlab.experiment.results.findings import Findings
 from simlab.lib import printable
-from simlab.report import latex
-from simlab.report.names import file_stems
-from simlab.report.paper.titles import Titles
-from simlab.report.tables import Entry, Table
-
-MOST_NOTED, MOST_WAITING = 400, 12
-"""The characters of a note in a caption, and the tables that LaTeX is left to place at once."""
+from simlab.report.tables import Table
 
 
 def to_frame(results: Findings) -> pd.DataFrame:
@@ -83,40 +77,6 @@ def to_markdown(tables: Sequence[Table]) -> str:
     return "\n".join(lines)
 
 
-def to_latex(results: Findings, tables: Sequence[Table]) -> str:
-    """Measures run down a table, so that any number of them fits."""
-    parts, stems = [latex.PREAMBLE], file_stems([table.dataset for table in tables])
-    titles = Titles(results)
-    for i, table in enumerate((table for table in tables if table.sections), 1):
-        rows, columns = [], list(dict.fromkeys(name for section in table.sections for name in section.rows))
-        for section in table.sections:
-            rows.append([latex.text(section.title)])
-            for place, name in enumerate(table.measures):
-                entries = [section.rows[it][place] if it in section.rows else Entry("unfinished") for it in columns]
-                rows.append([titles.in_table(name), *(_cell(each, latex.text, latex.bold) for each in entries)])
-        notes = [latex.without_advice(note) for note in table.notes if len(note) <= MOST_NOTED]
-        spread = (
-            " Each is a mean ± the standard deviation over the repeats."
-            if any("pm$" in "".join(it) for it in rows)
-            else ""
-        )
-        caption = f"{titles.of_dataset(table.dataset)}: {table.caption}.{spread}"
-        caption += " Under each heading, the best of a column is bold."
-        label, header = (
-            f"tab:scores-{stems[table.dataset]}",
-            ["measure", *("no embedding" if name == "None" else latex.text(name) for name in columns)],
-        )
-        parts.append(latex.table(label, " ".join([caption, *notes]), header, rows))
-        if i % MOST_WAITING == 0:
-            parts.append(r"\clearpage")
-    return "\n\n".join(parts) + "\n"
-
-
-def _cell(entry: Entry, text: Callable[[str], str], bold: Callable[[str], str]) -> str:
-    mean = bold(text(entry.mean)) if entry.best else text(entry.mean)
-    return mean + text(f"{f' ± {entry.sd}' if entry.sd else ''} {entry.arrow}{entry.flags}".rstrip())
-
-
 def _caption(table: Table) -> str:
     return " ".join([f"{table.caption[0].upper()}{table.caption[1:]}. The best of a row is bold.", *table.notes])
 
@@ -126,5 +86,5 @@ def _rows(table: Table, text: Callable[[str], str], bold: Callable[[str], str]) 
     for section in table.sections:
         yield [bold(text(section.title)), *[""] * len(table.measures)]
         yield from (
-            [text(name), *(_cell(each, text, bold) for each in entries)] for name, entries in section.rows.items()
+            [text(name), *(each.written(text, bold) for each in entries)] for name, entries in section.rows.items()
         )

@@ -108,7 +108,7 @@ class _Store:
         twin = self.twin
         assert twin
         outcomes = [twin.known.outcomes[name] for name in twin.measures]
-        for i in twin.known.foremost(twin.measures[0]).tolist():
+        for i in twin.known.foremost().tolist():
             if self.size > room:
                 return
             rows, found = list(map(self.named, twin.known.records[i].tolist())), []

@@ -1,6 +1,7 @@
 """The result tables, laid out once for the terminal, the report, Markdown and LaTeX."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from simlab.evaluation.cells import SPOKEN, CellResult, cell_name, split_key
@@ -23,6 +24,11 @@ class Entry:
     @property
     def arrow(self) -> str:
         return {"better": "▲", "worse": "▼"}.get(self.verdict or "", "")
+
+    def written(self, text: Callable[[str], str], bold: Callable[[str], str]) -> str:
+        """In a language of markup."""
+        mean = bold(text(self.mean)) if self.best else text(self.mean)
+        return mean + text(f"{f' ± {self.sd}' if self.sd else ''} {self.arrow}{self.flags}".rstrip())
 
 
 @dataclass(frozen=True)

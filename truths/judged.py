@@ -256,7 +256,7 @@ class Judged(WithoutLabels, Generic[T]):
     def details(self, row: Mapping[str, Scored], subject: str) -> Details:
         found = {name: it.evaluated for name, it in row.items() if it.evaluated}
         details, cases = self.described(found, subject), self.cases(found)
-        return details if cases is None else structs.replace(details, cases=self.packed(cases, subject))
+        return details if cases is None else structs.replace(details, cases=self.packed(cases))
 
     @property
     def contents(self) -> str:

@@ -68,7 +68,7 @@ class WithoutLabels(Truth, ABC):
             return "id", str(data.names[row])
         return "record", str(data.ids[row])
 
-    def packed(self, cases: Cases, subject: str) -> bytes:
+    def packed(self, cases: Cases) -> bytes:
         """As many as a results file keeps, with their records' names."""
-        kept = cases.kept(subject)
+        kept = cases.kept()
         return replace(kept, ids={row: self.record_id(row) for row in kept.rows.tolist()}).packed()

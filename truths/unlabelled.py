@@ -79,7 +79,7 @@ class Unlabelled(WithoutLabels):
             "Each point is a record. Points lie close together where the measure puts their records close together."
         )
         plot = Plot("each measure's embedding", "PCoA 1", "PCoA 2", "points", panels, caption)
-        return pairs, Details(plot, listings, [key, NO_WINNER], self.packed(self._cases(found), first))
+        return pairs, Details(plot, listings, [key, NO_WINNER], self.packed(self._cases(found)))
 
     def _cases(self, found: Mapping[str, Behaviour]) -> Cases:
         """With no truth, no measure is wrong. They only differ in their neighbours."""

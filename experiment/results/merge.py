@@ -74,7 +74,7 @@ def _details(a: Findings, b: Findings, dataset: str, names: Mapping[str, str], s
         added = [structs.replace(it, title=names[it.title]) for it in theirs.plot.panels if it.title in names]
         plot = structs.replace(ours.plot, panels=[*ours.plot.panels, *added])
     curves = ours.curves | {names[name]: it for name, it in theirs.curves.items() if name in names}
-    found = structs.replace(ours, plot=plot, curves=curves, cases=_cases(ours, theirs, names, subject))
+    found = structs.replace(ours, plot=plot, curves=curves, cases=_cases(ours, theirs, names))
     if not keeps_names:  # Its sentences would speak of a namesake.
         return found
     listings = {each.title: each for each in (*ours.listings, *theirs.listings)}
@@ -83,12 +83,12 @@ def _details(a: Findings, b: Findings, dataset: str, names: Mapping[str, str], s
     )
 
 
-def _cases(ours: Details, theirs: Details, names: Mapping[str, str], subject: str) -> bytes:
+def _cases(ours: Details, theirs: Details, names: Mapping[str, str]) -> bytes:
     """Those that a study did not keep cannot be had for its measures, so the first study's then stand alone."""
     both = [Cases.unpacked(each.cases) for each in (ours, theirs) if each.cases]
     if len(both) < 2 or any(len(each) < each.total for each in both):
         return ours.cases
-    return both[0].with_measures(both[1], names).kept(subject).packed()
+    return both[0].with_measures(both[1], names).kept().packed()
 
 
 def _require_alike(a: Findings, b: Findings, dataset: str) -> None:

@@ -201,3 +201,9 @@ def test_a_measure_beats_guessing_where_mantels_test_says_so(rng):
     printed = dict(re.findall(r"(\w+) -?\d\.\d+ \(p = (\S+)\)", results.details["DATA"].notes[0]))
     unproven = {each.measure for each in results.answers["DATA"].ranking if each.guessing}
     assert {"l0"} <= unproven == {name for name, p in printed.items() if float(p) > 0.05} != set(printed)
+
+
+def test_a_study_that_draws_nothing_does_not_wait_for_matplotlib(spawn):
+    study = "simlab.run_study('patients.csv', 'outcome', measures='gower', rivals='none').summary()"
+    process = spawn("-c", f"import simlab, sys; {study}; sys.exit('matplotlib' in sys.modules)")
+    assert process.wait() == 0, process.stdout.read()
