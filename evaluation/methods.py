@@ -54,6 +54,8 @@ class Models:
     """One for each repeat."""
     ks: tuple[int, ...] = ()
     """The values that the built-in k-NN chooses among, if it has a choice."""
+    folds: int = 1
+    """Those of the answer's cell in each repeat."""
 
     @cached_property
     def transformations(self) -> dict[str, Method[Transformer] | None]:

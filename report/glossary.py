@@ -125,7 +125,7 @@ class Glossary:
 
     def new_in(self, html: str) -> dict[str, str]:
         """The terms that it uses, and then those that their definitions use."""
-        text = re.sub(r"<script.*?</script>|<[^>]*>", " ", html, flags=re.DOTALL)
+        text = re.sub(r"<(script|pre).*?</\1>|<[^>]*>", " ", html, flags=re.DOTALL)
         lower = text.lower()
 
         def used(term: str) -> bool:

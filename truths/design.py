@@ -95,7 +95,7 @@ class Observed(Struct, frozen=True, omit_defaults=True):
     second: list[float] = []
     """Each test record's contribution to the cell's second score."""
     votes: dict[str, np.ndarray] = {}
-    """In k-NN's first repeat: each test record's voters, as places among the training records, and their distances."""
+    """Where k-NN scores new records: each test record's voters, as places among the training records, and their distances."""
 
     @staticmethod
     def packed(values: np.ndarray) -> list[float] | bytes:
@@ -144,4 +144,4 @@ class Scored:
     """What the cell's own step chose in each of its folds."""
     evaluated: Evaluated | None = None
     votes: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """Those of the first repeat, with the voters as rows of the dataset."""
+    """Those of the samples that have any, with the voters as rows of the dataset."""

@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 
 from simlab.data.splits import Resampling, Sample
-from simlab.evaluation.cases import NO_RECORD
+from simlab.evaluation.cases import NO_RECORD, Cases, Outcomes, packed
 from simlab.evaluation.clusterings import ARI
 from simlab.evaluation.methods import Method, Models, algorithms
 from simlab.evaluation.score import Predictions, Score
@@ -28,7 +28,7 @@ from simlab.truths.model_steps import Cluster, ModelStep
 from simlab.truths.truth import NEEDS_CLASSES, Truth, names
 
 MOST_VOTERS, MOST_VOTED_ON = 15, 2000
-"""The voters that are kept of one record, and the records of a sample whose voters are kept."""
+"""The voters that are kept of one record, and the records whose voters are kept."""
 
 
 class Labels(Truth):
@@ -64,16 +64,31 @@ class Labels(Truth):
         steps = [Predict(*each, type(self), score, code, second, tunes_k) for each in adapted]
         if not (isinstance(model, KNN | KNNRegressor) and score.uses_votes):
             return Cell(key, score, steps, second=second)
-        steps[0] = replace(steps[0], keeps_votes=before is None)
+        fresh = 1 if models.folds > 1 and self.data.times is None else len(steps)  # The repeats that score new records.
+        steps = [replace(each, keeps_votes=before is None and i < fresh) for i, each in enumerate(steps)]
         return Cell(key, score, steps, models.ks if tunes_k else (model.k,), second)
 
     def summarise(self, cell: Cell, resampling: Resampling, results: Mapping[Sample, object]) -> Scored:
         folds = []
-        for fold in resampling.repeats[0]:
+        for fold in resampling.folds:
             if votes := cast(Observed, results[fold]).votes:
                 folds.append(votes | {"neighbours": np.append(fold.train, NO_RECORD)[votes["neighbours"]]})
         votes = {key: np.concatenate([each[key] for each in folds]) for key in (folds[0] if folds else ())}
         return replace(super().summarise(cell, resampling, results), votes=votes)
+
+    def votes_to_keep(self, scored: np.ndarray, row: Mapping[str, Scored]) -> dict[str, bytes]:
+        """From the first time that each record is `scored`. Of many, those of the worst errors and the widest gaps."""
+        first, outcomes = np.sort(np.unique(scored, return_index=True)[1]), {}
+        for name, each in ((name, each) for name, each in row.items() if each.votes):
+            assert each.predicted is not None
+            error = np.abs(each.predicted[first] - self.targets[scored[first]])
+            support = each.votes["support"][first] if "support" in each.votes else np.zeros(len(first))
+            outcomes[name] = Outcomes(error=error if self.continuous else np.minimum(error, 1), severity=support)
+        kept = np.sort(first[Cases.of(first[:, None], {}, outcomes).foremost()[:MOST_VOTED_ON]])
+        return {
+            name: packed({"scorings": kept} | {key: it[kept] for key, it in row[name].votes.items()})
+            for name in outcomes
+        }
 
     def guess(self, score: Score, resampling: Resampling) -> np.ndarray | None:
         def voters(fold: Sample, folds: Sequence[Sample]) -> np.ndarray:
@@ -171,17 +186,16 @@ class Predict(ModelStep[Observed]):
 def _votes(cross: Space, model: KNN | KNNRegressor) -> dict[str, np.ndarray]:
     """The nearest few that voted, with those that tie for the last place. "more" is whether there may be others."""
     k, shares_ties = int(model.k), getattr(model, "ties", "share") == "share"
-    distances, indices = (each[:MOST_VOTED_ON] for each in cross.nearest(k + 3))
+    distances, indices = cross.nearest(k + 3)
     voted = distances <= distances[:, [k - 1]] if shares_ties else np.indices(distances.shape)[1] < k
     more = voted[:, MOST_VOTERS:].any(axis=1) | (voted[:, -1] & (voted.shape[1] < cross.most_neighbours))
 
     def padded(values: np.ndarray, absent: int) -> np.ndarray:
         listed = np.where(voted, values, absent)[:, :MOST_VOTERS]
-        room = (0, len(cross) - len(listed)), (0, MOST_VOTERS - listed.shape[1])
-        return np.pad(listed, room, constant_values=absent)
+        return np.pad(listed, [(0, 0), (0, MOST_VOTERS - listed.shape[1])], constant_values=absent)
 
     return {
         "neighbours": padded(indices, NO_RECORD).astype(np.int32),
         "distances": padded(distances, 0).astype(np.float32),
-        "more": np.pad(more, (0, len(cross) - len(more))),
+        "more": more,
     }

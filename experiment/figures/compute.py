@@ -102,16 +102,16 @@ class _FirstSample:
         return Mapped(rows, {name: Neighbours(it.distances, rows[it.indices]) for name, it in found.items()})
 
     def matched(self) -> dict[str, list[Alignment]]:
-        held_out, test = self.findings.held_out.get(self.data.name), self.sample.test
+        held_out, test, found = self.findings.held_out.get(self.data.name), self.sample.test, {}
         aligning = [it.name for it in self.measures if hasattr(it.estimator, "alignment")]
-        if not (held_out and aligning):
+        if not held_out:
             return {}
-        is_wrong = np.array(list(held_out.predicted.values())) != held_out.truth
-        cases, found = np.flatnonzero(is_wrong[:, : len(test)].any(axis=0))[:MOST_ALIGNED], {}
+        is_wrong = (np.array(list(held_out.predicted.values())) != held_out.truth).any(axis=0)
         for name in (name for name in aligning if name in held_out.votes and name in self._fitted):
-            voters = unpacked(held_out.votes[name])["neighbours"][cases, 0]
+            votes = unpacked(held_out.votes[name])
+            wanted = np.flatnonzero((votes["scorings"] < len(test)) & is_wrong[votes["scorings"]])[:MOST_ALIGNED]
             with suppress(Skip):
-                every = [self._alignment(name, *rows) for rows in zip(test[cases], voters, strict=True) if rows[1] >= 0]
+                every = [self._alignment(name, test[votes["scorings"][i]], votes["neighbours"][i, 0]) for i in wanted]
                 found[name] = [replace(it, pairs=it.pairs[:: 1 + len(it.pairs) // MOST_LINKS]) for it in every]
         return found
 

@@ -112,7 +112,7 @@ def models_of(study: Study, sizes: Sizes, ks: tuple[int, ...] = ()) -> Models:
         engine=study.engine,
     )
     seeds = range(study.seed, study.seed + max(1, sizes.repeats))
-    return Models(study.transforms, study.algorithms, parameters, seeds, ks)
+    return Models(study.transforms, study.algorithms, parameters, seeds, ks, sizes.folds)
 
 
 def _split(study: Study, data: Data, usual: Sizes, splitter: type[Splitter]) -> tuple[int, int]:

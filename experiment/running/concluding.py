@@ -5,7 +5,6 @@ from dataclasses import fields, replace
 from msgspec import structs
 
 from simlab.data.options import InMemory
-from simlab.evaluation.cases import packed
 from simlab.evaluation.cells import CellResult, split_key
 from simlab.evaluation.details import Details
 from simlab.experiment.planning.study import Study
@@ -23,6 +22,7 @@ from simlab.experiment.running.permanova import permanova_notes
 from simlab.lib import GB, log
 from simlab.similarities.spec import Spec
 from simlab.truths.design import Cell
+from simlab.truths.labels import Labels
 from simlab.truths.unlabelled import Unlabelled
 
 MOST_WITH_VOTES = 4
@@ -124,7 +124,8 @@ def _add_answer(findings: Findings, collector: Collector, cell: Cell) -> None:
         repeats = [used.samples[fold] for fold in used.folds for _ in fold.test]
         ids, targets = plan.data.ids[used.scored].tolist(), truth.targets[used.scored].tolist()
         in_detail = not plan.study.is_suite and len(plan.study.datasets) <= MOST_WITH_VOTES
-        votes = {each: packed(row[each].votes) for each in answer.shown if in_detail and row[each].votes}
+        shown = {each: row[each] for each in answer.shown}
+        votes = truth.votes_to_keep(used.scored, shown) if in_detail and isinstance(truth, Labels) else {}
         findings.held_out[name] = HeldOut(ids, repeats, targets, predicted, votes)
 
 

@@ -58,14 +58,14 @@ class HeldOutRecords(Twin):
         return replace(Cases.of(rows[:, None], known, outcomes), ids=names)
 
     def _votes(self, name: str, first: np.ndarray) -> dict[str, np.ndarray]:
-        """They were kept for the first repeat. Of two equal errors, one that shows its voters comes first."""
+        """Of two equal errors, the worse had more of the vote."""
         if not (content := self.results.held_out[self.dataset].votes.get(name)):
             return {}
         votes = unpacked(content)
-        kept = len(votes["more"])
-        values = {key: each[np.minimum(first, kept - 1)] for key, each in votes.items()}
-        values["neighbours"][first >= kept] = NO_RECORD
-        return values | {"severity": (values["neighbours"][:, 0] != NO_RECORD) * values.get("support", 1.0)}
+        places = pd.Index(votes.pop("scorings")).get_indexer(pd.Index(first))
+        values = {key: each[places] for key, each in votes.items()}
+        values["neighbours"][places < 0] = NO_RECORD
+        return values | {"severity": (places >= 0) * values.get("support", 1.0)}
 
     def _rows(self, ids: np.ndarray) -> tuple[np.ndarray, dict[int, tuple[str, str]]]:
         """The results know a record by its place in its file."""
@@ -85,7 +85,7 @@ class HeldOutRecords(Twin):
             said.append("A record can be scored in several repeats, and its error is the mean over them.")
         if self.data and any("neighbours" in each.values for each in self.known.outcomes.values()):
             said.append(
-                "Under each measure are the training records that voted in the first repeat, with their distances. "
+                "Under each measure are the training records that voted, the first time that the record was scored, with their distances. "
                 f"Voters that tie for the last place share a vote. {self.rule}"
             )
         return " ".join(said)
@@ -110,7 +110,7 @@ class HeldOutRecords(Twin):
         if not (self.data and "more" in (values := self.known.outcomes[name].values)):
             return ""
         if not self._has_voters(name, case):
-            return " Its voters were not kept."
+            return " Voters are kept only for the worst cases."
         return " Only the nearest voters are shown." if values["more"][case] else ""
 
     def _where(self, name: str, rival: str) -> str:

@@ -14,6 +14,7 @@ from sklearn.metrics import ndcg_score
 import simlab
 from simlab.evaluation import cases as stored
 from simlab.report import page as pages
+from simlab.truths import labels
 
 N, RNG = 60, np.random.default_rng(0)
 HOSTILE = "<img src=x onerror=alert(1)></script>"
@@ -52,8 +53,8 @@ def study(truth, measures=MEASURES, **more):
         "matches": {"against": second, "matches": pd.DataFrame({"left": IDS, "right": second["id"]})},
         "nothing": {"unlabelled": True},
     }[truth]
-    labels = {"classes": np.where(OTHERS.sum(axis=1) > 0, "east", "west"), "quantity": OTHERS.sum(axis=1).round(3)}
-    data = (TABLE.assign(label=labels[truth]), given.pop("y")) if truth in labels else (TABLE,)
+    values = {"classes": np.where(OTHERS.sum(axis=1) > 0, "east", "west"), "quantity": OTHERS.sum(axis=1).round(3)}
+    data = (TABLE.assign(label=values[truth]), given.pop("y")) if truth in values else (TABLE,)
     return simlab.run_study(*data, measures=measures, rivals="none", jobs=1, log_level="error", **given, **more)
 
 
@@ -150,7 +151,7 @@ def test_any_two_measures_show_their_totals_and_their_widest_wins_and_losses(stu
 def test_a_records_voters_are_its_nearest_training_records_and_give_its_answer(studies, visit, truth):
     results, file = studies(truth)
     answers = results.predictions()
-    fold, labels = answers["record"][: N // 4].to_numpy(), answers.set_index("record")["truth"]
+    fold, known = answers["record"][: N // 4].to_numpy(), answers.set_index("record")["truth"]
     train = results._analysis()._material["DATA"].sample.train
     with visit(file) as page:
         choose(page, "largest", "angle")
@@ -159,7 +160,7 @@ def test_a_records_voters_are_its_nearest_training_records_and_give_its_answer(s
             notes, voters = zip(*neighbours_in(side), strict=True)
             assert list(voters) == train[DISTANCES[name][fold[0], train].argsort()[:3]].tolist()
             assert [float(each.split()[1]) for each in notes] == pytest.approx(DISTANCES[name][fold[0], voters], 1e-3)
-            votes = labels[list(voters)]
+            votes = known[list(voters)]
             said = f"“{votes.mode()[0]}”" if truth == "classes" else f"{votes.mean():.5g}".replace("-", "−")
             assert said in side.locator(".said").inner_text()
 
@@ -321,3 +322,17 @@ def test_a_records_nearest_are_drawn_by_its_id(studies, truth):
     is_search = truth in ("relevance", "matches")
     order = N + ACROSS["l1"][41].argsort() if is_search else DISTANCES["l1"][41].argsort()[1:]
     assert (found.row, found.rankings["l1"].indices.tolist()) == (41, order[:8].tolist())
+
+
+@pytest.mark.parametrize("settings", [{"time": "row"}, {"n_train": 30, "n_test": 10}])
+def test_the_worst_cases_of_every_repeat_keep_their_voters(monkeypatch, settings):
+    monkeypatch.setattr(labels, "MOST_VOTED_ON", 12)
+    values = OTHERS.sum(axis=1)
+    results = simlab.run_study(
+        POINTS, values, measures=MEASURES, rivals="none", score="mae", k=3, repeats=3, **settings
+    )
+    twin = results._analysis()._twins["DATA"]
+    for name, found in twin.known.outcomes.items():
+        voters = [each.row for each in twin.neighbours(name, found.error.argmax())]
+        assert values[voters].mean() == pytest.approx(found.values["first"][found.error.argmax()])
+        assert sum(bool(twin.neighbours(name, case)) for case in range(len(twin.known))) == 12
