@@ -95,7 +95,7 @@ class Observed(Struct, frozen=True, omit_defaults=True):
     second: list[float] = []
     """Each test record's contribution to the cell's second score."""
     votes: dict[str, np.ndarray] = {}
-    """Where k-NN scores new records: each test record's voters, as places among the training records, and their distances."""
+    """Where k-NN scores new records: each one's voters, as places among the training records, and distances."""
 
     @staticmethod
     def packed(values: np.ndarray) -> list[float] | bytes:

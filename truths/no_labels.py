@@ -3,9 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar
-
-import numpy as np
 
 from simlab.data.splits import Sample
 from simlab.evaluation.cases import Cases
@@ -23,8 +20,6 @@ Grid = Mapping[str, Sequence[object]]
 class WithoutLabels(Truth, ABC):
     labelled = False
     seed = 0
-    most_mapped: ClassVar[int] = 400
-    """The study measured few of the pairs, and a map needs them all."""
 
     def prepare(self, asked: Score | None, seed: int) -> None:
         self.seed = seed
@@ -54,12 +49,6 @@ class WithoutLabels(Truth, ABC):
     @property
     def contents(self) -> str:
         return self.data.digest
-
-    @property
-    def mapped(self) -> Sample:
-        """The records that the report places on a map, as both its `train` and its `test` rows."""
-        rows = np.random.default_rng(self.seed).permutation(len(self.data))[: self.most_mapped]
-        return Sample(self.sample.fitting, rows, rows, rows)
 
     def record_id(self, row: int) -> tuple[str, str]:
         """Its name in a results file."""

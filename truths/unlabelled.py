@@ -25,7 +25,6 @@ NO_WINNER = (
 
 class Unlabelled(WithoutLabels):
     name, scores, settings = "nothing", (), names(READING, "label complete")
-    most_mapped = MOST_RECORDS
 
     def prepare(self, asked: Score | None, seed: int) -> None:
         if len(self.data) < 4:

@@ -1,19 +1,27 @@
 """A finished study's records and measures, as its figures need them."""
 
-from collections.abc import Iterator
+import timeit
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from simlab.data.data import Data
 from simlab.data.splits import Sample
 from simlab.evaluation.search import from_text, with_params
 from simlab.experiment.planning.measures import NamedMeasure
+from simlab.experiment.planning.plan import first_fitting
 from simlab.experiment.planning.sizes import sized
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.origin import Locator, Origin, Tell, as_usually_chosen
 from simlab.lib import log
 from simlab.similarities.lookup import grid_of
+from simlab.truths.judged import Judged
 from simlab.truths.no_labels import WithoutLabels
 from simlab.truths.truth import Truth
+
+FEWEST_MAPPED, MOST_MAPPED, MAP_SECONDS = 10, 400, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +46,32 @@ def reload(findings: Findings, origin: Origin, missing: Tell = log.warning) -> I
         facts, procedure = findings.datasets[name].measures, findings.procedures[name]
         done = [each for each in procedure.measures if facts[each].shown and each not in procedure.left_out]
         done = [] if truth.searches else done
-        measures = origin.measures.get(name) or filter(None, (locator.measure(each, truth, sample) for each in done))
-        yield Reloaded(study, truth, sample, [_as_chosen(findings, truth, it) for it in measures if it.name in done])
+        checked_on = sample.fitting if truth.labelled else first_fitting(study, truth)
+        found = origin.measures.get(name) or filter(None, (locator.measure(each, truth, checked_on) for each in done))
+        measures = [_as_chosen(findings, truth, each) for each in found if each.name in done]
+        yield Reloaded(study, truth, _mapped(truth, measures) if isinstance(truth, Judged) else sample, measures)
 
 
 def _sample(findings: Findings, study: Study, truth: Truth) -> Sample:
     if isinstance(truth, WithoutLabels):
-        return truth.mapped
+        rows = truth.sample.test
+        return Sample(truth.sample.fitting, rows, rows, rows)
     return sized(truth.splitter(study.sampling), truth.data, findings.study.sizes[truth.data.name], study.seed).draw(0)
+
+
+def _mapped(truth: Judged[object], measures: Sequence[NamedMeasure]) -> Sample:
+    """The study measured only the judged pairs, and a map needs them all. So a slow measure gets a smaller one."""
+    slowest = max((_seconds_a_pair(each, truth.data) for each in measures), default=0)
+    size = int(np.clip(np.sqrt(MAP_SECONDS / max(slowest, 1e-9)), FEWEST_MAPPED, MOST_MAPPED))
+    rows = np.random.default_rng(truth.seed).permutation(len(truth.data))[:size]
+    return Sample(truth.fitting, rows, rows, rows)
+
+
+def _seconds_a_pair(measure: NamedMeasure, data: Data) -> float:
+    if not (probed := measure.probed):
+        return measure.estimator._rough_seconds(data.records)
+    rows = probed.rows[:3]
+    return min(timeit.repeat(lambda: probed.measure.pairwise(rows, rows), number=1, repeat=2)) / len(rows) ** 2
 
 
 def _as_chosen(findings: Findings, truth: Truth, measure: NamedMeasure) -> NamedMeasure:

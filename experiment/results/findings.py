@@ -90,7 +90,7 @@ class HeldOut(Struct, frozen=True):
     truth: list[int | float]
     predicted: dict[str, list[int | float]]
     votes: dict[str, bytes] = {}
-    """For each measure, packed: k-NN's voters and their distances, at the places in these lists that "scorings" gives."""
+    """For each measure, packed: k-NN's voters and their distances, for the items that "scorings" lists."""
 
 
 @dataclass(frozen=True)

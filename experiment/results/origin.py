@@ -12,7 +12,6 @@ from simlab.data import DATASETS
 from simlab.data.dependence.in_order import in_order
 from simlab.data.kinds.molecules import canonical, scaffolds
 from simlab.data.source import Source
-from simlab.data.splits import Sample
 from simlab.data.tidy.assemble import SCAFFOLD
 from simlab.evaluation import methods
 from simlab.evaluation.search import as_text, combinations_of, from_text, with_params
@@ -236,9 +235,9 @@ class Locator:
             data = in_order(data, data.sequences[name], name)
         return truth if data is truth.data else type(truth)(data)
 
-    def measure(self, name: str, truth: Truth, sample: Sample) -> NamedMeasure | None:
+    def measure(self, name: str, truth: Truth, fitting: np.ndarray) -> NamedMeasure | None:
         try:
-            return self.checked(name, truth, sample.fitting)
+            return self.checked(name, truth, fitting)
         except InputError as error:
             self.missing(f"{name} is left out of the figures of records. {error}")
             return None

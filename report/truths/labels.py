@@ -85,7 +85,8 @@ class HeldOutRecords(Twin):
             said.append("A record can be scored in several repeats, and its error is the mean over them.")
         if self.data and any("neighbours" in each.values for each in self.known.outcomes.values()):
             said.append(
-                "Under each measure are the training records that voted, the first time that the record was scored, with their distances. "
+                "Under each measure are the training records that voted, the first time that the record was "
+                "scored, with their distances. "
                 f"Voters that tie for the last place share a vote. {self.rule}"
             )
         return " ".join(said)

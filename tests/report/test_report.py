@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 from simlab import load_results, run_analysis, run_study
 from simlab.evaluation.steps import Draw
+from simlab.experiment.figures import reload
 from simlab.report.style import panels, styled
 from simlab.truths.model_steps import Cluster
 
@@ -173,8 +174,10 @@ def test_rated_texts_are_whole_and_go_by_the_ids_of_their_rows(cli, rng, visit):
     texts = [" ".join(rng.choice(["alpha", "beta", "gamma", "delta"], 300)) for _ in range(20)]
     pairs = {"id": [f"p{i}" for i in range(10)], "text1": texts[:10], "text2": texts[10:], "distance": range(10)}
     pd.DataFrame(pairs).to_csv("pairs.csv", index=False)
-    cli("--ratings pairs.csv --measure levenshtein tfidf-words --rivals none")
+    Path("mine.py").write_text("def mine(a, b): return abs(a.count('beta') - b.count('beta'))")
+    cli("--ratings pairs.csv --measure mine.py:mine --rivals tfidf-words")
     with visit(written(cli("", analysis=True))["report.html"]) as page:
+        assert (page.locator("#missing").count(), page.locator(".explorer svg").count()) == (0, 2)
         page.fill(".cases input", "p7")
         page.keyboard.press("Enter")
         shown = page.inner_text(".cases .case")
@@ -207,3 +210,10 @@ def test_a_study_that_draws_nothing_does_not_wait_for_matplotlib(spawn):
     study = "simlab.run_study('patients.csv', 'outcome', measures='gower', rivals='none').summary()"
     process = spawn("-c", f"import simlab, sys; {study}; sys.exit('matplotlib' in sys.modules)")
     assert process.wait() == 0, process.stdout.read()
+
+
+def test_a_slow_measure_gets_a_smaller_map(rng, monkeypatch):
+    monkeypatch.setattr(reload, "_seconds_a_pair", lambda *_: reload.MAP_SECONDS / 20.5**2)
+    ratings = pd.DataFrame({"left": range(50), "right": range(50, 100), "rating": rng.random(50)})
+    results = run_study(rng.normal(size=(100, 3)), ratings=ratings, measures="cosine", rivals="none")
+    assert "embedding of 20 records of the 100." in results._analysis().page()
