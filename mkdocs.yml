@@ -41,7 +41,8 @@ nav:
       - Side files: docs/side-files.md
       - A paper to write: docs/paper.md
       - No measure yet: docs/measures.md
-      - Figures and the report: docs/figures.md
+      - The report: docs/report.md
+      - Figures and files: docs/figures.md
       - Python: docs/python.md
   - Reference:
       - Settings: docs/settings.md

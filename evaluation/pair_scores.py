@@ -122,6 +122,6 @@ F1 = Score(
     "f1",
     "F1",
     _f1,
-    meaning="It is 1 if the pairs that are found are all the true ones, and no others.",
+    meaning="It combines precision and recall, and is near the lower of the two. It is 1 if there is no error.",
     of_labels=False,
 )

@@ -158,7 +158,7 @@ def threshold_sentences(name: str, it: Threshold, is_subject: bool) -> list[str]
         said[0] += f" The data does not support the {it.asked:g} that you asked for."
     if is_subject and (it.entity_precision, it.entity_recall) != (it.precision, it.recall):
         said.append(
-            f"Once the pairs of {name} are joined into entities, precision is {it.entity_precision:.3f}, "
+            f"Once the matches that {name} finds are joined into entities, precision is {it.entity_precision:.3f}, "
             f"and recall {it.entity_recall:.3f}."
         )
     return said

@@ -23,7 +23,7 @@ MEANINGS = {
     "Tied neighbours": "Records whose k-th neighbour is no nearer than the next.",
     "Graph pieces": "Separate parts of the neighbour graph, which Isomap has to bridge.",
     "Degenerate clusterings": "Those with one giant cluster, or fewer clusters than asked for.",
-    "Time": "Spent on all its cells, added over the processes.",
+    "Time": "All the time that the study spent on it, much of which is not in its distances.",
 }
 TRUST = "Whether neighbours in the embedding are true ones: 1 if all are, and 0.5 by chance."
 

@@ -37,7 +37,8 @@ TERMS = {
     "rank measures.",
     "degenerate": "Said of a clustering with one giant cluster, or with fewer clusters than were asked for.",
     "majority class": "The accuracy of always naming the commonest class.",
-    "fold": "One of the equal parts into which a repeat cuts the records. Each is held out in turn.",
+    "fold": "One of the equal parts into which the data is cut. Each is held out in turn.",
+    "yours": "The measure that this study was run to test.",
     "rival": "A measure that yours is compared with.",
     "interval": "The range that holds the true value, with 95% confidence. If it holds 0, a gap could be luck.",
     "cross-validation": "The records are cut into folds, and each fold is scored with the others as training records.",
@@ -56,6 +57,13 @@ TERMS = {
     "BM25": "The standard score of search engines. It adds up the query’s words in a document, rare words most.",
     "TF-IDF": "A text as counts of its words, or of its runs of letters, with the rare ones weighted most.",
     "triplet": "One judgement of three records: that the first, the anchor, is more like the second than the third.",
+    "Jaccard": "The share of what either of two records holds that only one of them holds.",
+    "n-gram": "A run of n characters in a row.",
+    "stemmed": "With the words’ endings cut off, so that “flows” and “flowing” count as one word.",
+    "L1": "The sum of the differences, without their signs.",
+    "L2": "The root of the sum of the squared differences: the length of a straight line.",
+    "covariance": "How the columns vary together. If it is shrunk, it is drawn towards no link between them.",
+    "logistic regression": "A weighted sum of the inputs, turned into a chance between 0 and 1.",
     "Mantel": "Mantel’s r is the correlation of a measure’s distances with the true ones. Its p is the chance of so "
     "high an r with the records shuffled, and a measure beats guessing if that is at most 0.05.",
     "PERMANOVA": "A test of whether the classes lie apart under one measure. R² is the share of the spread that they "

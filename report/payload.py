@@ -63,6 +63,7 @@ def _about(twin: Twin) -> dict[str, object]:
         "nouns": twin.nouns,
         "roles": twin.roles,
         "errors": twin.errors,
+        "isGraded": twin.is_graded,
         "total": twin.known.total,
         "wins": [[twin.known.wins[name][rival] for rival in names] for name in names],
         "totals": [list(twin.totals(name).items()) for name in names],
@@ -165,9 +166,7 @@ class _Store:
 
     def _listed(self, rows: np.ndarray, distances: np.ndarray) -> list[int]:
         pairs = zip(rows.tolist(), distances.tolist(), strict=True)
-        return [
-            part for row, distance in pairs for part in (self.named(row), self.word(f"distance {number(distance)}"))
-        ]
+        return [part for row, distance in pairs for part in (self.named(row), self.word(f"{number(distance)} away"))]
 
     def fill(self, first: Iterable[int], room: float) -> int:
         """Give the records their contents, these before the others. It tells how many found no room."""

@@ -1,5 +1,6 @@
 """How the score depends on each tuned parameter and on k, from the search's own scores."""
 
+import textwrap
 from collections.abc import Sequence
 
 import pandas as pd
@@ -10,6 +11,7 @@ from simlab.experiment.results.findings import Findings
 from simlab.lib import count
 from simlab.report.names import short
 from simlab.report.style import COLOURS, OWN, panels
+from simlab.report.titles import Titles
 
 MOST_PANELS = 9
 
@@ -50,10 +52,11 @@ def sensitivity(results: Findings, datasets: Sequence[str], names: Sequence[str]
     every = wanted_curves(results, datasets, names)
     if not (drawn := every[:MOST_PANELS]):
         return None
-    where = datasets[0] if len(datasets) == 1 else count(len(datasets), "dataset")
+    titles = Titles(results)
+    where = titles.of_dataset(datasets[0]) if len(datasets) == 1 else count(len(datasets), "dataset")
     searches = [it.search for name in datasets for it in results.procedures[name].measures.values() if it.search]
     score = " or ".join(sorted({it.criterion for it in searches if "measure" not in it.grid}))
-    title = f"{short(where)}: {score} within the training records, with the other values at each dataset's best"
+    title = f"Validation {score} against each tuned parameter, on {short(where)}"
     more = f" ({len(drawn)} of {len(every)} curves)" if len(every) > len(drawn) else ""
     figure, axes = panels(title + more, len(drawn), (2, 1.9))
     for ax, (name, key, curve) in zip(axes, drawn, strict=True):
@@ -63,7 +66,8 @@ def sensitivity(results: Findings, datasets: Sequence[str], names: Sequence[str]
         step = 1 + len(curve) // 9
         labels = [short(each, 9) for each in curve.index[::step]]
         ax.set_xticks(range(0, len(curve), step), labels, rotation=90 if sum(map(len, labels)) > 20 else 0)
-        ax.set_title(short(name), pad=3)
+        ax.set_title(textwrap.fill(short(titles.of_measure(name), 56), 28), pad=3)
+        ax.set_ylabel(score if ax.get_subplotspec().is_first_col() else "")  # type: ignore[union-attr]
         ax.set_xlabel(short(key), labelpad=1)
         ax.tick_params(labelsize=8)
     low, high = min(curve.min() for *_, curve in drawn), max(curve.max() for *_, curve in drawn)

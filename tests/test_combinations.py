@@ -20,7 +20,7 @@ from simlab.evaluation.trial import Trial
 from simlab.evaluation.validation import Validation
 from simlab.experiment.running.tasks import Task
 from simlab.report.paper import method
-from simlab.report.paper.titles import Titles
+from simlab.report.titles import Titles
 
 FACTORS = {
     "kind": ["tables", "series", "text", "images"],
@@ -217,7 +217,7 @@ class Claims:
         assert (what == "class") == (self.case["score"] != "mae")
 
     def general(self):
-        r"(?:In the formulas, |To scale a column by|Distances were rounded|MAE is|ARI is|The AUC is|The mAP is).*"
+        r"(?:In the formulas, |We call|To scale a column by|Distances were rounded|(?:MAE|ARI|The AUC|The mAP) is).*"
 
     def pooled(self):
         r"The held-out records of all the folds of a repeat were scored together"
@@ -236,11 +236,11 @@ class Claims:
         assert int(n) == N // 4
 
     def dealt(self):
-        r"Whole groups were dealt out at random, .*|Records that stayed on one side .* held out together for a choice"
+        r"Whole groups were dealt out at random, .*|Where records were kept together .* in this validation too"
         assert self.case["split"] == "groups"
 
     def estimate(self, what):
-        r"(Each neighbour had one vote, and a tied vote went to the class with|The estimate was the mean of) the n.*"
+        r"(Each neighbour had one vote|A tied vote went to the class with the n|The estimate was the mean of the n).*"
         assert what.startswith("The estimate") == (self.case["score"] == "mae")
 
     def criterion(self, score):
@@ -248,8 +248,9 @@ class Claims:
         wanted = self.case["score"]
         assert self.case["measure"] == "auto" or score.lower() == {"ari": "k-nn accuracy"}.get(wanted, wanted)
 
-    def equal_scores(self):
-        r"Equal scores were settled by .*"
+    def equal_scores(self, error):
+        r"Among equal scores we took the lowest (Brier score|mean squared error).*"
+        assert (error == "Brier score") == (self.case["score"] != "mae")
         assert any(each.ways for each in self.seen())
 
     def tested(self, name):
@@ -261,7 +262,7 @@ class Claims:
         assert self.case["split"] not in ("given", "first", "whole")
 
     def shared_ties(self):
-        r"Records that tied for the last of the k places shared their weight"
+        r"Records that tied at the k-th distance shared the remaining weight equally"
         assert self.results.study.ties == "share"
 
     def variance(self):
@@ -269,7 +270,7 @@ class Claims:
         assert len(next(iter(self.trials.values()))) == len(self.samples)
 
     def stepping_down(self):
-        r"(?:The chance of any false finding|The 95\\% intervals are|We say that a measure|Each measure was also) .*"
+        r"(?:The chance of|The 95\\% intervals|Where a gap|We say that|Each measure was also|Those tests) .*"
         assert self.case["score"] != "ari"
 
     def over_samples(self):
@@ -350,7 +351,7 @@ class Claims:
                 assert name == "auto" or len(self.seen(name)[0].ways) == 1
 
     def fitted(self, records):
-        r"A measure that estimates anything from data .* which were (the training records only|all the records)"
+        r"Any statistic that a measure needs was computed on the fitting records: (the training records only|all the records)"
         for sample in self.samples:
             assert bool(set(sample.fitting) & set(sample.test)) == (records == "all the records")
 
@@ -359,7 +360,7 @@ class Claims:
         assert set(items(names)) == {"auto", "learner"} & set(self.trials)
 
     def input(self, names, form):
-        r"(.*) (?:was|were) given (.*)"
+        r"(.*) used (.*numbers.*)"
         for trial in (self.trials[name][0] for name in self.named(names)):
             rows = np.asarray(trial.measure.encode(trial.data.take(trial.sample.fitting)))
             assert self.case["kind"] == "tables"
@@ -382,7 +383,7 @@ class Claims:
         assert len(next(iter(self.trials.values()))) - len(self.samples) == 2 * int(times)
 
     def version(self):
-        r"The study was run with simlab [\d.]+ \(Python .*\) and the random seed 0"
+        r"The study was run with simlab [\d.]+, .*|It used Python .*|The random seed was 0"
 
 
 def value_of(text):

@@ -24,16 +24,22 @@ def left_out(findings: Findings, datasets: Sequence[str]) -> list[str]:
     ]
 
 
-def unequal_tuning(findings: Findings, datasets: Sequence[str], subject: str) -> list[str]:
-    """A caution if the user's measure chose among more settings than any rival did, or among none where they did."""
+def settings_tried(findings: Findings, datasets: Sequence[str], subject: str) -> tuple[int, list[int]]:
+    """How many the subject chose among, k aside, and each rival. There are no rivals unless it is the user's."""
     settings: dict[str, int] = {}
     for procedure in (findings.procedures[name] for name in datasets):
         for name, measure in procedure.measures.items():
             settings[name] = max(settings.get(name, 1), measure.search.settings if measure.search else 1)
     rivals = [n for name, n in settings.items() if name not in findings.own]
-    if subject not in findings.own or not rivals:
+    return settings.get(subject, 1), rivals if subject in findings.own else []
+
+
+def unequal_tuning(findings: Findings, datasets: Sequence[str], subject: str) -> list[str]:
+    """A caution if the user's measure chose among more settings than any rival did, or among none where they did."""
+    ours, rivals = settings_tried(findings, datasets, subject)
+    if not rivals:
         return []
-    ours, most = settings[subject], max(rivals)
+    most = max(rivals)
     if ours > most:
         theirs = "no rival was tuned" if most == 1 else f"no rival among more than {most}"
         cure = "Add rivals that have parameters." if findings.study.tune else "Add --tune."

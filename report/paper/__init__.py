@@ -6,7 +6,7 @@ from simlab.experiment.results.findings import Findings
 from simlab.report import latex
 from simlab.report.paper import definitions, inference, materials, outcome, protocol, software
 from simlab.report.paper.scope import Scope
-from simlab.report.paper.titles import capital
+from simlab.report.titles import capital
 
 GRAPHICS = r"% If the figures' files are in another folder than your document, name it: \graphicspath{{out/}}."
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from msgspec import structs
+
 from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.results.procedure import Definition, MeasureProcedure
 from simlab.lib import count
 from simlab.report import latex
 from simlab.report.citations import cite_measure
 from simlab.report.paper.scope import Scope, was
-from simlab.report.paper.titles import capital, series
+from simlab.report.titles import capital, series
 
 WAYS = {"mean": "mean", "min": "smaller", "max": "larger"}
 STORED = {
@@ -18,7 +20,7 @@ STORED = {
     "run": "Its ranked results were computed elsewhere, and given as a search engine's run.",
 }
 NUMBERS = {
-    "none": "numbers in their own units",
+    "none": "the raw, unscaled numbers",
     "standard": "standardised numbers",
     "range": "numbers scaled by their range",
     "rank": "ranked numbers",
@@ -54,7 +56,7 @@ def section(scope: Scope) -> Iterator[str]:
         yield f"In the formulas, $d(a, b)$ is the distance between two records $a$ and $b${values}."
     if any(each.fitted_on and any(map(_is_fitted, each.measures.values())) for each in done.values()):
         fitting = scope.by_case({name: latex.text(it.fitted_on) for name, it in done.items()})
-        yield f"A measure that estimates anything from data did so from its fitting records, which were {fitting}."
+        yield f"Any statistic that a measure needs was computed on the fitting records: {fitting}."
     for those, _, where in scope.by_measure(lambda it: "labels" if it.learned == "labels" else ""):
         yield f"{where}{scope.measures(those)} also used the labels of the fitting records."
     yield from _inputs(scope)
@@ -92,9 +94,12 @@ def _measure(scope: Scope, name: str, earlier: list[str]) -> Iterator[str]:
     same = [it for it in earlier if _content(scope.definitions[it]) == _content(definition) != ("", "")]
     if name.endswith(TWIN):
         same = [name.removesuffix(TWIN)]
-    if measure.stored or same:
-        yield from _heading(title, "")
-        yield STORED[measure.stored] if measure.stored else f"It has the definition of {scope.measure(same[0])}."
+    if measure.stored:
+        yield from [*_heading(title, ""), STORED[measure.stored]]
+    elif same:
+        fixed = series(map(setting, definition.params, definition.params.values()))
+        yield from [*_heading(title, ""), f"This is {scope.measure(same[0])}{f' with {fixed}' if fixed else ''}."]
+        definition = structs.replace(definition, params={})
     else:
         yield from _stated(title, definition, [scope.definitions[it] for it in earlier])
     yield from _settings(definition)
@@ -155,7 +160,7 @@ def _inputs(scope: Scope) -> Iterator[str]:
     """Only what a dataset's columns called for."""
     scales = set()
     for names, scale, where in scope.by_measure(lambda it: (it.inputs and it.inputs.numbers) or None):
-        yield f"{where}{scope.some(names)} {was(names)} given {NUMBERS[scale]}."
+        yield f"{where}{scope.some(names)} used {NUMBERS[scale]}."
         scales.add(scale)
     searches = (it.search for each in scope.done.values() for it in each.measures.values() if it.search)
     scales.update(scale for each in searches for scale in each.grid.get("scale", ()))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from simlab.experiment.results.findings import Findings
 from simlab.report import latex
 from simlab.report.names import file_stems
-from simlab.report.paper.titles import Titles
 from simlab.report.tables import Entry, Table
+from simlab.report.titles import Titles
 
 MOST_NOTED, MOST_WAITING = 400, 12
 """The characters of a note in a caption, and the tables that LaTeX is left to place at once."""

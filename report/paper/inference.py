@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from simlab.evaluation.across import fewest_datasets
 from simlab.evaluation.ecology import PERMUTATIONS
-from simlab.evaluation.score import score_title
+from simlab.evaluation.score import get_score, score_title
 from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.results.conclusion import Overall
 from simlab.lib import count
@@ -31,19 +31,27 @@ def _on_one(scope: Scope) -> Iterator[str]:
     own = [name for name in scope.names if name in scope.results.own]
     family = f"{scope.measures(own)} against every other measure" if own else "every pair of measures"
     yield f"{'on each dataset, ' * (len(scope.done) > 1)}we tested {family}, by two-sided paired $t$ tests."
+    yield "We call the difference between two measures' scores their gap."
+    unit = "group" if any(each.grouping for each in tested.values()) else "record"
     if sharing := SHARING.get(scope.truth):
-        yield from _sharing(sharing, "group" if any(each.grouping for each in tested.values()) else "record")
+        yield from _sharing(sharing, unit, rankings[0].answer.score)
     else:
         units = scope.by_case({name: f"the {latex.text(it.units)}" for name, it in tested.items()})
         yield f"The paired differences were over {units}."
     judged = {name: it.judgements for name, it in tested.items() if it.judgements}
     if any(each.allowance for each in judged.values()):
         factors = scope.by_case({name: f"{1 + it.allowance:.4g}" for name, it in judged.items()})
-        why = "its own uncertainty" if sharing else "the choice of a threshold and shared errors"
+        why = f"its own uncertainty: that is $1 + 4/n$, for the $n$ {unit}s in the {sharing}"
+        why = why if sharing else "the choice of a threshold and shared errors"
         yield f"The variance was multiplied by {factors}, to allow for {why}."
     if judged:
         freedom = scope.by_case({name: f"{it.freedom:,} degrees of freedom" for name, it in judged.items()})
         yield f"The tests had {freedom}."
+    if judged and sharing:
+        yield (
+            rf"That is one less than $1 / \sum_r s_r^2$, rounded, where $s_r$ is the share of the {sharing} that have "
+            f"{unit} $r$ in a given position. We used the position that gave the fewest."
+        )
     if any(each.units == "samples" for each in tested.values()):
         yield rf"They were corrected for overlap~\cite{{nadeau2003}}, and their level was {LEVEL}."
         yield r"Holm's method~\cite{holm1979} allowed for their number."
@@ -61,11 +69,12 @@ def _on_one(scope: Scope) -> Iterator[str]:
             rf"The chance of any false finding on a dataset was held to {LEVEL} by stepping down on the largest "
             r"$t$ statistic~\cite{romano2005}, whose distribution was simulated."
         )
+        yield f"The {SURE} intervals are simultaneous over these comparisons."
+        yield "Where a gap became significant at a later step, the end nearer to 0 uses that step's critical value."
         yield (
-            f"The {SURE} intervals are simultaneous, except that a significant gap's end nearer to 0 "
-            "has the critical value of the step that found it."
+            "We say that a measure could be the best if neither these tests nor Hsu's multiple comparisons with the "
+            r"best~\cite{hsu1984} exclude it, at the same level."
         )
-        yield r"We say that a measure could be the best if neither these tests nor Hsu's~\cite{hsu1984} rule it out."
         yield from _against_guessing(scope, [str(each.dataset) for each in rankings if each.guesses])
     if names := [name for name, each in tested.items() if each.second_score == "brier"]:
         where = scope.where(names, scope.done)
@@ -80,20 +89,22 @@ def _against_guessing(scope: Scope, datasets: list[str]) -> Iterator[str]:
         f"of the records, at the {LEVEL} level"
     )
     if ran - permuted:
-        yield "Each measure was also tested against guessing, by the same $t$ test without correction."
+        yield "Each measure was also tested against a guess that ignores the distances, by a $t$ test as above."
+        yield "Those tests were not corrected for their number."
         yield from [f"Where a $p$-value is given for that, it was instead by {mantel}."] if permuted else []
     elif permuted:
-        yield f"Each measure was also tested against guessing, by {mantel}."
+        yield f"We tested each measure for association with the reference distances by {mantel}."
 
 
-def _sharing(noun: str, unit: str) -> Iterator[str]:
-    yield f"The influence function of a gap between two scores gave a contribution for each of the $M$ {noun}."
-    yield f"Since {noun} that share a {unit} are not independent, the variance of a gap was found by {unit}."
+def _sharing(noun: str, unit: str, score: str) -> Iterator[str]:
+    ranks = ", including its effect on the ranks of the others" if score == "spearman" else ""
+    yield f"Each of the $M$ {noun} contributes its empirical influence on a gap{ranks}."
+    yield f"Since {noun} that share a {unit} are not independent, the variance of a gap was clustered by {unit}."
     yield r"Let $e_j$ be contribution $j$, less the mean contribution and divided by $\sqrt{M (M - 1)}$."
     yield f"Let $E_r$ be the sum of $e_j$ over the {noun} that hold {unit} $r$, and $h_r$ their share of all {noun}."
     yield (
         rf"The variance was $\sum_r E_r^2 / (1 - h_r) - {'2 ' * (noun == 'triplets')}\sum_j e_j^2$, but at least "
-        r"$\sum_j e_j^2$ and at least $(w / M)^2$, where $w$ is the width of the score's scale."
+        rf"$\sum_j e_j^2$ and at least $({get_score(score).span:g} / M)^2$."
     )
 
 
@@ -101,16 +112,17 @@ def _across(scope: Scope, overall: Overall) -> Iterator[str]:
     what = f"{'logarithm of the ' if overall.ranking[0].relative else ''}{score_title(overall.score)}"
     yield (
         rf"Across datasets, we compared the {latex.text(what)} of two measures by the exact two-sided Wilcoxon "
-        rf"signed-rank test~\cite{{wilcoxon1945}}, with Pratt's handling of ties~\cite{{pratt1959}}."
+        rf"signed-rank test~\cite{{wilcoxon1945}}, with Pratt's handling of zero differences~\cite{{pratt1959}}."
     )
     own = [name for name in scope.names if name in overall.own]
-    family = f"of {scope.measures(own)} with every other measure" if own else "of every pair of measures"
+    family = f"every pair that includes {' or '.join(map(scope.measure, own))}" if own else "every pair of measures"
     yield (
         rf"Holm's correction~\cite{{holm1979}} held the chance of any false finding to {LEVEL} "
-        f"over the {count(overall.tests, 'comparison')} {family}."
+        f"over {count(overall.tests, 'comparison')}: {family}."
     )
     if own and len(overall.shown) > len(own) + 1:
-        yield "To find which could be the best, the other pairs had the same test, corrected over all pairs."
+        yield "The remaining pairs had the same test, corrected over all pairs."
+    yield "We say that a measure could be the best if no other was significantly better."
     yield "On each dataset the best measure has rank 1, and measures that tie share their mean rank."
     if len(overall.datasets) < (fewest := fewest_datasets(overall.tests)):
         yield f"The test could not find a gap of any size here, since that takes at least {fewest} datasets."

@@ -11,10 +11,10 @@ from simlab.lib import count
 from simlab.report import MOST_IN_DETAIL, latex
 from simlab.report.citations import cite_dataset
 from simlab.report.paper.scope import Scope, cases, was
-from simlab.report.paper.titles import capital, quoted, series
+from simlab.report.titles import capital, quoted, series
 
 ARCHIVES = {
-    "uci": r"the UCI Machine Learning Repository~\cite{uci}, as bundled with simlab",
+    "uci": r"the UCI Machine Learning Repository~\cite{uci}, in the copies distributed with the software simlab",
     "ucr": r"the UCR Time Series Archive~\cite{ucr}",
     "uea": r"the UEA archive of multivariate time series~\cite{uea}",
 }
@@ -36,6 +36,8 @@ def section(scope: Scope) -> Iterator[str]:
         yield rf"We used the {len(done)} datasets of Table~\ref{{tab:datasets}}."
     else:
         yield f"We used the dataset{'s' * (len(done) > 1)} {series(_cited(scope, name) for name in done)}."
+    if unknown := [name for name, each in done.items() if not (each.bundled or each.provenance.archive)]:
+        yield latex.comment(f"Add what the records are, and where they come from: {series(unknown)}.")
     for archive, names in cases({name: each.provenance.archive for name, each in done.items()}).items():
         which = scope.datasets(names) if len(names) < len(done) else "They" if names[1:] else "It"
         yield f"{which} {'come' if names[1:] else 'comes'} from {ARCHIVES[archive]}."

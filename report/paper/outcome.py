@@ -6,20 +6,20 @@ A gap is always another measure's score against the subject's. A table gives it 
 from collections.abc import Iterator, Mapping, Sequence
 
 from simlab.evaluation.score import score_has_units
-from simlab.evaluation.verdict import Verdict
+from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.results.conclusion import Answer
+from simlab.experiment.results.fairness import settings_tried
 from simlab.lib import count
 from simlab.report import latex
-from simlab.report.names import short
 from simlab.report.numbers import Numbers, p_equals
 from simlab.report.paper import score_tables
 from simlab.report.paper.definitions import setting
 from simlab.report.paper.inference import SURE
 from simlab.report.paper.scope import Scope, was
-from simlab.report.paper.titles import series
 from simlab.report.ranking import Ranking
-from simlab.report.sensitivity import MOST_PANELS, curves, wanted_curves
+from simlab.report.sensitivity import curves
 from simlab.report.suite import Suite
+from simlab.report.titles import series
 
 
 def cautions(scope: Scope) -> list[str]:
@@ -36,6 +36,7 @@ def comparison(scope: Scope) -> Iterator[str]:
         yield from _standing(scope, ranking, len(variants))
         yield from _verdicts(scope, ranking, rivals, "other measure")
         yield from _best(scope, ranking)
+        yield from _caveats(scope, ranking)
         if gaps := [gap for gap in ranking.brier_gaps if gap.measure in rivals]:
             yield f"In a separate test of the Brier score, {_by_brier(scope, gaps)}."
         yield score_tables.answer(scope, ranking, rivals, label)
@@ -72,11 +73,11 @@ def sensitivity(scope: Scope, figures: Mapping[str | None, str]) -> Iterator[str
     for ranking in scope.rankings[-1:] if scope.results.overall else scope.rankings:
         label, subject = score_tables.label(scope, "sensitivity", ranking, "fig"), ranking.answer.subject
         if file := figures.get(ranking.dataset):
-            yield rf"Figure~\ref{{{label}}} shows the tuning score, by which the choices were made, at each value."
+            yield rf"Figure~\ref{{{label}}} shows the validation score, by which the choices were made, at each value."
         is_relative = score_has_units(ranking.answer.score) and not ranking.dataset
         numbers = Numbers() if is_relative else ranking.numbers
         mean = "" if ranking.dataset else "mean relative " if is_relative else "mean "
-        score = f"{scope.place_of(ranking)}, the {mean}tuning score of {scope.measure(subject)}"
+        score = f"{scope.place_of(ranking)}, the {mean}validation score of {scope.measure(subject)}"
         for key, curve in curves(scope.results, ranking.datasets, subject).items():
             low, high = (
                 f"{setting(key, it)} ({latex.text(numbers.plain(curve[it]))})"
@@ -87,18 +88,15 @@ def sensitivity(scope: Scope, figures: Mapping[str | None, str]) -> Iterator[str
             yield f"{score} {span}."
             score = "It"
         if file:
-            yield latex.figure(label, _caption(scope, ranking), file)
+            yield latex.figure(label, _caption(ranking), file)
             yield ""
 
 
-def _caption(scope: Scope, ranking: Ranking) -> str:
-    drawn = wanted_curves(scope.results, ranking.datasets, ranking.answer.shown)[:MOST_PANELS]
-    titles = {name: scope.of_measure(name) for name, _, _ in drawn}
-    key = series(f"“{short(name)}” is {title}" for name, title in titles.items() if title != name)
-    mean = "" if ranking.dataset else ", and the mean over the datasets is drawn"
+def _caption(ranking: Ranking) -> str:
+    mean = "" if ranking.dataset else f", averaged over the {len(ranking.datasets)} datasets"
     return (
-        "Sensitivity to the tuned values. Each panel gives one measure's tuning score against one parameter. "
-        f"Any other parameter is at its best{mean}." + f" In the headings, {key}." * bool(key)
+        f"The validation score within the training sets against each tuned parameter{mean}. "
+        "Any other parameter is at its best value."
     )
 
 
@@ -126,30 +124,30 @@ def _standing(scope: Scope, ranking: Ranking, variants: int) -> Iterator[str]:
 def _verdicts(scope: Scope, ranking: Ranking, names: Sequence[str], noun: str) -> Iterator[str]:
     gaps, margin = [gap for gap in ranking.gaps if gap.measure in names], ranking.answer.margin or 0
     findings = {
-        "{} significantly better": [gap for gap in gaps if gap.verdict == "better"],
-        "{} significantly worse": [gap for gap in gaps if gap.verdict == "worse"],
-        f"{{}} shown to be within {margin:g} of it": [gap for gap in gaps if gap.equivalent],
-        "did not differ significantly from it": [gap for gap in gaps if not (gap.loser or gap.equivalent)],
+        "{0} significantly better": [gap for gap in gaps if gap.verdict == "better"],
+        "{0} significantly worse": [gap for gap in gaps if gap.verdict == "worse"],
+        f"{{0}} shown to be within {margin:g} of {{1}}": [gap for gap in gaps if gap.equivalent],
+        "did not differ significantly from {1}": [gap for gap in gaps if not (gap.loser or gap.equivalent)],
     }
     told = 0
     for words, found in findings.items():
         if found:
-            clauses = series([_gap(scope, ranking, gap, first=not i) for i, gap in enumerate(found)], "; ")
-            yield f"{_which(len(found), told, len(gaps), noun)} {words.format(was(found))}: {clauses}."
+            names = [scope.measure(gap.measure) for gap in found]
+            which, names = (_which(len(found), told, len(gaps), noun), names) if gaps[1:] else (names[0], ["it"])
+            clauses = [_gap(ranking, *each, first=not i) for i, each in enumerate(zip(names, found, strict=True))]
+            yield f"{which} {words.format(was(found), scope.measure(ranking.answer.subject))}: {series(clauses, '; ')}."
             told += len(found)
 
 
 def _which(number: int, told: int, total: int, noun: str) -> str:
     """Some of the measures, after those that have been told."""
     if number == total:
-        return f"The {total} {noun}s" if total > 1 else f"The {noun}"
+        return f"The {total} {noun}s"
     start = f"Of the {total} {noun}s," if not told else "The remaining" if told + number == total else "A further"
     return f"{start} {number if number > 1 else 'one'}"
 
 
-def _gap(scope: Scope, ranking: Ranking, gap: Verdict, first: bool) -> str:
-    name = scope.measure(gap.measure)
-
+def _gap(ranking: Ranking, name: str, gap: Verdict, first: bool) -> str:
     def in_words(value: float) -> str:
         return f"{latex.text(score_tables.size(ranking.numbers, value))} {'higher' if value > 0 else 'lower'}"
 
@@ -174,21 +172,44 @@ def _best(scope: Scope, ranking: Ranking) -> Iterator[str]:
     answer, rows = ranking.answer, ranking.rows
     if answer.withheld:
         return
-    if guesses := ranking.guesses:
+    permuted = scope.permuted(ranking.dataset) if ranking.dataset else {}
+    if (guesses := ranking.guesses) and len(permuted) < len(rows):
         unproven = [row.name for row in rows if row.standing.guessing]
         who = f"{scope.measures(unproven)} {was(unproven)} not" if unproven else "every measure was"
         who = "no measure was" if len(unproven) == len(rows) > 1 else who
         scores = series(f"{way} scores {latex.text(ranking.numbers.plain(it))}" for way, it in guesses.items())
         yield f"{scores}, and {who} shown to beat {'both' if len(guesses) > 1 else 'that'}."
-    if permuted := scope.permuted(ranking.dataset) if ranking.dataset else {}:
-        found = (f"${p_equals(permuted[it.name])}$ for {scope.measure(it.name)}" for it in rows if it.name in permuted)
-        yield f"Mantel's test gave {series(found)}."
+    if found := [name for name, p in permuted.items() if p <= ALPHA]:
+        who, most = (
+            "every measure" if len(found) == len(rows) > 1 else scope.measures(found),
+            max(map(permuted.__getitem__, found)),
+        )
+        yield rf"Mantel's test found an association with the reference distances for {who} ($p \le {most:.3f}$)."
+    if absent := [f"{scope.measure(name)} (${p_equals(p)}$)" for name, p in permuted.items() if p > ALPHA]:
+        yield f"Mantel's test found no significant association for {series(absent)}."
     if rows[1:] and not rows[0].standing.guessing:
         out = [row.name for row in rows if not row.contender]
-        if len(out) < len(answer.contenders):
-            yield f"Any of the measures could be the best{f', except {scope.measures(out)}' if out else ''}."
+        if not out:
+            yield "None of the measures could be excluded as the best."
+        elif len(out) < len(answer.contenders):
+            yield f"Only {scope.measures(out)} could be excluded as the best."
         else:
             yield f"Only {scope.measures(answer.contenders)} could be the best."
+
+
+def _caveats(scope: Scope, ranking: Ranking) -> Iterator[str]:
+    """What a reader must know before trusting the comparison."""
+    subject, results = ranking.answer.subject, scope.results
+    name, (ours, rivals) = scope.measure(subject), settings_tried(results, ranking.datasets, subject)
+    besides = " besides $k$" * any(len(scope.done[each].ks) > 1 for each in ranking.datasets)
+    if rivals and ours > (most := max(rivals)):
+        theirs = "no rival had any to choose from" if most == 1 else f"no rival among more than {most}"
+        yield f"The tuning favoured {name}: it chose among {ours} settings{besides}, and {theirs}."
+    elif rivals and ours == 1 < max(rivals):
+        yield f"The tuning was unequal: rivals chose among up to {max(rivals)} settings{besides}, and {name} did not."
+    answers = {each: results.answers[each] for each in ranking.datasets if not ranking.dataset}
+    if weak := [each for each, it in answers.items() if it.standing(subject).guessing]:
+        yield f"On {scope.datasets(weak)}, {name} was not significantly better than a guess that ignores the distances."
 
 
 def _by_brier(scope: Scope, gaps: list[Verdict]) -> str:

@@ -2,7 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from simlab.data.dependence.in_order import STRETCHES
 from simlab.evaluation import score_entry
+from simlab.evaluation.dependence import LOOSE
 from simlab.evaluation.score import get_score, score_title
 from simlab.evaluation.validation import MOST_QUERIES
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
@@ -10,7 +14,7 @@ from simlab.report import MOST_IN_DETAIL, latex
 from simlab.report.paper.definitions import plain
 from simlab.report.paper.inference import SHARING
 from simlab.report.paper.scope import Scope, cases
-from simlab.report.paper.titles import series
+from simlab.report.titles import series
 from simlab.similarities.finder import DEPTH
 from simlab.truths.judged import FOLDS
 
@@ -46,7 +50,7 @@ def section(scope: Scope) -> Iterator[str]:
     yield from _splits(scope) if is_labelled else _search(scope)
     yield from _neighbours(scope)
     if _has_distances(scope):
-        yield "Distances were rounded to 32 significant bits, so that numerical error could not break a tie."
+        yield "Distances were rounded to 32 significant bits, so that numerical error could not separate equal ones."
     yield ""
     yield from _tuning(scope, is_labelled)
 
@@ -108,10 +112,31 @@ def _splits(scope: Scope) -> Iterator[str]:
         yield "All the molecules without a ring are one group."
     if grouped and _is_shuffled(scope):
         yield "Whole groups were dealt out at random, each in the stratum of its first record."
-    if any(each.groups for each in done.values()):
-        yield "Near copies are records that simlab found to be far nearer to each other than to any other record."
-    if any(each.ordered_by and each.kept_together for each in done.values()):
-        yield "Stretches were used where simlab found that neighbouring rows of a file resemble each other."
+    yield from _noticed(scope)
+
+
+def _noticed(scope: Scope) -> Iterator[str]:
+    """The groups that no column names."""
+    copied = {
+        name: f"{np.sum(np.bincount(each.groups)[each.groups] > 1):,} records" if each.groups else ""
+        for name, each in scope.done.items()
+    }
+    stretched = [name for name, each in scope.done.items() if each.ordered_by and each.kept_together]
+    if any(copied.values()):
+        yield (
+            "Near copies were found before the study. They are records that are one another's nearest, at under "
+            rf"{100 * LOOSE.ratio:g}\% of the distance to the next record, and whose labels agree more often than "
+            "those of other neighbours."
+        )
+        yield f"The groups of copies and near copies held {scope.by_case(copied)}."
+    if stretched:
+        yield (
+            f"{scope.where(stretched, scope.done)}records resemble their neighbours in the file's order more than "
+            f"chance explains, so each class was cut into stretches of consecutive records: about {STRETCHES} in all, "
+            "and at least 4 for each class."
+        )
+    if stretched or any(copied.values()):
+        yield "Splits that ignore this dependence can give much higher scores."
 
 
 def _is_shuffled(scope: Scope) -> bool:
@@ -158,12 +183,13 @@ def _neighbours(scope: Scope) -> Iterator[str]:
     elif any(each.ties != "share" for each in done.values()):
         yield "Each neighbour had one vote, and a tied vote went to the class whose label sorts first."
     else:
+        yield "Each neighbour had one vote."
         yield (
-            "Each neighbour had one vote, and a tied vote went to the class with the nearest record, "
-            "then to the nearest on average, and then to the largest."
+            "A tied vote went to the class with the nearest record, then to the class "
+            "whose training records were nearest on average, and then to the class with the most training records."
         )
     if all(each.ties == "share" for each in done.values()):
-        yield "Records that tied for the last of the $k$ places shared their weight."
+        yield "Records that tied at the $k$-th distance shared the remaining weight equally."
 
 
 def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
@@ -188,14 +214,17 @@ def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
     said = [f"by {way}" + f" for {scope.some(names)}" * (len(ways) > 1) for way, names in ways.items()]
     yield f"Choices were made within each training set, {series(said, '; ')}."
     if any(each.kept_together for each in scope.done.values()):
-        yield "Records that stayed on one side of each split were also held out together for a choice."
+        yield "Where records were kept together in the splits, they were left out together in this validation too."
     criteria = {
         name: series(sorted({latex.text(it.search.criterion) for it in each.measures.values() if it.search}))
         for name, each in scope.done.items()
     }
     of_votes = any(each.score == "ari" for each in scope.done.values())  # A clustering's score cannot choose.
     yield f"The criterion was {'$k$-NN ' * of_votes}{scope.by_case(criteria)}."
-    yield "Equal scores were settled by the squared error of the predictions, and then by the order of the lists."
+    error = (
+        "mean squared error" if scope.truth == "quantity" else "Brier score (the squared error of the votes' shares)"
+    )
+    yield f"Among equal scores we took the lowest {error}, then the value that is listed first, then the smallest $k$."
     if any(each.n_train > MOST_QUERIES for each in scope.results.study.sizes.values()):
         yield f"At most {MOST_QUERIES:,} training records, drawn at random, were held out for a choice."
 
@@ -203,7 +232,9 @@ def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
 def _ways(scope: Scope, name: str) -> str:
     """How training records were held out for a measure's choices, on any dataset."""
     searches = (each.measures[name].search for each in scope.done.values() if name in each.measures)
-    return " or ".join(sorted({latex.text(it.method) for it in searches if it and it.method}, key=len))
+    methods = {latex.text(it.method) for it in searches if it and it.method}
+    methods -= {"leave-one-group-out validation"} if "leave-one-out validation" in methods else set()  # It follows.
+    return " or ".join(sorted(methods, key=len))
 
 
 def _folds(scope: Scope) -> Iterator[str]:

@@ -7,9 +7,9 @@ from msgspec import structs
 
 from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
-from simlab.report.paper.titles import Titles, series
 from simlab.report.ranking import Ranking
 from simlab.report.summary import in_detail
+from simlab.report.titles import Titles, series
 
 
 class Scope(Titles):

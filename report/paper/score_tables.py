@@ -15,9 +15,9 @@ from simlab.report.names import file_stems
 from simlab.report.numbers import Numbers, cost, p_value
 from simlab.report.paper.definitions import plain
 from simlab.report.paper.scope import Scope
-from simlab.report.paper.titles import series
 from simlab.report.ranking import Ranking, Row
 from simlab.report.suite import Suite
+from simlab.report.titles import series
 
 T = TypeVar("T")
 MOST_SCORES, MOST_CHOICES, HEADING_CHARACTERS = 8, 6, 12
@@ -37,9 +37,9 @@ def answer(scope: Scope, ranking: Ranking, names: Sequence[str], label: str) -> 
         name = scope.in_table(row.name) + (latex.text("†") if row.uses_labels else "")
         timed = [latex.text(cost(costs.get(row.name)))] if costs else []
         rows.append([latex.bold(name) if row.contender and ranking.gaps else name, *_cells(ranking, row), *timed])
-    notes = [f"The measures {_where(scope, ranking)}.", *_key(scope, ranking)]
+    notes = [f"The {_title(ranking)} of each measure {_where(scope, ranking)}.", *_key(scope, ranking)]
     if ranking.gaps and any(row.contender for row in shown):
-        notes.append("The measures in bold could be the best.")
+        notes.append("The measures in bold could not be excluded as the best.")
     if any(row.uses_labels for row in shown):
         notes.append("† Uses the training labels.")
     if costs:
@@ -51,13 +51,19 @@ def answer(scope: Scope, ranking: Ranking, names: Sequence[str], label: str) -> 
 
 def ablation(scope: Scope, ranking: Ranking, names: Sequence[str], label: str) -> str:
     by_name = {row.name: row for row in ranking.rows}
-    caption = " ".join([f"Ablation {_where(scope, ranking)}.", *_key(scope, ranking)])
+    caption = " ".join(
+        [f"Ablation: the {_title(ranking)} of each variant {_where(scope, ranking)}.", *_key(scope, ranking)]
+    )
     rows = [[scope.in_table(name), *_cells(ranking, by_name[name])] for name in names]
     return latex.table(label, caption, ["Variant", *_header(ranking)], rows)
 
 
 def _where(scope: Scope, ranking: Ranking) -> str:
     return f"on {scope.of_dataset(ranking.dataset)}" if ranking.dataset else ranking.where
+
+
+def _title(ranking: Ranking) -> str:
+    return ranking.title + "," * ranking.is_relative
 
 
 def _header(ranking: Ranking) -> list[str]:
@@ -92,7 +98,7 @@ def size(numbers: Numbers, value: float) -> str:
 
 def _key(scope: Scope, ranking: Ranking) -> list[str]:
     subject = scope.of_measure(ranking.answer.subject)
-    said = [f"The score is the {ranking.title}{'' if ranking.sign > 0 else ' (lower is better)'}."]
+    said = [] if ranking.sign > 0 else ["Lower is better."]
     if not ranking.dataset:
         said.append(f"Ranks are among all {len(ranking.rows)} measures.")
     if ranking.gaps and not ranking.is_relative:
@@ -100,7 +106,9 @@ def _key(scope: Scope, ranking: Ranking) -> list[str]:
     if ranking.gaps and not ranking.dataset:
         said.append(f"W/T/L counts the datasets on which the row's measure won, tied and lost against {subject}.")
         said.append("The p-values are Wilcoxon's, after Holm's correction.")
-    return [*said, "The verdict is on the row's measure."] if ranking.gaps else said
+    if ranking.gaps:
+        said.append("The verdict is inconclusive where the row's measure is neither significantly better nor worse.")
+    return said
 
 
 def across_datasets(scope: Scope, suite: Suite) -> dict[str, str]:
@@ -139,7 +147,7 @@ def chosen(scope: Scope) -> dict[str, str]:
     """By their labels: what tuning most often chose for each measure on each dataset."""
     found = {name: {it: _usual(each, name) for it, each in scope.done.items()} for name in scope.names}
     found = {name: by_dataset for name, by_dataset in found.items() if any(by_dataset.values())}
-    caption = "The combination of values that was chosen most often."
+    caption = "The values that tuning chose most often over the training sets."
     if found and len(scope.done) == 1:
         rows = [
             [scope.in_table(name), series(f"{latex.text(key)} = {value}" for key, value in usual.items())]
@@ -159,7 +167,9 @@ def chosen(scope: Scope) -> dict[str, str]:
             for dataset in scope.done
         ]
         key = f"tab:chosen-{number + 1}" if number else "tab:chosen"
-        tables[key] = latex.table(key, f"{caption} A heading names the parameters.", ["Dataset", *header], rows)
+        tables[key] = latex.table(
+            key, f"{caption} Each measure's parameters are in parentheses.", ["Dataset", *header], rows
+        )
     return tables
 
 

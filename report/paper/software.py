@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from simlab.report import latex
 from simlab.report.paper.scope import Scope
-from simlab.report.paper.titles import series
+from simlab.report.titles import series
 
 LIBRARIES = {"python": "Python", "scikit-learn": "scikit-learn", "numpy": "NumPy", "scipy": "SciPy"}
 PATH = re.compile(r"(?:^|(?<==))((?:~|\.\.|[A-Za-z]:)?[/\\](?:[^/\\=]+[/\\])*)([^/\\=:,]+)")
@@ -20,8 +20,11 @@ def section(scope: Scope) -> Iterator[str]:
         yield "The run was interrupted, and only what had finished is reported."
     known = results.environment
     versions = series(f"{title} {known[name]}" for name, title in LIBRARIES.items() if name in known)
-    simlab = f"simlab {known.get('simlab', '')}".strip() + (f" ({versions})" if versions else "")
-    yield f"The study was run with {latex.text(simlab)} and the random seed {results.study.seed}."
+    simlab = latex.text(f"simlab {known.get('simlab', '')}".strip())
+    yield f"The study was run with {simlab}, a program for comparing distance measures."
+    if versions:
+        yield f"It used {latex.text(versions)}."
+    yield f"The random seed was {results.study.seed}."
     if any(each.shuffled for each in scope.done.values()):
         yield "The splits come from simlab's own generator, so another library gives other splits for the same seed."
     if not results.command:
@@ -30,7 +33,8 @@ def section(scope: Scope) -> Iterator[str]:
     yield latex.code_lines(_lines(_without_folders(shlex.split(results.command))))
     declared = {name: it for each in scope.done.values() for name, it in each.measures.items() if it.declaration}
     if lines := list(dict.fromkeys(line for each in declared.values() for line in each.declaration)):
-        yield r"\noindent Our own Python code computes the definition above, and has this form:"
+        coded = scope.measures({tuple(it.declaration): name for name, it in reversed(declared.items())}.values())
+        yield rf"\noindent We implemented {coded} in Python, as defined above. The code is declared as follows:"
         yield latex.code_lines(lines)
         forms = {each.inputs.form for each in declared.values() if each.inputs}
         if forms == {"vector"}:

@@ -84,9 +84,10 @@ class HeldOutRecords(Twin):
         if self.known.truth["times"].max() > 1:
             said.append("A record can be scored in several repeats, and its error is the mean over them.")
         if self.data and any("neighbours" in each.values for each in self.known.outcomes.values()):
+            k = ks[0] if len(ks := self.results.procedures[self.dataset].ks) == 1 else "k"
             said.append(
-                "Under each measure are the training records that voted, the first time that the record was "
-                "scored, with their distances. "
+                f"Under each measure are the {k} nearest training records, which voted the first time that the record "
+                "was scored. "
                 f"Voters that tie for the last place share a vote. {self.rule}"
             )
         return " ".join(said)
@@ -96,9 +97,7 @@ class HeldOutRecords(Twin):
         if not (self.data and "neighbours" in values):
             return []
         voters = zip(values["neighbours"][case].tolist(), values["distances"][case].tolist(), strict=True)
-        return [
-            Neighbour(row, f"distance {number(it)}", self._tone(case, row)) for row, it in voters if row != NO_RECORD
-        ]
+        return [Neighbour(row, f"{number(it)} away", self._tone(case, row)) for row, it in voters if row != NO_RECORD]
 
     def _tone(self, case: int, voter: int) -> Tone:
         return ""
@@ -129,7 +128,7 @@ class ClassCases(HeldOutRecords):
             if self.results.procedures[self.dataset].ties == "share"
             else "the first class"
         )
-        return f"A tied vote goes to {winner}. A blue bar marks a voter of the right class, and an orange bar another."
+        return f"A tied vote goes to {winner}. ✓ marks a voter of the right class, and ✗ one of another."
 
     @cached_property
     def _classes(self) -> list[str]:
@@ -193,7 +192,7 @@ class ClassCases(HeldOutRecords):
 
 
 class QuantityCases(HeldOutRecords):
-    errors = ("Where {} is most wrong",)
+    errors, is_graded = ("Where {} is most wrong",), True
 
     def _errors(self, predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
         return np.asarray(np.abs(predicted - truth))

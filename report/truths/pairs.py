@@ -12,7 +12,7 @@ from simlab.report.truths.twin import Twin, gains_and_losses, number, numbers
 
 class RatedPairs(Twin):
     nouns, roles, errors = ("pair", "pairs"), ("record", "other record"), ("Where {} is most wrong",)
-    by, column = "by their ratings", "rating"
+    by, column, is_graded = "by their ratings", "rating", True
 
     @property
     def guide(self) -> str:

@@ -26,20 +26,23 @@ class Search(Twin):
 
 class Queries(Search):
     nouns, roles, errors = ("query", "queries"), ("query",), ("Where {} scores lowest",)
+    is_graded = True
 
     @cached_property
     def _score(self) -> str:
         return score_title(self.results.answers[self.dataset].score)
 
     @cached_property
-    def _is_graded(self) -> bool:
+    def _has_grades(self) -> bool:
         return any(each.values["grades"].max() > 1 for each in self.known.outcomes.values())
 
     @property
     def guide(self) -> str:
+        has_rejected = any((each.values["grades"] == 0).any() for each in self.known.outcomes.values())
+        marks = "relevant, not relevant or unjudged" if has_rejected else "relevant or unjudged"
         return (
-            "Under each measure are its top ten documents, each marked relevant, not relevant or unjudged. "
-            "An unjudged document counts as not relevant, though nobody has looked at it. "
+            f"Under each measure are its top ten documents, each marked {marks}. The judgements say nothing of an "
+            "unjudged document. It counts as not relevant, though it may be. "
             f"After them come up to {MOST_FALLEN} relevant documents that it ranked lower."
         )
 
@@ -73,7 +76,7 @@ class Queries(Search):
 
     def _marked(self, place: int, row: int, grade: float) -> Neighbour:
         if grade > 0:
-            return Neighbour(row, f"{place}. relevant" + (f", grade {grade:g}" if self._is_graded else ""), "good")
+            return Neighbour(row, f"{place}. relevant" + (f", grade {grade:g}" if self._has_grades else ""), "good")
         return Neighbour(row, f"{place}. unjudged") if grade < 0 else Neighbour(row, f"{place}. not relevant", "bad")
 
     def totals(self, name: str) -> dict[str, str]:
@@ -122,7 +125,7 @@ class MatchedPairs(Search):
     @property
     def guide(self) -> str:
         said = (
-            "Each pair was judged at a threshold that was chosen on other entities, so thresholds differ a little "
+            "Each pair was judged at a threshold that was chosen on other entities, so thresholds differ "
             "from pair to pair. The worst errors are those farthest on the wrong side of their threshold."
         )
         if self._is_one_table:

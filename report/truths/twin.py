@@ -39,6 +39,8 @@ class Twin(ABC):
     """What one case is, and several."""
     errors: ClassVar[tuple[str, ...]] = ("Where {} is wrong",)
     """The title of each list of a measure's errors."""
+    is_graded: ClassVar[bool] = False
+    """Whether nearly every case has some error, so that a count of errors says nothing."""
 
     @property
     @abstractmethod

@@ -26,7 +26,7 @@ class Cases {
   // A measure that is set against itself shows just its own errors.
   compare() {
     const lists = this.lists(), first = Math.max(0, lists.findIndex((each) => each.cases.length));
-    const tabs = lists.map((each, i) => button(`${each.title} (${whole(each.cases.length)})`, () => this.open(each.cases, i)));
+    const tabs = lists.map((each, i) => button(each.title + (each.isCounted === false ? "" : ` (${whole(each.cases.length)})`), () => this.open(each.cases, i)));
     this.root.querySelector(".tabs").replaceChildren(...tabs);
     this.root.querySelector(".totals").replaceChildren(...this.summary());
     const place = lists[this.tab]?.cases.length ? this.tab : first;
@@ -40,11 +40,12 @@ class Cases {
     if (!this.isJudged) {
       if (b === undefined) return [{ title: "All", cases: this.list }];
       const differ = (each) => each.by[a].near.length - this.inCommon(each);
-      return [{ title: "Where they differ most", cases: ranked(differ) }, { title: "Where they agree most", cases: ranked((each) => this.inCommon(each)) }];
+      return [{ title: "Where they differ most", cases: ranked(differ) }, { title: "Where they agree most", cases: ranked((each) => this.inCommon(each)) }].map((each) => ({ ...each, isCounted: false }));
     }
     const lead = (x, y) => ranked((each) => Number((each.by[y].error - each.by[x].error).toPrecision(6)), (each) => each.by[y].severity);
     const errors = this.errors.map((title, sort) => ({
       title: title.replace("{}", () => name),
+      isCounted: !this.isGraded,
       cases: ranked((each) => (each.sort === sort) * each.by[a].error, (each) => each.by[a].severity),
     }));
     return b === undefined ? errors : [{ title: `Where ${name} loses most`, cases: lead(b, a) }, { title: "Where it wins most", cases: lead(a, b) }, ...errors];
@@ -59,7 +60,7 @@ class Cases {
     const [a, b] = this.pair, names = this.pair.map((i) => this.measures[i]), parts = [];
     if (this.isJudged && b !== undefined) {
       const [wins, losses] = [this.wins[a][b], this.wins[b][a]], rest = this.total - wins - losses;
-      parts.push(element("p", "", `Of ${whole(this.total)} ${this.nouns[1]}, ${names[0]} does better than ${names[1]} on ${whole(wins)}, and worse on ${whole(losses)}. ` + (rest ? `On the other ${whole(rest)} they do equally well.` : "")));
+      parts.push(element("p", "", `Of ${whole(this.total)} ${this.nouns[1]}, ${names[0]} does better than ${names[1]} on ${whole(wins)}, and worse on ${whole(losses)}. ` + (rest ? `On the other ${whole(rest)} neither does better.` : "")));
     } else if (b !== undefined) {
       const mean = this.list.reduce((sum, each) => sum + this.inCommon(each), 0) / this.list.length;
       parts.push(element("p", "", `On average, ${names.join(" and ")} share ${mean.toFixed(1)} of a record’s ${this.list[0].by[a].near.length} nearest.`));
@@ -73,8 +74,10 @@ class Cases {
   find() {
     const asked = this.finder.value.trim();
     if (!asked) return this.root.querySelector(".tabs button").click();
-    const names = (each) => (each.title ? [each.title] : each.rows.map((row) => this.records.name(row)));
-    const found = this.list.filter((each) => names(each).some((name) => isCalled(name, asked)));
+    // By a case's own name, or else by one of its records, or else by several of them.
+    const hasRecord = (each, id) => each.rows.some((row) => isCalled(this.records.name(row), id));
+    const ways = [(each) => each.title && isCalled(each.title, asked), (each) => hasRecord(each, asked), (each) => asked.split(/[\s,]+/).every((id) => hasRecord(each, id))];
+    const found = ways.map((way) => this.list.filter(way)).find((cases) => cases.length) ?? [];
     found.sort((x, y) => y.by[this.pair[0]].error - x.by[this.pair[0]].error);
     const among = `${whole(this.list.length)} ${this.nouns[1]}${this.list.length < this.total ? " that this page holds" : ""}`;
     this.open(found, null, found.length ? `${whole(found.length)} found for “${asked}”.` : `Nothing is called “${asked}” among the ${among}.`);

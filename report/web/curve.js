@@ -60,9 +60,9 @@ class Curve {
     };
     const flag = code(`--precision ${point.asked}`), how = [];
     if (index === this.chosen[this.measure.selectedIndex]) how.push("The study chose this threshold. ");
-    if (selected === point && point.asked) how.push("To ask for it, run the study with ", flag, ".");
+    if (selected === point && point.asked) how.push("A study with ", flag, " selects it.");
     else {
-      how.push("No flag asks for this one", ...(point.asked ? [": ", flag, ` gives ${digits(selected.threshold)}, which has a better F1`] : []));
+      how.push("No flag selects it", ...(point.asked ? [`, since the threshold ${digits(selected.threshold)} is as safely precise and has a better F1`] : []));
       how.push(". In Python, set ", code(`best.threshold = ${Number(point.threshold.toPrecision(7))}`), ".");
     }
     setAll(this.dot, { cx, cy });

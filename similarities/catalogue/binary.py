@@ -29,10 +29,10 @@ class Binary(Compiled):
     With `presence`, it takes any numbers, such as counts, and a record has those that are neither 0 nor missing.
     """
 
-    _notation = "The sets $A$ and $B$ hold the features that $a$ and $b$ have, and two records with none are at 0."
-    _switches: ClassVar = {
-        "presence": ("on presences", "A record has a feature if its value is neither 0 nor missing.")
-    }
+    _notation = (
+        "Here $A$ and $B$ are the sets of features present in $a$ and in $b$. If both are empty, the distance is 0."
+    )
+    _switches: ClassVar = {"presence": ("on presences", "A feature is present if its value is neither 0 nor missing.")}
     kinds: ClassVar[Collection[str]] = ("tables", "images", "vectors")
 
     def __init__(self, presence: bool = False) -> None:

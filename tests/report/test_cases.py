@@ -142,6 +142,7 @@ def test_any_two_measures_show_their_totals_and_their_widest_wins_and_losses(stu
         assert f"largest does better than l1 on {wins:,}," in page.inner_text(".totals")
         wanted = ours.index[7].split()[0]
         assert {wanted in ids_in(card).split() for card in find(page, wanted).all()} == {True}
+        assert ours.index[7] in [ids_in(card) for card in find(page, ours.index[7].replace(" ", ", ")).all()]
         table = downloaded(page)
     assert len(table) == len(ours)
     assert table.iloc[:, 0].str.startswith("'=p").all()  # A spreadsheet would run the id.
@@ -159,7 +160,7 @@ def test_a_records_voters_are_its_nearest_training_records_and_give_its_answer(s
         for name, side in zip(["largest", "angle"], sides, strict=True):
             notes, voters = zip(*neighbours_in(side), strict=True)
             assert list(voters) == train[DISTANCES[name][fold[0], train].argsort()[:3]].tolist()
-            assert [float(each.split()[1]) for each in notes] == pytest.approx(DISTANCES[name][fold[0], voters], 1e-3)
+            assert [float(each.split()[0]) for each in notes] == pytest.approx(DISTANCES[name][fold[0], voters], 1e-3)
             votes = known[list(voters)]
             said = f"“{votes.mode()[0]}”" if truth == "classes" else f"{votes.mean():.5g}".replace("-", "−")
             assert said in side.locator(".said").inner_text()
@@ -225,9 +226,7 @@ def test_a_point_of_the_curve_gives_its_figures_and_a_flag_that_selects_it(studi
             right = np.trace(taken)
             expected = point.threshold, right / taken.sum(), right / N, taken.sum() - right, N - right
             assert list(facts.values()) == pytest.approx(expected, abs=6e-4)
-            asked |= {
-                float(it): point.threshold for it in re.findall(r"run the study with --precision ([\d.]*\d)", how)
-            }
+            asked |= {float(it): point.threshold for it in re.findall(r"study with --precision ([\d.]*\d)", how)}
             page.keyboard.press("ArrowRight")
         page.locator(".curve .plot").scroll_into_view_if_needed()
         box, point = page.locator(".curve .grid").first.bounding_box(), results.details["DATA"].curves["l1"][20]

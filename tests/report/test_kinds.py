@@ -82,7 +82,7 @@ def test_the_paper_defines_cites_and_ablates(studies):
     results, analysis, _ = studies("table")
     paper, answer = analysis.tables["paper.tex"].decode(), results.answers["DATA"]
     assert "\\textbf{full}~\\cite{caps2026}:\n$\\Sigma$ min(" in paper
-    assert "We set \\emph{power}~=~0.5.\nWe took the mean of $d(a, b)$ and $d(b, a)$." in paper
+    assert "with \\emph{power}~=~0.5.\nWe took the mean of $d(a, b)$ and $d(b, a)$." in paper
     assert r"Manhattan distance} (first defined in simlab, building on~\cite{geurts2006})" in paper
     gap = answer.against("no power")["full"]
     row = next(line for line in paper.partition("tab:ablation")[2].splitlines() if line.startswith("no power"))

@@ -59,9 +59,9 @@ def test_it_is_about_the_measure_named_first_though_a_variant_wins(folder, rng):
     ours = answer.standing("full").mean
     against, ablation = rows(paper, "tab:answer-data"), rows(paper, "tab:ablation-data")
     assert list(against) == ["Euclidean distance", "Leading distance"]
-    assert list(ablation) == ["Leading distance", "Leading distance (wide)"]
+    assert list(ablation) == ["Leading distance", "Variant “wide”"]
     assert against["Euclidean distance"][1].startswith(f"+{1 - ours:.3f} (")
-    assert f"was significantly better: Euclidean distance scored {1 - ours:.3f} higher" in paper
+    assert f"Euclidean distance was significantly better: it scored {1 - ours:.3f} higher" in paper
     assert paper.index("Euclidean distance scored") < paper.index(r"\subsection{Ablation}")
     assert r"d(a,b)=\sum _{i\le \mathit{columns}}|a_{i}-b_{i}|" in paper
 
@@ -229,3 +229,16 @@ def test_high_error_rates_on_a_hard_dataset_are_not_shown(folder, rng):
     results = simlab.run_study(data, measures="gower", published="theirs.csv", **QUICK)
     assert (results.published.scores, "Forest" in to_latex(results)) == ({}, False)
     assert "errors=true" in results.summary()
+
+
+def test_it_says_where_the_tuning_was_unequal_and_which_records_were_kept_together():
+    def capped(a, b, cap=2.0):
+        return np.minimum(np.abs(a - b), cap).sum()
+
+    capped.param_grid = {"cap": [1.0, 2.0, 4.0]}
+    settings = {"measures": capped, "rivals": "manhattan", "scale": "standard", "tune": True, "repeats": 1}
+    results = simlab.run_study({"glass": "uci:glass", "sonar": "uci:sonar"}, **settings)
+    paper, sizes = to_latex(results), pd.Series(results.procedures["GLASS"].groups).value_counts()
+    assert "it chose among 3 settings besides $k$, and no rival had any to choose from." in paper
+    assert rf"held {sizes[sizes > 1].sum()} records on \emph{{glass}}." in paper
+    assert r"On \emph{sonar}, records resemble their neighbours" in paper

@@ -1,4 +1,4 @@
-"""What a paper calls each measure and dataset."""
+"""What a paper, and a figure that is made for one, call each measure and dataset."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -36,7 +36,9 @@ class Titles:
             title = self.definitions[name].title
             if name.endswith(TWIN) and name.removesuffix(TWIN) in found:
                 title = f"{found[name.removesuffix(TWIN)]} on standardised columns"
-            found[name] = f"{title} ({name})" if title in found.values() else title
+            if title in found.values():
+                title = f"{title} ({name})" if self.definitions[name].built_in else f"variant “{name}”"
+            found[name] = title
         absent = {name: it for each in self.results.procedures.values() for name, it in each.left_out_titles.items()}
         return absent | found
 
