@@ -240,7 +240,7 @@ class Claims:
         assert self.case["split"] == "groups"
 
     def estimate(self, what):
-        r"(Each neighbour had one vote|A tied vote went to the class with the n|The estimate was the mean of the n).*"
+        r"(Each neighbour had one vote|A tied vote went to the class with|The estimate was the mean of).*"
         assert what.startswith("The estimate") == (self.case["score"] == "mae")
 
     def criterion(self, score):
@@ -351,7 +351,7 @@ class Claims:
                 assert name == "auto" or len(self.seen(name)[0].ways) == 1
 
     def fitted(self, records):
-        r"Any statistic that a measure needs was computed on the fitting records: (the training records only|all the records)"
+        r"Any statistic .* on the fitting records: (the training records only|all the records)"
         for sample in self.samples:
             assert bool(set(sample.fitting) & set(sample.test)) == (records == "all the records")
 

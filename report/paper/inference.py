@@ -41,15 +41,17 @@ def _on_one(scope: Scope) -> Iterator[str]:
     judged = {name: it.judgements for name, it in tested.items() if it.judgements}
     if any(each.allowance for each in judged.values()):
         factors = scope.by_case({name: f"{1 + it.allowance:.4g}" for name, it in judged.items()})
-        why = f"its own uncertainty: that is $1 + 4/n$, for the $n$ {unit}s in the {sharing}"
-        why = why if sharing else "the choice of a threshold and shared errors"
-        yield f"The variance was multiplied by {factors}, to allow for {why}."
+        if sharing:
+            yield f"To allow for its own uncertainty, the variance was multiplied by {factors}."
+            yield f"That is $1 + 4/n$, where $n$ is the number of {unit}s."
+        else:
+            yield f"The variance was multiplied by {factors}, to allow for the choice of a threshold and shared errors."
     if judged:
         freedom = scope.by_case({name: f"{it.freedom:,} degrees of freedom" for name, it in judged.items()})
         yield f"The tests had {freedom}."
     if judged and sharing:
         yield (
-            rf"That is one less than $1 / \sum_r s_r^2$, rounded, where $s_r$ is the share of the {sharing} that have "
+            rf"Their number is one less than $1 / \sum_r s_r^2$, rounded, where $s_r$ is the share of the {sharing} that have "
             f"{unit} $r$ in a given position. We used the position that gave the fewest."
         )
     if any(each.units == "samples" for each in tested.values()):

@@ -100,7 +100,8 @@ class Scope(Titles):
         if not (rare or is_partial):
             return usual
         last = self.datasets(found[usual]) if is_partial or len(found[usual]) < 4 else "the others"
-        return series([*(f"{it} on {self.datasets(found[it])}" for it in rare), f"{usual} on {last}"], "; ")
+        parts = [*(f"{it} on {self.datasets(found[it])}" for it in rare), f"{usual} on {last}"]
+        return series(parts, "; " if any(", " in each or " and " in each for each in parts) else ", ")
 
     def some(self, names: list[str]) -> str:
         """Measures, by the shortest phrase that leaves none in doubt."""

@@ -33,7 +33,8 @@ def section(scope: Scope) -> Iterator[str]:
     yield latex.code_lines(_lines(_without_folders(shlex.split(results.command))))
     declared = {name: it for each in scope.done.values() for name, it in each.measures.items() if it.declaration}
     if lines := list(dict.fromkeys(line for each in declared.values() for line in each.declaration)):
-        coded = scope.measures({tuple(it.declaration): name for name, it in reversed(declared.items())}.values())
+        by_code = {declared[name].declaration[0]: name for name in reversed(scope.names) if name in declared}
+        coded = scope.measures(name for name in scope.names if name in by_code.values())
         yield rf"\noindent We implemented {coded} in Python, as defined above. The code is declared as follows:"
         yield latex.code_lines(lines)
         forms = {each.inputs.form for each in declared.values() if each.inputs}

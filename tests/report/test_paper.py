@@ -62,7 +62,7 @@ def test_it_is_about_the_measure_named_first_though_a_variant_wins(folder, rng):
     assert list(ablation) == ["Leading distance", "Variant “wide”"]
     assert against["Euclidean distance"][1].startswith(f"+{1 - ours:.3f} (")
     assert f"Euclidean distance was significantly better: it scored {1 - ours:.3f} higher" in paper
-    assert paper.index("Euclidean distance scored") < paper.index(r"\subsection{Ablation}")
+    assert paper.index("Euclidean distance was significantly") < paper.index(r"\subsection{Ablation}")
     assert r"d(a,b)=\sum _{i\le \mathit{columns}}|a_{i}-b_{i}|" in paper
 
 
