@@ -99,7 +99,8 @@ class Analysis:
         return self.results.overall is not None and len(self.results.overall.means) > MOST_IN_DETAIL
 
     def _kinds(self, dataset: str) -> list[str]:
-        usual = [] if self._is_suite else suited(self.results, dataset, self.record is not None)
+        asked = ["nearest"] if self.record is not None else []
+        usual = list(dict.fromkeys([*([] if self._is_suite else suited(self.results, dataset)), *asked]))
         return [kind for kind in self.names or usual if kind not in PLOTS]
 
     @cached_property

@@ -59,6 +59,8 @@ class Data:
     """The column that the groups come from. Without one, they are copies."""
     found_groups: str = ""
     """What else the groups join, as in "Stretches of consecutive records"."""
+    copies_by: str = ""
+    """The title of the measure that showed near copies."""
     barred: np.ndarray | None = None
     """Marks the records of a given training set that must not train, since the test set overlaps them."""
     label: str | None = None

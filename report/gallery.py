@@ -22,10 +22,10 @@ T = TypeVar("T")
 Figures: TypeAlias = Iterator[tuple[str, Callable[[], Figure | None]]]
 
 
-def suited(results: Findings, dataset: str, has_record: bool) -> list[str]:
+def suited(results: Findings, dataset: str) -> list[str]:
     """Those that answer a question about the study's measures. The lecture's preset also gets its own."""
     if not results.procedures[dataset].trained:
-        return ["judgements", "sensitivity", *(["nearest"] if has_record else [])]
+        return ["judgements", "sensitivity"]
     kinds = ["embeddings", "clusters", "confusion", "estimates", "nearest", "medoids", "alignment"]
     kinds += ["weights", "sensitivity"]
     if any("profiles" in name for name in results.datasets[dataset].measures):

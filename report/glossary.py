@@ -10,6 +10,7 @@ from simlab.experiment.results.findings import Findings
 TERMS = {
     "measure": "A rule for how far apart two records are. A record is one item, such as a row or an image.",
     "k-NN": "k nearest neighbours: the k training records nearest to a held-out one vote on its label.",
+    "voter": "One of the k training records nearest to a held-out record.",
     "held-out": "Test records: kept aside while a measure is fitted on the training records, then used to score it.",
     "baseline": "The standard measure for this kind of data, or the one that was chosen to compare with.",
     "inconclusive": "The data cannot tell the two apart. That does not show that they are equal.",

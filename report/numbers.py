@@ -46,6 +46,11 @@ class Numbers:
         return f"{Decimal(f'{value:.1g}'):f}".replace("-", "−")
 
 
+def quantity(value: float) -> str:
+    """A label or its estimate, to five digits or to the unit."""
+    return (f"{value:,.0f}" if 10**4 <= abs(value) < 10**12 else f"{value:z.5g}").replace("-", "−")
+
+
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 

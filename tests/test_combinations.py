@@ -270,7 +270,7 @@ class Claims:
         assert len(next(iter(self.trials.values()))) == len(self.samples)
 
     def stepping_down(self):
-        r"(?:The chance of|The 95\\% intervals|Where a gap|We say that|Each measure was also|Those tests) .*"
+        r"(?:The chance of|The 95|Where a gap|We say that|Among the|Each measure was also|Those tests) .*"
         assert self.case["score"] != "ari"
 
     def over_samples(self):
@@ -351,7 +351,7 @@ class Claims:
                 assert name == "auto" or len(self.seen(name)[0].ways) == 1
 
     def fitted(self, records):
-        r"Any statistic .* on the fitting records: (the training records only|all the records)"
+        r"They were (the training records only|all the records)"
         for sample in self.samples:
             assert bool(set(sample.fitting) & set(sample.test)) == (records == "all the records")
 
@@ -365,6 +365,12 @@ class Claims:
             rows = np.asarray(trial.measure.encode(trial.data.take(trial.sample.fitting)))
             assert self.case["kind"] == "tables"
             assert ("range" in form) == np.allclose([rows.min(), rows.max()], [0, 1])
+
+    def not_rescaled(self):
+        r"No column was rescaled beforehand, .*"
+        trial = self.trials[self.case["measure"]][0]
+        rows = np.asarray(trial.measure.encode(trial.data.take(trial.sample.fitting)))
+        assert not np.allclose([rows.min(), rows.max()], [0, 1])
 
     def intervals(self, units):
         r"The paired differences were over the (.*)"

@@ -59,7 +59,10 @@ class Relevance(Searches[ByQuery]):
         self.grades = csr_array((np.maximum(links.grades, 0), links.rows.T), shape)[self.queries]
         self.seen = csr_array((np.ones(len(links.rows)), links.rows.T), shape)[self.queries]
         self.nothing = shape[1] - 1
-        """The number that stands for a result that is no document of the collection or of the judgements."""
+        """The number that stands for a result that is no document of the collection or of the judgements.
+
+        It is the last column of the grades, and so NO_RECORD, which stands for no result, reads that column too.
+        """
         if not self.grades.count_nonzero():
             raise InputError("No document is judged relevant. Give a relevant one a grade of 1 or more.")
         if idle := len(collection.queries) - len(self.queries):
@@ -125,10 +128,10 @@ class Relevance(Searches[ByQuery]):
         is_itself = documents == self.itself[np.searchsorted(self.queries, queries), None]
         is_itself &= documents != self.nothing
         order = np.argsort(is_itself, axis=1, kind="stable")[:, : self._depth - 1]
-        documents = np.take_along_axis(np.where(is_itself, self.nothing, documents), order, axis=1)
+        documents = np.take_along_axis(np.where(is_itself, NO_RECORD, documents), order, axis=1)
         places = np.zeros((len(queries), self._followed.shape[1]), np.int16)
         for i, wanted in enumerate(self._followed[np.searchsorted(self.queries, queries)].T):
-            is_it = documents == wanted[:, None]
+            is_it = (documents == wanted[:, None]) & (documents != NO_RECORD)
             places[:, i] = is_it.any(axis=1) * (1 + is_it.argmax(axis=1))
         return ByQuery(self.scored(queries, documents), documents[:, :TOP].copy(), places)
 
@@ -210,7 +213,7 @@ class Relevance(Searches[ByQuery]):
         return candidate.split(BLEND) if self.is_text and not auto.measure else [candidate]
 
     def cases(self, found: Mapping[str, Evaluated]) -> Cases:
-        """A grade of −1 marks a document that was never judged for its query."""
+        """A grade of −1 marks a document that was never judged for its query, and NaN a place with no result."""
         outcomes = {}
         for name, each in found.items():
             grades = self._grades_of(each.kept["top"])
@@ -221,8 +224,8 @@ class Relevance(Searches[ByQuery]):
                 totals={
                     "answered": int((grades > 0).any(axis=1).sum()),
                     "first": int((grades[:, 0] > 0).sum()),
-                    "relevant": float((grades > 0).mean()),
-                    "unjudged": float((grades < 0).mean()),
+                    "relevant": _share(grades > 0, grades),
+                    "unjudged": _share(grades < 0, grades),
                 },
             )
         truth = {
@@ -234,7 +237,8 @@ class Relevance(Searches[ByQuery]):
 
     def _grades_of(self, top: np.ndarray) -> np.ndarray:
         at = np.arange(len(top))[:, None], top
-        return np.where(self.seen[at].toarray() > 0, self.grades[at].toarray(), -1).astype(np.float32)
+        grades = np.where(self.seen[at].toarray() > 0, self.grades[at].toarray(), -1)
+        return np.where(top == NO_RECORD, np.nan, grades).astype(np.float32)
 
     def _rows(self, documents: np.ndarray) -> np.ndarray:
         """In the dataset. One that the collection lacks is NO_RECORD."""
@@ -242,7 +246,8 @@ class Relevance(Searches[ByQuery]):
         return np.asarray(np.append(searched, NO_RECORD)[np.minimum(documents, len(searched))])
 
     def described(self, found: Mapping[str, Evaluated], subject: str) -> Details:
-        said = ", ".join(f"{name} {(self._grades_of(it.kept['top']) < 0).mean():.0%}" for name, it in found.items())
+        grades = {name: self._grades_of(each.kept["top"]) for name, each in found.items()}
+        said = ", ".join(f"{name} {_share(each < 0, each):.0%}" for name, each in grades.items())
         notes = [f"Never judged, and so counted as not relevant, among each measure's top ten: {said}."]
         notes += [note for name, it in found.items() for note in recall_notes(name, it.kept)]
         gains = {name: found[subject].contributions - it.contributions for name, it in found.items() if name != subject}
@@ -256,3 +261,8 @@ class Relevance(Searches[ByQuery]):
 
     def headline(self) -> str:
         return f"{super().headline()} and {count(len(self.collection.searched), 'document')}"
+
+
+def _share(marked: np.ndarray, grades: np.ndarray) -> float:
+    """Of the places that hold a result."""
+    return float(marked.sum() / max(1, np.count_nonzero(~np.isnan(grades))))

@@ -78,10 +78,10 @@ class JoinedRun:
         return tuple(said)
 
     def ranked(self, depth: int) -> np.ndarray:
-        """A row of documents for each judged query."""
+        """A row of documents for each judged query. A short one ends in −1."""
         ranks = pd.Series(self.queries).groupby(self.queries).cumcount().to_numpy()
         kept = ranks < depth
-        ranked = np.full((self.judged, ranks[kept].max() + 1), self.nothing)
+        ranked = np.full((self.judged, ranks[kept].max() + 1), -1)
         ranked[self.queries[kept], ranks[kept]] = self.documents[kept]
         return ranked
 

@@ -47,8 +47,9 @@ def reload(findings: Findings, origin: Origin, missing: Tell = log.warning) -> I
         done = [each for each in procedure.measures if facts[each].shown and each not in procedure.left_out]
         done = [] if truth.searches else done
         checked_on = sample.fitting if truth.labelled else first_fitting(study, truth)
-        found = origin.measures.get(name) or filter(None, (locator.measure(each, truth, checked_on) for each in done))
-        measures = [_as_chosen(findings, truth, each) for each in found if each.name in done]
+        in_memory = {each.name: each for each in origin.measures.get(name, ())}
+        found = filter(None, (in_memory.get(each) or locator.measure(each, truth, checked_on) for each in done))
+        measures = [_as_chosen(findings, truth, each) for each in found]
         yield Reloaded(study, truth, _mapped(truth, measures) if isinstance(truth, Judged) else sample, measures)
 
 

@@ -117,7 +117,7 @@ def _with_near_copies(data: Data, view: View) -> Noticed:
     said = (
         f"{fact}, such as {example}. Copies stay on one side of each split. If they are independent, add --group none."
     )
-    return Noticed(with_near_copies(data.noted(said), groups))
+    return Noticed(with_near_copies(replace(data, copies_by=view.measure.title).noted(said), groups))
 
 
 def _near_copies(data: Data, space: Space) -> np.ndarray | None:

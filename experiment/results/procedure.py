@@ -159,6 +159,8 @@ class Procedure(Struct, frozen=True):
     """Why they give no verdicts and no advice, if they do not."""
     groups: list[int] = []
     """Each record's group, where near copies were found from the distances."""
+    copies_by: str = ""
+    """The title of the measure that showed them, if it has one."""
     ordered_by: str = ""
     """The column, or "row", by which the records were found to depend on their neighbours."""
     judged: str = ""

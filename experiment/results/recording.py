@@ -46,6 +46,7 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         cautions=plan.cautions,
         withheld=plan.withheld,
         groups=data.groups.tolist() if data.found_groups == NEAR_COPIES and data.groups is not None else [],
+        copies_by=data.copies_by,
         ordered_by=data.ordered_by,
         ties=plan.study.ties if "ties" in plan.truth.settings else "share",
         kept_together=design.kept_together,

@@ -20,7 +20,7 @@ STORED = {
     "run": "Its ranked results were computed elsewhere, and given as a search engine's run.",
 }
 NUMBERS = {
-    "none": "the raw, unscaled numbers",
+    "none": "numbers that were not rescaled",
     "standard": "standardised numbers",
     "range": "numbers scaled by their range",
     "rank": "ranked numbers",
@@ -33,7 +33,7 @@ SCALES = {
     "rank": "To rank a number is to replace it by the share of the fitting records below it, counting equals as half "
     "and interpolating between them.",
 }
-ONE_HOT = "each category became an unscaled column of 0 and 1 (one-hot encoding)"
+ONE_HOT = "each category, a missing one included, became an unscaled column of 0 and 1 (one-hot encoding)"
 GAPS = {
     "mean": "a missing number was replaced by its column's mean in the fitting records",
     "middle rank": "a missing number was given the middle rank",
@@ -56,7 +56,8 @@ def section(scope: Scope) -> Iterator[str]:
         yield f"In the formulas, $d(a, b)$ is the distance between two records $a$ and $b${values}."
     if any(each.fitted_on and any(map(_is_fitted, each.measures.values())) for each in done.values()):
         fitting = scope.by_case({name: latex.text(it.fitted_on) for name, it in done.items()})
-        yield f"Any statistic that a measure needs was computed on the fitting records: {fitting}."
+        yield "We call the records from which a measure takes any statistics its fitting records."
+        yield f"They were {fitting}."
     for those, _, where in scope.by_measure(lambda it: "labels" if it.learned == "labels" else ""):
         yield f"{where}{scope.measures(those)} also used the labels of the fitting records."
     yield from _inputs(scope)
@@ -158,10 +159,12 @@ def plain(value: str) -> str:
 
 def _inputs(scope: Scope) -> Iterator[str]:
     """Only what a dataset's columns called for."""
-    scales = set()
-    for names, scale, where in scope.by_measure(lambda it: (it.inputs and it.inputs.numbers) or None):
-        yield f"{where}{scope.some(names)} used {NUMBERS[scale]}."
-        scales.add(scale)
+    given = list(scope.by_measure(lambda it: (it.inputs and it.inputs.numbers) or None))
+    scales = {scale for _, scale, _ in given}
+    if scales == {"none"}:
+        yield "No column was rescaled beforehand, and any scaling that a measure does itself is in its definition."
+    else:
+        yield from (f"{where}{scope.some(names)} used {NUMBERS[scale]}." for names, scale, where in given)
     searches = (it.search for each in scope.done.values() for it in each.measures.values() if it.search)
     scales.update(scale for each in searches for scale in each.grid.get("scale", ()))
     yield from (said for scale, said in SCALES.items() if scale in scales)

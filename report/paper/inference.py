@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from simlab.evaluation.across import fewest_datasets
 from simlab.evaluation.ecology import PERMUTATIONS
 from simlab.evaluation.score import get_score, score_title
-from simlab.evaluation.verdict import ALPHA
+from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.results.conclusion import Overall
 from simlab.lib import count
 from simlab.report import latex
@@ -50,10 +50,13 @@ def _on_one(scope: Scope) -> Iterator[str]:
         freedom = scope.by_case({name: f"{it.freedom:,} degrees of freedom" for name, it in judged.items()})
         yield f"The tests had {freedom}."
     if judged and sharing:
+        later = "second or third" if sharing == "triplets" else "second"
         yield (
-            rf"Their number is one less than $1 / \sum_r s_r^2$, rounded, where $s_r$ is the share of the {sharing} that have "
-            f"{unit} $r$ in a given position. We used the position that gave the fewest."
+            rf"Their number is $1 / \sum_r s_r^2 - 1$, rounded, where $s_r$ is the share of the {sharing} whose first "
+            f"{unit} is $r$, or whose {later} {unit} is $r$ if that gives fewer."
         )
+        if scope.truth == "a reference":
+            yield "The first record of a pair is the one that comes earlier in the data."
     if any(each.units == "samples" for each in tested.values()):
         yield rf"They were corrected for overlap~\cite{{nadeau2003}}, and their level was {LEVEL}."
         yield r"Holm's method~\cite{holm1979} allowed for their number."
@@ -68,19 +71,35 @@ def _on_one(scope: Scope) -> Iterator[str]:
         yield f"{where}to find how much a gap owes to the fixed training set, we also halved that set {times} times."
     if by_record:
         yield (
-            rf"The chance of any false finding on a dataset was held to {LEVEL} by stepping down on the largest "
-            r"$t$ statistic~\cite{romano2005}, whose distribution was simulated."
+            rf"The chance of any false finding{' on a dataset' * (len(scope.done) > 1)} was held to {LEVEL} by "
+            r"stepping down on the largest $t$ statistic~\cite{romano2005}, whose distribution was simulated."
         )
         yield f"The {SURE} intervals are simultaneous over these comparisons."
-        yield "Where a gap became significant at a later step, the end nearer to 0 uses that step's critical value."
-        yield (
-            "We say that a measure could be the best if neither these tests nor Hsu's multiple comparisons with the "
-            r"best~\cite{hsu1984} exclude it, at the same level."
-        )
+        if any(map(_was_settled_later, (gap for each in rankings for gap in each.answer.verdicts))):
+            yield "Where a gap became significant at a later step, its end nearer to 0 uses that step's critical value."
+        yield "We say that a measure could be the best if none of these tests shows another to be better."
+        subjects = {name: scope.measure(scope.results.answers[name].subject) for name in tested}
+        if len(scope.names) > 2:
+            yield (
+                rf"Among the measures other than {scope.by_case(subjects)}, we also excluded any that another of them "
+                r"beat in Hsu's one-sided multiple comparisons with the best~\cite{hsu1984}, at the same level."
+            )
         yield from _against_guessing(scope, [str(each.dataset) for each in rankings if each.guesses])
     if names := [name for name, each in tested.items() if each.second_score == "brier"]:
         where = scope.where(names, scope.done)
         yield rf"{where}the Brier score~\cite{{brier1950}} of the same votes was tested too, in the same way."
+
+
+def _was_settled_later(gap: Verdict) -> bool:
+    """Its interval is then lopsided."""
+    return bool(gap.loser and gap.low and gap.high and abs(gap.low + gap.high - 2 * gap.difference) > 1e-9)
+
+
+def guess(scope: Scope) -> str:
+    """What the measures were tested against."""
+    if scope.truth == "classes" and {each.score for each in scope.done.values()} <= {"accuracy", "balanced-accuracy"}:
+        return "always predicting the commonest class"
+    return "a constant estimate" if scope.truth == "quantity" else "a guess that ignores the distances"
 
 
 def _against_guessing(scope: Scope, datasets: list[str]) -> Iterator[str]:
@@ -91,7 +110,7 @@ def _against_guessing(scope: Scope, datasets: list[str]) -> Iterator[str]:
         f"of the records, at the {LEVEL} level"
     )
     if ran - permuted:
-        yield "Each measure was also tested against a guess that ignores the distances, by a $t$ test as above."
+        yield f"Each measure was also tested against {guess(scope)}, by a $t$ test as above."
         yield "Those tests were not corrected for their number."
         yield from [f"Where a $p$-value is given for that, it was instead by {mantel}."] if permuted else []
     elif permuted:
@@ -125,6 +144,13 @@ def _across(scope: Scope, overall: Overall) -> Iterator[str]:
     if own and len(overall.shown) > len(own) + 1:
         yield "The remaining pairs had the same test, corrected over all pairs."
     yield "We say that a measure could be the best if no other was significantly better."
+    if not any(each.dataset for each in scope.rankings) and any(
+        it.guess is not None for it in scope.results.answers.values()
+    ):
+        yield (
+            f"On each dataset, we also tested each measure against {guess(scope)}, by a two-sided paired $t$ test "
+            f"at the {LEVEL} level, over the held-out cases or their groups."
+        )
     yield "On each dataset the best measure has rank 1, and measures that tie share their mean rank."
     if len(overall.datasets) < (fewest := fewest_datasets(overall.tests)):
         yield f"The test could not find a gap of any size here, since that takes at least {fewest} datasets."

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from simlab.evaluation.score import score_has_units
 from simlab.evaluation.verdict import ALPHA, Verdict
-from simlab.experiment.results.conclusion import Answer
+from simlab.experiment.results.conclusion import Answer, Overall
 from simlab.experiment.results.fairness import settings_tried
 from simlab.lib import count
 from simlab.report import latex
 from simlab.report.numbers import Numbers, p_equals
 from simlab.report.paper import score_tables
 from simlab.report.paper.definitions import setting
-from simlab.report.paper.inference import SURE
+from simlab.report.paper.inference import SURE, guess
 from simlab.report.paper.scope import Scope, was
 from simlab.report.ranking import Ranking
 from simlab.report.sensitivity import curves
@@ -61,8 +61,17 @@ def ablation(scope: Scope) -> Iterator[str]:
                 f"variant{'s' * (len(variants) > 1)} {scope.place_of(ranking)}."
             )
             yield from _verdicts(scope, ranking, variants, "variant")
+            yield from _same_as_a_rival(scope, ranking, variants)
             yield score_tables.ablation(scope, ranking, [subject, *variants], label)
             yield ""
+
+
+def _same_as_a_rival(scope: Scope, ranking: Ranking, variants: Sequence[str]) -> Iterator[str]:
+    if isinstance(ranking.answer, Overall):
+        scores = Suite(scope.results, ranking.answer).scores
+        for name in variants:
+            if same := [it for it in scores if it not in ranking.answer.own and scores[it].equals(scores[name])]:
+                yield f"{scope.measure(name)} had the same score as {scope.measures(map(str, same))} on every dataset."
 
 
 def sensitivity(scope: Scope, figures: Mapping[str | None, str]) -> Iterator[str]:
@@ -96,7 +105,7 @@ def _caption(ranking: Ranking) -> str:
     mean = "" if ranking.dataset else f", averaged over the {len(ranking.datasets)} datasets"
     return (
         f"The validation score within the training sets against each tuned parameter{mean}. "
-        "Any other parameter is at its best value."
+        f"Any other parameter takes the value with the best validation score{' on each dataset' * bool(mean)}."
     )
 
 
@@ -203,13 +212,13 @@ def _caveats(scope: Scope, ranking: Ranking) -> Iterator[str]:
     name, (ours, rivals) = scope.measure(subject), settings_tried(results, ranking.datasets, subject)
     besides = " besides $k$" * any(len(scope.done[each].ks) > 1 for each in ranking.datasets)
     if rivals and ours > (most := max(rivals)):
-        theirs = "no rival had any to choose from" if most == 1 else f"no rival among more than {most}"
-        yield f"The tuning favoured {name}: it chose among {ours} settings{besides}, and {theirs}."
-    elif rivals and ours == 1 < max(rivals):
-        yield f"The tuning was unequal: rivals chose among up to {max(rivals)} settings{besides}, and {name} did not."
+        theirs = "none for any rival" if most == 1 else f"at most {most} for any rival"
+        yield f"The comparison may favour {name}, since we tried {ours} settings{besides} for it, and {theirs}."
+    elif rivals and ours == 1 < (most := max(rivals)):
+        yield f"The comparison may favour the rivals, since we tried up to {most} settings{besides} for some of them."
     answers = {each: results.answers[each] for each in ranking.datasets if not ranking.dataset}
     if weak := [each for each, it in answers.items() if it.standing(subject).guessing]:
-        yield f"On {scope.datasets(weak)}, {name} was not significantly better than a guess that ignores the distances."
+        yield f"On {scope.datasets(weak)}, {name} was not significantly better than {guess(scope)}."
 
 
 def _by_brier(scope: Scope, gaps: list[Verdict]) -> str:

@@ -123,11 +123,17 @@ def _noticed(scope: Scope) -> Iterator[str]:
     }
     stretched = [name for name, each in scope.done.items() if each.ordered_by and each.kept_together]
     if any(copied.values()):
+        by = {
+            name: latex.text(it.copies_by or "the distances under study")
+            for name, it in scope.done.items()
+            if it.groups
+        }
+        yield f"We looked for near copies before the study, by {series(sorted(set(by.values())))}."
         yield (
-            "Near copies were found before the study. They are records that are one another's nearest, at under "
-            rf"{100 * LOOSE.ratio:g}\% of the distance to the next record, and whose labels agree more often than "
-            "those of other neighbours."
+            rf"A record's near copies are its few nearest, where these lie at under {100 * LOOSE.ratio:g}\% of the "
+            "distance to the next, so steep a step is unlikely by chance, and the record is among theirs in turn."
         )
+        yield "We grouped them only on datasets where their labels agree more often than those of other neighbours."
         yield f"The groups of copies and near copies held {scope.by_case(copied)}."
     if stretched:
         yield (

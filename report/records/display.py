@@ -12,6 +12,7 @@ from simlab.data.data import Data
 from simlab.experiment.figures.material import Alignment
 from simlab.lib import printable
 from simlab.report.names import record_name, short
+from simlab.report.numbers import quantity
 from simlab.report.records import DISPLAYS
 from simlab.report.style import COLOURS, panels
 from simlab.similarities.engine.neighbours import Neighbours
@@ -41,7 +42,7 @@ class Display:
         if self.data.labels is None:
             return ""
         label = self.data.labels[row]
-        return f"{label:.5g}" if self.data.continuous else printable(label)
+        return quantity(label) if self.data.continuous else printable(label)
 
     @property
     def noun(self) -> str:

@@ -10,7 +10,7 @@ from simlab.report.records.display import Display
 
 class LineDisplay(Display):
     marks_words = True
-    key = "What two records share is marked in yellow."
+    key = "What two records share is marked in yellow, in any letter case. A measure may read the words otherwise."
 
     def fields(self, row: int) -> dict[str, str]:
         return {"": printable(self.data.kind.sketch(self.data.records[row : row + 1])[0])}

@@ -12,6 +12,7 @@ import pandas as pd
 from simlab.evaluation.cases import NO_RECORD, Cases, Outcomes, unpacked
 from simlab.evaluation.score import score_title
 from simlab.lib import count, printable
+from simlab.report.numbers import quantity
 from simlab.report.truths.twin import Neighbour, Tone, Twin, gains_and_losses, number
 
 MOST_GROUPS = 30
@@ -74,7 +75,7 @@ class HeldOutRecords(Twin):
         pool = data.pools[1]
         rows = pool[pd.Index(data.ids[pool]).get_indexer(pd.Index(ids))]
         own = data.ids if data.names is None else data.names
-        return rows, {row: ("record", str(own[row])) for row in rows.tolist()}
+        return rows, {row: ("record" if data.names is None else "id", str(own[row])) for row in rows.tolist()}
 
     @property
     def guide(self) -> str:
@@ -84,12 +85,11 @@ class HeldOutRecords(Twin):
         if self.known.truth["times"].max() > 1:
             said.append("A record can be scored in several repeats, and its error is the mean over them.")
         if self.data and any("neighbours" in each.values for each in self.known.outcomes.values()):
-            k = ks[0] if len(ks := self.results.procedures[self.dataset].ks) == 1 else "k"
-            said.append(
-                f"Under each measure are the {k} nearest training records, which voted the first time that the record "
-                "was scored. "
-                f"Voters that tie for the last place share a vote. {self.rule}"
-            )
+            procedure = self.results.procedures[self.dataset]
+            k = f" (k = {procedure.ks[0]})" if len(procedure.ks) == 1 else ""
+            said.append(f"Under each measure are the record’s voters{k}, from the first time that it was scored.")
+            said += ["Voters that tie for the last place share a vote."] if procedure.ties == "share" else []
+            said.append(self.rule)
         return " ".join(said)
 
     def neighbours(self, name: str, case: int) -> list[Neighbour]:
@@ -198,7 +198,7 @@ class QuantityCases(HeldOutRecords):
         return np.asarray(np.abs(predicted - truth))
 
     def _spelled(self, label: float) -> str:
-        return f"{label:z.5g}".replace("-", "−")
+        return quantity(label)
 
     def _groups(self, truth: pd.Series) -> pd.Series:
         quarters = (4 * (truth.rank(method="min") - 1) // len(truth)).astype(int)

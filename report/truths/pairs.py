@@ -80,6 +80,7 @@ def _among(first: float, last: float) -> str:
 
 class TripletCases(Twin):
     nouns, roles = ("triplet", "distinct triplets"), ("anchor", "judged closer", "judged farther")
+    errors = ("Where {} is wrong or ties",)
 
     @property
     def guide(self) -> str:
@@ -110,11 +111,13 @@ class TripletCases(Twin):
 
     def why(self, name: str, rival: str) -> str:
         ours, theirs = (self.known.outcomes[each].totals for each in (name, rival))
-        wins, losses = self.record(name, rival)
-        return (
-            f"{name} contradicts {ours['wrong']:,} of the {sum(ours.values()):,} judgements, and {rival} "
-            f"{theirs['wrong']:,}; it does better on {count(wins, 'triplet')}, and worse on {losses:,}."
-        )
+
+        def faults(totals: Mapping[str, float]) -> str:
+            ties = f" and ties on {totals['tied']:,}" if ours["tied"] or theirs["tied"] else ""
+            return f"contradicts {totals['wrong']:,}{ties}"
+
+        half = "; a tie counts as half an error" if ours["tied"] or theirs["tied"] else ""
+        return f"Of {sum(ours.values()):,} judgements, {name} {faults(ours)}, where {rival} {faults(theirs)}{half}."
 
     def columns(self) -> Mapping[str, object]:
         columns = {"judged so": self.known.truth["times"], "judged the other way": self.known.truth["against"]}

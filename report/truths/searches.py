@@ -1,5 +1,6 @@
 """The twins of relevance and of matches."""
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from simlab.evaluation.score import score_title
 from simlab.lib import count, printable
 from simlab.report.truths.twin import Neighbour, Twin, numbers
 
+MARKS = {1: "yes", 0: "no", -1: "unjudged"}
 MOST_FALLEN = 3
 """The relevant documents outside a top ten that are shown under it."""
 
@@ -34,7 +36,7 @@ class Queries(Search):
 
     @cached_property
     def _has_grades(self) -> bool:
-        return any(each.values["grades"].max() > 1 for each in self.known.outcomes.values())
+        return any((each.values["grades"] > 1).any() for each in self.known.outcomes.values())
 
     @property
     def guide(self) -> str:
@@ -62,17 +64,22 @@ class Queries(Search):
 
     def neighbours(self, name: str, case: int) -> list[Neighbour]:
         values = self.known.outcomes[name].values
-        top = zip(values["neighbours"][case].tolist(), values["grades"][case].tolist(), strict=True)
-        listed = [self._marked(place, row, grade) for place, (row, grade) in enumerate(top, 1)]
+        listed = [self._marked(place, *each) for place, each in enumerate(self._top(name, case), 1)]
         followed = zip(values["places"][case].tolist(), self.known.truth["others"][case].tolist(), strict=True)
         fallen = sorted(
             (place or np.inf, row) for place, row in followed if row != NO_RECORD and not 0 < place <= len(listed)
         )
-        beyond = f"beyond {self.known.truth['depth'][case]:,}"
+        beyond = f"not in its first {self.known.truth['depth'][case]:,}"
         return listed + [
             Neighbour(row, f"relevant, but {f'at place {place}' if place < np.inf else beyond}")
             for place, row in fallen[:MOST_FALLEN]
         ]
+
+    def _top(self, name: str, case: int) -> list[tuple[int, float]]:
+        """Each result's row and grade. An engine's run may give fewer than ten."""
+        values = self.known.outcomes[name].values
+        places = zip(values["neighbours"][case].tolist(), values["grades"][case].tolist(), strict=True)
+        return [(row, grade) for row, grade in places if not math.isnan(grade)]
 
     def _marked(self, place: int, row: int, grade: float) -> Neighbour:
         if grade > 0:
@@ -102,11 +109,9 @@ class Queries(Search):
         for name in self.measures:
             found = self.known.outcomes[name]
             columns[f"{name}: {self._score}"] = 1 - found.error
-            columns[f"{name}: top ten"] = [
-                " ".join(ids[row] for row in top) for top in found.values["neighbours"].tolist()
-            ]
-            marks = np.array(["unjudged", "no", "yes"])[1 + np.sign(found.values["grades"]).astype(int)]
-            columns[f"{name}: relevant"] = list(map(" ".join, marks.tolist()))
+            tops = [self._top(name, case) for case in range(len(self.known))]
+            columns[f"{name}: top ten"] = [" ".join(ids[row] for row, _ in top) for top in tops]
+            columns[f"{name}: relevant"] = [" ".join(MARKS[(it > 0) - (it < 0)] for _, it in top) for top in tops]
         return columns
 
 

@@ -131,10 +131,11 @@ class Twin(ABC):
     def to_frame(self) -> pd.DataFrame:
         """A row for each case, with the subject's worst first."""
         cases, first = self.known, self.known.outcomes[self.measures[0]]
-        ids = {
-            role: [cases.ids[row][1] for row in rows.tolist()]
-            for role, rows in zip(self.roles, cases.records.T, strict=True)
-        }
+        ids: dict[str, list[str]] = {}
+        for role, rows in zip(self.roles, cases.records.T.tolist(), strict=True):
+            ids[role] = [cases.ids[row][1] for row in rows]
+            if (names := list(map(self.name, rows))) != [" ".join(cases.ids[row]) for row in rows]:
+                ids[f"{role}, as the page names it"] = names
         return pd.DataFrame({**self._known_by, **ids, **self.columns()}).iloc[
             np.lexsort((-first.severity, -first.error))
         ]

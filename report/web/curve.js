@@ -60,7 +60,7 @@ class Curve {
     };
     const flag = code(`--precision ${point.asked}`), how = [];
     if (index === this.chosen[this.measure.selectedIndex]) how.push("The study chose this threshold. ");
-    if (selected === point && point.asked) how.push("A study with ", flag, " selects it.");
+    if (selected === point && point.asked) how.push("A study with ", flag, " selects it. That number is its precision less a margin for chance.");
     else {
       how.push("No flag selects it", ...(point.asked ? [`, since the threshold ${digits(selected.threshold)} is as safely precise and has a better F1`] : []));
       how.push(". In Python, set ", code(`best.threshold = ${Number(point.threshold.toPrecision(7))}`), ".");

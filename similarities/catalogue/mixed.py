@@ -52,7 +52,7 @@ class Gower(ByColumn):
     _legend = (
         r"Here $I$ holds the columns in which both records have a value. For numbers, $\delta_i$ is $|a_i - b_i|$ "
         "divided by the column's range in the fitting records. For categories, it is 1 if they differ and 0 if not. "
-        "Ordered categories count as equally spaced numbers from 0 to 1."
+        "If a column is declared as ordered, its categories count as equally spaced numbers from 0 to 1."
     )
     citation = "gower1971"
 

@@ -3,6 +3,7 @@
 import functools
 import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -335,3 +336,41 @@ def test_the_worst_cases_of_every_repeat_keep_their_voters(monkeypatch, settings
         voters = [each.row for each in twin.neighbours(name, found.error.argmax())]
         assert values[voters].mean() == pytest.approx(found.values["first"][found.error.argmax()])
         assert sum(bool(twin.neighbours(name, case)) for case in range(len(twin.known))) == 12
+
+
+def test_a_short_run_shows_only_the_results_that_it_gave(folder):
+    ids = [f"q{i}" for i in range(6)]
+    queries, documents = pd.DataFrame({"id": ids, "text": ids}), pd.DataFrame({"id": list("abcdef"), "text": ids})
+    grades = pd.DataFrame({"query": ids, "document": list("abcdef"), "grade": 1})
+    lines = ["q0 Q0 a 1 3 r", "q0 Q0 b 2 2 r", "q0 Q0 lost 3 1 r", "q1 Q0 b 1 1 r", "q2 Q0 a 1 1 r", "q3 Q0 d 1 1 r"]
+    (folder / "run.trec").write_text("\n".join(lines))
+    results = simlab.run_study(queries, against=documents, relevance=grades, measures="run.trec", rivals="none")
+    twin = results._analysis()._twins["DATA"]
+    assert twin.to_frame().sort_values("query")["run: top ten"].tolist() == ["a b ?", "b", "a", "d", "", ""]
+    assert [each.note for each in twin.neighbours("run", 4)] == ["relevant, but not in its first 100"]
+    assert (twin.totals("run")["share that is unjudged"], "run 50%" in results.details["DATA"].notes[0]) == (
+        "50.0%",
+        True,
+    )
+
+
+def test_the_reason_for_a_loss_on_triplets_counts_the_ties():
+    results = study("triplets", {"flat": lambda a, b: float(a[0] != b[0]), "l1": MEASURES["l1"]})
+    wrong = int(errors("triplets", results, "l1").sum())
+    said = f"Of 90 judgements, flat contradicts 0 and ties on 90, where l1 contradicts {wrong} and ties on 0;"
+    assert results._analysis()._twins["DATA"].why("flat", "l1").startswith(said)
+
+
+def test_a_row_of_the_file_of_cases_leads_to_its_case_on_the_page(cli, visit):
+    TABLE.drop(columns="id").assign(price=(5e5 + 1e5 * OTHERS.sum(axis=1)).round()).to_csv("houses.csv", index=False)
+    cli("--dataset houses.csv --label price --score mae --measure cosine --rivals none --repeats 1 --report")
+    with visit(Path("out/report.html")) as page:
+        row = downloaded(page).iloc[0]
+        shown = find(page, row["record, as the page names it"]).inner_text()
+    assert f"line {row['record'] + 2}" in shown
+    assert f"The true value is {row['truth']:,.0f}." in shown
+
+
+def test_two_compared_studies_map_the_measures_of_both():
+    a, b = (study("classes", {name: MEASURES[name]}) for name in ("l1", "angle"))
+    assert set(simlab.compare(a, b)._analysis()._material["DATA"].mapped.neighbours) == {"l1", "angle"}

@@ -42,7 +42,7 @@ def test_the_method_says_what_each_measure_was_given(patients):
 
     method = run_study(patients, "outcome", measures=[l1, "euclidean", "canberra"], **SMALL).to_latex()
     assert "Euclidean distance used standardised numbers" in method
-    assert r"\emph{l1} and Canberra distance used the raw, unscaled numbers" in method
+    assert r"\emph{l1} and Canberra distance used numbers that were not rescaled" in method
     assert "(one-hot encoding), and a missing number was replaced by its column's mean" in method
     assert "No measure's parameters were tuned" in method
 
