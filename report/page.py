@@ -25,6 +25,7 @@ from simlab.report.names import file_stems
 from simlab.report.numbers import Numbers, cost, p_equals
 from simlab.report.payload import payload
 from simlab.report.ranking import Ranking
+from simlab.report.reason import reason
 from simlab.report.records.display import display, period
 from simlab.report.ruler import Ruler
 from simlab.report.suite import Suite
@@ -113,7 +114,7 @@ def _pages() -> Environment:
     )
     sentences = cell_name, cost, count, joined, Numbers, p_equals, printable
     of_records = curves, display, in_words, period
-    others = about_dataset, findings, Glossary, in_a_line, meaning, result_table, Ruler, score_title
+    others = about_dataset, findings, Glossary, in_a_line, meaning, reason, result_table, Ruler, score_title
     pages.globals |= {helper.__name__: helper for helper in (*sentences, *of_records, *others)}
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     pages.globals["MOST_IN_DETAIL"] = MOST_IN_DETAIL

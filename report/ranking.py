@@ -14,7 +14,6 @@ from simlab.experiment.results.conclusion import Answer, Conclusion, Overall, St
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, joined
 from simlab.report.numbers import Numbers
-from simlab.report.truths.twin import twin_of
 
 PLACES = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 FEWEST_ACROSS = 3
@@ -159,43 +158,6 @@ class Ranking:
             return ""
         both = " and ".join(f"{way} ({self.numbers.plain(score)})" for way, score in self.guesses.items())
         return f"{self.subject.name} is {'not ' * self.subject.standing.guessing}shown to beat both {both}."
-
-    @property
-    def strongest_rival(self) -> Row | None:
-        return next((row for row in self.rows if row.gap and row.name != self.subject.name + TWIN), None)
-
-    @property
-    def question(self) -> str:
-        """What `why` answers."""
-        rival = self.strongest_rival
-        assert rival
-        if rival.verdict == "inconclusive":
-            return f"Why is there no clear gap to {rival.name}?"
-        return f"Why is it {OPPOSITE[rival.verdict]} than {rival.name}?"
-
-    @cached_property
-    def why(self) -> str:
-        """What lies behind the subject's gap to its strongest rival."""
-        if not (rival := self.strongest_rival):
-            return ""
-        if self.dataset is None:
-            return self._why_across(rival.name)
-        twin, pair = twin_of(self.results, self.dataset), (self.subject.name, rival.name)
-        return twin.why(*pair) if twin and set(pair) <= set(twin.measures) else ""
-
-    def _why_across(self, rival: str) -> str:
-        assert isinstance(self.answer, Overall)
-        name, means = self.subject.name, self.answer.means
-        both = [each for each in self.datasets if {name, rival} <= means[each].keys()]
-        leads = {each: self.sign * (means[each][name] - means[each][rival]) for each in both}
-        if self.is_relative:
-            leads = {each: lead / (abs(means[each][rival]) or 1) for each, lead in leads.items()}
-        gap, order = self.answer.against(name)[rival], sorted(leads, key=leads.__getitem__)
-        ends = [f"its widest lead is on {order[-1]}"] * bool(gap.wins) + [f"its widest loss is on {order[0]}"] * bool(
-            gap.losses
-        )
-        said = f"{name} scores better than {rival} on {gap.wins} of the {len(both)} datasets, and worse on {gap.losses}"
-        return f"{said}; {', and '.join(ends)}." if ends else f"{said}."
 
     @property
     def subject(self) -> Row:

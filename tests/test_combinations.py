@@ -270,7 +270,7 @@ class Claims:
         assert len(next(iter(self.trials.values()))) == len(self.samples)
 
     def stepping_down(self):
-        r"(?:The chance of|The 95|Where a gap|We say that|Among the|Each measure was also|Those tests) .*"
+        r"(?:The chance of|The 95..|Where a gap|We say that|Among the|Each measure was also|Those tests) .*"
         assert self.case["score"] != "ari"
 
     def over_samples(self):

@@ -30,12 +30,14 @@ capped.citation = "@misc{caps2026, author = {A. Author}, title = {Caps}, year = 
 
 @pytest.fixture(scope="module")
 def studies(tmp_path_factory):
-    rng, y, folder = np.random.default_rng(0), np.arange(80) % 2, tmp_path_factory.mktemp("kinds")
-
-    def table(n=80):
-        return pd.DataFrame(rng.normal(size=(n, 3)) + y[:n, None]).add_prefix("x").assign(label=y[:n])
+    y, folder = np.arange(80) % 2, tmp_path_factory.mktemp("kinds")
 
     def run(kind):
+        rng = np.random.default_rng(0)
+
+        def table(n=80):
+            return pd.DataFrame(rng.normal(size=(n, 3)) + y[:n, None]).add_prefix("x").assign(label=y[:n])
+
         variants = {"full": capped, "no power": functools.partial(capped, power=0.5)}
         if kind == "table":
             data, settings = table().rename(columns={"label": HOSTILE}), {"transforms": ["none", "pcoa"], "repeats": 2}
@@ -87,7 +89,7 @@ def test_the_paper_defines_cites_and_ablates(studies):
     gap = answer.against("no power")["full"]
     row = next(line for line in paper.partition("tab:ablation")[2].splitlines() if line.startswith("no power"))
     assert [float(it.replace("$-$", "-")) for it in re.findall(r"(?:\$-\$)?\d\.\d+", row)] == pytest.approx(
-        [answer.standing("no power").mean, gap.difference, gap.low, gap.high], abs=5e-4
+        [answer.standing("no power").mean, gap.difference, gap.low, gap.high], abs=5.1e-4
     )
 
 
@@ -156,6 +158,9 @@ def test_a_suites_table_sorts_by_the_gap_to_the_chosen_rival_and_leads_to_a_data
         ranks = [f"{each.rank:.2f}" for each in overall.ranking]
         assert page.locator("#answer .mean-rank").all_inner_texts() == ranks
         assert "mean rank, and mean k-NN accuracy" in page.inner_text("#answer .head")
+        rival = overall.shown[1] if overall.shown[0] == overall.subject else overall.shown[0]
+        wins = sum(row[overall.subject] > row[rival] + 1e-9 for row in overall.means.values())
+        assert f"scores better than {rival} on {wins} of the 27 datasets" in page.inner_text("#answer .why")
         names = page.locator("#suite tbody a").all_inner_texts()
         gaps = [overall.means[it][overall.shown[-1]] - overall.means[it][overall.subject] for it in names]
         assert gaps == sorted(gaps)

@@ -38,7 +38,7 @@ def test_a_matrix_is_not_said_to_be_fitted_and_a_record_that_it_lacks_is_told(rn
 def test_what_a_function_was_given_is_told_for_each_dataset(rng, patients):
     numbers = pd.DataFrame(rng.normal(size=(40, 2))).add_prefix("x").assign(outcome=[0, 1] * 20)
     text = method(run_study({"mixed": patients, "plain": numbers}, "outcome", measures=[l1, "gower"], **SMALL))
-    assert "No column was rescaled beforehand" in text
+    assert r"\emph{l1} used numbers that were not rescaled." in text
     assert re.search(
         r"For \\emph\{l1\}.*, each category, a missing one included, became an unscaled column of 0 and 1", text
     )
