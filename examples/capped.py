@@ -7,7 +7,7 @@ import numpy as np
 
 
 def capped(a, b, cap=2.0):
-    """Manhattan distance, except that no column counts for more than `cap`."""
+    """Manhattan distance in which each encoded column contributes at most `cap`."""
     return np.minimum(np.abs(a - b), cap).sum()
 
 

@@ -217,7 +217,7 @@ class Claims:
         assert (what == "class") == (self.case["score"] != "mae")
 
     def general(self):
-        r"(?:In the formulas, |We call|To scale a column by|Distances were rounded|(?:MAE|ARI|The AUC|The mAP) is).*"
+        r"(?:In the formulas|We call|Below|To scale a column|Distances were rounded|(?:MAE|ARI|The AUC|The mAP) is).*"
 
     def pooled(self):
         r"The held-out records of all the folds of a repeat were scored together"
@@ -270,7 +270,7 @@ class Claims:
         assert len(next(iter(self.trials.values()))) == len(self.samples)
 
     def stepping_down(self):
-        r"(?:The chance of|The 95..|Where a gap|We say that|Among the|Each measure was also|Those tests) .*"
+        r"(?:The chance of|The 95..|Where a gap|A measure was excluded|Among the|Each measure was also|Those tests) .*"
         assert self.case["score"] != "ari"
 
     def over_samples(self):
@@ -351,7 +351,7 @@ class Claims:
                 assert name == "auto" or len(self.seen(name)[0].ways) == 1
 
     def fitted(self, records):
-        r"They were (the training records only|all the records)"
+        r"Any statistics .* were computed from (the training records only|all the records)"
         for sample in self.samples:
             assert bool(set(sample.fitting) & set(sample.test)) == (records == "all the records")
 

@@ -192,7 +192,7 @@ class Ratings(Pairs):
 
 class Reference(Ratings):
     name, case, judged = "a reference", "pairs of records", "its distances with the reference's"
-    fitted_on = "all the records, with no use of the reference distances"
+    fitted_on = "all the records, without using the reference distances"
     scores, truth = ("spearman",), "true distance"  # type: ignore[assignment]
     settings = Ratings.settings | names("group")
     if_reversed = "the reference held similarities. If it does, write :similarity=true after its name"

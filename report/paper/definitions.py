@@ -56,8 +56,8 @@ def section(scope: Scope) -> Iterator[str]:
         yield f"In the formulas, $d(a, b)$ is the distance between two records $a$ and $b${values}."
     if any(each.fitted_on and any(map(_is_fitted, each.measures.values())) for each in done.values()):
         fitting = scope.by_case({name: latex.text(it.fitted_on) for name, it in done.items()})
-        yield "We call the records from which a measure takes any statistics its fitting records."
-        yield f"They were {fitting}."
+        yield f"Any statistics that a measure needs were computed from {fitting}."
+        yield "Below, these are called the fitting records."
     for those, _, where in scope.by_measure(lambda it: "labels" if it.learned == "labels" else ""):
         yield f"{where}{scope.measures(those)} also used the labels of the fitting records."
     yield from _inputs(scope)

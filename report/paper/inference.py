@@ -1,5 +1,6 @@
 """The paper on its statistical tests."""
 
+import math
 from collections.abc import Iterator
 
 from simlab.evaluation.across import fewest_datasets
@@ -42,21 +43,17 @@ def _on_one(scope: Scope) -> Iterator[str]:
     if any(each.allowance for each in judged.values()):
         factors = scope.by_case({name: f"{1 + it.allowance:.4g}" for name, it in judged.items()})
         if sharing:
-            yield f"To allow for its own uncertainty, the variance was multiplied by {factors}."
-            yield f"That is $1 + 4/n$, where $n$ is the number of {unit}s."
+            yield (
+                f"To allow for the uncertainty of this estimate, we multiplied it by $1 + 4/n$, which is {factors}, "
+                f"where $n$ is the number of {unit}s."
+            )
         else:
             yield f"The variance was multiplied by {factors}, to allow for the choice of a threshold and shared errors."
     if judged:
         freedom = scope.by_case({name: f"{it.freedom:,} degrees of freedom" for name, it in judged.items()})
         yield f"The tests had {freedom}."
     if judged and sharing:
-        later = "second or third" if sharing == "triplets" else "second"
-        yield (
-            rf"Their number is $1 / \sum_r s_r^2 - 1$, rounded, where $s_r$ is the share of the {sharing} whose first "
-            f"{unit} is $r$, or whose {later} {unit} is $r$ if that gives fewer."
-        )
-        if scope.truth == "a reference":
-            yield "The first record of a pair is the one that comes earlier in the data."
+        yield from _freedom(scope, sharing, unit)
     if any(each.units == "samples" for each in tested.values()):
         yield rf"They were corrected for overlap~\cite{{nadeau2003}}, and their level was {LEVEL}."
         yield r"Holm's method~\cite{holm1979} allowed for their number."
@@ -77,7 +74,7 @@ def _on_one(scope: Scope) -> Iterator[str]:
         yield f"The {SURE} intervals are simultaneous over these comparisons."
         if any(map(_was_settled_later, (gap for each in rankings for gap in each.answer.verdicts))):
             yield "Where a gap became significant at a later step, its end nearer to 0 uses that step's critical value."
-        yield "We say that a measure could be the best if none of these tests shows another to be better."
+        yield "A measure was excluded as the best if one of these tests showed another to be better."
         subjects = {name: scope.measure(scope.results.answers[name].subject) for name in tested}
         if len(scope.names) > 2:
             yield (
@@ -88,6 +85,20 @@ def _on_one(scope: Scope) -> Iterator[str]:
     if names := [name for name, each in tested.items() if each.second_score == "brier"]:
         where = scope.where(names, scope.done)
         yield rf"{where}the Brier score~\cite{{brier1950}} of the same votes was tested too, in the same way."
+
+
+def _freedom(scope: Scope, noun: str, unit: str) -> Iterator[str]:
+    """Among all the pairs of the records, either place gives the same."""
+    sizes = {name: scope.results.datasets[name].records for name in scope.done}
+    is_whole = all(
+        it.judgements and it.judgements.cases == math.comb(sizes[name], 2) for name, it in scope.done.items()
+    )
+    formula = r"That number is $1 / \sum_r s_r^2 - 1$, rounded, where"
+    if scope.truth == "a reference" and unit == "record" and is_whole:
+        yield rf"{formula} $s_r = (n - r) / M$ for $r = 1, \ldots, n$."
+    else:
+        yield f"{formula} $s_r$ is the share of the {noun} that list {unit} $r$ in a given place."
+        yield f"We computed it for each of the {3 if noun == 'triplets' else 2} places, and took the smallest."
 
 
 def _was_settled_later(gap: Verdict) -> bool:
@@ -142,8 +153,9 @@ def _across(scope: Scope, overall: Overall) -> Iterator[str]:
         f"over {count(overall.tests, 'comparison')}: {family}."
     )
     if own and len(overall.shown) > len(own) + 1:
-        yield "The remaining pairs had the same test, corrected over all pairs."
-    yield "We say that a measure could be the best if no other was significantly better."
+        pairs = math.comb(len(overall.shown), 2)
+        yield f"The pairs among the other measures had the same test, with Holm's correction over all {pairs} pairs."
+    yield "A measure was excluded as the best if another was significantly better."
     if not any(each.dataset for each in scope.rankings) and any(
         it.guess is not None for it in scope.results.answers.values()
     ):

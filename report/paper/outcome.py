@@ -87,14 +87,17 @@ def sensitivity(scope: Scope, figures: Mapping[str | None, str]) -> Iterator[str
         numbers = Numbers() if is_relative else ranking.numbers
         mean = "" if ranking.dataset else "mean relative " if is_relative else "mean "
         score = f"{scope.place_of(ranking)}, the {mean}validation score of {scope.measure(subject)}"
-        for key, curve in curves(scope.results, ranking.datasets, subject).items():
+        found = curves(scope.results, ranking.datasets, subject)
+        for key, curve in found.items():
             low, high = (
                 f"{setting(key, it)} ({latex.text(numbers.plain(curve[it]))})"
                 for it in (str(curve.idxmin()), str(curve.idxmax()))
             )
             span = f"was lowest at {low} and highest at {high}"
             span = span if curve.min() < curve.max() else rf"did not depend on \emph{{{latex.text(key)}}}"
-            yield f"{score} {span}."
+            others = series(rf"\emph{{{latex.text(each)}}}" for each in found if each != key)
+            best = f", with the best {others}{'' if ranking.dataset else ' for each dataset'}" if others else ""
+            yield f"{score} {span}{best}."
             score = "It"
         if file:
             yield latex.figure(label, _caption(ranking), file)
@@ -203,19 +206,19 @@ def _best(scope: Scope, ranking: Ranking) -> Iterator[str]:
         elif len(out) < len(answer.contenders):
             yield f"Only {scope.measures(out)} could be excluded as the best."
         else:
-            yield f"Only {scope.measures(answer.contenders)} could be the best."
+            yield f"Every measure except {scope.measures(answer.contenders)} could be excluded as the best."
 
 
 def _caveats(scope: Scope, ranking: Ranking) -> Iterator[str]:
     """What a reader must know before trusting the comparison."""
     subject, results = ranking.answer.subject, scope.results
     name, (ours, rivals) = scope.measure(subject), settings_tried(results, ranking.datasets, subject)
-    besides = " besides $k$" * any(len(scope.done[each].ks) > 1 for each in ranking.datasets)
+    but_k = " other than $k$" * any(len(scope.done[each].ks) > 1 for each in ranking.datasets)
     if rivals and ours > (most := max(rivals)):
-        theirs = "none for any rival" if most == 1 else f"at most {most} for any rival"
-        yield f"The comparison may favour {name}, since we tried {ours} settings{besides} for it, and {theirs}."
-    elif rivals and ours == 1 < (most := max(rivals)):
-        yield f"The comparison may favour the rivals, since we tried up to {most} settings{besides} for some of them."
+        theirs = f"no rival had a parameter{but_k} to tune" if most == 1 else f"no rival's over more than {most}"
+        yield f"The comparison may favour {name}, since its parameters were tuned over {ours} settings, and {theirs}."
+    elif rivals and ours == 1 < max(rivals):
+        yield f"The comparison may favour the rivals, since {name} had no parameter{but_k} to tune, and some did."
     answers = {each: results.answers[each] for each in ranking.datasets if not ranking.dataset}
     if weak := [each for each, it in answers.items() if it.standing(subject).guessing]:
         yield f"On {scope.datasets(weak)}, {name} was not significantly better than {guess(scope)}."

@@ -6,7 +6,7 @@ import numpy as np
 
 from simlab.data.dependence.in_order import STRETCHES
 from simlab.evaluation import score_entry
-from simlab.evaluation.dependence import LOOSE
+from simlab.evaluation.dependence import LOOSE, MOST_COPIES, TIGHT
 from simlab.evaluation.score import get_score, score_title
 from simlab.evaluation.validation import MOST_QUERIES
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
@@ -130,10 +130,15 @@ def _noticed(scope: Scope) -> Iterator[str]:
         }
         yield f"We looked for near copies before the study, by {series(sorted(set(by.values())))}."
         yield (
-            rf"A record's near copies are its few nearest, where these lie at under {100 * LOOSE.ratio:g}\% of the "
-            "distance to the next, so steep a step is unlikely by chance, and the record is among theirs in turn."
+            rf"A record's $m$ nearest, for $m \le {MOST_COPIES}$, are its near copies on three conditions. "
+            rf"They lie at under {100 * LOOSE.ratio:g}\% of the distance to the next record. A step so large has a "
+            rf"chance of under {LOOSE.chance:g} among evenly spread records. The record is also a near copy of theirs."
         )
-        yield "We grouped them only on datasets where their labels agree more often than those of other neighbours."
+        yield (
+            rf"Where the labels gave weaker evidence of copies, those limits were {100 * TIGHT.ratio:g}\% and "
+            f"{TIGHT.chance:g}."
+        )
+        yield "We grouped near copies only where their labels agreed more often than those of other neighbours."
         yield f"The groups of copies and near copies held {scope.by_case(copied)}."
     if stretched:
         yield (

@@ -147,9 +147,10 @@ def chosen(scope: Scope) -> dict[str, str]:
     """By their labels: what tuning most often chose for each measure on each dataset."""
     found = {name: {it: _usual(each, name) for it, each in scope.done.items()} for name in scope.names}
     found = {name: by_dataset for name, by_dataset in found.items() if any(by_dataset.values())}
-    caption = "The setting that was chosen most often over the training sets, or the first of equally frequent ones."
+    caption = "The setting that was chosen most often over the training sets."
     if any("k" in usual and len(usual) > 1 for each in found.values() for usual in each.values()):
-        caption += " Where it has other parameters, k is the value that was chosen most often together with them."
+        caption += " A measure's own parameters are counted first, and k is the value most often chosen with those."
+    caption += " Of equally frequent settings, we give the one that was chosen in the earliest training set."
     if found and len(scope.done) == 1:
         rows = [
             [scope.in_table(name), series(f"{latex.text(key)} = {value}" for key, value in usual.items())]

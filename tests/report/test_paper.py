@@ -239,6 +239,6 @@ def test_it_says_where_the_tuning_was_unequal_and_which_records_were_kept_togeth
     settings = {"measures": capped, "rivals": "manhattan", "scale": "standard", "tune": True, "repeats": 1}
     results = simlab.run_study({"glass": "uci:glass", "sonar": "uci:sonar"}, **settings)
     paper, sizes = to_latex(results), pd.Series(results.procedures["GLASS"].groups).value_counts()
-    assert "we tried 3 settings besides $k$ for it, and none for any rival." in paper
+    assert "tuned over 3 settings, and no rival had a parameter other than $k$ to tune." in paper
     assert rf"held {sizes[sizes > 1].sum()} records on \emph{{glass}}." in paper
     assert r"On \emph{sonar}, records resemble their neighbours" in paper
