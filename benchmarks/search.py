@@ -162,7 +162,7 @@ def as_if_large():
     with (
         patch.multiple(term_search, EXACT_PAIRS=0, EXACT_QUERIES=0, SAMPLE=300, FIRST_BUDGET=250),
         patch.object(term_search.Postings, "work", lambda self, queries, chosen, k, budget=0: budget or np.inf),
-        patch("simlab.similarities.finder._most_matches", lambda collection: 20),
+        patch("simlab.similarities.finder.most_matches", lambda collection: 20),
     ):
         yield
 

@@ -66,7 +66,7 @@ def cheap(budgets, monkeypatch):
 @pytest.mark.parametrize("name", VECTORIZERS)
 def test_a_budget_that_is_too_small_widens_until_link_finds_the_pairs_of_brute_force(cheap, monkeypatch, capsys, name):
     monkeypatch.setattr(term_search, "FIRST_BUDGET", 1)
-    monkeypatch.setattr("simlab.similarities.finder._most_matches", lambda _: 5)
+    monkeypatch.setattr("simlab.similarities.finder.most_matches", lambda _: 5)
     pairs, expected = simlab.link(texts := people(1000), measure=name, threshold=0.4), matrix(name, texts)
     assert cheap[:3] == [0, 1, 2]
     assert cheap[-1] > 1
