@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from matplotlib.figure import Figure
 
 from simlab.api.searched import searched
-from simlab.data.data import Data
 from simlab.experiment.figures.asked import row_of
 from simlab.experiment.figures.compute import PAGE, material
 from simlab.experiment.figures.material import Material
@@ -30,6 +29,7 @@ from simlab.report.truths.twin import Twin, twin_of
 from simlab.similarities.engine import machine
 from simlab.similarities.engine.resources import can_fork, in_processes
 from simlab.truths.searches import Searches
+from simlab.truths.truth import Truth
 
 SLOW = "embeddings", "nearest", "pairs", "clusters"
 FROM_RESULTS = {"judgements", "sensitivity"}
@@ -117,26 +117,26 @@ class Analysis:
         wanted = {name: {*self._kinds(name), *for_page} - FROM_RESULTS for name in self.results.datasets}
         reloaded = list(reload(self.results, self.origin, self._note)) if any(wanted.values()) else []
         found = {}
-        for each, row in zip(reloaded, self._rows([each.truth.data for each in reloaded]), strict=True):
+        for each, row in zip(reloaded, self._rows([each.truth for each in reloaded]), strict=True):
             name = each.truth.data.name
             found[name] = material(self.results, each, wanted[name], row)
             if isinstance(each.truth, Searches) and "nearest" in wanted[name]:
                 found[name] = replace(found[name], nearest=searched(self.results, self.origin, each.truth, row or 0))
         return found
 
-    def _rows(self, datasets: Sequence[Data]) -> list[int | None]:
+    def _rows(self, truths: Sequence[Truth]) -> list[int | None]:
         """Of the record that was asked for. Among several datasets, one is enough to have it."""
         rows, errors = list[int | None](), []
-        for data in datasets:
+        for truth in truths:
             try:
-                rows.append(None if self.record is None else row_of(data, self.record))
+                rows.append(None if self.record is None else row_of(truth, self.record))
             except InputError as error:
                 rows.append(None)
                 errors.append(error)
-        if errors and len(errors) == len(datasets):
+        if errors and len(errors) == len(truths):
             raise errors[0]
-        for data in (data for data, row in zip(datasets, rows, strict=True) if errors and row is None):
-            log.warning(f"{data.name} has no record {self.record}, so its first is shown.")
+        for truth in (truth for truth, row in zip(truths, rows, strict=True) if errors and row is None):
+            log.warning(f"{truth.data.name} has no record {self.record}, so its first is shown.")
         return rows
 
     def _note(self, missing: str) -> None:

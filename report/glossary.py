@@ -40,7 +40,7 @@ TERMS = {
     "majority class": "The accuracy of always naming the commonest class.",
     "fold": "One of the equal parts into which the data is cut. Each is held out in turn.",
     "yours": "The measure that this study was run to test.",
-    "rival": "A measure that yours is compared with.",
+    "rival": "A measure that is run for comparison.",
     "interval": "The range that holds the true value, with 95% confidence. If it holds 0, a gap could be luck.",
     "cross-validation": "The records are cut into folds, and each fold is scored with the others as training records.",
     "stratified": "Drawn so that each class keeps its share of the records.",

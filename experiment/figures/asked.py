@@ -6,16 +6,19 @@ import numpy as np
 
 from simlab.data.data import Data
 from simlab.lib import InputError, log
+from simlab.truths.truth import Truth
 
 SPELLED = re.compile(r"(test )?(id|line|record) (.+)", re.IGNORECASE)
 
 
-def row_of(data: Data, asked: int | str) -> int:
-    """An id, or a name as the report gives it. A bare number counts from 0, unless only an id has that number."""
-    text = str(asked).strip()
+def row_of(truth: Truth, asked: int | str) -> int:
+    """An id, or a name as the report gives it. A number counts from 0, but in a search an id comes first."""
+    data, text = truth.data, str(asked).strip()
     spelled = SPELLED.fullmatch(text.split(", ")[0])
     by_name = _found(data, spelled[2].lower(), spelled[3], bool(spelled[1])) if spelled else None
     by_number, by_id = (_found(data, word, text, False) for word in ("record", "id"))
+    if truth.searches and by_id is not None:
+        return by_id
     if by_number is not None and by_id not in (None, by_number):
         log.warning(f"This is record {text}, counted from 0. For the one whose id is {text}, ask for 'id {text}'.")
     if rows := [row for row in (by_number, by_id, by_name) if row is not None]:

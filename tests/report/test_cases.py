@@ -324,6 +324,14 @@ def test_a_records_nearest_are_drawn_by_its_id(studies, truth):
     assert (found.row, found.rankings["l1"].indices.tolist()) == (41, order[:8].tolist())
 
 
+@pytest.mark.parametrize(("asked", "row"), [(12, 11), ("id 12", 11), ("record 12", 12), (0, 0)])
+def test_in_a_search_a_number_is_a_querys_id_before_it_is_its_place(asked, row):
+    queries, documents = TABLE.assign(id=range(1, N + 1)), TABLE.assign(id=IDS)
+    relevant = pd.DataFrame({"query": queries["id"], "document": IDS})
+    results = simlab.run_study(queries, against=documents, relevance=relevant, measures=MEASURES, rivals="none")
+    assert results._analysis(["nearest"], record=asked)._material["DATA"].nearest.row == row
+
+
 @pytest.mark.parametrize("settings", [{"time": "row"}, {"n_train": 30, "n_test": 10}])
 def test_the_worst_cases_of_every_repeat_keep_their_voters(monkeypatch, settings):
     monkeypatch.setattr(labels, "MOST_VOTED_ON", 12)
