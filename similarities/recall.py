@@ -80,5 +80,9 @@ def kept_recall(recalls: list[float]) -> dict[str, np.ndarray]:
     return {KEY: np.array(min(recalls))} if recalls else {}
 
 
+def checked_recall(kept: Mapping[str, np.ndarray]) -> float | None:
+    return float(kept[KEY]) if KEY in kept else None
+
+
 def recall_notes(name: str, kept: Mapping[str, np.ndarray]) -> list[str]:
-    return [recall_sentence(name, [float(kept[KEY])])] if KEY in kept else []
+    return [] if (recall := checked_recall(kept)) is None else [recall_sentence(name, [recall])]

@@ -134,6 +134,8 @@ class MeasureProcedure(Struct, frozen=True):
     """What it was given as, if it was computed elsewhere."""
     declaration: list[str] = []
     """For a function in a user's file: its signature and any grid, in Python."""
+    checked_recall: float | None = None
+    """Where a search took a shortlist: the share of an exact search's close pairs that it found on a sample."""
     untuned: str = ""
     use: str = ""
     """These two are Python that only the files of earlier releases hold."""

@@ -22,6 +22,7 @@ from simlab.experiment.results.definitions import built_in_title, declaration, d
 from simlab.experiment.results.descriptions import defined_here, given, inputs
 from simlab.experiment.results.procedure import Columns, Groups, Judgements, MeasureProcedure, Procedure, SearchRecord
 from simlab.similarities.finder import most_matches
+from simlab.similarities.recall import checked_recall
 from simlab.similarities.user.embeddings import Embeddings
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
@@ -157,6 +158,7 @@ def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found
         inputs=columns,
         stored=stored if measure.data else "",  # type: ignore[arg-type]
         declaration=declaration(measure),
+        checked_recall=checked_recall(found.kept) if found else None,
     )
 
 

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from platform import python_version
 
@@ -27,7 +27,10 @@ CATALOGUE = ROOT / "similarities" / "catalogue"
 
 @cache
 def versions() -> dict[str, str]:
-    return {"python": python_version()} | {name: version(name) for name in LIBRARIES}
+    found = {"python": python_version()} | {name: version(name) for name in LIBRARIES}
+    with suppress(PackageNotFoundError):  # It is optional.
+        found["rdkit"] = version("rdkit")
+    return found
 
 
 @cache

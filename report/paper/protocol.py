@@ -49,6 +49,7 @@ def section(scope: Scope) -> Iterator[str]:
     yield from _task(scope)
     yield from _splits(scope) if is_labelled else _search(scope)
     yield from _neighbours(scope)
+    yield from _approximations(scope)
     if _has_distances(scope):
         yield "Distances were rounded to 32 significant bits, so that numerical error could not separate equal ones."
     yield ""
@@ -201,6 +202,23 @@ def _neighbours(scope: Scope) -> Iterator[str]:
         )
     if all(each.ties == "share" for each in done.values()):
         yield "Records that tied at the $k$-th distance shared the remaining weight equally."
+
+
+def _approximations(scope: Scope) -> Iterator[str]:
+    def recall(measure: MeasureProcedure) -> str:
+        return "" if measure.checked_recall is None else latex.text(f"{measure.checked_recall:.1%}")
+
+    def in_memory(procedure: Procedure) -> str:
+        cells = scope.results.results.get(procedure.cell, {}).values()
+        return latex.text(series(sorted({each for cell in cells for each in cell.approximations})))
+
+    for names, share, where in scope.by_measure(recall):
+        yield (
+            f"{where}{scope.measures(names)} compared each record only with a shortlist that shares its rarest terms. "
+            f"On a random sample, that found {share} of the close pairs that an exact search finds."
+        )
+    for method, where in scope.by_dataset(in_memory):
+        yield f"{where}we approximated the algorithm to save memory, by using {method}."
 
 
 def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:

@@ -19,7 +19,9 @@ def section(scope: Scope) -> Iterator[str]:
     if results.partial:
         yield "The run was interrupted, and only what had finished is reported."
     known = results.environment
-    versions = series(f"{title} {known[name]}" for name, title in LIBRARIES.items() if name in known)
+    has_molecules = any(results.datasets[name].kind == "molecules" for name in scope.done)
+    used = LIBRARIES | ({"rdkit": "RDKit"} if has_molecules else {})
+    versions = series(f"{title} {known[name]}" for name, title in used.items() if name in known)
     simlab = latex.text(f"simlab {known.get('simlab', '')}".strip())
     yield f"The study was run with {simlab}, a program for comparing distance measures."
     if versions:

@@ -45,6 +45,14 @@ def test_what_a_function_was_given_is_told_for_each_dataset(rng, patients):
     assert "one-hot" not in method(run_study(numbers, "outcome", measures=[l1, "euclidean"], **SMALL))
 
 
+@pytest.mark.parametrize(("memory", "is_told"), [(0.001, True), (1, False)])
+def test_an_approximation_that_the_answer_rests_on_is_told(rng, memory, is_told):
+    points, settings = rng.normal(size=(600, 2)), SMALL | {"algorithms": "kmedoids", "memory": memory}
+    text = method(run_study(points, points[:, 0] > 0, measures="euclidean", rivals="none", **settings))
+    assert ("We approximated the algorithm to save memory, by using medoids from samples of" in text) == is_told
+    assert "RDKit" not in text
+
+
 def test_an_older_file_claims_nothing_that_it_does_not_show(root):
     path = Path(root, "tests/stored/0af9fcd/series.json")
     assert "procedures" not in json.loads(path.read_bytes())

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -144,6 +145,7 @@ def test_scaffolds_are_defined_and_counted():
     paper = method(simlab.run_study(molecules, kind="molecules", group="scaffold", measures="morgan", **QUICK))
     assert "Molecules with the same Bemis--Murcko scaffold" in paper
     assert "That made 6 groups." in paper
+    assert f"RDKit {version('rdkit')}." in paper
 
 
 def test_a_search_engines_run_is_not_said_to_have_been_trained(folder, root):

@@ -14,6 +14,7 @@ import simlab
 from simlab.data.collection import Collection
 from simlab.data.data import Data
 from simlab.lib import Skip
+from simlab.report.paper import method
 from simlab.similarities import term_search
 from simlab.similarities.engine.kept import Keeping
 from simlab.similarities.engine.postings import Postings
@@ -88,6 +89,17 @@ def test_the_nearest_on_a_shortlist_are_nearly_all_those_of_brute_force(cheap, m
     found = simlab.nearest(queries, records, "tfidf-chars:local=2" if local else "tfidf-chars", k=3)
     assert cheap[-1] > 0
     assert np.isclose(found["distance"], np.sort(expected)[:, :3].ravel()).mean() > 0.97
+
+
+def test_the_paper_says_which_measures_took_a_shortlist(cheap):
+    queries, documents = people(500)[400:], people(500)[:400]
+    relevant = pd.DataFrame({"query": range(100), "document": range(100)})
+    results = simlab.run_study(
+        queries, against=documents, relevance=relevant, measures=["tfidf-chars", "bm25"], rivals="none", jobs=1
+    )
+    told = [line for line in method(results).splitlines() if "shortlist" in line]
+    assert (len(told), "TF-IDF" in told[0], "BM25" in told[0]) == (1, True, False)
+    assert re.search(r"that found (99\.\d|100\.0)\\% of", told[0])
 
 
 def test_long_texts_end_at_the_exact_search_after_little_more_work(budgets, rng, capsys):
