@@ -248,6 +248,15 @@ class Ranking:
         )
 
     @property
+    def beaten_by_others(self) -> dict[str, list[str]]:
+        """The measures that cannot be the best though the subject did not beat them, by the measure that did."""
+        found: dict[str, list[str]] = {}
+        for row in self.rows:
+            if row.gap and row.verdict != "worse" and (winner := self.answer.beaten_by.get(row.name)):
+                found.setdefault(winner, []).append(row.name)
+        return found
+
+    @property
     def notes(self) -> list[str]:
         """What a twin is, who else beat whom, what was chosen, and what is left out."""
         notes = [
@@ -255,10 +264,7 @@ class Ranking:
             for row in self.rows
             if row.own and row.name.endswith(TWIN)
         ]
-        beaten_by = self.answer.beaten_by
-        unexplained = [row.name for row in self.rows if row.gap and row.name in beaten_by and row.verdict != "worse"]
-        for winner in dict.fromkeys(map(beaten_by.get, unexplained)):
-            beaten = [name for name in unexplained if beaten_by[name] == winner]
+        for winner, beaten in self.beaten_by_others.items():
             notes.append(f"{winner} is shown to beat {joined(beaten)}, which cannot then be the best.")
         cells = self.results.results[self.answer.cell] if isinstance(self.answer, Answer) else {}
         for name, cell in cells.items():

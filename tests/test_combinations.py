@@ -232,7 +232,7 @@ class Claims:
         assert (self.case["score"], len(self.first.data.strata.names)) == ("mae", 4)
 
     def group_count(self, n):
-        r"That made (\d+) groups"
+        r"In all, the records formed (\d+) groups"
         assert int(n) == N // 4
 
     def dealt(self):
@@ -270,7 +270,7 @@ class Claims:
         assert len(next(iter(self.trials.values()))) == len(self.samples)
 
     def stepping_down(self):
-        r"(?:The chance of|The 95..|Where a gap|A measure was excluded|Among the|Each measure was also|Those tests) .*"
+        r"(?:The chance of|The 95..|Where a gap|A measure was ruled|Among the|Each measure was also|Those tests) .*"
         assert self.case["score"] != "ari"
 
     def over_samples(self):

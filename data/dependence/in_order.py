@@ -30,7 +30,8 @@ WINDOWS, TREND = (1, 4, 16), 5
 """The numbers of following records that each is set against, and the degree of the trend that is taken out first."""
 IN_LABEL, IN_COLUMN = 0.08, 0.2
 """The least correlations between neighbours that count."""
-STRETCHES = 20
+STRETCHES, FEWEST_STRETCHES = 20, 4
+"""Of all the records, and of each class."""
 MOST_BACKWARD = 0.05
 """A table of several places goes back in time where each starts."""
 
@@ -189,7 +190,7 @@ def in_order(data: Data, times: np.ndarray, name: str) -> Data:
         timed = replace(data, groups=groups, times=times, timed_by=None if name == ROW else name, ordered_by=name)
         return timed.noted(f"Records are scored from those before them, {why}. {undo}")
     by_class, sizes = pd.Series(times).groupby(data.strata.codes), np.bincount(data.strata.codes)[data.strata.codes]
-    parts = np.maximum(4, sizes * STRETCHES // len(data))
+    parts = np.maximum(FEWEST_STRETCHES, sizes * STRETCHES // len(data))
     stretch = (by_class.rank(method="first").to_numpy() - 1) * parts // sizes
     stretches = pd.factorize(stretch * len(data.strata.names) + data.strata.codes)[0]
     groups = stretches if data.groups is None else joined_groups(stretches, data.groups)

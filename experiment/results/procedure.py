@@ -29,6 +29,8 @@ class SearchRecord(Struct, frozen=True):
     """How training records were held out, and what candidates were scored by."""
     candidates: list[Tried] = []
     """Their mean scores over the samples."""
+    times: tuple[int, int] | None = None
+    """In how many training sets `usual` and `k` were chosen, and out of how many."""
 
     @property
     def settings(self) -> int:

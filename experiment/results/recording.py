@@ -175,6 +175,7 @@ def _search(measure: NamedMeasure, choices: Sequence[Chosen], plan: Plan) -> Sea
         first.method,
         first.criterion,
         _mean_scores([tried for each in choices for tried in each.tried]),
+        (sum((each.params, each.k) == (usual, k) for each in choices), len(choices)),
     )
 
 

@@ -35,6 +35,8 @@ def _on_one(scope: Scope) -> Iterator[str]:
     yield "We call the difference between two measures' scores their gap."
     unit = "group" if any(each.grouping for each in tested.values()) else "record"
     if sharing := SHARING.get(scope.truth):
+        sizes = {name: f"{it.judgements.cases:,}" for name, it in tested.items() if it.judgements}
+        yield f"Let $M$ be the number of {sharing}{f', which is {scope.by_case(sizes)}' if sizes else ''}."
         yield from _sharing(sharing, unit, rankings[0].answer.score)
     else:
         units = scope.by_case({name: f"the {latex.text(it.units)}" for name, it in tested.items()})
@@ -74,11 +76,11 @@ def _on_one(scope: Scope) -> Iterator[str]:
         yield f"The {SURE} intervals are simultaneous over these comparisons."
         if any(map(_was_settled_later, (gap for each in rankings for gap in each.answer.verdicts))):
             yield "Where a gap became significant at a later step, its end nearer to 0 uses that step's critical value."
-        yield "A measure was excluded as the best if one of these tests showed another to be better."
+        yield "A measure was ruled out as the best if one of these tests showed another to be better."
         subjects = {name: scope.measure(scope.results.answers[name].subject) for name in tested}
         if len(scope.names) > 2:
             yield (
-                rf"Among the measures other than {scope.by_case(subjects)}, we also excluded any that another of them "
+                rf"Among the measures other than {scope.by_case(subjects)}, we also ruled out any that another of them "
                 r"beat in Hsu's one-sided multiple comparisons with the best~\cite{hsu1984}, at the same level."
             )
         yield from _against_guessing(scope, [str(each.dataset) for each in rankings if each.guesses])
@@ -130,8 +132,11 @@ def _against_guessing(scope: Scope, datasets: list[str]) -> Iterator[str]:
 
 def _sharing(noun: str, unit: str, score: str) -> Iterator[str]:
     ranks = ", including its effect on the ranks of the others" if score == "spearman" else ""
-    yield f"Each of the $M$ {noun} contributes its empirical influence on a gap{ranks}."
-    yield f"Since {noun} that share a {unit} are not independent, the variance of a gap was clustered by {unit}."
+    yield rf"Each of them contributes its empirical influence~\cite{{hampel1974}} on a gap{ranks}."
+    yield (
+        f"Since {noun} that share a {unit} are not independent, the variance of a gap was clustered by {unit}, "
+        r"after the estimator for dyadic data of Aronow et al.~\cite{aronow2015}."
+    )
     yield r"Let $e_j$ be contribution $j$, less the mean contribution and divided by $\sqrt{M (M - 1)}$."
     yield f"Let $E_r$ be the sum of $e_j$ over the {noun} that hold {unit} $r$, and $h_r$ their share of all {noun}."
     yield (
@@ -155,7 +160,7 @@ def _across(scope: Scope, overall: Overall) -> Iterator[str]:
     if own and len(overall.shown) > len(own) + 1:
         pairs = math.comb(len(overall.shown), 2)
         yield f"The pairs among the other measures had the same test, with Holm's correction over all {pairs} pairs."
-    yield "A measure was excluded as the best if another was significantly better."
+    yield "A measure was ruled out as the best if another was significantly better."
     if not any(each.dataset for each in scope.rankings) and any(
         it.guess is not None for it in scope.results.answers.values()
     ):

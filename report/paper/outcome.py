@@ -202,11 +202,13 @@ def _best(scope: Scope, ranking: Ranking) -> Iterator[str]:
     if rows[1:] and not rows[0].standing.guessing:
         out = [row.name for row in rows if not row.contender]
         if not out:
-            yield "None of the measures could be excluded as the best."
+            yield "None of the measures could be ruled out as the best."
         elif len(out) < len(answer.contenders):
-            yield f"Only {scope.measures(out)} could be excluded as the best."
+            yield f"Only {scope.measures(out)} could be ruled out as the best."
         else:
-            yield f"Every measure except {scope.measures(answer.contenders)} could be excluded as the best."
+            yield f"Every measure except {scope.measures(answer.contenders)} could be ruled out as the best."
+        for winner, beaten in ranking.beaten_by_others.items():
+            yield f"{scope.measures(beaten)} {was(beaten)} ruled out for being worse than {scope.measure(winner)}."
 
 
 def _caveats(scope: Scope, ranking: Ranking) -> Iterator[str]:

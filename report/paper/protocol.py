@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from simlab.data.dependence.in_order import STRETCHES
 from simlab.evaluation import score_entry
-from simlab.evaluation.dependence import LOOSE, MOST_COPIES, TIGHT
 from simlab.evaluation.score import get_score, score_title
 from simlab.evaluation.validation import MOST_QUERIES
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
 from simlab.report import MOST_IN_DETAIL, latex
+from simlab.report.paper import grouping
 from simlab.report.paper.definitions import plain
 from simlab.report.paper.inference import SHARING
 from simlab.report.paper.scope import Scope, cases
@@ -94,65 +91,10 @@ def _splits(scope: Scope) -> Iterator[str]:
         yield "The held-out records of all the folds of a repeat were scored together."
     cells = (cell for each in done.values() for cell in scope.results.results.get(each.cell, {}).values())
     if any(len(it.values) > 1 for cell in cells for it in cell.metrics.values()):
-        yield f"A measure's score is the mean over the {'repeats' if _is_shuffled(scope) else 'blocks'}."
-    if scope.truth == "quantity" and scope.results.study.sampling == "random" and _is_shuffled(scope):
+        yield f"A measure's score is the mean over the {'repeats' if scope.is_shuffled else 'blocks'}."
+    if scope.truth == "quantity" and scope.results.study.sampling == "random" and scope.is_shuffled:
         yield "The strata were the quartiles of the quantity."
-
-    def together(each: Procedure) -> str:
-        if each.grouping and each.grouping.are_scaffolds and each.kept_together:
-            return r"molecules with the same Bemis--Murcko scaffold~\cite{bemis1996}"
-        return latex.text(each.kept_together[:1].lower() + each.kept_together[1:])
-
-    for records, where in scope.by_dataset(together):
-        yield f"{where}{records} stayed on one side of each split."
-    grouped = {name: each.grouping for name, each in done.items() if each.grouping and each.kept_together}
-    if grouped:
-        yield f"That made {scope.by_case({name: f'{it.count:,} groups' for name, it in grouped.items()})}."
-    if any(each.are_scaffolds for each in grouped.values()):
-        yield "RDKit found the scaffolds, ignoring chirality and keeping salts."
-        yield "All the molecules without a ring are one group."
-    if grouped and _is_shuffled(scope):
-        yield "Whole groups were dealt out at random, each in the stratum of its first record."
-    yield from _noticed(scope)
-
-
-def _noticed(scope: Scope) -> Iterator[str]:
-    """The groups that no column names."""
-    copied = {
-        name: f"{np.sum(np.bincount(each.groups)[each.groups] > 1):,} records" if each.groups else ""
-        for name, each in scope.done.items()
-    }
-    stretched = [name for name, each in scope.done.items() if each.ordered_by and each.kept_together]
-    if any(copied.values()):
-        by = {
-            name: latex.text(it.copies_by or "the distances under study")
-            for name, it in scope.done.items()
-            if it.groups
-        }
-        yield f"We looked for near copies before the study, by {series(sorted(set(by.values())))}."
-        yield (
-            rf"A record's $m$ nearest, for $m \le {MOST_COPIES}$, are its near copies on three conditions. "
-            rf"They lie at under {100 * LOOSE.ratio:g}\% of the distance to the next record. A step so large has a "
-            rf"chance of under {LOOSE.chance:g} among evenly spread records. The record is also a near copy of theirs."
-        )
-        yield (
-            rf"Where the labels gave weaker evidence of copies, those limits were {100 * TIGHT.ratio:g}\% and "
-            f"{TIGHT.chance:g}."
-        )
-        yield "We grouped near copies only where their labels agreed more often than those of other neighbours."
-        yield f"The groups of copies and near copies held {scope.by_case(copied)}."
-    if stretched:
-        yield (
-            f"{scope.where(stretched, scope.done)}records resemble their neighbours in the file's order more than "
-            f"chance explains, so each class was cut into stretches of consecutive records: about {STRETCHES} in all, "
-            "and at least 4 for each class."
-        )
-    if stretched or any(copied.values()):
-        yield "Splits that ignore this dependence can give much higher scores."
-
-
-def _is_shuffled(scope: Scope) -> bool:
-    return any(each.shuffled for each in scope.done.values())
+    yield from grouping.section(scope)
 
 
 def _search(scope: Scope) -> Iterator[str]:

@@ -42,6 +42,10 @@ class Scope(Titles):
     def truth(self) -> str:
         return self.results.datasets[next(iter(self.done))].truth
 
+    @property
+    def is_shuffled(self) -> bool:
+        return any(each.shuffled for each in self.done.values())
+
     def variants(self, ranking: Ranking) -> list[str]:
         """The user's further measures, where they are code as the subject is, or the same built-in measure."""
         subject = ranking.answer.subject

@@ -39,7 +39,7 @@ def answer(scope: Scope, ranking: Ranking, names: Sequence[str], label: str) -> 
         rows.append([latex.bold(name) if row.contender and ranking.gaps else name, *_cells(ranking, row), *timed])
     notes = [f"The {_title(ranking)} of each measure {_where(scope, ranking)}.", *_key(scope, ranking)]
     if ranking.gaps and any(row.contender for row in shown):
-        notes.append("The measures in bold could not be excluded as the best.")
+        notes.append("The measures in bold could not be ruled out as the best.")
     if any(row.uses_labels for row in shown):
         notes.append("† Uses the training labels.")
     if costs:
@@ -149,13 +149,19 @@ def chosen(scope: Scope) -> dict[str, str]:
     found = {name: by_dataset for name, by_dataset in found.items() if any(by_dataset.values())}
     caption = "The setting that was chosen most often over the training sets."
     if any("k" in usual and len(usual) > 1 for each in found.values() for usual in each.values()):
-        caption += " A measure's own parameters are counted first, and k is the value most often chosen with those."
-    caption += " Of equally frequent settings, we give the one that was chosen in the earliest training set."
+        caption = (
+            "The values of the parameters that the training sets chose most often, "
+            "and the most frequent k among the training sets that chose them."
+        )
+    caption += " A tie goes to the earliest training set."
+    times = {(name, it): _times(each, name) for name in found for it, each in scope.done.items()}
+    if any(times.values()):
+        caption += " In brackets is how many of the training sets made exactly that choice."
     if found and len(scope.done) == 1:
         rows = [
-            [scope.in_table(name), series(f"{latex.text(key)} = {value}" for key, value in usual.items())]
+            [scope.in_table(name), series(f"{latex.text(key)} = {it}" for key, it in usual.items()) + times[name, data]]
             for name, by_dataset in found.items()
-            for usual in by_dataset.values()
+            for data, usual in by_dataset.items()
         ]
         return {"tab:chosen": latex.table("tab:chosen", caption, ["Measure", "Choice"], rows)}
     keys = {name: list(dict.fromkeys(key for it in each.values() for key in it)) for name, each in found.items()}
@@ -165,7 +171,7 @@ def chosen(scope: Scope) -> dict[str, str]:
         rows = [
             [
                 latex.text(scope.of_dataset(dataset)),
-                *(", ".join(found[name][dataset].get(key, "--") for key in keys[name]) for name in part),
+                *(", ".join(found[it][dataset].get(key, "--") for key in keys[it]) + times[it, dataset] for it in part),
             ]
             for dataset in scope.done
         ]
@@ -184,6 +190,12 @@ def _usual(procedure: Procedure, name: str) -> dict[str, str]:
     if "measure" in usual and measure.definition and measure.definition.parts:
         usual["measure"] = latex.text(" + ".join(each.title for each in measure.definition.parts))
     return usual | ({"k": str(search.k)} if search.k and len(procedure.ks) != 1 else {})
+
+
+def _times(procedure: Procedure, name: str) -> str:
+    """With one training set there is nothing to count."""
+    search = measure.search if (measure := procedure.measures.get(name)) else None
+    return " [{}/{}]".format(*search.times) if search and search.times and search.times[1] > 1 else ""
 
 
 def _parts(items: Sequence[T], most: int) -> list[Sequence[T]]:

@@ -33,6 +33,7 @@ def section(scope: Scope) -> Iterator[str]:
         return
     yield "This command repeats the study, when it is run in simlab's folder with the files that it names:"
     yield latex.code_lines(_lines(_without_folders(shlex.split(results.command))))
+    yield rf"\noindent After it, {latex.code('python run_analysis.py')} writes the tables and figures."
     declared = {name: it for each in scope.done.values() for name, it in each.measures.items() if it.declaration}
     if lines := list(dict.fromkeys(line for each in declared.values() for line in each.declaration)):
         by_code = {declared[name].declaration[0]: name for name in reversed(scope.names) if name in declared}

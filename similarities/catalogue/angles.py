@@ -19,7 +19,7 @@ class Cosine(Geometric):
 
     title = "cosine distance"
     formula = r"1 - \frac{a \cdot b}{\|a\| \, \|b\|}"
-    _legend = "A vector of zeros is at 1 from all but another such vector."
+    _legend = "The distance is 1 if exactly one of the vectors is zero, and 0 if both are."
     kinds: ClassVar[Collection[str]] = (*Geometric.kinds, "sets", "sparse")
     citation = "deza2009"
 
@@ -49,7 +49,7 @@ class Angular(Cosine):
 
     title = "angular distance"
     formula = r"\frac{1}{\pi} \arccos \frac{a \cdot b}{\|a\| \, \|b\|}"
-    _legend = "A vector of zeros is at $1/2$ from all but another such vector."
+    _legend = "The distance is $1/2$ if exactly one of the vectors is zero, and 0 if both are."
     kinds = Geometric.kinds
     orders_like = "cosine"
 
@@ -66,8 +66,8 @@ class Correlation(Cosine):
     title = "correlation distance"
     formula = r"1 - \frac{(a - \bar{a}) \cdot (b - \bar{b})}{\|a - \bar{a}\| \, \|b - \bar{b}\|}"
     _legend = (
-        r"Here $\bar{a}$ is the mean of the values of $a$. A record of equal values is at 1 from all but another such "
-        "record."
+        r"Here $\bar{a}$ is the mean of the values of $a$. The distance is 1 if the values of exactly one record are "
+        "all equal, and 0 if that is so of both."
     )
     kinds = Geometric.kinds
     citation = "pearson1895"

@@ -113,6 +113,14 @@ def test_overlapping_windows_are_noticed_as_series_and_as_a_matrix(sensors):
         assert (leaky.mean > 0.85, honest.ranking[0].guessing, honest.guess_is_last_known) == (True, True, True)
 
 
+def test_groups_that_are_scored_from_their_past_are_not_said_to_be_cut_into_stretches(sensors):
+    table = sensors.assign(date=pd.date_range("2020-01-01", periods=400), site=np.arange(400) % 8)
+    results = study(table, "y", measures="euclidean", group="site")[0]
+    assert results.procedures["DATA"].ordered_by == "date"
+    assert "Records with the same site stayed on one side" in method(results)
+    assert "was cut" not in method(results)
+
+
 def test_the_first_records_get_an_interval_that_allows_for_runs(sensors):
     results, answer = study(sensors, "y", measures=["euclidean", "chebyshev"], sampling="first")
     assert answer.verdicts[0].verdict == "inconclusive"

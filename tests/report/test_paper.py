@@ -82,7 +82,9 @@ def test_a_suite_shows_every_measure_and_refers_to_every_table_and_figure(cli, r
     scores = rows(paper, "tab:measures")["Set0"] + rows(paper, "tab:measures-2")["Set0"]
     means = results.overall.means["SET0"]
     assert scores == [f"{means[name]:.3f}" for name in results.datasets["SET0"].measures]
-    assert rows(paper, "tab:chosen")["Set0"] == ["2"]
+    answer = results.answers["SET0"]
+    counts = results.results[answer.cell][answer.subject].chosen["columns"]
+    assert rows(paper, "tab:chosen")["Set0"] == [f"2 [{counts['2']}/{sum(counts.values())}]"]
     assert rows(paper, "tab:datasets")["Set0"] == ["24", "2", "0", "2", "label"]
     assert not re.search(r"\d more|numba|minkowski:p", paper.partition(r"\section{Results}")[2])
 
@@ -144,7 +146,7 @@ def test_scaffolds_are_defined_and_counted():
     molecules = pd.DataFrame({"smiles": ["C" * n + it for it in rings for n in range(1, 5)], "label": [0, 1] * 12})
     paper = method(simlab.run_study(molecules, kind="molecules", group="scaffold", measures="morgan", **QUICK))
     assert "Molecules with the same Bemis--Murcko scaffold" in paper
-    assert "That made 6 groups." in paper
+    assert "In all, the records formed 6 groups." in paper
     assert f"RDKit {version('rdkit')}." in paper
 
 
@@ -242,5 +244,16 @@ def test_it_says_where_the_tuning_was_unequal_and_which_records_were_kept_togeth
     results = simlab.run_study({"glass": "uci:glass", "sonar": "uci:sonar"}, **settings)
     paper, sizes = to_latex(results), pd.Series(results.procedures["GLASS"].groups).value_counts()
     assert "tuned over 3 settings, and no rival had a parameter other than $k$ to tune." in paper
-    assert rf"held {sizes[sizes > 1].sum()} records on \emph{{glass}}." in paper
-    assert r"On \emph{sonar}, records resemble their neighbours" in paper
+    assert rf"cover {sizes[sizes > 1].sum()} records on \emph{{glass}}." in paper
+    assert r"On \emph{sonar}, stretches of consecutive records stayed on one side of each split." + "\nA check" in paper
+    assert r"\max(4, \lfloor 20 w \rfloor)$ stretches" in paper
+
+
+def test_it_says_who_beat_a_measure_that_the_subject_did_not(rng):
+    data = table(rng, 200).assign(signal=lambda it: rng.normal(3 * it["label"]))
+    data["weak"] = rng.normal(data["label"])
+    by_column = {name: lambda a, b, i=i: abs(a[i] - b[i]) for i, name in ((2, "subject"), (1, "sharp"), (2, "alike"))}
+    mine = {"subject": by_column.pop("subject")}
+    results = simlab.run_study(data, "label", measures=mine, rivals=by_column, scale="none", **QUICK)
+    assert results.answers["DATA"].beaten_by["alike"] == "sharp"
+    assert r"\emph{alike} was ruled out for being worse than \emph{sharp}." in to_latex(results)

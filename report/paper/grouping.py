@@ -1,0 +1,83 @@
+"""The paper on the records that stayed on one side of each split, and on how they were found."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from simlab.data.dependence.in_order import FEWEST_STRETCHES, ROW, STRETCHES
+from simlab.evaluation.dependence import LOOSE, MOST_COPIES, TIGHT
+from simlab.experiment.results.procedure import Procedure
+from simlab.report import latex
+from simlab.report.paper.scope import Scope, cases
+from simlab.report.titles import quoted, series
+
+
+def section(scope: Scope) -> Iterator[str]:
+    """Each kind of group is explained where it is named. Those that were found take a paragraph of their own."""
+    done = {name: each for name, each in scope.done.items() if each.kept_together}
+    if was_found := any(each.groups or _has_stretches(each) for each in done.values()):
+        yield ""
+    for records, names in cases({name: _together(each) for name, each in done.items()}).items():
+        yield f"{scope.where(names, scope.done)}{records} stayed on one side of each split."
+        if any(_has_scaffolds(done[name]) for name in names):
+            yield "RDKit found the scaffolds, ignoring chirality and keeping salts."
+            yield "All the molecules without a ring are one group."
+        if copied := {name: done[name] for name in names if done[name].groups}:
+            yield from _near_copies(scope, copied)
+        if stretched := {name: done[name] for name in names if _has_stretches(done[name])}:
+            yield from _stretches(stretched)
+    if counts := {name: f"{each.grouping.count:,} groups" for name, each in done.items() if each.grouping}:
+        yield f"In all, the records formed {scope.by_case(counts)}."
+        if scope.is_shuffled:
+            yield "Whole groups were dealt out at random, each in the stratum of its first record."
+    if was_found:
+        yield from ("Splits that ignore such dependence can give much higher scores.", "")
+
+
+def _has_scaffolds(procedure: Procedure) -> bool:
+    return bool(procedure.grouping and procedure.grouping.are_scaffolds)
+
+
+def _has_stretches(procedure: Procedure) -> bool:
+    """Other records that were found to be in order were scored from their past."""
+    return bool(procedure.ordered_by) and (procedure.shuffled or procedure.given_split)
+
+
+def _together(procedure: Procedure) -> str:
+    if _has_scaffolds(procedure):
+        return r"molecules with the same Bemis--Murcko scaffold~\cite{bemis1996}"
+    return latex.text(procedure.kept_together[:1].lower() + procedure.kept_together[1:])
+
+
+def _near_copies(scope: Scope, done: Mapping[str, Procedure]) -> Iterator[str]:
+    counts = {name: f"{np.sum(np.bincount(it.groups)[it.groups] > 1):,} records" for name, it in done.items()}
+    measures = sorted({latex.text(each.copies_by or "the distances under study") for each in done.values()})
+    yield f"The groups that hold copies or near copies cover {scope.by_case(counts)}."
+    yield f"We found the near copies before the study, by {series(measures)}, from a step in each record's distances."
+    yield r"Let $q_m$ be the distance to a record's $m$-th nearest neighbour, divided by the distance to the next."
+    yield (
+        rf"Its $m \le {MOST_COPIES}$ nearest stand apart if $q_m$ is under a limit, and so small that evenly spread "
+        "records would rarely give it."
+    )
+    yield "Two records are near copies if each is among those that stand apart for the other."
+    yield (
+        f"We first tried a limit of {LOOSE.ratio:g} with a chance of under {LOOSE.chance:g}, and kept those near "
+        "copies if their labels agreed far more than those of other neighbours."
+    )
+    yield (
+        f"Failing that, we tried a limit of {TIGHT.ratio:g} with a chance of under {TIGHT.chance:g}, for which weaker "
+        "evidence from the labels was enough."
+    )
+
+
+def _stretches(done: Mapping[str, Procedure]) -> Iterator[str]:
+    orders = {
+        "the order of the rows" if each.ordered_by == ROW else f"the order of {quoted([each.ordered_by])}"
+        for each in done.values()
+    }
+    yield f"A check before the study had shown that the records depend on their neighbours in {series(sorted(orders))}."
+    yield "That check looks for serial correlation, and for nearest neighbours that lie in adjacent rows."
+    yield (
+        rf"So a class with a share $w$ of the records was cut, in that order, into $\max({FEWEST_STRETCHES}, "
+        rf"\lfloor {STRETCHES} w \rfloor)$ stretches of nearly equal length."
+    )
