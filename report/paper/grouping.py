@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from simlab.data.dependence.in_order import FEWEST_STRETCHES, ROW, STRETCHES
-from simlab.evaluation.dependence import LOOSE, MOST_COPIES, TIGHT
 from simlab.experiment.results.procedure import Procedure
 from simlab.report import latex
 from simlab.report.paper.scope import Scope, cases
@@ -31,7 +30,7 @@ def section(scope: Scope) -> Iterator[str]:
         if scope.is_shuffled:
             yield "Whole groups were dealt out at random, each in the stratum of its first record."
     if was_found:
-        yield from ("Splits that ignore such dependence can give much higher scores.", "")
+        yield ""
 
 
 def _has_scaffolds(procedure: Procedure) -> bool:
@@ -40,7 +39,7 @@ def _has_scaffolds(procedure: Procedure) -> bool:
 
 def _has_stretches(procedure: Procedure) -> bool:
     """Other records that were found to be in order were scored from their past."""
-    return bool(procedure.ordered_by) and (procedure.shuffled or procedure.given_split)
+    return bool(procedure.ordered_by and (procedure.shuffled or procedure.given_split))
 
 
 def _together(procedure: Procedure) -> str:
@@ -52,32 +51,23 @@ def _together(procedure: Procedure) -> str:
 def _near_copies(scope: Scope, done: Mapping[str, Procedure]) -> Iterator[str]:
     counts = {name: f"{np.sum(np.bincount(it.groups)[it.groups] > 1):,} records" for name, it in done.items()}
     measures = sorted({latex.text(each.copies_by or "the distances under study") for each in done.values()})
-    yield f"The groups that hold copies or near copies cover {scope.by_case(counts)}."
-    yield f"We found the near copies before the study, by {series(measures)}, from a step in each record's distances."
-    yield r"Let $q_m$ be the distance to a record's $m$-th nearest neighbour, divided by the distance to the next."
+    yield f"This concerned {scope.by_case(counts)}."
     yield (
-        rf"Its $m \le {MOST_COPIES}$ nearest stand apart if $q_m$ is under a limit, and so small that evenly spread "
-        "records would rarely give it."
-    )
-    yield "Two records are near copies if each is among those that stand apart for the other."
-    yield (
-        f"We first tried a limit of {LOOSE.ratio:g} with a chance of under {LOOSE.chance:g}, and kept those near "
-        "copies if their labels agreed far more than those of other neighbours."
-    )
-    yield (
-        f"Failing that, we tried a limit of {TIGHT.ratio:g} with a chance of under {TIGHT.chance:g}, for which weaker "
-        "evidence from the labels was enough."
+        "The near copies were found by a check that simlab makes before any evaluation. It looks for mutual neighbours "
+        f"that are much closer to each other, by {series(measures)}, than to any other record, and whose labels agree "
+        "unusually often."
     )
 
 
 def _stretches(done: Mapping[str, Procedure]) -> Iterator[str]:
-    orders = {
-        "the order of the rows" if each.ordered_by == ROW else f"the order of {quoted([each.ordered_by])}"
-        for each in done.values()
-    }
-    yield f"A check before the study had shown that the records depend on their neighbours in {series(sorted(orders))}."
-    yield "That check looks for serial correlation, and for nearest neighbours that lie in adjacent rows."
+    orders = {"row" if each.ordered_by == ROW else quoted([each.ordered_by]) for each in done.values()}
+    order = f"{' or '.join(sorted(orders))} order"
     yield (
-        rf"So a class with a share $w$ of the records was cut, in that order, into $\max({FEWEST_STRETCHES}, "
-        rf"\lfloor {STRETCHES} w \rfloor)$ stretches of nearly equal length."
+        f"A check that simlab makes before any evaluation had found that consecutive records, in {order}, are more "
+        "alike than chance explains."
     )
+    yield (
+        f"We therefore cut each class, in {order}, into stretches of nearly equal length: "
+        rf"$\max({FEWEST_STRETCHES}, \lfloor {STRETCHES} w \rfloor)$ of them, where $w$ is its share of the records."
+    )
+    yield "Scores can be much higher in studies that split such records one by one, and are not comparable with ours."

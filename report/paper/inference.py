@@ -31,12 +31,14 @@ def _on_one(scope: Scope) -> Iterator[str]:
         return
     own = [name for name in scope.names if name in scope.results.own]
     family = f"{scope.measures(own)} against every other measure" if own else "every pair of measures"
-    yield f"{'on each dataset, ' * (len(scope.done) > 1)}we tested {family}, by two-sided paired $t$ tests."
+    paired = "" if scope.truth in SHARING else "paired "
+    yield f"{'on each dataset, ' * (len(scope.done) > 1)}we tested {family}, by two-sided {paired}$t$ tests."
     yield "We call the difference between two measures' scores their gap."
     unit = "group" if any(each.grouping for each in tested.values()) else "record"
     if sharing := SHARING.get(scope.truth):
         sizes = {name: f"{it.judgements.cases:,}" for name, it in tested.items() if it.judgements}
-        yield f"Let $M$ be the number of {sharing}{f', which is {scope.by_case(sizes)}' if sizes else ''}."
+        yield "The $t$ statistic is a gap divided by its standard error."
+        yield f"Let $M$ be the number of {sharing} of records{f', which is {scope.by_case(sizes)}' if sizes else ''}."
         yield from _sharing(sharing, unit, rankings[0].answer.score)
     else:
         units = scope.by_case({name: f"the {latex.text(it.units)}" for name, it in tested.items()})
@@ -46,8 +48,8 @@ def _on_one(scope: Scope) -> Iterator[str]:
         factors = scope.by_case({name: f"{1 + it.allowance:.4g}" for name, it in judged.items()})
         if sharing:
             yield (
-                f"To allow for the uncertainty of this estimate, we multiplied it by $1 + 4/n$, which is {factors}, "
-                f"where $n$ is the number of {unit}s."
+                f"As a heuristic allowance for the uncertainty of this estimate, we multiplied it by $1 + 4/n$, "
+                f"which is {factors}, where $n$ is the number of {unit}s."
             )
         else:
             yield f"The variance was multiplied by {factors}, to allow for the choice of a threshold and shared errors."
@@ -95,9 +97,9 @@ def _freedom(scope: Scope, noun: str, unit: str) -> Iterator[str]:
     is_whole = all(
         it.judgements and it.judgements.cases == math.comb(sizes[name], 2) for name, it in scope.done.items()
     )
-    formula = r"That number is $1 / \sum_r s_r^2 - 1$, rounded, where"
+    formula = rf"That is an effective number of {unit}s less one, $(\sum_r s_r^2)^{{-1}} - 1$, rounded, where"
     if scope.truth == "a reference" and unit == "record" and is_whole:
-        yield rf"{formula} $s_r = (n - r) / M$ for $r = 1, \ldots, n$."
+        yield rf"{formula} $s_r = (n - r) / M$ is the share of the pairs whose first record is the $r$-th."
     else:
         yield f"{formula} $s_r$ is the share of the {noun} that list {unit} $r$ in a given place."
         yield f"We computed it for each of the {3 if noun == 'triplets' else 2} places, and took the smallest."
@@ -131,13 +133,14 @@ def _against_guessing(scope: Scope, datasets: list[str]) -> Iterator[str]:
 
 
 def _sharing(noun: str, unit: str, score: str) -> Iterator[str]:
-    ranks = ", including its effect on the ranks of the others" if score == "spearman" else ""
-    yield rf"Each of them contributes its empirical influence~\cite{{hampel1974}} on a gap{ranks}."
+    case = noun.removesuffix("s")
+    ranks = f", including the {case}'s effect on the ranks of the others" if score == "spearman" else ""
+    yield rf"We estimated a gap's variance from each {case}'s empirical influence~\cite{{hampel1974}} on it{ranks}."
     yield (
-        f"Since {noun} that share a {unit} are not independent, the variance of a gap was clustered by {unit}, "
+        f"Since {noun} that share a {unit} are not independent, that variance was clustered by {unit}, "
         r"after the estimator for dyadic data of Aronow et al.~\cite{aronow2015}."
     )
-    yield r"Let $e_j$ be contribution $j$, less the mean contribution and divided by $\sqrt{M (M - 1)}$."
+    yield rf"Let $e_j$ be the influence of {case} $j$, less the mean influence and divided by $\sqrt{{M (M - 1)}}$."
     yield f"Let $E_r$ be the sum of $e_j$ over the {noun} that hold {unit} $r$, and $h_r$ their share of all {noun}."
     yield (
         rf"The variance was $\sum_r E_r^2 / (1 - h_r) - {'2 ' * (noun == 'triplets')}\sum_j e_j^2$, but at least "
@@ -166,8 +169,10 @@ def _across(scope: Scope, overall: Overall) -> Iterator[str]:
     ):
         yield (
             f"On each dataset, we also tested each measure against {guess(scope)}, by a two-sided paired $t$ test "
-            f"at the {LEVEL} level, over the held-out cases or their groups."
+            f"at the {LEVEL} level, without correction."
         )
+        if all(each.trained for each in scope.done.values()):
+            yield "Its units were the held-out records or, where records were kept together, their groups."
     yield "On each dataset the best measure has rank 1, and measures that tie share their mean rank."
     if len(overall.datasets) < (fewest := fewest_datasets(overall.tests)):
         yield f"The test could not find a gap of any size here, since that takes at least {fewest} datasets."

@@ -76,13 +76,13 @@ def _same_as_a_rival(scope: Scope, ranking: Ranking, variants: Sequence[str]) ->
 
 def sensitivity(scope: Scope, figures: Mapping[str | None, str]) -> Iterator[str]:
     if tables := score_tables.chosen(scope):
-        yield f"{_tables(tables)} the values that were chosen most often."
+        yield f"{_tables(tables)} the settings that were chosen most often."
         yield from tables.values()
         yield ""
     for ranking in scope.rankings[-1:] if scope.results.overall else scope.rankings:
         label, subject = score_tables.label(scope, "sensitivity", ranking, "fig"), ranking.answer.subject
         if file := figures.get(ranking.dataset):
-            yield rf"Figure~\ref{{{label}}} shows the validation score, by which the choices were made, at each value."
+            yield rf"Figure~\ref{{{label}}} shows how the validation score depends on each tuned parameter."
         is_relative = score_has_units(ranking.answer.score) and not ranking.dataset
         numbers = Numbers() if is_relative else ranking.numbers
         mean = "" if ranking.dataset else "mean relative " if is_relative else "mean "
@@ -126,6 +126,8 @@ def _standing(scope: Scope, ranking: Ranking, variants: int) -> Iterator[str]:
         rank = "" if ranking.dataset else f" by mean rank ({subject.standing.rank:.2f})"
         counting = f", counting its variant{'s' * (variants > 1)}" if variants else ""
         yield f"It came {ranking.place} measures{rank}{counting}."
+        if level := [row.name for row in ranking.rows if row.place == subject.place and row.name != subject.name]:
+            yield f"It shared that place with {scope.measures(level)}."
     if isinstance(ranking.answer, Answer) and (cut := ranking.answer.thresholds.get(subject.name)):
         yield f"Its precision was {cut.precision:.3f} and its recall {cut.recall:.3f}."
         yield f"Chosen on all the entities, its threshold is ${cut.threshold:.3f}$."
@@ -207,8 +209,19 @@ def _best(scope: Scope, ranking: Ranking) -> Iterator[str]:
             yield f"Only {scope.measures(out)} could be ruled out as the best."
         else:
             yield f"Every measure except {scope.measures(answer.contenders)} could be ruled out as the best."
-        for winner, beaten in ranking.beaten_by_others.items():
-            yield f"{scope.measures(beaten)} {was(beaten)} ruled out for being worse than {scope.measure(winner)}."
+        yield from _beaten_by_others(scope, ranking)
+
+
+def _beaten_by_others(scope: Scope, ranking: Ranking) -> Iterator[str]:
+    """The tables show only the comparisons with the subject."""
+    answer = ranking.answer
+    for winner, beaten in ranking.beaten_by_others.items():
+        by_hsu = ranking.dataset and scope.done[ranking.dataset].units != "samples"
+        test = "Hsu's one-sided test" if by_hsu and answer.losers().keys().isdisjoint(beaten) else "the test"
+        yield (
+            f"{scope.measures(beaten)} {was(beaten)} ruled out by {test} against {scope.measure(winner)}, "
+            f"which is separate from the test against {scope.measure(answer.subject)}."
+        )
 
 
 def _caveats(scope: Scope, ranking: Ranking) -> Iterator[str]:
@@ -223,7 +236,9 @@ def _caveats(scope: Scope, ranking: Ranking) -> Iterator[str]:
         yield f"The comparison may favour the rivals, since {name} had no parameter{but_k} to tune, and some did."
     answers = {each: results.answers[each] for each in ranking.datasets if not ranking.dataset}
     if weak := [each for each, it in answers.items() if it.standing(subject).guessing]:
-        yield f"On {scope.datasets(weak)}, {name} was not significantly better than {guess(scope)}."
+        are_all_weak = all(it.guessing for each in weak for it in answers[each].ranking) and ranking.rows[1:]
+        who = "no measure was" if are_all_weak else f"{name} was not"
+        yield f"On {scope.datasets(weak)}, {who} significantly better than {guess(scope)}."
 
 
 def _by_brier(scope: Scope, gaps: list[Verdict]) -> str:

@@ -37,15 +37,18 @@ def answer(scope: Scope, ranking: Ranking, names: Sequence[str], label: str) -> 
         name = scope.in_table(row.name) + (latex.text("†") if row.uses_labels else "")
         timed = [latex.text(cost(costs.get(row.name)))] if costs else []
         rows.append([latex.bold(name) if row.contender and ranking.gaps else name, *_cells(ranking, row), *timed])
-    notes = [f"The {_title(ranking)} of each measure {_where(scope, ranking)}.", *_key(scope, ranking)]
+    each = "each measure" + (", variants aside," if len(shown) < len(ranking.rows) else "")
+    notes = [f"The {_title(ranking)} of {each} {_where(scope, ranking)}.", *_key(scope, ranking)]
     if ranking.gaps and any(row.contender for row in shown):
         notes.append("The measures in bold could not be ruled out as the best.")
     if any(row.uses_labels for row in shown):
         notes.append("† Uses the training labels.")
     if costs:
         median = "" if ranking.dataset else ", as the median over the datasets"
-        notes.append(f"The time is that of one distance on one core, after fitting and encoding{median}.")
+        notes.append(f"The time is per distance in a batch, on one core, after fitting and encoding{median}.")
         notes.append("It varies with the machine, the run and each measure's implementation.")
+        if not all(scope.definitions[row.name].built_in for row in shown):
+            notes.append("A measure's Python code is compiled where that saves time.")
     return latex.table(label, " ".join(notes), ["Measure", *_header(ranking), *(["Time"] if costs else [])], rows)
 
 
@@ -147,16 +150,13 @@ def chosen(scope: Scope) -> dict[str, str]:
     """By their labels: what tuning most often chose for each measure on each dataset."""
     found = {name: {it: _usual(each, name) for it, each in scope.done.items()} for name in scope.names}
     found = {name: by_dataset for name, by_dataset in found.items() if any(by_dataset.values())}
-    caption = "The setting that was chosen most often over the training sets."
+    caption = "The settings that were chosen most often over the training sets"
     if any("k" in usual and len(usual) > 1 for each in found.values() for usual in each.values()):
-        caption = (
-            "The values of the parameters that the training sets chose most often, "
-            "and the most frequent k among the training sets that chose them."
-        )
-    caption += " A tie goes to the earliest training set."
+        caption += ": a measure's parameters, if it has any, and then the most frequent k with those values"
+    caption += ". Ties go to the earliest training set."
     times = {(name, it): _times(each, name) for name in found for it, each in scope.done.items()}
     if any(times.values()):
-        caption += " In brackets is how many of the training sets made exactly that choice."
+        caption += " [m/n] means that m of the n training sets chose exactly this setting."
     if found and len(scope.done) == 1:
         rows = [
             [scope.in_table(name), series(f"{latex.text(key)} = {it}" for key, it in usual.items()) + times[name, data]]
@@ -177,7 +177,7 @@ def chosen(scope: Scope) -> dict[str, str]:
         ]
         key = f"tab:chosen-{number + 1}" if number else "tab:chosen"
         tables[key] = latex.table(
-            key, f"{caption} Each measure's parameters are in parentheses.", ["Dataset", *header], rows
+            key, f"{caption} The headings name the values in each cell.", ["Dataset", *header], rows
         )
     return tables
 

@@ -244,9 +244,9 @@ def test_it_says_where_the_tuning_was_unequal_and_which_records_were_kept_togeth
     results = simlab.run_study({"glass": "uci:glass", "sonar": "uci:sonar"}, **settings)
     paper, sizes = to_latex(results), pd.Series(results.procedures["GLASS"].groups).value_counts()
     assert "tuned over 3 settings, and no rival had a parameter other than $k$ to tune." in paper
-    assert rf"cover {sizes[sizes > 1].sum()} records on \emph{{glass}}." in paper
+    assert rf"This concerned {sizes[sizes > 1].sum()} records on \emph{{glass}}." in paper
     assert r"On \emph{sonar}, stretches of consecutive records stayed on one side of each split." + "\nA check" in paper
-    assert r"\max(4, \lfloor 20 w \rfloor)$ stretches" in paper
+    assert r"\max(4, \lfloor 20 w \rfloor)$ of them" in paper
 
 
 def test_it_says_who_beat_a_measure_that_the_subject_did_not(rng):
@@ -256,4 +256,4 @@ def test_it_says_who_beat_a_measure_that_the_subject_did_not(rng):
     mine = {"subject": by_column.pop("subject")}
     results = simlab.run_study(data, "label", measures=mine, rivals=by_column, scale="none", **QUICK)
     assert results.answers["DATA"].beaten_by["alike"] == "sharp"
-    assert r"\emph{alike} was ruled out for being worse than \emph{sharp}." in to_latex(results)
+    assert r"\emph{alike} was ruled out by Hsu's one-sided test against \emph{sharp}," in to_latex(results)
