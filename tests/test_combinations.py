@@ -367,7 +367,7 @@ class Claims:
             assert ("range" in form) == np.allclose([rows.min(), rows.max()], [0, 1])
 
     def not_rescaled(self):
-        r"No column was rescaled beforehand, .*"
+        r"No column was rescaled before a measure received it, .*"
         trial = self.trials[self.case["measure"]][0]
         rows = np.asarray(trial.measure.encode(trial.data.take(trial.sample.fitting)))
         assert not np.allclose([rows.min(), rows.max()], [0, 1])

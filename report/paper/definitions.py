@@ -162,7 +162,7 @@ def _inputs(scope: Scope) -> Iterator[str]:
     given = list(scope.by_measure(lambda it: (it.inputs and it.inputs.numbers) or None))
     scales = {scale for _, scale, _ in given}
     if scales == {"none"}:
-        yield "No column was rescaled beforehand, and any scaling that a measure does itself is in its definition."
+        yield "No column was rescaled before a measure received it, and a measure's own scaling is in its definition."
     else:
         yield from (f"{where}{scope.some(names)} used {NUMBERS[scale]}." for names, scale, where in given)
     searches = (it.search for each in scope.done.values() for it in each.measures.values() if it.search)

@@ -9,8 +9,8 @@ from simlab.experiment.results.procedure import MeasureProcedure, Procedure
 from simlab.report import MOST_IN_DETAIL, latex
 from simlab.report.paper import grouping
 from simlab.report.paper.definitions import plain
-from simlab.report.paper.inference import SHARING
 from simlab.report.paper.scope import Scope, cases
+from simlab.report.paper.standard_errors import SHARING
 from simlab.report.titles import series
 from simlab.similarities.finder import DEPTH
 from simlab.truths.judged import FOLDS

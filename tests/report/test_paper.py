@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
-from scipy.stats import spearmanr
+from scipy.stats import spearmanr, t, ttest_1samp
 
 import simlab
 from simlab.lib import InputError
@@ -257,3 +257,16 @@ def test_it_says_who_beat_a_measure_that_the_subject_did_not(rng):
     results = simlab.run_study(data, "label", measures=mine, rivals=by_column, scale="none", **QUICK)
     assert results.answers["DATA"].beaten_by["alike"] == "sharp"
     assert r"\emph{alike} was ruled out by Hsu's one-sided test against \emph{sharp}," in to_latex(results)
+
+
+@pytest.mark.parametrize("others", [[], ["wine", "thyroid", "cleveland", "iris"]])
+@pytest.mark.parametrize("rivals", ["none", "euclidean"])
+def test_the_test_against_guessing_is_repeated_from_the_methods(others, rivals):
+    data = {name: f"uci:{name}" for name in ["hepatitis", *others]}
+    results = simlab.run_study(data, measures="cosine", rivals=rivals, scale="standard", tune=True, **QUICK)
+    assert "$s^2 (1/m + 1/n)$" in method(results)
+    found = results.predictions().query("dataset == 'HEPATITIS'")
+    gains = (found["cosine"] == found["truth"]).astype(int) - (found["truth"] == "live")
+    plain = ttest_1samp(gains, 0)
+    assert plain.pvalue < 0.05 < 2 * t.sf(plain.statistic / np.sqrt(2), len(gains) - 1)
+    assert results.answers["HEPATITIS"].standing("cosine").guessing
