@@ -35,7 +35,7 @@ def with_safe_split(data: Data, options: ReadOptions) -> Data:
         return data
     data = replace(given_split.with_test_classes_checked(data), time_gap=options.time_gap)
     rows, backward = in_order.row_order(data, {name: times[name] for name in times if name in dated})
-    shown = pd.concat([unmeasured, pd.DataFrame(data.shown) if len(measured) else measured], axis=1)
+    whole = data  # A column that is found to give the time is then taken out.
     if str(options.time).lower() == in_order.ROW:
         data = replace(data, times=rows, timed_by=backward and "the rows, from the last to the first")
         data = (
@@ -45,8 +45,9 @@ def with_safe_split(data: Data, options: ReadOptions) -> Data:
         if not options.independent:  # A subject's rows often stand together, which would look like time.
             data = replace(data, sequences={**in_order.counters(unmeasured), in_order.ROW: rows})
         data = in_order.with_time_column(data, times, dated, kept)
-    clocks = [name for name in (data.timed_by, *(each for each in times if each in dated)) if name in shown]
-    if data.times is not None and data.moments is None and clocks:
-        data = replace(data, moments=as_written(shown[clocks[0]]))
+    if data.times is not None and data.moments is None:
+        shown = pd.concat([unmeasured, pd.DataFrame(whole.shown) if len(measured) else measured], axis=1)
+        if clocks := [name for name in (data.timed_by, *(each for each in times if each in dated)) if name in shown]:
+            data = replace(data, moments=as_written(shown[clocks[0]]))
     data = with_copies(given_split.without_future(data))
     return data if options.independent else given_split.without_shared_groups(data)

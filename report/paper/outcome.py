@@ -16,6 +16,7 @@ from simlab.report.paper import score_tables
 from simlab.report.paper.definitions import setting
 from simlab.report.paper.inference import SURE, guess
 from simlab.report.paper.scope import Scope, was
+from simlab.report.paper.standard_errors import is_by_record
 from simlab.report.ranking import Ranking
 from simlab.report.sensitivity import curves
 from simlab.report.suite import Suite
@@ -216,7 +217,7 @@ def _beaten_by_others(scope: Scope, ranking: Ranking) -> Iterator[str]:
     """The tables show only the comparisons with the subject."""
     answer = ranking.answer
     for winner, beaten in ranking.beaten_by_others.items():
-        by_hsu = ranking.dataset and scope.done[ranking.dataset].units != "samples"
+        by_hsu = ranking.dataset and is_by_record(scope.done[ranking.dataset])
         test = "Hsu's one-sided test" if by_hsu and answer.losers().keys().isdisjoint(beaten) else "the test"
         yield (
             f"{scope.measures(beaten)} {was(beaten)} ruled out by {test} against {scope.measure(winner)}, "
@@ -243,9 +244,9 @@ def _caveats(scope: Scope, ranking: Ranking) -> Iterator[str]:
 
 def _by_brier(scope: Scope, gaps: list[Verdict]) -> str:
     clauses = [
-        f"{scope.measures(names)} {'were' if names[1:] else 'was'} significantly {verdict}"
+        f"{scope.measures(names)} {was(names)} significantly {verdict}"
         for verdict in ("better", "worse")
         if (names := [gap.measure for gap in gaps if gap.verdict == verdict])
     ]
-    against = f"{scope.measure(gaps[0].rival)}"
+    against = scope.measure(gaps[0].rival)
     return f"{', and '.join(clauses)} than {against}" if clauses else f"no rival differed significantly from {against}"

@@ -27,7 +27,7 @@ def section(scope: Scope) -> Iterator[str]:
     if versions:
         yield f"It used {latex.text(versions)}."
     yield f"The random seed was {results.study.seed}."
-    if any(each.shuffled for each in scope.done.values()):
+    if scope.is_shuffled:
         yield "The splits come from simlab's own generator, so another library gives other splits for the same seed."
     if not results.command:
         return
