@@ -17,6 +17,7 @@ _LIBRARIES = [
 ]
 _ROOT = Path(__file__).resolve().parent.parent
 _OWN = "__init__.py lib.py api cli data evaluation experiment model report similarities truths"
+_NOT_USERS = [*_LIBRARIES, *map(_ROOT.joinpath, _OWN.split())]
 
 
 ROUNDING = 1e-6
@@ -65,4 +66,4 @@ def _file_of(frame: FrameType) -> str:
 def is_users(file: str) -> bool:
     """Whether a file is Python source from neither a library nor simlab's own folders."""
     path = Path(file).resolve()
-    return path.suffix == ".py" and not any(map(path.is_relative_to, [*_LIBRARIES, *map(_ROOT.joinpath, _OWN.split())]))
+    return path.suffix == ".py" and not any(map(path.is_relative_to, _NOT_USERS))

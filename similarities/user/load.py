@@ -97,12 +97,13 @@ def _load(path: Path) -> Loaded:
         raise InputError(f"Cannot load {path.name}: {describe(error)}") from error
     finally:
         sys.dont_write_bytecode = writing
-        _local_modules.update(_users_modules().keys() - before)
+        users = _users_modules()
+        _local_modules.update(users.keys() - before)
     # Workers may not have these files, so their code travels with each task.
-    for name, file in _users_modules().items():
+    for name, file in users.items():
         if name in _local_modules or (name != "__main__" and Path(file).is_relative_to(path.parent)):
             cloudpickle.register_pickle_by_value(sys.modules[name])
-    values = loaded_values(path, [sys.modules[name] for name in _users_modules() if name != "__main__"])
+    values = loaded_values(path, [sys.modules[name] for name in users if name != "__main__"])
     _loaded[path] = Loaded(module, opened, _state(path, opened), values)
     return _loaded[path]
 
