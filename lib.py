@@ -38,6 +38,10 @@ class TooSlow(InputError):
     """A job that would take hours. It ends the study, so that no verdict depends on a clock."""
 
 
+class Unanswered(InputError):
+    """There was nobody to ask, so the questions wait in a file."""
+
+
 def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among the choices."""
     choices = list(choices)
@@ -67,7 +71,7 @@ def count(n: int, noun: str) -> str:
 
 def printable(text: object) -> str:
     """Text with its control characters spelled out, so that it cannot steer a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e]", lambda found: ascii(found[0])[1:-1], str(text))
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: ascii(found[0])[1:-1], str(text))
 
 
 class _Terminal(logging.Handler):

@@ -10,7 +10,7 @@ import pandas as pd
 from simlab.api.best import best
 from simlab.api.fitted import USUAL_K, FittedMeasure
 from simlab.api.fitted_search import FittedSearch, trec_run
-from simlab.data.as_written import as_written, beside
+from simlab.data.as_written import as_written, beside, defused
 from simlab.data.contents import Contents
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
@@ -20,7 +20,6 @@ from simlab.experiment.running.cache import Cache
 from simlab.experiment.running.tasks import keeping
 from simlab.experiment.running.workers import on_cluster
 from simlab.lib import InputError, count, log
-from simlab.report.exports import defused
 from simlab.similarities.finder import DEPTH
 
 MOST_IN_RUN = 5_000_000

@@ -9,8 +9,10 @@ import pandas as pd
 from simlab.api.fitted import FittedMeasure
 from simlab.api.fitted_matcher import FittedMatcher
 from simlab.api.fitted_search import FittedSearch
+from simlab.data.answers.answered import Answered
 from simlab.data.new import Reader
 from simlab.data.record_set import RecordSet
+from simlab.evaluation.cases import unpacked
 from simlab.evaluation.cells import split_key
 from simlab.evaluation.score import get_score
 from simlab.evaluation.thresholds import refusal
@@ -22,6 +24,7 @@ from simlab.experiment.results.origin import Origin, Restored, as_usually_chosen
 from simlab.lib import GB, InputError, listing, log, unknown
 from simlab.model.model import Classifier, Regressor, Transformer
 from simlab.similarities.user.run import Run
+from simlab.truths.answers import Answers
 from simlab.truths.judged import Judged
 from simlab.truths.labels import Predict
 from simlab.truths.matches import Matches
@@ -154,7 +157,7 @@ def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
     assert isinstance(truth, Searches)
     sets = RecordSet.sets_of(replace(truth.collection, data=found.measure.data or truth.data))
     procedure, answer = findings.procedures[dataset].measures[name], findings.answers[dataset]
-    learns_weights = procedure.search and "weighting" in procedure.search.usual
+    learns_weights = procedure.weights or (procedure.search and "weighting" in procedure.search.usual)
     if learns_weights and not procedure.weights:
         raise InputError("An earlier release did not keep auto's weights in its results. Run the study again.")
     common: dict[str, Any] = {
@@ -165,9 +168,10 @@ def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
         "queries": sets[0] if sets[1:] else None,
         "seed": found.study.seed,
     }
-    if not isinstance(truth, Matches):
+    if not isinstance(truth, Matches | Answers):
         skips_itself = isinstance(truth, Relevance) and bool((truth.itself != truth.nothing).any())
         return FittedSearch(**common, skips_itself=skips_itself)._learn(sets[-1])
+    asking = findings.procedures[dataset].asking
     return FittedMatcher(
         **common,
         threshold=answer.thresholds[name].threshold,
@@ -176,5 +180,6 @@ def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
         chosen_among=len(sets[-1]),
         weights=procedure.weights,
         one_to_one=findings.study.one_to_one,
+        answered=Answered(sets, **unpacked(asking.known)) if asking else None,
         refusal=refusal(answer.thresholds, name),
     )._learn(sets[-1])

@@ -141,12 +141,12 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return neighbour_table(self._space(new).nearest(k), (new or self._known).ids, self.ids)
 
     def link(self, new: Given | None = None, against: Given | None = None) -> pd.DataFrame:
-        """The pairs that match, as rows of `id`, `match`, `distance` and `entity`, after a study of matches.
+        """The pairs that match, as rows of `id`, `match`, `distance` and `entity`, after a study of matches or answers.
 
         `new` takes the dataset's place. After a study of one table, its duplicates are found. After a study of two,
         it is matched to the second. With `against`, it is matched to those records instead.
         """
-        raise InputError("link needs a threshold, which only a study with --matches chooses. Use nearest.")
+        raise InputError("link needs a threshold, which only a study with --matches or --ask chooses. Use nearest.")
 
     def apply(self, new: Given) -> pd.DataFrame:
         """What --apply writes: the records with their predictions or their entities, or else their nearest."""

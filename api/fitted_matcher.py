@@ -14,6 +14,8 @@ import pandas as pd
 from simlab.api.fitted import neighbour_table
 from simlab.api.fitted_search import FittedSearch
 from simlab.api.inputs import Given
+from simlab.data.answers.answered import Answered
+from simlab.data.answers.known import NOTHING
 from simlab.data.collection import Collection
 from simlab.data.record_set import RecordSet, as_collection
 from simlab.lib import InputError, listing, log
@@ -45,15 +47,17 @@ class FittedMatcher(FittedSearch):
     """With weights, it is `auto`, and has no measures."""
 
     threshold: float
-    precision: float
+    precision: float | None
     chosen_among: int
-    """What the study measured on held-out entities, and among how many searched records."""
+    """What the study measured on held-out entities or in an audit, and among how many searched records."""
     for_longer: list[float] = field(default_factory=list)
     """As in a Threshold."""
     weights: dict[str, float] = field(default_factory=dict)
     one_to_one: bool = False
     refusal: str = ""
     """Why the threshold must not be used, if the precision that was asked for is out of reach."""
+    answered: Answered | None = None
+    """The answers that it obeys, wherever it meets their records."""
 
     def _learn(self, known: RecordSet, labels: np.ndarray | None = None, fitting: np.ndarray | None = None) -> Self:
         with self._budget():
@@ -104,7 +108,8 @@ class FittedMatcher(FittedSearch):
         ours, theirs, found, _ = candidates = self._candidates(new, against, threshold)
         if (new or against) and any(each.local_scaling for each in self.measures):
             found = self._without_strangers(candidates, threshold)
-        return candidates, links_within(found, threshold, len(theirs or ours), not theirs, self.one_to_one)
+        known = self.answered.among(ours, theirs) if self.answered else NOTHING
+        return candidates, links_within(found, threshold, len(theirs or ours), not theirs, self.one_to_one, known)
 
     def _threshold_for(self, new: RecordSet | None, against: RecordSet | None) -> float:
         """The false matches of a record grow with the number of others that it meets."""
@@ -112,6 +117,9 @@ class FittedMatcher(FittedSearch):
         if (growth := len(met) / self.chosen_among) < MUCH_LONGER:
             return self.threshold
         said = f"The threshold was chosen among {self.chosen_among:,} records, and these are {len(met):,}."
+        if self.precision is None:
+            log.warning(f"{said} Expect more false matches. Check some pairs.")
+            return self.threshold
         if not self.for_longer:
             expected = self.precision / (self.precision + growth * (1 - self.precision))
             fall = f", and perhaps no more than {expected:.2f}" if self.precision < 1 else ""

@@ -23,9 +23,10 @@ def run_study(
         labels: The classes, or the name of their column.
         **settings: Those of run.py, in lower case: `measures=[my_function, "gower"]`, `repeats=10`, and so on.
             A measure may be a matrix, as an array or a DataFrame, and `measures={"name": measure}` names each.
-            `ratings`, `triplets`, `reference`, `relevance`, `matches` and `against` may be given in memory.
+            `ratings`, `triplets`, `reference`, `relevance`, `matches`, `answers` and `against` may be given in memory.
             `test` may be a DataFrame or such a tuple, and `baseline` a function.
             Nothing is written unless `out` is given, which turns the cache on, or the results are saved.
+            But `ask` and `audit` always keep their answers in a file. `oracle` is a function that gives them.
 
     Examples:
         >>> import simlab

@@ -15,7 +15,7 @@ from typing import NoReturn
 
 from simlab.experiment.planning.parsers import with_name
 from simlab.experiment.planning.study import SETTINGS, Study, checked, flag, make_study, positive
-from simlab.lib import InputError, printable
+from simlab.lib import InputError, Unanswered, printable
 
 FIRST, MOST_NEEDED = (
     "what most studies need",
@@ -25,6 +25,7 @@ EXAMPLES = """examples:
   %(prog)s                                  the default study, on MNIST and ADULT
   %(prog)s --ratings pairs.csv --measure mine.py:distance
   %(prog)s --dataset patients.csv --label outcome --measure mine.py:distance
+  %(prog)s --dataset customers.csv --ask 50 --audit 100 --apply
   %(prog)s --dataset uci --measure mine.py:distance all --tune
 
 exit status: 0 done, 1 a cell failed, 2 bad input or a crash, 130 interrupted"""
@@ -144,6 +145,9 @@ def as_script() -> Iterator[None]:
         sys.stdout.reconfigure(errors="simlab.plain")
     try:
         yield
+    except Unanswered as waiting:
+        print(printable(waiting))
+        sys.exit(0)
     except InputError as error:
         print("Error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)

@@ -1,4 +1,4 @@
-"""A user's own table, to be given back with more columns."""
+"""A user's own table, to be given back with more columns, and cells that are safe in a spreadsheet."""
 
 from dataclasses import replace
 
@@ -33,3 +33,16 @@ def beside(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
         if names[-1] != name:
             tell_notes([f"The table has a column {name!r}, so the new one is {names[-1]!r}."])
     return pd.concat([table, added.set_axis(names, axis=1).set_axis(table.index)], axis=1)
+
+
+def defused(table: pd.DataFrame) -> pd.DataFrame:
+    """With no cell that a spreadsheet would run."""
+    worded = {
+        name: pd.Series(map(as_plain, it), it.index, object) for name, it in table.items() if it.dtype.kind == "O"
+    }
+    return pd.DataFrame(dict(table.items()) | worded).rename(columns=as_plain)
+
+
+def as_plain(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula, so an apostrophe goes before it."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value

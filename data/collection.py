@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -53,6 +54,32 @@ class Collection:
     @property
     def searched(self) -> np.ndarray:
         return np.arange(len(self.data) - len(self.ids[-1]), len(self.data))
+
+    def listed(self, indices: np.ndarray) -> np.ndarray:
+        """The number of each pair, given a row of places among the searched records for each query."""
+        return pair_numbers(self.queries[:, None], self.searched[indices])
+
+    def others_within(self, entities: np.ndarray) -> np.ndarray:
+        """For each query, how many of the searched records are of its entity, itself aside."""
+        sizes = np.bincount(entities[self.searched], minlength=entities.max() + 1)
+        return np.asarray(sizes[entities[self.queries]] - self.within)
+
+    def pairs_within(self, entities: np.ndarray, enough: int) -> np.ndarray:
+        """The numbers of the pairs that are of one entity, for as many queries as have enough of them."""
+        ours, theirs = (pd.DataFrame({"row": rows, "entity": entities[rows]}) for rows in (self.queries, self.searched))
+        others = self.others_within(entities)
+        both = ours[others.cumsum() - others < enough].merge(theirs, on="entity").query("row_x != row_y")
+        return np.unique(pair_numbers(both["row_x"].to_numpy(), both["row_y"].to_numpy()))
+
+
+def pair_numbers(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One number for each pair of a dataset's rows, whichever comes first."""
+    return np.asarray(np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second))
+
+
+def pair_rows(numbers: ArrayLike) -> np.ndarray:
+    """The two rows of each pair, with the earlier one first."""
+    return np.column_stack(np.divmod(np.asarray(numbers, np.int64), 1 << 32))
 
 
 def are_blank(records: Records) -> np.ndarray:

@@ -11,13 +11,14 @@ from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.options import ReadOptions
 from simlab.data.side import refusals
+from simlab.data.side.asked import as_answers, is_simlabs
 from simlab.data.side.choices import with_choices
 from simlab.data.side.file import SideFile
 from simlab.data.side.fit import Fit
 from simlab.data.side.header import HeaderRow
 from simlab.data.side.joins import FoundIds, told
 from simlab.data.side.keys import Key, Keys, Rank, is_id_name
-from simlab.data.side.layouts import TRIPLETS, Form, Reading
+from simlab.data.side.layouts import ANSWERS, TRIPLETS, Form, Reading
 from simlab.data.side.reader import read_table
 from simlab.data.side.roles import decide
 from simlab.data.side.table import Table, some, unmatched
@@ -50,6 +51,10 @@ class JudgementFile:
         )
         if not sets and (absent := [each for each in drop if each not in table.claimed]):
             raise unknown("column", absent[0], table.cells.columns)
+        if form is ANSWERS:
+            table, keys = as_answers(table, keys)
+        elif is_simlabs(table):
+            raise InputError(f"{file} holds answers, which say nothing of the other pairs. Give it to --answers.")
         fit, offered, remarks = Fit(table, keys), list[Reading](), list[str]()
         if form is TRIPLETS:
             table, offered, remarks = with_choices(fit)

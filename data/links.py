@@ -11,7 +11,7 @@ from simlab.data.collection import Collection, collection_of, require_distinct_i
 from simlab.data.contents import Contents
 from simlab.data.judgement_file import JudgementFile, id_option
 from simlab.data.side import refusals
-from simlab.data.side.joins import find_ids
+from simlab.data.side.joins import FoundIds, find_ids
 from simlab.data.side.keys import Rank
 from simlab.data.side.layouts import MATCHES, Form
 from simlab.data.side.table import some
@@ -36,15 +36,7 @@ def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
     """As in trec_eval, a judged document that the collection lacks still counts. An unknown match is left out."""
     found = JudgementFile.open(source, form, sets)
     table, is_search = found.table, "query" in found.reading
-    if not is_search and len(sets) > 1:
-        _require_one_source_a_side(found)
-    joint = find_ids(table, found.reading, found.keys)
-    ids = [
-        key.name if keys.all[0].rank == Rank.ROW_NUMBER else id_option(keys, key, source.options)
-        for keys, key in zip(found.keys, joint.keys, strict=True)
-    ]
-    collection = collection_of(replace(source, options=source.options.without(table.claimed)), sets, ids)
-    require_distinct_ids(source, collection)
+    joint, collection = joined_to(source, found, sets)
     grades = table.numbers(names[0]) if (names := found.reading["grade"]) else np.ones(len(table))
     empty, rows, unknown_at = joint.gaps | np.isnan(grades), joint.places.copy(), joint.places < 0
     if is_search:
@@ -64,6 +56,20 @@ def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
     pairs = np.column_stack([distinct.index.get_level_values(level) for level in (0, 1)])
     data = collection.data.noted(*notes)
     return Links(replace(collection, data=data), pairs, distinct.to_numpy(), list(absent))
+
+
+def joined_to(source: Source, found: JudgementFile, sets: Sequence[Contents]) -> tuple[FoundIds, Collection]:
+    """The file's ids, and the records without the column that holds those."""
+    if "left" in found.reading and len(sets) > 1:
+        _require_one_source_a_side(found)
+    joint = find_ids(found.table, found.reading, found.keys)
+    ids = [
+        key.name if keys.all[0].rank == Rank.ROW_NUMBER else id_option(keys, key, source.options)
+        for keys, key in zip(found.keys, joint.keys, strict=True)
+    ]
+    collection = collection_of(replace(source, options=source.options.without(found.table.claimed)), sets, ids)
+    require_distinct_ids(source, collection)
+    return joint, collection
 
 
 def _require_one_source_a_side(found: JudgementFile) -> None:

@@ -23,6 +23,8 @@ SCORES = {
     "mrr@K": "simlab.evaluation.retrieval:mrr_at",
     "recall@K": "simlab.evaluation.retrieval:recall_at",
     "f1": "simlab.evaluation.pair_scores:F1",
+    "audited": "simlab.evaluation.pair_scores:AUDITED",
+    "disputed": "simlab.evaluation.pair_scores:DISPUTED",
 }
 """A name that ends in @K leads to a function from that number to the score."""
 

@@ -36,12 +36,31 @@ class Listing(Struct, frozen=True):
     """For each cell that is a record, its row of the dataset. Only the files of earlier releases list cases so."""
 
 
+class Audited(Struct, frozen=True, kw_only=True):
+    """What the answers to a random sample of some pairs show."""
+
+    pairs: int
+    asked: int
+    true: int
+    unsure: int
+    low: float
+    high: float
+    """The 95% interval of the share of the pairs that are true."""
+
+    @property
+    def share(self) -> float | None:
+        return self.true / (self.asked - self.unsure) if self.asked > self.unsure else None
+
+
 class Threshold(Struct, frozen=True):
-    """The threshold is chosen on all the entities. Precision and recall are of thresholds chosen on other entities."""
+    """With matches, it is chosen on all the entities, and precision and recall are of thresholds chosen on others.
+
+    With answers, only an audit gives a precision, and nothing gives a recall.
+    """
 
     threshold: float
-    precision: float
-    recall: float
+    precision: float | None
+    recall: float | None
     precision_low: float | None = None
     precision_high: float | None = None
     """The 95% interval of the precision."""
@@ -54,6 +73,9 @@ class Threshold(Struct, frozen=True):
     entity_precision: float | None = None
     entity_recall: float | None = None
     """Those of all the pairs within the entities that the held-out matches form."""
+    audit: Audited | None = None
+    entity_audit: Audited | None = None
+    """With answers: the pairs that it matches, and all those within its entities, less any that taught it."""
 
 
 class Point(Struct, frozen=True, array_like=True):

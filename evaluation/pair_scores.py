@@ -125,3 +125,16 @@ F1 = Score(
     meaning="It combines precision and recall, and is near the lower of the two. It is 1 if there is no error.",
     of_labels=False,
 )
+AUDITED = Score(
+    "audited",
+    "audited precision",
+    meaning="The share of a measure’s matches that are true, in a random sample of them that was answered.",
+    of_labels=False,
+)
+DISPUTED = Score(
+    "disputed",
+    "accuracy on disputed pairs",
+    meaning="A pair is disputed if one measure matches it and another does not. This is the share of those on which "
+    "a measure agrees with the answers.",
+    of_labels=False,
+)

@@ -78,11 +78,13 @@ class Contributions:
     """
     allowance: float = 0
     """The share by which the variance grows since even such units are a little alike."""
+    is_exact: bool = False
+    """Whether each is right or wrong on a simple random sample, so that a sign test serves."""
 
     @property
     def freedom(self) -> int:
         """The degrees of freedom of a gap's t."""
-        units = len(self.counts) if self.items is None else self._effective_items
+        units = len(self.counts) if self.items is None or not self.records else self._effective_items
         return min(units - 1, 2 * HALVINGS) if self.halves else units - 1
 
     def mean(self, name: str) -> float:

@@ -117,9 +117,13 @@ def precision_interval(right: np.ndarray, taken: np.ndarray, share: float) -> tu
         n = min(n, np.count_nonzero(taken))
     elif variance:
         n = min(n, precision * (1 - precision) / variance)
-    true, false = n * precision, n * (1 - precision)
-    low = betaincinv(true, false + 1, ALPHA / 2) if true else 0
-    return float(low), float(betaincinv(true + 1, false, 1 - ALPHA / 2) if false else 1)
+    return exact_interval(n * precision, n * (1 - precision))
+
+
+def exact_interval(true: float, false: float, unsure: float = 0, alpha: float = ALPHA) -> tuple[float, float]:
+    """Clopper and Pearson's, for the share that is true. Each end counts the unsure in the way that widens it."""
+    low = betaincinv(true, false + unsure + 1, alpha / 2) if true else 0
+    return float(low), float(betaincinv(true + unsure + 1, false, 1 - alpha / 2) if false else 1)
 
 
 def shortfall(it: Threshold) -> str:
@@ -138,7 +142,9 @@ def refusal(thresholds: Mapping[str, Threshold], name: str) -> str:
     if not (reason := shortfall(it := thresholds[name])):
         return ""
     able = {
-        other: each.recall for other, each in thresholds.items() if each.reachable and each.precision >= (it.asked or 0)
+        other: each.recall or 0
+        for other, each in thresholds.items()
+        if each.reachable and (each.precision or 0) >= (it.asked or 0)
     }
     cure = "Ask for less, or give more known matches"
     if able:
@@ -152,7 +158,7 @@ def threshold_sentences(name: str, it: Threshold, is_subject: bool) -> list[str]
         f"With {name}, two records match if their distance is at most {it.threshold:.3g}. "
         f"Precision is {it.precision:.3f}{interval}, and recall {it.recall:.3f}."
     ]
-    if it.asked and it.precision < it.asked and not shortfall(it):
+    if it.asked and (it.precision or 0) < it.asked and not shortfall(it):
         said[0] += f" That is under the {it.asked:g} that you asked for, by no more than chance."
     elif shortfall(it):
         said[0] += f" The data does not support the {it.asked:g} that you asked for."

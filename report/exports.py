@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from simlab.data.as_written import defused
 from simlab.evaluation.cells import Summary, split_key
 from simlab.experiment.results.findings import Findings
 from simlab.lib import printable
@@ -53,16 +54,6 @@ def to_csv(results: Findings) -> str:
 
 def csv_text(table: pd.DataFrame) -> str:
     return defused(table).to_csv(index=False, lineterminator="\n")
-
-
-def defused(table: pd.DataFrame) -> pd.DataFrame:
-    """A spreadsheet would run text that starts like a formula, so an apostrophe goes before it."""
-
-    def cell(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
-
-    worded = {name: pd.Series(map(cell, it), it.index, object) for name, it in table.items() if it.dtype.kind == "O"}
-    return pd.DataFrame(dict(table.items()) | worded).rename(columns=cell)
 
 
 def to_markdown(tables: Sequence[Table]) -> str:

@@ -52,6 +52,7 @@ TERMS = {
     "entity": "One real thing, such as a person or a product. Records of the same entity match.",
     "precision": "The share of what was found that is right.",
     "recall": "The share of what should be found that was found.",
+    "audit": "A check of a finished matcher, by answers about pairs that are drawn at random and never teach it.",
     "shortlist": "The few likeliest matches of each record, found by a quick search and then looked at closely.",
     "local scaling": "Each distance is divided by how far the two records are from their own nearest neighbours.",
     "query": "What is looked up, such as a question. The records that it is looked up among are the documents.",

@@ -63,6 +63,7 @@ def _about(twin: Twin) -> dict[str, object]:
         "nouns": twin.nouns,
         "roles": twin.roles,
         "errors": twin.errors,
+        "groups": twin.groups,
         "isGraded": twin.is_graded,
         "total": twin.known.total,
         "wins": [[twin.known.wins[name][rival] for rival in names] for name in names],
@@ -120,7 +121,7 @@ class _Store:
                 listed = [part for it in near for part in (it.row, self.word(it.note), TONES[it.tone])]
                 said = self.word(twin.said(name, i))
                 found.append([_rounded(each.error[i]), _rounded(each.severity[i]), said, listed])
-            self._count(whole := [*case, found])
+            self._count(whole := [*case, found, *([twin.group(i)] if twin.groups else [])])
             yield whole, rows
 
     def scene(self, material: Material, room: float) -> tuple[dict[str, object] | None, list[int]]:

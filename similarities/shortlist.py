@@ -1,6 +1,6 @@
 """What `auto` is in matching: weights on each column's similarities, for the likeliest pairs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -21,6 +21,17 @@ RESCALED = "(rescaled)"
 WEIGHTINGS = "no local scaling", "local scaling", "local scaling twice"
 MOST_LEARNED = 300_000
 """The pairs that one regression is fitted to."""
+
+
+def weights_method(fitted_to: str) -> str:
+    """As a paper states it."""
+    return (
+        f"It is the chance that a pair is no match, by a logistic regression that was fitted to {fitted_to}. "
+        "It scores only each record's nearest by TF-IDF of characters, on the whole text and on each column of text. "
+        "Its inputs, for the whole text and for each column, are whether both values are present, the TF-IDF cosines "
+        "of their words, characters and codes, their normalised indel similarity, their equality and the ratio of "
+        "their numbers."
+    )
 
 
 def without_blanks(collection: Collection, found: Neighbours) -> Neighbours:
@@ -86,9 +97,21 @@ class Shortlist:
         column, _, kind = name.rpartition(": ")
         return similarity(kind, columns_of(self.collection)[column], *self.pairs)
 
-    def feature(self, name: str) -> np.ndarray:
-        values = self._similarity(name.removesuffix(LOCAL))
-        return _locally_scaled(values, *self.pairs) if name.endswith(LOCAL) else values.astype(float)
+    def table(self, names: Sequence[str], places: np.ndarray) -> np.ndarray:
+        """A column for each of these similarities, and a row for each of some pairs."""
+        table, (first, second) = np.empty((len(places), len(names)), order="F"), (it[places] for it in self.pairs)
+        for column, name in zip(table.T, names, strict=True):
+            column[:] = self._similarity(plain := name.removesuffix(LOCAL))[places]
+            if name != plain:
+                ours, theirs = self._scales[plain]
+                column[:] = 2 * column - ours[first] - theirs[second]
+        return table
+
+    @cached_property
+    def _scales(self) -> dict[str, list[np.ndarray]]:
+        """For each similarity, the local scales of the records on either side."""
+        scaled = [name.removesuffix(LOCAL) for name in self.names if name.endswith(LOCAL)]
+        return {name: [_top(self._similarity(name), records) for records in self.pairs] for name in scaled}
 
     def learn(self, hits: np.ndarray, pairs: np.ndarray) -> list[dict[str, float]]:
         """Weights from some of the pairs, for each of WEIGHTINGS. `hits` says which pairs are matches."""
@@ -117,12 +140,9 @@ class Shortlist:
     ) -> dict[str, float]:
         if matched.all() or not matched.any():
             return {BIAS: 0.0, f"{WHOLE}: characters": 1.0}
-        features = np.empty((len(chosen), len(names)), order="F")
-        for place, name in enumerate(names):
-            features[:, place] = self.feature(name)[chosen]
         # A weight of 10 for every pair is C=10, which scikit-learn 1.10 spells in another way.
         model = sklearn.linear_model.LogisticRegression(solver="newton-cholesky")
-        model.fit(features, matched, sample_weight=10 * shares)
+        model.fit(self.table(names, chosen), matched, sample_weight=10 * shares)
         weights = np.r_[model.intercept_, model.coef_[0]].round(4).tolist()
         return dict(zip([BIAS, *names], weights, strict=True))
 

@@ -10,5 +10,6 @@ TRUTHS = {
     "reference": "simlab.truths.pairs:Reference",
     "relevance": "simlab.truths.relevance:Relevance",
     "matches": "simlab.truths.matches:Matches",
+    "answers": "simlab.truths.answers:Answers",
     "unlabelled": "simlab.truths.unlabelled:Unlabelled",
 }

@@ -31,6 +31,8 @@ class Cell:
     """Another score of the same predictions, which is judged beside the first."""
     judged: str = "its distances"
     """What its score is a score of, if it has no model."""
+    among: str = ""
+    """Which cases it scores, where the score could be taken for that of the whole dataset."""
 
     @property
     def subject(self) -> str:
@@ -44,7 +46,8 @@ class Cell:
     @property
     def title(self) -> str:
         """'k-NN accuracy', or just 'mAP'."""
-        return f"{self.subject} {self.score.title}" if self.subject == cell_name(self.key) else self.score.title
+        model = self.subject if self.subject == cell_name(self.key) else ""
+        return " ".join(filter(None, [model, self.score.title, self.among]))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -36,6 +36,11 @@ T = TypeVar("T")
 FOLDS, FEWEST_UNITS = 5, 5
 
 
+def allowance_for(items: np.ndarray) -> float:
+    """Where cases share their records, the variance is itself uncertain if those are few."""
+    return float(4 / (items.max(initial=0) + 1))
+
+
 class Judged(WithoutLabels, Generic[T]):
     """A subclass names its scores, sets `items` and gives `find`, whose result `T` is what its scores are functions of.
 
@@ -47,8 +52,10 @@ class Judged(WithoutLabels, Generic[T]):
     given_away = "the truth"
     judged: str = "its distances"
     """What its scores are of, as in "its distances with the ratings"."""
+    scored_on: str = ""
+    """What follows the score's name in headings, if that alone would mislead."""
     case: ClassVar[str] = "cases"
-    unit: ClassVar[str] = ""
+    unit: str = ""
     """What the evidence is counted in, if not in cases."""
     fitted_on: str = "all the records, without the judgements"
     items: np.ndarray
@@ -90,10 +97,13 @@ class Judged(WithoutLabels, Generic[T]):
     # What a plan asks.
 
     def prepare(self, asked: Score | None, seed: int) -> None:
-        if asked and not self.takes(asked):
-            raise InputError(f"--score {asked.name} does not suit {self.name}. Choose from: {listing(self.scores)}.")
+        self.set_score(asked, seed)
         if len(self.items) < FEWEST_UNITS:
             raise InputError(f"{self.data.name} has only {len(self.items)} {self.case}. Give {FEWEST_UNITS} or more.")
+
+    def set_score(self, asked: Score | None, seed: int) -> None:
+        if asked and not self.takes(asked):
+            raise InputError(f"--score {asked.name} does not suit {self.name}. Choose from: {listing(self.scores)}.")
         self.scored_by, self.seed = self.score(asked), seed
 
     @classmethod
@@ -147,7 +157,9 @@ class Judged(WithoutLabels, Generic[T]):
     def design(self, chooses: bool) -> Design:
         code = code_fingerprint(type(self)), code_fingerprint(self.scored_by.observe)
         step = Evaluate(self, joblib.hash((self.name, self.inputs, self.scored_by.name, self.seed)), code)
-        cell = Cell(cell_key(self.data.name, NO_MODEL), self.scored_by, [step], judged=self.judged)
+        cell = Cell(
+            cell_key(self.data.name, NO_MODEL), self.scored_by, [step], judged=self.judged, among=self.scored_on
+        )
         split = f"all {len(self.items):,} {self.case}"
         split += f", cut into {FOLDS} folds, each scored with the choices that the others made" if chooses else ""
         once = Resampling([[self.sample]])
@@ -224,6 +236,8 @@ class Judged(WithoutLabels, Generic[T]):
 
     def summarise(self, cell: Cell, resampling: Resampling, results: Mapping[Sample, object]) -> Scored:
         found, score, chance = cast(Evaluated, results[resampling.folds[0]]), cell.score, self.chance()
+        if not len(found.contributions):
+            return Scored(CellResult("skipped", f"There are no {self.case}."), evaluated=found)
         mean, choices = float(found.contributions.mean()), []
         for pick, scores in zip(found.picks, found.training, strict=True):
             tried = [Tried(params, [], [it]) for params, it in zip(found.candidates, scores, strict=True)]

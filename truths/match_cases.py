@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from simlab.data.collection import Collection
+from simlab.data.collection import Collection, pair_numbers, pair_rows
 from simlab.evaluation.cases import MOST_KEPT, Cases, Outcomes
 from simlab.similarities.engine.neighbours import Neighbours
 
@@ -23,7 +22,7 @@ class MatchCases:
     def kept(self, found: Neighbours, thresholds: np.ndarray, wanted: np.ndarray) -> dict[str, np.ndarray]:
         """Of a mask of each record's candidates. A pair that is listed twice keeps the side that came nearer."""
         rows, places = np.nonzero(wanted & np.isfinite(found.distances))
-        pairs = self._numbered(rows, self.collection.searched[found.indices[rows, places]])
+        pairs = pair_numbers(rows, self.collection.searched[found.indices[rows, places]])
         distances, thresholds = found.distances[rows, places], thresholds[rows]
         order = np.argsort(distances - thresholds, kind="stable")
         once = order[np.unique(pairs[order], return_index=True)[1]]
@@ -33,12 +32,13 @@ class MatchCases:
         """From what was kept for each measure: the pairs that it took, and the true ones that it saw."""
         seen = np.unique(np.concatenate([each["pairs"] for each in kept.values()]))
         unseen = self.true_pairs - int(self._are_true(seen).sum())
-        pairs = np.union1d(seen, self._some_true(len(seen) + MOST_KEPT) if unseen else seen)
+        enough = 2 * (len(seen) + MOST_KEPT)  # Large entities have far too many true pairs.
+        pairs = np.union1d(seen, self.collection.pairs_within(self.entities, enough)) if unseen else seen
         true = self._are_true(pairs)
         outcomes = {name: self._outcomes(each, pairs, true) for name, each in kept.items()}
         wrong = np.flatnonzero(np.any([each.error for each in outcomes.values()], axis=0))
         cases = Cases.of(
-            np.c_[np.divmod(pairs, len(self.entities))],
+            pair_rows(pairs),
             {"match": true, "within": np.full(len(pairs), self.collection.within)},
             outcomes,
         ).only(wrong)
@@ -57,20 +57,5 @@ class MatchCases:
             totals={"found": right, "false": int(taken.sum()) - right, "missed": self.true_pairs - right},
         )
 
-    def _numbered(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return np.asarray(np.minimum(first, second).astype(np.int64) * len(self.entities) + np.maximum(first, second))
-
     def _are_true(self, pairs: np.ndarray) -> np.ndarray:
-        return np.asarray(np.equal(*self.entities[np.array(np.divmod(pairs, len(self.entities)))]))
-
-    def _some_true(self, enough: int) -> np.ndarray:
-        """All the true pairs or, where large entities have far too many, those of enough records."""
-        ours, theirs = (
-            pd.DataFrame({"row": rows, "entity": self.entities[rows]})
-            for rows in (self.collection.queries, self.collection.searched)
-        )
-        others = (
-            np.bincount(theirs["entity"], minlength=self.entities.max() + 1)[ours["entity"]] - self.collection.within
-        )
-        both = ours[others.cumsum() - others < 2 * enough].merge(theirs, on="entity").query("row_x != row_y")
-        return self._numbered(both["row_x"].to_numpy(), both["row_y"].to_numpy())
+        return np.asarray(np.equal(*self.entities[pair_rows(pairs).T]))

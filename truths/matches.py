@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from simlab.data.collection import Collection, entities_of
+from simlab.data.collection import Collection, entities_of, pair_numbers
 from simlab.data.data import Data
 from simlab.data.entities import by_entity
 from simlab.data.links import read_links
@@ -39,7 +39,7 @@ from simlab.similarities.finder import Finder
 from simlab.similarities.links import linked, one_each
 from simlab.similarities.measure import Measure
 from simlab.similarities.recall import recall_notes
-from simlab.similarities.shortlist import WEIGHTINGS
+from simlab.similarities.shortlist import WEIGHTINGS, weights_method
 from simlab.truths.design import Design, Evaluated
 from simlab.truths.match_cases import MatchCases
 from simlab.truths.no_labels import Grid
@@ -64,9 +64,7 @@ class Matches(Searches[Neighbours]):
         super().__init__(collection, collection.data)
         self.entities = entities
         self.ours, self.theirs = entities[collection.queries], entities[collection.searched]
-        self.wanted = np.bincount(self.theirs, minlength=entities.max() + 1)[self.ours]
-        if collection.within:  # A record is no match of its own.
-            self.wanted -= 1
+        self.wanted = collection.others_within(entities)
         self.case_of = pd.factorize(self.ours)[0]
         self.items = np.arange(self.case_of.max() + 1)[:, None]
         if not self.wanted.any():
@@ -124,9 +122,7 @@ class Matches(Searches[Neighbours]):
 
     @property
     def inputs(self) -> object:
-        fields = self.collection.fields
-        cells = None if fields is None else (list(fields), pd.util.hash_pandas_object(fields).to_numpy())
-        return self.identity, cells
+        return self.identity, self.cells_digest
 
     def find(self, measure: Measure, data: Data) -> Neighbours:
         finder = Finder(measures=[measure], seed=self.seed)
@@ -160,8 +156,8 @@ class Matches(Searches[Neighbours]):
     def _spread(self, found: Neighbours, pairs: np.ndarray, cuts: np.ndarray) -> np.ndarray:
         """Two entities that are alike give many false pairs at once."""
         false = pairs & ~self.hits(found.indices) & (found.distances <= cuts[-1])
-        both = np.sort([self.ours[np.nonzero(false)[0]], self.theirs[found.indices[false]]], axis=0).astype(np.int64)
-        return spread_of(found.distances[false], both[0] << 32 | both[1], cuts)
+        entities = pair_numbers(self.ours[np.nonzero(false)[0]], self.theirs[found.indices[false]])
+        return spread_of(found.distances[false], entities, cuts)
 
     @property
     def _share_of_a_pair(self) -> float:
@@ -254,12 +250,8 @@ class Matches(Searches[Neighbours]):
         if not self.is_text:
             return super().auto_method
         return (
-            "It is the chance that a pair is no match, by a logistic regression that was fitted to the true matches "
-            "of the other folds. It scores only each record's nearest by TF-IDF of characters, on the whole text and "
-            "on each column of text. Its inputs, for the whole text and for each column, are whether both values are "
-            "present, the TF-IDF cosines of their words, characters and codes, their normalised indel similarity, "
-            "their equality and the ratio of their numbers. Its weighting says whether locally scaled copies of those "
-            "are added, and whether the chances are then locally scaled too."
+            f"{weights_method('the true matches of the other folds')} Its weighting says whether locally scaled "
+            "copies of those are added, and whether the chances are then locally scaled too."
         )
 
     @property

@@ -24,7 +24,7 @@ from simlab.lib import InputError
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.measure import Measure
 from simlab.truths.design import Evaluated
-from simlab.truths.judged import Judged
+from simlab.truths.judged import Judged, allowance_for
 from simlab.truths.truth import VERDICTS, names
 
 MOST_POINTS = 1000
@@ -75,8 +75,7 @@ class Pairs(Judged[np.ndarray]):
 
     @property
     def allowance(self) -> float:
-        """The variance is itself uncertain where items are few."""
-        return float(4 / (self.items.max() + 1))
+        return allowance_for(self.items)
 
     @property
     def identity(self) -> object:

@@ -51,6 +51,12 @@ class Searches(Judged[T]):
         return replace(self.data, records=fields) if is_whole and fields is not None else self.data
 
     @property
+    def cells_digest(self) -> object:
+        """Where `auto` reads each column, what it finds depends on these as well as on the joined texts."""
+        fields = self.collection.fields
+        return None if fields is None else (list(fields), pd.util.hash_pandas_object(fields).to_numpy())
+
+    @property
     def is_text(self) -> bool:
         return self.data.kind.name == "text"
 

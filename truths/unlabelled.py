@@ -19,7 +19,8 @@ from simlab.truths.truth import READING, names
 MOST_RECORDS, MOST_FITTED = 1000, 5000
 NO_WINNER = (
     "Without a truth there is no winner. To get one, collect labels (--label), a few hundred rated pairs (--ratings), "
-    "or triplets (--triplets). Start with the records on which the measures differ most."
+    "or triplets (--triplets). Start with the records on which the measures differ most. To find duplicates, give "
+    "--ask 50 in place of --unlabelled, and simlab asks you about fifty pairs."
 )
 
 

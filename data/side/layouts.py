@@ -36,6 +36,9 @@ PAIRS_OF_REFERENCE = Form(
 TRIPLETS = Form(flag="--triplets", shapes=(("anchor", "closer", "farther"), ("odd", *SIDES)), row="three records")
 RELEVANCE = Form(flag="--relevance", shapes=(("query", "document"),), number="grade", row="a query and a document")
 MATCHES = Form(flag="--matches", shapes=(SIDES,), number="grade", row="the ids of two records")
+ANSWERS = Form(
+    flag="--answers", shapes=(SIDES,), number="grade", needs_number=True, row="the ids of two records, and yes or no"
+)
 ROLES = tuple(dict.fromkeys(role for form in (RATINGS, TRIPLETS, RELEVANCE) for role in form.roles))
 
 
@@ -58,7 +61,7 @@ BY_PLACE = (
     ByPlace((RELEVANCE,), (3,), {"query": 1, "document": 2, "grade": 3}),
     ByPlace((RELEVANCE,), (4,), {"query": 1, "document": 3, "grade": 4}),  # TREC, MS MARCO
     ByPlace((MATCHES,), (2,), {"left": 1, "right": 2}),
-    ByPlace((MATCHES,), (3,), {"left": 1, "right": 2, "grade": 3}),
+    ByPlace((MATCHES, ANSWERS), (3,), {"left": 1, "right": 2, "grade": 3}),
 )
 
 # The patterns below match a column's whole name, once it is in lower case with a space between its words.
@@ -111,7 +114,7 @@ NAMES: Mapping[str, str] = {
     ),
     "grade": (  # Magellan's is gold, and Splink's the last.
         r"grade|rating|score|label|gold|rel|(?:is )?relevant|relevance(?: (?:grade|score|label))?|judge?ment"
-        rf"|{_YES_OR_NO}|clerical match score"
+        rf"|{_YES_OR_NO}|answer|clerical match score"
     ),
     "raters": rf"(?:(?:{_LIKENESS}|rating|score|r) ?\d+|(?:rater|annotator|judge|coder|expert) ?(?:\d+|[a-z]))",
     "falls": r".*\b(?:dist|distance|dissim|dissimilarity)(?:\b|\d).*",

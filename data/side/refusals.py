@@ -26,7 +26,7 @@ def no_reading(fit: Fit, form: Form, has_records: bool, doubts: Sequence[str]) -
     elif len(table.names) < len(roles):
         cause = f"It has {count(len(table.names), 'column')}."
     elif has_records:
-        cause = f"No column is plainly the rating. {naming}"
+        cause = f"No column is plainly the {form.number}. {naming}"
     elif len(fit.columns) >= len(form.shapes[0]) and not doubts:
         cause = f"Its columns do not show which they are. {naming}"
     elif fit.keys:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from simlab.data.options import ReadOptions
 from simlab.data.read.grid import ABSENT
 from simlab.data.side.file import SideFile
-from simlab.data.side.layouts import PAIRS_OF_REFERENCE, is_called
+from simlab.data.side.layouts import ANSWERS, PAIRS_OF_REFERENCE, is_called
 from simlab.data.side.words import answer, is_amount
 from simlab.data.tidy import columns, types
 from simlab.data.tidy.ids import counts_rows, spelled
@@ -118,7 +118,7 @@ class Table:
         else:
             values = self._parsed(column)
         if np.isinf(values).any():
-            raise self._fault(name, np.isinf(values), "Make that cell empty.")
+            raise self.fault(name, np.isinf(values), "a number", "Make that cell empty.")
         return values
 
     def _parsed(self, column: pd.DataFrame) -> np.ndarray:
@@ -132,12 +132,13 @@ class Table:
         if any(map(is_amount, columns.present(rest := text[np.isnan(values)]))):
             values[np.isnan(values)] = np.asarray(columns.to_numbers(rest, mark, forced=True))
         if (odd := np.isnan(values) & ~text.astype(object).str.casefold().isin(columns.MISSING).to_numpy()).any():
-            raise self._fault(name, odd, "Correct it or, to leave such rows out, name that word in --missing.")
+            cure = "Correct it or, to leave such rows out, name that word in --missing."
+            raise self.fault(name, odd, "yes or no" if self.file.flag == ANSWERS.flag else "a number", cure)
         return values
 
-    def _fault(self, name: str, where: np.ndarray, cure: str) -> InputError:
+    def fault(self, name: str, where: np.ndarray, needed: str, cure: str) -> InputError:
         line, cell = self.cells.index[int(where.argmax())], str(self.cells[name].iloc[where.argmax()])
-        return InputError(f"{self.file}, row {line}: column {name!r} needs a number, not {cell[:40]!r}. {cure}")
+        return InputError(f"{self.file}, row {line}: column {name!r} needs {needed}, not {cell[:40]!r}. {cure}")
 
     def require_even_rows(self) -> None:
         """A row that is longer than the others may have a separator in a text."""

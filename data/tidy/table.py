@@ -19,7 +19,7 @@ from simlab.data.tidy.labels import read_labels
 from simlab.lib import InputError, count, listing, unknown
 
 USUAL_LABELS = ("label", "class", "target", "y")
-NO_LABELS = "If there are none, add --unlabelled."
+NO_LABELS = "If there are none, add --unlabelled or, to find duplicates, --ask 50."
 
 
 def missing_label(label: str | None, names: Iterable[str]) -> InputError:

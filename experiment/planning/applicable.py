@@ -55,6 +55,14 @@ def require_applicable(study: Study, sources: Sequence[Source]) -> None:
         raise InputError(f"There is no file or folder {study.apply} for --apply. Check its spelling.")
 
 
+def require_askable(study: Study, sources: Sequence[Source]) -> None:
+    if study.oracle and not (study.ask or study.audit):
+        raise InputError("--oracle answers questions, and there are none. Add --ask 50 or --audit 100.")
+    if (study.ask or study.audit) and len(sources) > 1:
+        names = listing(it.name for it in sources)
+        raise InputError(f"Questions are about one dataset, and the study has {names}. Name one in --dataset.")
+
+
 def _title(truth: str) -> str:
     return flag(truth) if truth in SETTINGS else {"quantity": "a quantity"}.get(truth, truth)
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from simlab.data.source import Source
-from simlab.experiment.planning.applicable import require_applicable, require_models, require_taken
+from simlab.experiment.planning.applicable import require_applicable, require_askable, require_models, require_taken
 from simlab.experiment.planning.datasets import truth_of
 from simlab.experiment.planning.narration import describe_data
 from simlab.experiment.planning.plan import Plan, make_plan
@@ -23,6 +23,7 @@ def plans(study: Study, sources: Sequence[Source]) -> Iterator[tuple[str, Plan |
     """Each dataset's name, with its plan or what keeps it from having one. If nothing could run, that is raised."""
     require_taken(study, sources)
     require_models(study)
+    require_askable(study, sources)
     require_applicable(study, sources)
     if "kmedoids" in study.algorithms and "engine" in study.given:
         ENGINES[study.engine](1 - np.eye(3), 2, 0)  # An engine that is not installed says so now.

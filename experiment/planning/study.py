@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import starmap
+from pathlib import Path
 from typing import TypeVar, cast
 
 from simlab.data import DATASETS
@@ -33,10 +34,11 @@ from simlab.experiment.planning.parsers import (
 )
 from simlab.lib import unknown
 from simlab.model import ALGORITHMS, TRANSFORMATIONS
+from simlab.truths import TRUTHS
 
 T = TypeVar("T")
 WHAT, TABLES, SAMPLES, MODELS, RUNNING = "more on what to run", "reading the data", "samples", "models", "running"
-TRUTH = "truths other than labels"
+TRUTH, ASKING = "truths other than labels", "asking about pairs"
 GRID = {"transforms": ("none", "pcoa", "isomap", "diffusion"), "algorithms": ("knn", "kmedoids", "binary-partition")}
 """What `all` stands for. It is the default for a preset, and for the datasets of the original study and the lecture."""
 GRID_DATASETS = "mnist", "mnist-full", "adult", "penguins"
@@ -161,10 +163,25 @@ class Study:
     matches: str | InMemory | None = setting(
         None, TRUTH, "FILE|COLUMN", "the pairs of ids that match, or a column of entities", side_file
     )
+    answers: str | InMemory | None = setting(
+        None, TRUTH, "FILE", "some pairs of ids, each with 1 or 0; it says nothing of the other pairs", side_file
+    )
     against: str | InMemory | None = setting(
         None, TRUTH, "FILE", "the collection in which the dataset's records are looked up", side_file
     )
     unlabelled: bool = setting(False, TRUTH, "", "no truth: show how the measures agree and behave", switch)
+
+    ask: int | None = setting(
+        None,
+        ASKING,
+        "N",
+        "ask about N pairs to teach a matcher; adds to --answers, or out/answers.csv",
+        whole(1, 10**4),
+    )
+    audit: int | None = setting(None, ASKING, "N", "ask about N fresh pairs to check the matcher", whole(1, 10**4))
+    oracle: str | Callable[..., object] | None = setting(
+        None, ASKING, "FILE.py:NAME", "a function of two records that answers in your place", measure
+    )
 
     label: str | None = setting(None, TABLES, "COLUMN", "the column to predict")
     label_file: str | None = setting(None, TABLES, "FILE", "a table that holds the labels and groups, joined by id")
@@ -301,8 +318,14 @@ def make_study(given: Mapping[str, object], in_memory: bool = False) -> Study:
         study,
         transforms=_spelled_out(study.transforms or transforms, GRID["transforms"]),
         algorithms=_spelled_out(study.algorithms or algorithms, GRID["algorithms"]),
+        answers=study.answers or (str(Path(study.out) / "answers.csv") if _asks_alone(study) else None),
         repeats=1 if study.is_suite and "repeats" not in study.given else study.repeats,
     )
+
+
+def _asks_alone(study: Study) -> bool:
+    """Whether it asks, and has no other truth."""
+    return bool(study.ask or study.audit) and not any(getattr(study, name, None) for name in TRUTHS)
 
 
 def _spelled_out(methods: tuple[object, ...], usual: tuple[str, ...]) -> tuple[object, ...]:

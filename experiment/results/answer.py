@@ -6,6 +6,7 @@ from functools import cached_property
 from simlab.evaluation.evidence import GUESS, LAST_KNOWN, Evidence
 from simlab.evaluation.family import Family
 from simlab.evaluation.score import get_score
+from simlab.evaluation.sign_tests import SignTests
 from simlab.evaluation.verdict import ALPHA, Pair, Verdict
 from simlab.experiment.results.conclusion import Answer, BySecondScore, Standing, concluded, subject_of, with_recipe
 from simlab.experiment.results.fairness import left_out, unequal_tuning
@@ -21,7 +22,7 @@ class MeasureTests:
         self.findings, self.dataset, self.evidence = findings, dataset, evidence
         self.facts, self.procedure = findings.datasets[dataset], findings.procedures[dataset]
         self.score = get_score(self.procedure.score)
-        self.families = {each.score.name: Family(each) for each in evidence.contributions}
+        self.families = {it.score.name: SignTests(it) if it.is_exact else Family(it) for it in evidence.contributions}
         self.cells = {name: it for name, it in findings.results.get(self.procedure.cell, {}).items() if it.metrics}
         self.own = [name for name in self.cells if self.facts.measures[name].own]
         self.shown = [name for name in self.cells if self.facts.measures[name].shown]

@@ -107,7 +107,9 @@ class ResolvedStudy(Study):
     reference: str | None = None
     relevance: str | None = None
     matches: str | None = None
+    answers: str | None = None
     against: str | None = None
+    oracle: str | None = None
     sizes: dict[str, Sizes] = field(default_factory=dict)
     """Only datasets with labels have any."""
 

@@ -104,7 +104,8 @@ def _require_same_answers(measure: NamedMeasure, truth: Truth, fitting: np.ndarr
 
 
 def _is_in_memory(study: Study) -> bool:
-    sides = *study.ratings, *study.triplets, study.reference, study.relevance, study.matches, study.against
+    sides = *study.ratings, *study.triplets, study.reference, study.relevance, study.matches
+    sides += study.answers, study.against
     return not study.datasets or any(re.fullmatch(r"<\w+>", str(each)) for each in sides)
 
 
@@ -156,6 +157,7 @@ class Locator:
             reference=saved.reference and self._present(saved.reference),
             relevance=saved.relevance and self._present(saved.relevance),
             matches=saved.matches and self._present(saved.matches),
+            answers=saved.answers and self._present(saved.answers),
             against=saved.against and self._present(saved.against),
             label_file=saved.label_file and self._present(saved.label_file),
         )

@@ -111,6 +111,21 @@ class Judgements(Struct, frozen=True, omit_defaults=True):
     """For matches: the pairs that match, and the most records that one could be matched with."""
 
 
+class Asking(Struct, frozen=True, kw_only=True):
+    """The answers that a study had."""
+
+    answers: dict[str, dict[str, int]]
+    """How many there were, by their purpose and then by who gave them."""
+    unsure: int
+    contradictions: int
+    disputed: int
+    """The pairs on which the measures disagree."""
+    is_audited: bool
+    """Whether the scores are an audit's."""
+    known: bytes
+    """Packed: the two rows of each pair that has a yes or a no, and which it has."""
+
+
 class MeasureProcedure(Struct, frozen=True):
     python: str = ""
     """An expression that gives it, with its usual choices."""
@@ -129,7 +144,7 @@ class MeasureProcedure(Struct, frozen=True):
     params: dict[str, str] = {}
     """Those of a user's measure that were fixed."""
     weights: dict[str, float] = {}
-    """For `auto` in matching: those that it learned from all the entities."""
+    """For `auto` in matching: those that it learned from all the entities, or all the answers that teach."""
     definition: Definition | None = None
     inputs: Inputs | None = None
     stored: Literal["matrix", "embeddings", "run", ""] = ""
@@ -196,6 +211,7 @@ class Procedure(Struct, frozen=True):
     columns: Columns = Columns()
     grouping: Groups | None = None
     judgements: Judgements | None = None
+    asking: Asking | None = None
     left_out_titles: dict[str, str] = {}
     """Those of the built-in measures that could not run."""
     data: str = ""
@@ -204,6 +220,10 @@ class Procedure(Struct, frozen=True):
     has_test_set: bool = False
     estimator: str = ""
     """Only the files of earlier releases hold these five, from which their recipes were written."""
+
+    @property
+    def is_audited(self) -> bool:
+        return bool(self.asking and self.asking.is_audited)
 
     def choices(self, measure: str) -> str:
         """What tuning most often chose for a measure, as in "p = 2, k = 5"."""

@@ -1,6 +1,6 @@
 """Writing a Procedure, from what the splitter, the cell, the measures and their searches say of themselves."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from statistics import mode
@@ -8,24 +8,36 @@ from statistics import mode
 import numpy as np
 from msgspec import structs
 
+from simlab.data.answers.replies import OPEN, UNSURE
+from simlab.data.collection import pair_rows
 from simlab.data.data import Data
 from simlab.data.dependence.given_split import overlapped
 from simlab.data.provenance import provenance
 from simlab.data.splits import Given
 from simlab.data.tidy.assemble import SCAFFOLD
 from simlab.evaluation.auto import Auto
+from simlab.evaluation.cases import packed
 from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, from_text
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.noticing import NEAR_COPIES
 from simlab.experiment.planning.plan import Plan
 from simlab.experiment.results.definitions import built_in_title, declaration, definition
 from simlab.experiment.results.descriptions import defined_here, given, inputs
-from simlab.experiment.results.procedure import Columns, Groups, Judgements, MeasureProcedure, Procedure, SearchRecord
+from simlab.experiment.results.procedure import (
+    Asking,
+    Columns,
+    Groups,
+    Judgements,
+    MeasureProcedure,
+    Procedure,
+    SearchRecord,
+)
 from simlab.similarities.finder import most_matches
 from simlab.similarities.recall import checked_recall
 from simlab.similarities.user.embeddings import Embeddings
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.symmetrised import unwrapped
+from simlab.truths.checked import Checked
 from simlab.truths.design import Design, Evaluated
 from simlab.truths.judged import Judged
 from simlab.truths.matches import Matches
@@ -65,6 +77,7 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         columns=_columns(plan.truth),
         grouping=_groups(data),
         judgements=_judgements(plan.truth),
+        asking=_asking(plan.truth) if isinstance(plan.truth, Checked) else None,
         left_out_titles={it.name: title for it in plan.left_out if (title := built_in_title(it.name))},
     )
     if not cell:
@@ -125,7 +138,22 @@ def _judgements(truth: Truth) -> Judgements | None:
     if isinstance(truth, Matches):
         candidates = max(most_matches(truth.collection), truth.scored_by.cutoff or 0)
         found = structs.replace(found, true_pairs=truth.pairs, candidates=candidates)
+    if isinstance(truth, Checked):
+        found = structs.replace(found, candidates=most_matches(truth.collection))
     return found
+
+
+def _asking(truth: Checked) -> Asking:
+    replies = truth.replies
+    rows, known = replies.rows[replies.rows["said"] != OPEN], replies.known
+    return Asking(
+        answers={str(purpose): dict(Counter(own["by"])) for purpose, own in rows.groupby("purpose")},
+        unsure=int((rows["said"] == UNSURE).sum()),
+        contradictions=len(truth.contradictions),
+        disputed=len(truth.draw.disputed),
+        is_audited=truth.is_audited,
+        known=packed({"rows": pair_rows(known.pairs), "same": known.same}),
+    )
 
 
 def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found: Evaluated | None) -> MeasureProcedure:

@@ -1,7 +1,9 @@
 """Writing files whole or not at all."""
 
 import itertools
+import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from datetime import datetime
@@ -10,20 +12,25 @@ from pathlib import Path
 from simlab.lib import InputError
 
 
-def write_file(path: Path, content: bytes) -> Path:
-    """Write a file whole or not at all."""
+def write_file(path: Path, content: bytes, is_precious: bool = False) -> Path:
+    """Write a file whole or not at all. One that cannot be made again is on the disk itself when this returns."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(content)
+            with draft.open("wb") as file:
+                if path.exists():
+                    shutil.copymode(path, draft)
+                file.write(content)
+                if is_precious:
+                    file.flush()
+                    os.fsync(file.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(
-            f"Cannot write in {path.parent}: {error.strerror}. Make room there, or choose another --out."
-        ) from error
+        cure = f"close any program that has {path.name} open" if is_precious else "choose another --out"
+        raise InputError(f"Cannot write in {path.parent}: {error.strerror}. Make room there, or {cure}.") from error
     return path
 
 

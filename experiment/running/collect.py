@@ -72,6 +72,13 @@ class Collector:
                     return Scored(CellResult(status, outcome.reason, crashed=outcome.crashed))
         return self.plan.truth.summarise(cell, resampling, {sample: it.result for sample, it in outcomes.items()})
 
+    def score_anew(self, plan: Plan, found: Mapping[str, Evaluated]) -> None:
+        """Under another plan of one cell and one sample, with these in place of what some measures' steps gave."""
+        (cell,), once, self.plan = plan.design.cells, plan.design.answer_resampling, plan
+        self.scored = {(cell, name): each for (_, name), each in self.scored.items()}
+        for name, each in found.items():
+            self.scored[cell, name] = plan.truth.summarise(cell, once, {once.folds[0]: each})
+
     def row(self, cell: Cell) -> dict[str, Scored]:
         """The measures that have all their samples in, in the plan's order."""
         return {it.name: self.scored[cell, it.name] for it in self.plan.measures if (cell, it.name) in self.scored}

@@ -41,6 +41,7 @@ def no_findings(study: Study, memory: float) -> Findings:
     for name in "measures", "rivals":
         settings[name] = tuple(map(_measure_text, settings[name]))
     settings["baseline"] = study.baseline and _measure_text(study.baseline)
+    settings["oracle"] = study.oracle and _model_text(study.oracle)
     in_memory = [name for name, value in settings.items() if isinstance(_first(value), InMemory)]
     for name in in_memory:
         settings[name] = tuple(map(str, value)) if isinstance(value := settings[name], tuple) else str(value)

@@ -9,6 +9,7 @@ from simlab.evaluation.cells import split_key
 from simlab.evaluation.steps import Step, Tune
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.narration import introduce
+from simlab.experiment.planning.plan import Plan
 from simlab.experiment.planning.preflight import all_fit_at_once, plans
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
@@ -16,9 +17,11 @@ from simlab.experiment.results.published import read_published
 from simlab.experiment.results.storage import require_writable
 from simlab.experiment.running.collect import Collector
 from simlab.experiment.running.concluding import add_dataset, finish, no_findings
+from simlab.experiment.running.questions import Questioner
 from simlab.experiment.running.runner import Runner
 from simlab.experiment.running.tasks import Task
 from simlab.lib import InputError, quietly
+from simlab.truths.answers import Answers
 
 
 def run(
@@ -37,11 +40,14 @@ def run(
     findings, measures, interrupted = no_findings(study, runner.memory), {}, False
     unfinished: list[Collector] = []
     refusals: dict[str, str] = {}
+    questioner = None
 
     def collect(collector: Collector, tasks: list[Task], later: Sequence[Task] = ()) -> None:
         try:
             for task, step, outcome in runner.outcomes(tasks, later):
                 collector.add(task, step, outcome)
+            if questioner:
+                questioner.audit(collector)
         finally:
             add_dataset(findings, collector)
 
@@ -50,6 +56,8 @@ def run(
             if isinstance(plan, InputError):
                 findings.failures[name], refusals[name] = without_values(str(plan)), str(plan)
                 continue
+            questioner = _questioner(plan, runner)
+            plan = questioner.teach() if questioner else plan
             with quietly(study.is_suite):
                 introduce(plan)
             collector, measures[name] = Collector(plan), plan.measures
@@ -75,6 +83,10 @@ def run(
     if findings.failures and not (findings.datasets or interrupted):
         raise InputError(next(iter((findings.failures | refusals).values())))
     return finish(findings, interrupted), measures
+
+
+def _questioner(plan: Plan, runner: Runner) -> Questioner | None:
+    return Questioner(plan, plan.truth, runner) if isinstance(plan.truth, Answers) else None
 
 
 def _tasks(collector: Collector, memory: float, answer: bool = True, grid: bool = True) -> list[Task]:

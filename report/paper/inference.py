@@ -10,7 +10,7 @@ from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.results.conclusion import Overall
 from simlab.lib import count
 from simlab.report import latex
-from simlab.report.paper import standard_errors
+from simlab.report.paper import answers, standard_errors
 from simlab.report.paper.scope import Scope
 from simlab.report.paper.standard_errors import SHARING, is_by_record
 from simlab.report.ranking import Ranking
@@ -20,13 +20,15 @@ LEVEL, SURE = rf"{100 * ALPHA:g}\%", rf"{100 * (1 - ALPHA):g}\%"
 
 def section(scope: Scope) -> Iterator[str]:
     rankings = [it for it in scope.rankings if it.dataset and any(gap.low is not None for gap in it.answer.verdicts)]
+    rankings = [it for it in rankings if not scope.done[str(it.dataset)].is_audited]
+    yield from answers.statistics(scope)
     if rankings:
         yield from _on_one(scope, rankings)
     if (overall := scope.results.overall) and overall.verdicts:
         yield from _across(scope, overall)
     if not rankings:
-        answers = {name: scope.results.answers[name] for name, it in scope.done.items() if is_by_record(it)}
-        tested = [name for name, it in answers.items() if it.guess is not None and not it.withheld]
+        found = {name: scope.results.answers[name] for name, it in scope.done.items() if is_by_record(it)}
+        tested = [name for name, it in found.items() if it.guess is not None and not it.withheld]
         yield from _against_guessing(scope, tested, is_described=False)
 
 
@@ -70,6 +72,8 @@ def guess(scope: Scope) -> str:
     """What the measures were tested against."""
     if scope.truth == "classes" and {each.score for each in scope.done.values()} <= {"accuracy", "balanced-accuracy"}:
         return "always predicting the commonest class"
+    if scope.truth == "answers":
+        return "matching every pair"
     return "a constant estimate" if scope.truth == "quantity" else "a guess that ignores the distances"
 
 

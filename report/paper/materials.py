@@ -10,6 +10,7 @@ from simlab.experiment.results.procedure import Judgements, Procedure
 from simlab.lib import count
 from simlab.report import MOST_IN_DETAIL, latex
 from simlab.report.citations import cite_dataset
+from simlab.report.paper import answers
 from simlab.report.paper.scope import Scope, cases, was
 from simlab.report.titles import capital, quoted, series
 
@@ -50,6 +51,7 @@ def section(scope: Scope) -> Iterator[str]:
                 f"The dataset {scope.dataset(name)}" if len(done) > 1 else "It", results.datasets[name], procedure
             )
     yield from dict.fromkeys(it for each in done.values() if each.judgements for it in _truth(scope, each.judgements))
+    yield from answers.data(scope)
     for name, first in results.overall.repeated.items() if results.overall else ():
         yield f"{scope.dataset(name)} repeats {scope.dataset(first)}, and was not counted across datasets."
     repeated = results.overall.repeated if results.overall else {}

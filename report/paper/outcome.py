@@ -12,7 +12,7 @@ from simlab.experiment.results.fairness import settings_tried
 from simlab.lib import count
 from simlab.report import latex
 from simlab.report.numbers import Numbers, p_equals
-from simlab.report.paper import score_tables
+from simlab.report.paper import answers, score_tables
 from simlab.report.paper.definitions import setting
 from simlab.report.paper.inference import SURE, guess
 from simlab.report.paper.scope import Scope, was
@@ -129,7 +129,9 @@ def _standing(scope: Scope, ranking: Ranking, variants: int) -> Iterator[str]:
         yield f"It came {ranking.place} measures{rank}{counting}."
         if level := [row.name for row in ranking.rows if row.place == subject.place and row.name != subject.name]:
             yield f"It shared that place with {scope.measures(level)}."
-    if isinstance(ranking.answer, Answer) and (cut := ranking.answer.thresholds.get(subject.name)):
+    if isinstance(ranking.answer, Answer) and scope.done[str(ranking.dataset)].asking:
+        yield from answers.outcome(scope, ranking.answer, str(ranking.dataset))
+    elif isinstance(ranking.answer, Answer) and (cut := ranking.answer.thresholds.get(subject.name)):
         yield f"Its precision was {cut.precision:.3f} and its recall {cut.recall:.3f}."
         yield f"Chosen on all the entities, its threshold is ${cut.threshold:.3f}$."
     if withheld := ranking.answer.withheld:
@@ -217,7 +219,7 @@ def _beaten_by_others(scope: Scope, ranking: Ranking) -> Iterator[str]:
     """The tables show only the comparisons with the subject."""
     answer = ranking.answer
     for winner, beaten in ranking.beaten_by_others.items():
-        by_hsu = ranking.dataset and is_by_record(scope.done[ranking.dataset])
+        by_hsu = (done := scope.done.get(str(ranking.dataset))) and is_by_record(done) and not done.is_audited
         test = "Hsu's one-sided test" if by_hsu and answer.losers().keys().isdisjoint(beaten) else "the test"
         yield (
             f"{scope.measures(beaten)} {was(beaten)} ruled out by {test} against {scope.measure(winner)}, "
@@ -235,9 +237,9 @@ def _caveats(scope: Scope, ranking: Ranking) -> Iterator[str]:
         yield f"The comparison may favour {name}, since its parameters were tuned over {ours} settings, and {theirs}."
     elif rivals and ours == 1 < max(rivals):
         yield f"The comparison may favour the rivals, since {name} had no parameter{but_k} to tune, and some did."
-    answers = {each: results.answers[each] for each in ranking.datasets if not ranking.dataset}
-    if weak := [each for each, it in answers.items() if it.standing(subject).guessing]:
-        are_all_weak = all(it.guessing for each in weak for it in answers[each].ranking) and ranking.rows[1:]
+    by_dataset = {each: results.answers[each] for each in ranking.datasets if not ranking.dataset}
+    if weak := [each for each, it in by_dataset.items() if it.standing(subject).guessing]:
+        are_all_weak = all(it.guessing for each in weak for it in by_dataset[each].ranking) and ranking.rows[1:]
         who = "no measure was" if are_all_weak else f"{name} was not"
         yield f"On {scope.datasets(weak)}, {who} significantly better than {guess(scope)}."
 

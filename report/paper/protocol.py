@@ -7,7 +7,7 @@ from simlab.evaluation.score import get_score, score_title
 from simlab.evaluation.validation import MOST_QUERIES
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
 from simlab.report import MOST_IN_DETAIL, latex
-from simlab.report.paper import grouping
+from simlab.report.paper import answers, grouping
 from simlab.report.paper.definitions import plain
 from simlab.report.paper.scope import Scope, cases
 from simlab.report.paper.standard_errors import SHARING
@@ -38,6 +38,7 @@ SCORES = {
     "mrr": "MRR is the mean reciprocal rank of a query's first relevant document.",
     "mrr@K": "MRR@K is the mean reciprocal rank of a query's first relevant document, which counts as 0 below rank K.",
     "f1": "F1 is the harmonic mean of precision and recall, over the pairs of all folds together.",
+    "disputed": "A pair is disputed if some measures matched it and others did not.",
 }
 
 
@@ -64,7 +65,7 @@ def _task(scope: Scope) -> Iterator[str]:
 
     def judged(name: str, procedure: Procedure) -> str:
         title = latex.text(score_title(scores[name]))
-        if not (procedure.judgements and scope.truth in SHARING):
+        if procedure.asking or not (procedure.judgements and scope.truth in SHARING):
             return f"the {title} of {latex.text(procedure.judged)}"
         number = f"all {procedure.judgements.cases:,}"
         if scores[name] == "spearman":
@@ -106,6 +107,8 @@ def _search(scope: Scope) -> Iterator[str]:
         yield f"Each query's ranking ended at {DEPTH:,} documents at most, and the score is the mean over the queries."
         if _has_distances(scope):
             yield "Documents at equal distances were put in a random order."
+    elif scope.truth == "answers":
+        yield from answers.protocol(scope)
     elif scope.truth == "matches":
         nearest = scope.by_case({name: str(it.judgements and it.judgements.candidates) for name, it in done.items()})
         yield f"A record's candidates were its nearest records, {nearest} at most."
@@ -176,7 +179,7 @@ def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
     yield from (f"{where}for {scope.measures(names)}, we chose {text}." for names, text, where in choices)
     choosers = list(scope.by_measure(lambda it: "yes" if it.search and "measure" in it.search.grid else ""))
     if not (choices or choosers):
-        yield "No measure's parameters were tuned."
+        yield "Nothing else was tuned." if scope.truth == "answers" else "No measure's parameters were tuned."
     if not (ways := cases({name: _ways(scope, name) for name in scope.names})):
         return
     if not is_labelled:

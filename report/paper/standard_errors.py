@@ -8,7 +8,7 @@ from simlab.experiment.results.procedure import Procedure
 from simlab.report import latex
 from simlab.report.paper.scope import Scope, cases
 
-SHARING = {"a reference": "pairs", "ratings": "pairs", "triplets": "triplets"}
+SHARING = {"a reference": "pairs", "ratings": "pairs", "triplets": "triplets", "answers": "pairs"}
 """The cases that share records with each other."""
 
 

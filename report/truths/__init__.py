@@ -8,5 +8,6 @@ TWINS = {
     "triplets": "simlab.report.truths.pairs:TripletCases",
     "relevance": "simlab.report.truths.searches:Queries",
     "matches": "simlab.report.truths.searches:MatchedPairs",
+    "answers": "simlab.report.truths.answers:AnsweredPairs",
     "nothing": "simlab.report.truths.unlabelled:Neighbourhoods",
 }

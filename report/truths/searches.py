@@ -115,10 +115,7 @@ class Queries(Search):
         return columns
 
 
-class MatchedPairs(Search):
-    nouns = "pair", "pairs that any measure gets wrong"
-    errors = "False matches of {}", "Matches that {} misses"
-
+class PairsOfRecords(Search):
     @cached_property
     def _is_one_table(self) -> bool:
         return bool(self.known.truth["within"].all())
@@ -126,6 +123,11 @@ class MatchedPairs(Search):
     @property
     def roles(self) -> tuple[str, ...]:
         return ("record", "other record") if self._is_one_table else ("first table", "second table")
+
+
+class MatchedPairs(PairsOfRecords):
+    nouns = "pair", "pairs that any measure gets wrong"
+    errors = "False matches of {}", "Matches that {} misses"
 
     @property
     def guide(self) -> str:

@@ -39,6 +39,8 @@ class Twin(ABC):
     """What one case is, and several."""
     errors: ClassVar[tuple[str, ...]] = ("Where {} is wrong",)
     """The title of each list of a measure's errors."""
+    groups: ClassVar[tuple[str, ...]] = ()
+    """The title of each further list, which is the same for every measure."""
     is_graded: ClassVar[bool] = False
     """Whether nearly every case has some error, so that a count of errors says nothing."""
 
@@ -77,6 +79,10 @@ class Twin(ABC):
 
     def sort_of_error(self, case: int) -> int:
         """Its list among `errors`."""
+        return 0
+
+    def group(self, case: int) -> int:
+        """Its list among `groups`."""
         return 0
 
     @cached_property

@@ -8,8 +8,8 @@ class Cases {
   constructor(root) {
     const { cases, records, words } = datasets[root.dataset.payload];
     Object.assign(this, { root, records, words, ...cases, isJudged: cases.errors.length > 0 });
-    this.list = cases.list.map(([title, rows, truth, sort, found]) => ({
-      title, rows, truth, sort,
+    this.list = cases.list.map(([title, rows, truth, sort, found, group]) => ({
+      title, rows, truth, sort, group,
       by: found.map(([error, severity, said, near]) => ({ error, severity, said, near: batches(near, 3) })),
     }));
     [this.ours, this.theirs, this.finder] = [".ours", ".theirs", ".finder input"].map((name) => root.querySelector(name));
@@ -48,7 +48,9 @@ class Cases {
       isCounted: !this.isGraded,
       cases: ranked((each) => (each.sort === sort) * each.by[a].error, (each) => each.by[a].severity),
     }));
-    return b === undefined ? errors : [{ title: `Where ${name} loses most`, cases: lead(b, a) }, { title: "Where it wins most", cases: lead(a, b) }, ...errors];
+    const leads = b === undefined ? [] : [{ title: `Where ${name} loses most`, cases: lead(b, a) }, { title: "Where it wins most", cases: lead(a, b) }];
+    const groups = this.groups.map((title, group) => ({ title, cases: this.list.filter((each) => each.group === group) }));
+    return [...groups.filter((each) => each.cases.length), ...leads, ...errors];
   }
 
   inCommon(found) {

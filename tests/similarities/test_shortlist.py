@@ -21,13 +21,13 @@ def shortlist(texts):
 
 def test_a_code_is_found_inside_chinese_whatever_its_width():
     found = shortlist(["索尼WH-1000耳机", "全新\uff37\uff28\uff11000降噪", "索尼WH-2000耳机"])
-    assert found.feature("(all): codes")[:3] == pytest.approx([1, 1, 0])
+    assert found.table(["(all): codes"], np.arange(3))[:, 0] == pytest.approx([1, 1, 0])
 
 
 @pytest.mark.filterwarnings("error")
 def test_the_weights_minimise_the_log_loss_with_a_penalty_of_a_twentieth_of_their_squares(rng):
     found = shortlist([" ".join(rng.choice(["ash", "elm", "oak", "12", "345"], 3)) for _ in range(12)])
-    hits = (found.feature("(all): edits") + rng.normal(0, 0.2, 144) > 0.7).reshape(12, 12)
+    hits = (found.table(["(all): edits"], np.arange(144))[:, 0] + rng.normal(0, 0.2, 144) > 0.7).reshape(12, 12)
     features, signs = np.column_stack(list(found.features.values())).astype(float), 2 * hits.ravel() - 1
 
     def loss(weights):
@@ -72,7 +72,9 @@ def test_known_weights_rank_by_their_formula_and_hold_no_similarity(rng):
 
 def test_weights_from_a_share_of_the_pairs_give_the_chances_of_all_of_them(rng, monkeypatch):
     found = shortlist([" ".join(rng.choice(["ash", "elm", "oak", "fir", "12", "345"], 4)) for _ in range(150)])
-    hits = (found.feature("(all): characters") + rng.normal(0, 0.15, 150**2) > 0.9).reshape(150, 150)
+    hits = (found.table(["(all): characters"], np.arange(150**2))[:, 0] + rng.normal(0, 0.15, 150**2) > 0.9).reshape(
+        150, 150
+    )
     every = found.ranked(found.learn(hits, np.ones_like(hits))[0]).distances
     monkeypatch.setattr("simlab.similarities.shortlist.MOST_LEARNED", 6000)
     some = found.ranked(found.learn(hits, np.ones_like(hits))[0]).distances

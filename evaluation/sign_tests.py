@@ -1,0 +1,43 @@
+"""Exact tests between measures that are each right or wrong on a random sample of pairs."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from simlab.evaluation.paired import Contributions, Gap
+from simlab.evaluation.thresholds import exact_interval
+from simlab.evaluation.verdict import ALPHA, Pair, Verdict
+
+NOT_KNOWN = 0.5
+"""Every measure's contribution on a pair whose answer was "not sure"."""
+
+
+@dataclass(frozen=True)
+class SignTests:
+    """It takes the place of a `Family`, with Bonferroni's correction."""
+
+    contributions: Contributions
+
+    def judge(self, pairs: Sequence[Pair]) -> list[Verdict]:
+        return [self._verdict(pair, ALPHA / len(pairs)) for pair in pairs]
+
+    def better_rival(self, name: str, rivals: Sequence[str], counted: Collection[str]) -> str | None:
+        verdicts = self.judge([(rival, name) for rival in rivals])
+        return next((it.measure for it in verdicts if it.loser == name and it.measure in counted), None)
+
+    def _verdict(self, pair: Pair, alpha: float) -> Verdict:
+        """The gap is the share of the pairs on which the two differ, times the first one's lead on those."""
+        ours, theirs = (self.contributions.sums[name] for name in pair)
+        wins, losses, unsure = (int(each.sum()) for each in (ours > theirs, ours < theirs, ours == NOT_KNOWN))
+        alike = len(ours) - wins - losses - unsure
+        shares = (
+            exact_interval(len(ours) - alike, alike, alpha=alpha)
+            if alike or self.contributions.sums.keys() - pair
+            else [1]
+        )
+        least, most = (2 * each - 1 for each in exact_interval(wins, losses, unsure, alpha))
+        low, high = min(least * share for share in shares), max(most * share for share in shares)
+        gap = Gap(pair, self.contributions.score, (wins - losses) / len(ours), (high - low) / 2, len(ours))
+        verdict = gap.verdict(1, settled_at=1 if least > 0 or most < 0 else None)
+        return structs.replace(verdict, low=low, high=high)

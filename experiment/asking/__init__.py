@@ -1,0 +1,1 @@
+"""Asking a person, or a function, whether two records are the same."""

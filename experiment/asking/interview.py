@@ -1,0 +1,71 @@
+"""Putting a study's questions, one at a time or else all at once in the file."""
+
+import shlex
+from collections.abc import Callable
+from typing import TypeAlias
+
+from simlab.data.answers.replies import AUDIT, OPEN, SPREADSHEET, Replies
+from simlab.data.side.asked import ANSWER
+from simlab.experiment.asking.respondents import BACK, STOP, Respondent
+from simlab.experiment.asking.sheet import Sheet
+from simlab.lib import Unanswered, count, log
+
+Questions: TypeAlias = Callable[[Replies, int], list[int]]
+"""Given the answers so far, up to so many pairs to ask about next."""
+
+
+class Interview:
+    def __init__(self, sheet: Sheet, respondent: Respondent | None) -> None:
+        self.sheet, self.respondent, self.stopped = sheet, respondent, False
+
+    def ask(self, n: int, purpose: str, questions: Questions) -> None:
+        """Each answer is on disk before the next question. After "stop", nothing more is asked."""
+        if self.stopped:
+            return
+        if not self.respondent:
+            self._leave(questions(self.sheet.replies, n), purpose)
+            return
+        done: list[int] = []
+        try:
+            self._converse(self.respondent, n, purpose, questions, done)
+        except KeyboardInterrupt:
+            self.stopped = True
+            raise
+        finally:
+            said = f"Added {count(len(done), 'answer')} to {self.sheet.path}."
+            if self.stopped:
+                log.warning(f"{said} To go on, run again with {_flag(purpose)} {n - len(done)}.", extra={"heading": ""})
+            else:
+                log.info(said)
+
+    def _converse(self, respondent: Respondent, n: int, purpose: str, questions: Questions, done: list[int]) -> None:
+        sheet, again = self.sheet, list[int]()
+        title = "Audit" if purpose == AUDIT else "Question"
+        while len(done) < n and not self.stopped:
+            if not (pairs := again or questions(sheet.replies, 1)):
+                log.info("No pair is left to ask about.")
+                return
+            said, again = respondent.reply(sheet.file.originals, pairs[0], f"{title} {len(done) + 1} of {n}"), []
+            if said == STOP:
+                self.stopped = True
+            elif said != BACK:
+                sheet.put(pairs, said, purpose, respondent.by)
+                done += pairs
+            elif done:
+                sheet.undo()
+                again = [done.pop()]
+
+    def _leave(self, pairs: list[int], purpose: str) -> None:
+        """The study ends here, so that nothing is built on questions that have no answers."""
+        if not pairs:
+            return
+        self.sheet.put(pairs, OPEN, purpose, SPREADSHEET)
+        raise Unanswered(
+            f"There is no terminal to ask in, so {count(len(pairs), 'question')} wait in {self.sheet.path}. "
+            f"In its column {ANSWER}, write yes, no or unsure, and save it as CSV. "
+            f"Then run again with --answers {shlex.quote(str(self.sheet.path))} in place of {_flag(purpose)}."
+        )
+
+
+def _flag(purpose: str) -> str:
+    return "--audit" if purpose == AUDIT else "--ask"

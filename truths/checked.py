@@ -1,0 +1,157 @@
+"""Answers once every measure has been taught. Where an audit has checked the measures, it gives their scores."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from msgspec import structs
+
+from simlab.data.answers.replies import AUDIT, NO, UNSURE, YES
+from simlab.evaluation.audit import Audit, audited, sample_of
+from simlab.evaluation.cases import Cases
+from simlab.evaluation.details import Audited, Details
+from simlab.evaluation.pair_scores import AUDITED, DISPUTED
+from simlab.evaluation.paired import Contributions
+from simlab.evaluation.sign_tests import NOT_KNOWN
+from simlab.lib import count, joined
+from simlab.similarities.recall import recall_notes
+from simlab.truths.answer_cases import answer_cases
+from simlab.truths.answers import Answers
+from simlab.truths.design import Design, Evaluated
+
+MOST_TOLD = 3
+"""The contradictions that get a caution each."""
+NO_RECALL = (
+    "Recall is not known. The missed matches lie among a great many pairs that do not match, so a sample would "
+    "seldom meet one, and would claim too much."
+)
+
+
+class Checked(Answers):
+    """Several measures are scored on the pairs on which they disagree, and one alone on those that it matches.
+
+    If the audit has no answer for those, the score stays that of the answers that teach.
+    """
+
+    def __init__(self, truth: Answers, draw: Audit) -> None:
+        vars(self).update(truth.__getstate__())
+        self.draw, self.said = draw, self.replies.of(AUDIT).said
+        self.scored = draw.disputed if len(draw.disputed) else next(iter(draw.matched.values())).pairs
+        sample = sample_of(self.scored, self.said)
+        self.sampled = sample if len(draw.disputed) else sample[sample != UNSURE]
+        self.is_audited = bool((sample != UNSURE).any())
+        if self.is_audited:
+            self.scored_by, self.judged = DISPUTED if len(draw.disputed) else AUDITED, "its decisions in the audit"
+            self.unit, self.scored_on = "disputed pairs" if len(draw.disputed) else "audited pairs", ""
+
+    @property
+    def items(self) -> np.ndarray:  # type: ignore[override]
+        return np.arange(len(self.sampled))[:, None] if self.is_audited else super().items
+
+    @property
+    def identity(self) -> object:
+        return super().identity, self.is_audited and (self.scored, self.sampled.to_numpy())
+
+    def design(self, chooses: bool) -> Design:
+        design = super().design(chooses)
+        if not self.is_audited:
+            return design
+        which = "on which the measures disagree" if len(self.draw.disputed) else "that it matches"
+        return replace(design, split=f"a random {len(self.sampled):,} of the {count(len(self.scored), 'pair')} {which}")
+
+    def rescored(self, name: str, found: Evaluated) -> Evaluated:
+        """What a measure's step gave, with what the audit shows of it."""
+        assert found.threshold
+        pairs, within = (audited(each, self.said) for each in self.draw.matched[name])
+        threshold = structs.replace(found.threshold, audit=pairs, entity_audit=within, entity_precision=within.share)
+        if pairs.share is not None:
+            threshold = structs.replace(
+                threshold, precision=pairs.share, precision_low=pairs.low, precision_high=pairs.high
+            )
+        if self.is_audited:
+            is_right = np.isin(self.sampled.index, found.kept["pairs"]) == (self.sampled == YES)
+            found = structs.replace(found, contributions=np.where(self.sampled == UNSURE, NOT_KNOWN, is_right))
+        return structs.replace(found, threshold=threshold)
+
+    def chance(self) -> float | None:
+        return None if self.is_audited else super().chance()
+
+    def doubt(self, scores: object) -> str:
+        return "" if self.is_audited else super().doubt(scores)
+
+    def by_case(self, sums: Mapping[str, np.ndarray]) -> Contributions:
+        return replace(super().by_case(sums), is_exact=self.is_audited)
+
+    @cached_property
+    def contradictions(self) -> list[pd.DataFrame]:
+        return list(self.replies.contradictions())
+
+    @property
+    def late_cautions(self) -> list[str]:
+        """Those that only the answers can give."""
+        said = list(map(self._contradiction, self.contradictions[:MOST_TOLD]))
+        if more := len(self.contradictions[MOST_TOLD:]):
+            said.append(f"There are {count(more, 'more contradiction')} among the answers. The report shows them all.")
+        if not (self.is_audited or self.doubt(())):
+            said.append("The scores are of the pairs that you gave, and hold only for pairs that are picked alike.")
+        return said
+
+    def _contradiction(self, rows: pd.DataFrame) -> str:
+        told = []
+        for pair, said, line in rows[["pair", "said", "line"]].to_numpy().tolist():
+            first, second = self.file.originals.ids_of(pair)
+            told.append(f"{first} {'is not' if said == NO else 'is'} {second} (row {line})")
+        return f"These answers contradict each other: {joined(told)}. The no is obeyed until you correct one."
+
+    def cases(self, found: Mapping[str, Evaluated]) -> Cases:
+        return answer_cases(self.replies, self.contradictions, found, self.is_audited, self.collection.within)
+
+    def described(self, found: Mapping[str, Evaluated], subject: str) -> Details:
+        notes = [said for name, each in found.items() for said in self._of_measure(name, each, name == subject)]
+        if self.is_audited and len(self.draw.disputed):
+            notes.append(
+                f"The measures disagree on {count(len(self.scored), 'pair')}, and a random {len(self.sampled):,} of "
+                "them give the scores. A measure that is right on more of these makes fewer errors in all."
+            )
+        counted = {pair for each in self.draw.lists for pair in sample_of(each, self.said).index}
+        if unused := len(self.said) - len(counted):
+            notes.append(
+                f"The audit leaves out {count(unused, 'answer')}, which would not make a random sample. Either an "
+                "earlier question is still open, or the records, the teaching, the measures or the seed have changed."
+            )
+        is_thin = not self.is_audited or unused
+        notes += [self._how_to_audit] if is_thin and any(map(len, self.draw.lists)) else []
+        return Details(notes=[*notes, NO_RECALL])
+
+    @property
+    def _how_to_audit(self) -> str:
+        if not self.file.path:
+            return "For figures that hold on the whole list, save the answers as a CSV file, and add audit=100."
+        words = f"--answers {shlex.quote(str(self.file.path))} --audit 100"
+        return f"For figures that hold on the whole list, run again with {words}, and without --ask."
+
+    def _of_measure(self, name: str, found: Evaluated, is_subject: bool) -> Iterator[str]:
+        assert found.threshold
+        pairs, within = found.threshold.audit, found.threshold.entity_audit
+        assert pairs
+        assert within
+        said = f"{name} matches {count(pairs.pairs, 'pair')} that it was not taught."
+        if pairs.share is None:
+            yield f"{said} Its precision is not known."
+        else:
+            unsure = f" The interval allows for either answer to the {pairs.unsure:,} that were unsure."
+            some = "all of them" if pairs.asked == pairs.pairs else f"a random {pairs.asked:,} of them"
+            yield (
+                f"{said} Of {some}, {pairs.true:,} are true. So its precision is {_stated(pairs)}."
+                + unsure * bool(pairs.unsure)
+            )
+        if is_subject and within.share is not None and within.pairs != pairs.pairs:
+            yield f"Its entities join {count(within.pairs, 'such pair')}, whose precision is {_stated(within)}."
+        yield from recall_notes(name, found.kept)
+
+
+def _stated(it: Audited) -> str:
+    return f"{it.share:.3f} (95% interval {it.low:.3f} to {it.high:.3f})"
