@@ -34,13 +34,18 @@ def one_table(folder, name):
     return pd.read_table(folder / f"secondstring/{name}.txt", **options).drop(columns="source")
 
 
-def study(folder, name, **settings):
-    settings |= {"measures": ["auto"], "log_level": "error"}
+def dataset(folder, name):
+    """The records, and the settings that give their matches."""
     if name in ONE_TABLE:
-        return simlab.run_study(one_table(folder, name), matches="entity", **settings)
+        return one_table(folder, name), {"matches": "entity", "log_level": "error"}
     part, *files = TWO_TABLES[name]
     first, second, matches = (str(folder / "pyjedai" / part / each) for each in (*files, "gt.csv"))
-    return simlab.run_study(first, against=second, matches=matches, **settings)
+    return first, {"against": second, "matches": matches, "log_level": "error"}
+
+
+def study(folder, name, **settings):
+    records, truth = dataset(folder, name)
+    return simlab.run_study(records, measures=["auto"], **truth, **settings)
 
 
 def against_rivals(folder, name):

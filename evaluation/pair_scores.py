@@ -11,6 +11,9 @@ from scipy.stats import rankdata
 
 from simlab.evaluation.score import Score
 
+NOT_KNOWN = 0.5
+"""Every measure's contribution on a pair whose answer was "not sure"."""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ListedPairs:
@@ -40,6 +43,15 @@ class FoundMatches:
         above, below = np.bincount(self.entities, above), np.bincount(self.entities, below)
         ratio = above.sum() / max(below.sum(), 1)
         return np.asarray(ratio + len(above) * (above - ratio * below) / max(below.sum(), 1))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Decided:
+    """What a measure made of an audit's pairs, and what was answered. Each is a mask."""
+
+    taken: np.ndarray
+    same: np.ndarray
+    unsure: np.ndarray
 
 
 def spearman_parts(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -96,6 +108,10 @@ def _f1(found: FoundMatches) -> np.ndarray:
     return found.ratio(2 * (found.hits & found.taken).sum(axis=1), found.taken.sum(axis=1) + found.wanted)
 
 
+def _right(found: Decided) -> np.ndarray:
+    return np.where(found.unsure, NOT_KNOWN, found.taken == found.same)
+
+
 SPEARMAN = Score(
     "spearman",
     "Spearman correlation",
@@ -128,12 +144,14 @@ F1 = Score(
 AUDITED = Score(
     "audited",
     "audited precision",
+    _right,
     meaning="The share of a measure’s matches that are true, in a random sample of them that was answered.",
     of_labels=False,
 )
 DISPUTED = Score(
     "disputed",
     "accuracy on disputed pairs",
+    _right,
     meaning="A pair is disputed if one measure matches it and another does not. This is the share of those on which "
     "a measure agrees with the answers.",
     of_labels=False,

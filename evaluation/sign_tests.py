@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
+from simlab.evaluation.pair_scores import NOT_KNOWN
 from simlab.evaluation.paired import Contributions, Gap
 from simlab.evaluation.thresholds import exact_interval
 from simlab.evaluation.verdict import ALPHA, Pair, Verdict
-
-NOT_KNOWN = 0.5
-"""Every measure's contribution on a pair whose answer was "not sure"."""
 
 
 @dataclass(frozen=True)
@@ -31,11 +29,8 @@ class SignTests:
         ours, theirs = (self.contributions.sums[name] for name in pair)
         wins, losses, unsure = (int(each.sum()) for each in (ours > theirs, ours < theirs, ours == NOT_KNOWN))
         alike = len(ours) - wins - losses - unsure
-        shares = (
-            exact_interval(len(ours) - alike, alike, alpha=alpha)
-            if alike or self.contributions.sums.keys() - pair
-            else [1]
-        )
+        always_differ = not alike and self.contributions.sums.keys() == set(pair)
+        shares = (1, 1) if always_differ else exact_interval(len(ours) - alike, alike, alpha=alpha)
         least, most = (2 * each - 1 for each in exact_interval(wins, losses, unsure, alpha))
         low, high = min(least * share for share in shares), max(most * share for share in shares)
         gap = Gap(pair, self.contributions.score, (wins - losses) / len(ours), (high - low) / 2, len(ours))

@@ -53,6 +53,15 @@ def folder(tmp_path, monkeypatch, patients):
 
 
 @pytest.fixture
+def customers(folder):
+    """The example without its column of people, also as list.csv, and a function that knows them."""
+    whole = pd.read_csv(ROOT / "examples/customers.csv")
+    table, person = whole.drop(columns="person"), dict(zip(whole["id"], whole["person"], strict=True))
+    table.to_csv("list.csv", index=False)
+    return SimpleNamespace(table=table, person=person, same=lambda a, b: person[a["id"]] == person[b["id"]])
+
+
+@pytest.fixture
 def cli(folder, monkeypatch, capsys):
     """Run a script's main() in this process. Gives its status, what it printed and the latest results."""
     from simlab import run, run_analysis

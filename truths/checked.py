@@ -13,9 +13,8 @@ from simlab.data.answers.replies import AUDIT, NO, UNSURE, YES
 from simlab.evaluation.audit import Audit, audited, sample_of
 from simlab.evaluation.cases import Cases
 from simlab.evaluation.details import Audited, Details
-from simlab.evaluation.pair_scores import AUDITED, DISPUTED
+from simlab.evaluation.pair_scores import AUDITED, DISPUTED, Decided
 from simlab.evaluation.paired import Contributions
-from simlab.evaluation.sign_tests import NOT_KNOWN
 from simlab.lib import count, joined
 from simlab.similarities.recall import recall_notes
 from simlab.truths.answer_cases import answer_cases
@@ -72,8 +71,9 @@ class Checked(Answers):
                 threshold, precision=pairs.share, precision_low=pairs.low, precision_high=pairs.high
             )
         if self.is_audited:
-            is_right = np.isin(self.sampled.index, found.kept["pairs"]) == (self.sampled == YES)
-            found = structs.replace(found, contributions=np.where(self.sampled == UNSURE, NOT_KNOWN, is_right))
+            taken, said = np.isin(self.sampled.index, found.kept["pairs"]), self.sampled.to_numpy()
+            decided = Decided(taken=taken, same=said == YES, unsure=said == UNSURE)
+            found = structs.replace(found, contributions=self.observed(decided))
         return structs.replace(found, threshold=threshold)
 
     def chance(self) -> float | None:

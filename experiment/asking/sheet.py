@@ -10,7 +10,7 @@ from simlab.data.answers.replies import NO, OPEN, UNSURE, YES, Replies, Reply
 from simlab.data.as_written import as_plain
 from simlab.data.collection import pair_rows
 from simlab.data.read.delimited import SEPARATORS, split
-from simlab.data.read.files import read_text, unpacked
+from simlab.data.read.files import read_text
 from simlab.data.side.asked import ADDED, ANSWER, BY, CHECK, PURPOSE, RECORDS, UNSURE_WORDS
 from simlab.data.side.keys import NAMES
 from simlab.data.side.layouts import SIDES
@@ -18,6 +18,7 @@ from simlab.experiment.results.storage import require_writable, write_file
 from simlab.lib import InputError, count, printable
 
 WORDS = {YES: "1", NO: "0", UNSURE: UNSURE_WORDS[0], OPEN: ""}
+SUFFIXES = ".csv", ".tsv", ".txt", ""
 LONGEST_RECORD = 1000
 
 
@@ -36,6 +37,8 @@ class Sheet:
         self._require_ids()
         self._content = self._on_disk()
         self._encoding, self._separator = "utf-8-sig", "\t" if self.path.suffix.lower() == ".tsv" else ","
+        if self.path.suffix.lower() not in SUFFIXES:
+            raise self._not_plain
         if file.found:
             rows, top, roles = self._opened()
         else:
@@ -99,9 +102,8 @@ class Sheet:
         """The file's rows, the line of its header, and the columns of the two sides and of the answers."""
         assert self.file.found
         table, reading = self.file.found.table, self.file.found.reading
-        refusal = InputError(f"New answers go only into a plain CSV file. Save {self.path} as one, and name that.")
-        if not (table.separator and table.separator in SEPARATORS and unpacked(self.path) == self.path):
-            raise refusal
+        if not (table.separator and table.separator in SEPARATORS):
+            raise self._not_plain
         self._encoding, self._separator = table.options.encoding, table.separator
         cells, lines = split(self.path, read_text(self.path, self._encoding), self._separator)
         rows, roles = dict(zip(lines, cells, strict=True)), [reading[role][0] for role in (*SIDES, "grade")]
@@ -112,8 +114,12 @@ class Sheet:
             return above | {0: header} | rows, 0, [*SIDES, ANSWER]
         wanted = {name.casefold() for name in roles}
         if (top := next((line for line, row in rows.items() if wanted <= set(_names(row))), None)) is None:
-            raise refusal
+            raise self._not_plain
         return rows, top, roles
+
+    @property
+    def _not_plain(self) -> InputError:
+        return InputError(f"New answers go only into a plain CSV file, and {self.path} is none. Name one in --answers.")
 
 
 def _names(header: list[str]) -> list[str]:

@@ -30,6 +30,7 @@ STUDIES = {
     "reference": "--dataset points.csv --reference variables.csv",
     "relevance": "--dataset queries.csv --against documents.csv --relevance grades.csv",
     "matches": "--dataset things.csv --matches thing",
+    "answers": "--dataset things.csv --drop thing --answers answered.csv",
     "unlabelled": "--dataset points.csv --unlabelled",
 }
 # Once its check is over, it stalls while the folder "hold" exists.
@@ -57,11 +58,14 @@ NUMBERS = "results", "answers", "agreement", "details", "predictions"
 def files(folder, root):
     for file in (root / "tests/stored/0dcbc90").glob("*.csv"):
         shutil.copy(file, folder)
+    things = pd.read_csv("things.csv")
+    pairs = things.merge(things, how="cross").query("id_x < id_y and (thing_x == thing_y or index % 20 == 0)")
+    pairs[["id_x", "id_y"]].assign(answer=pairs["thing_x"] == pairs["thing_y"]).to_csv("answered.csv", index=False)
     Path("mine.py").write_text(HOLDING.format(hold=str(folder / "hold")))
 
 
 def command(truth):
-    built_in = "tfidf-chars:local=2" if truth in ("relevance", "matches") else "cosine"
+    built_in = "tfidf-chars:local=2" if truth in ("relevance", "matches", "answers") else "cosine"
     tuned = "" if truth in ("classes", "quantity", "unlabelled") else "auto"
     return f"{STUDIES[truth]} --measure {built_in} {tuned} mine.py:mine"
 
@@ -148,6 +152,10 @@ def test_a_search_keeps_to_its_memory_budget(rng, measure):
         ("relevance", "--k 3"),
         ("matches", "--label thing"),
         ("matches", "--complete"),
+        ("matches", "--ask 5"),
+        ("answers", "--tune"),
+        ("answers", "--precision 0.9"),
+        ("answers", "--oracle mine.py:mine"),
         ("unlabelled", "--tune"),
         ("unlabelled", "--score accuracy"),
         ("quantity", "--ties lowest"),
@@ -248,7 +256,7 @@ def test_a_study_in_which_no_measure_can_run_ends_with_the_reason(cli):
     assert (ran.status, "auto: Learning the weights needs a memory budget" in ran.err, ran.files) == (2, True, [])
 
 
-@pytest.mark.parametrize("truth", [each for each in STUDIES if each != "unlabelled"])
+@pytest.mark.parametrize("truth", [each for each in STUDIES if each not in ("answers", "unlabelled")])
 def test_a_candidate_that_does_not_suit_the_records_is_passed_over(cli, truth):
     Path("picky.py").write_text(
         "from simlab.lib import Skip\nfrom mine import mine\n\n"

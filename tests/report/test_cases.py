@@ -382,3 +382,23 @@ def test_a_row_of_the_file_of_cases_leads_to_its_case_on_the_page(cli, visit):
 def test_two_compared_studies_map_the_measures_of_both():
     a, b = (study("classes", {name: MEASURES[name]}) for name in ("l1", "angle"))
     assert set(simlab.compare(a, b)._analysis()._material["DATA"].mapped.neighbours) == {"l1", "angle"}
+
+
+def test_a_study_of_answers_shows_them_with_its_audit_and_its_doubtful_pairs(tmp_path, visit):
+    second = pd.DataFrame(OTHERS, columns=TABLE.columns[:3]).assign(id=[f"d{i}" for i in range(N)])
+    (file := tmp_path / "answers.csv").write_text("left,right,answer\n=p0,d0,yes\n=p0,d0,no\n")
+    asking = {"answers": file, "ask": 12, "audit": 20, "oracle": lambda a, b: a["id"][2:] == b["id"][1:]}
+    results = simlab.run_study(TABLE, against=second, measures=MEASURES, rivals="none", log_level="error", **asking)
+    rows = pd.read_csv(file, dtype=str).assign(pair=lambda it: it["left"].str.lstrip("'") + " " + it["right"])
+    with visit(results.report(tmp_path / "report.html")) as page:
+        choose(page, "l1", "angle")
+        precision = results.answers["DATA"].thresholds["l1"].precision
+        assert re.search(rf"precision \(95% interval\)\s+{precision:.3f}", page.inner_text(".totals"))
+        assert ids_in(page.locator(".cases .case")) == "=p0 d0"
+        for title, purpose in ("The audit (20)", "audit"), ("Answers that taught (12)", "teach"):
+            page.click(f".tabs button:text-is('{title}')")
+            first = rows[rows["purpose"] == purpose].set_index("pair").loc[ids_in(card := page.locator(".case").first)]
+            assert f"was {'yes' if first['answer'] == '1' else 'no'}," in card.locator(".truth").inner_text()
+        page.click(".tabs button:has-text('Doubtful pairs')")
+        assert ids_in(page.locator(".case").first) not in set(rows["pair"])
+        assert downloaded(page)["list"].value_counts()["the audit"] == 20

@@ -270,3 +270,24 @@ def test_the_test_against_guessing_is_repeated_from_the_methods(others, rivals):
     plain = ttest_1samp(gains, 0)
     assert plain.pvalue < 0.05 < 2 * t.sf(plain.statistic / np.sqrt(2), len(gains) - 1)
     assert results.answers["HEPATITIS"].standing("cosine").guessing
+
+
+def test_a_paper_on_answers_says_how_their_pairs_were_drawn_and_who_answered(customers, typeset):
+    how = {"measures": ["auto", "jaro-winkler"], "oracle": customers.same}
+    taught = simlab.run_study("list.csv", ask=20, **how).to_latex()
+    assert ("was not measured" in taught, "Clopper" in taught, "no verdicts" in taught) == (True, False, True)
+    answers = pd.read_csv("out/answers.csv")
+    answers.assign(by="person").to_csv("out/answers.csv", index=False)
+    results = simlab.run_study("list.csv", audit=30, **how)
+    text = " ".join(typeset(paper := results.to_latex(), citations.to_bibtex(results, paper)).split())
+    audit = results.answers["LIST"].thresholds["auto"].audit
+    for claim in [
+        "20 pairs drawn to teach the measures, answered by a person",
+        "30 pairs drawn to audit them, answered by a function",
+        "simple random sample",
+        "sign test",
+        "did not estimate recall",
+        f"{audit.true} of a sample of {audit.asked} were true",
+    ]:
+        assert claim in text
+    assert "t test" not in text

@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from simlab.data.answers.known import Known
+from simlab.data.collection import pair_numbers, pair_rows
 from simlab.similarities.engine.neighbours import Neighbours
-from simlab.similarities.links import clustered, one_each
+from simlab.similarities.links import clustered, links_within, one_each
 
 
 def groups(n, pairs, distances=None):
@@ -64,3 +66,22 @@ def test_one_each_takes_the_nearest_free_pair_each_time(rng, within):
             left[a], left[:, b] = np.inf, np.inf
     taken = np.isfinite(found.distances)
     assert set(zip(np.nonzero(taken)[0], found.indices[taken], strict=True)) == expected
+
+
+@given(st.integers(0, 10**6), st.booleans(), st.booleans())
+def test_known_pairs_are_obeyed_whatever_the_distances(seed, within, one_to_one):
+    rng, n = np.random.default_rng(seed), 12
+    found = Neighbours.ordered(rng.random((n, n)), np.tile(np.arange(n), (n, 1)))
+    found, offset = (found.without_themselves(), 0) if within else (found, n)
+    truly, rows = rng.integers(5, size=offset + n), rng.integers(n, size=(15, 2)) + np.array([0, offset])
+    pairs = np.unique(pair_numbers(*rows[rows[:, 0] != rows[:, 1]].T))
+    known = Known(pairs, np.equal(*truly[pair_rows(pairs).T]))
+    links = links_within(found, rng.random(), n, within, one_to_one, known)
+    assert np.equal(*links.entities[pair_rows(pairs).T]).tolist() == known.same.tolist()
+    assert np.isin(pairs, pair_numbers(links.first, offset + links.second)).tolist() == known.same.tolist()
+
+
+def test_a_no_prevails_over_a_chain_of_yeses():
+    known = Known(pair_numbers(np.array([0, 1, 0]), np.array([1, 2, 2])), np.array([True, True, False]))
+    entities = links_within(Neighbours.unknown(3, 1), 1, 3, True, known=known).entities
+    assert (entities[0] != entities[2], len(set(entities))) == (True, 2)
