@@ -37,6 +37,7 @@ nav:
       - Records in time: docs/time.md
       - Ratings, triplets or nothing: docs/judgements.md
       - Search and matching: docs/search.md
+      - Find duplicates by answering: docs/asking.md
       - Use the winner: docs/using.md
       - Side files: docs/side-files.md
       - A paper to write: docs/paper.md

@@ -145,7 +145,7 @@ AUDITED = Score(
     "audited",
     "audited precision",
     _right,
-    meaning="The share of a measure’s matches that are true, in a random sample of them that was answered.",
+    meaning="The share of a measure’s matches that are true, by the answers to some that were drawn at random.",
     of_labels=False,
 )
 DISPUTED = Score(

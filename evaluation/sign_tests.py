@@ -3,12 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from msgspec import structs
-
 from simlab.evaluation.pair_scores import NOT_KNOWN
-from simlab.evaluation.paired import Contributions, Gap
+from simlab.evaluation.paired import Contributions
 from simlab.evaluation.thresholds import exact_interval
-from simlab.evaluation.verdict import ALPHA, Pair, Verdict
+from simlab.evaluation.verdict import ALPHA, Finding, Pair, Verdict
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,5 @@ class SignTests:
         shares = (1, 1) if always_differ else exact_interval(len(ours) - alike, alike, alpha=alpha)
         least, most = (2 * each - 1 for each in exact_interval(wins, losses, unsure, alpha))
         low, high = min(least * share for share in shares), max(most * share for share in shares)
-        gap = Gap(pair, self.contributions.score, (wins - losses) / len(ours), (high - low) / 2, len(ours))
-        verdict = gap.verdict(1, settled_at=1 if least > 0 or most < 0 else None)
-        return structs.replace(verdict, low=low, high=high)
+        found: Finding = "better" if least > 0 else "worse" if most < 0 else "inconclusive"
+        return Verdict(*pair, (wins - losses) / len(ours), found, low, high, self.contributions.score.name)

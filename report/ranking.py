@@ -178,6 +178,10 @@ class Ranking:
     @property
     def headline(self) -> str:
         subject = self.subject
+        cut = self.answer.thresholds.get(subject.name) if isinstance(self.answer, Answer) else None
+        if len(self.rows) == 1 and cut and cut.audit:
+            known = "not known" if cut.precision is None else f"{cut.precision:.3f}"
+            return f"The precision of {subject.name} {self.where} is {known}"
         if len(self.rows) == 1:
             return f"{subject.name} scores {self.numbers.plain(subject.score)} {self.where}"
         return f"{subject.name} ranks {self.place} {self.where}"
@@ -206,8 +210,11 @@ class Ranking:
             return gap.reason or ""
         if self.rows[0].standing.guessing:
             return ""
+        procedure = self.results.procedures[self.datasets[0]]
+        if procedure.asking and procedure.is_audited:
+            is_whole = procedure.asking.disputed <= (procedure.scored or 0)
+            return "No disputed pair is left to ask about." if is_whole else "A longer audit could settle it."
         if gap.records_needed and isinstance(self.answer, Answer) and self.answer.scored:
-            procedure = self.results.procedures[str(self.dataset)]
             units = "records" if procedure.trained else procedure.units
             return (
                 f"If the gap to {gap.measure} is real, about {gap.records_needed:,} {units} would show it, "

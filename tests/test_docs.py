@@ -52,9 +52,10 @@ def test_a_command_of_the_manual_works(cli, monkeypatch, command):
     assert read_study({}).datasets
     if QUICK.search(command) and command not in SHOWN:  # Those run below.
         copy_the_files_of(command)
-        has_labels = not re.search(r"--(ratings|triplets|reference|matches|unlabelled)|examples/questions", command)
+        has_labels = not re.search(r"--(ratings|triplets|reference|matches|unlabelled|ask)|examples/questions", command)
         ran = cli("--repeats 1" if has_labels else "", *shlex.split(command))
-        assert (ran.status, bool(ran.saved["answers"] or ran.saved["agreement"])) == (0, True), ran.err
+        is_done = ran.saved["answers"] or ran.saved["agreement"] if ran.saved else Path("out/answers.csv").exists()
+        assert (ran.status, bool(is_done)) == (0, True), ran.err
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

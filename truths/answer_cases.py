@@ -18,13 +18,14 @@ def answer_cases(
     is_audited: bool,
     within: bool,
 ) -> Cases:
-    """A measure can be wrong only on the pairs of the audit or, with none, on those that teach."""
+    """A measure can be wrong only on the audited pairs that any matches or, with no audit, on those that teach."""
     doubtful = pd.concat([pd.Series(each.kept["doubtful"]) for each in found.values()]).sort_index(kind="stable")
     in_turn = replies.rows["pair"][replies.rows["said"] != OPEN]
     pairs = pd.unique(np.concatenate([in_turn, doubtful]).astype(np.int64))
     said, taught = replies.said.reindex(pairs, fill_value=OPEN).to_numpy(), replies.teaching.known.pairs
     audits = np.isin(pairs, replies.of(AUDIT).answered)
-    is_scored = np.isin(said, (YES, NO)) & (audits if is_audited else np.isin(pairs, taught))
+    matched = np.concatenate([each.kept["pairs"] for each in found.values()])
+    is_scored = np.isin(said, (YES, NO)) & (audits & np.isin(pairs, matched) if is_audited else np.isin(pairs, taught))
     numbered = {pair: number for number, rows in enumerate(contradictions, 1) for pair in rows["pair"]}
     contradiction = pd.Series(numbered, dtype=int).reindex(pairs, fill_value=0).to_numpy()
 
@@ -36,8 +37,7 @@ def answer_cases(
         return Outcomes(
             error=is_wrong.astype(np.float32),
             severity=np.zeros(len(pairs), np.float32),
-            values={"matches": matches.astype(np.float32)},
-            totals={"false": int((is_wrong & matches).sum()), "missed": int((is_wrong & ~matches).sum())},
+            values={"matches": 1.0 * matches, "joins": 1.0 * np.isin(pairs, it.kept["joined"])},
         )
 
     truth = {"said": said, "audits": audits, "contradiction": contradiction, "within": np.full(len(pairs), within)}

@@ -1,6 +1,5 @@
 """Answers once every measure has been taught. Where an audit has checked the measures, it gives their scores."""
 
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -24,7 +23,7 @@ from simlab.truths.design import Design, Evaluated
 MOST_TOLD = 3
 """The contradictions that get a caution each."""
 NO_RECALL = (
-    "Recall is not known. The missed matches lie among a great many pairs that do not match, so a sample would "
+    "Recall is not known. The missed matches lie among a great many pairs that do not match, so an audit would "
     "seldom meet one, and would claim too much."
 )
 
@@ -43,7 +42,7 @@ class Checked(Answers):
         self.sampled = sample if len(draw.disputed) else sample[sample != UNSURE]
         self.is_audited = bool((sample != UNSURE).any())
         if self.is_audited:
-            self.scored_by, self.judged = DISPUTED if len(draw.disputed) else AUDITED, "its decisions in the audit"
+            self.scored_by, self.judged = DISPUTED if len(draw.disputed) else AUDITED, "its decisions"
             self.unit, self.scored_on = "disputed pairs" if len(draw.disputed) else "audited pairs", ""
 
     @property
@@ -59,7 +58,7 @@ class Checked(Answers):
         if not self.is_audited:
             return design
         which = "on which the measures disagree" if len(self.draw.disputed) else "that it matches"
-        return replace(design, split=f"a random {len(self.sampled):,} of the {count(len(self.scored), 'pair')} {which}")
+        return replace(design, split=f"{_some(len(self.sampled), len(self.scored))} {which}")
 
     def rescored(self, name: str, found: Evaluated) -> Evaluated:
         """What a measure's step gave, with what the audit shows of it."""
@@ -113,13 +112,15 @@ class Checked(Answers):
         notes = [said for name, each in found.items() for said in self._of_measure(name, each, name == subject)]
         if self.is_audited and len(self.draw.disputed):
             notes.append(
-                f"The measures disagree on {count(len(self.scored), 'pair')}, and a random {len(self.sampled):,} of "
-                "them give the scores. A measure that is right on more of these makes fewer errors in all."
+                f"The scores are of {self.design(chooses=False).split}. "
+                "A measure that is right on more of those makes fewer errors in all."
             )
+        if (self.said == NO).any():
+            notes.append("--apply and link() obey the audit too, and so leave out the false pairs that it found.")
         counted = {pair for each in self.draw.lists for pair in sample_of(each, self.said).index}
         if unused := len(self.said) - len(counted):
             notes.append(
-                f"The audit leaves out {count(unused, 'answer')}, which would not make a random sample. Either an "
+                f"The audit leaves out {count(unused, 'answer')}, which would not make a fair draw. Either an "
                 "earlier question is still open, or the records, the teaching, the measures or the seed have changed."
             )
         is_thin = not self.is_audited or unused
@@ -130,28 +131,29 @@ class Checked(Answers):
     def _how_to_audit(self) -> str:
         if not self.file.path:
             return "For figures that hold on the whole list, save the answers as a CSV file, and add audit=100."
-        words = f"--answers {shlex.quote(str(self.file.path))} --audit 100"
-        return f"For figures that hold on the whole list, run again with {words}, and without --ask."
+        return f"For figures that hold on the whole list, run again with {self.file.words} --audit 100, and no --ask."
 
     def _of_measure(self, name: str, found: Evaluated, is_subject: bool) -> Iterator[str]:
         assert found.threshold
         pairs, within = found.threshold.audit, found.threshold.entity_audit
         assert pairs
         assert within
-        said = f"{name} matches {count(pairs.pairs, 'pair')} that it was not taught."
         if pairs.share is None:
-            yield f"{said} Its precision is not known."
+            yield f"{name} matches {count(pairs.pairs, 'pair')} that it was not taught. How many are true is not known."
         else:
             unsure = f" The interval allows for either answer to the {pairs.unsure:,} that were unsure."
-            some = "all of them" if pairs.asked == pairs.pairs else f"a random {pairs.asked:,} of them"
             yield (
-                f"{said} Of {some}, {pairs.true:,} are true. So its precision is {_stated(pairs)}."
-                + unsure * bool(pairs.unsure)
+                f"The precision of {name} is {_stated(pairs)}. Of {_some(pairs.asked, pairs.pairs)} that it matches "
+                f"and was not taught, {pairs.true:,} are true.{unsure * bool(pairs.unsure)}"
             )
         if is_subject and within.share is not None and within.pairs != pairs.pairs:
-            yield f"Its entities join {count(within.pairs, 'such pair')}, whose precision is {_stated(within)}."
+            yield f"Counting every pair within the entities that it forms, the precision is {_stated(within)}."
         yield from recall_notes(name, found.kept)
 
 
 def _stated(it: Audited) -> str:
     return f"{it.share:.3f} (95% interval {it.low:.3f} to {it.high:.3f})"
+
+
+def _some(n: int, total: int) -> str:
+    return f"{'' if n == total else f'a random {n:,} of '}the {count(total, 'pair')}"

@@ -1,5 +1,6 @@
 """Reading a file of answers, and checking that its records are still the dataset's."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,6 +34,11 @@ class AnswerFile:
     """None for answers in memory."""
     found: JudgementFile | None = None
     """None if it has yet to get its first row."""
+
+    @property
+    def words(self) -> str:
+        """What to type for it."""
+        return f"--answers {shlex.quote(str(self.path))}"
 
 
 def read_answers(source: Source) -> AnswerFile:

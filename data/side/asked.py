@@ -30,6 +30,8 @@ def as_answers(table: Table, sets: Sequence[Keys]) -> tuple[Table, list[Keys]]:
     """A word for "not sure" is a gap. A header such as left_id,right_sku says what the ids of each set are."""
     unsure = [spelling for word in UNSURE_WORDS for spelling in (word, word.capitalize(), word.title(), word.upper())]
     table = replace(table, options=replace(table.options, missing=(*table.options.missing, *unsure)))
+    if column(table, ANSWER) and "grade" not in table.file.said:
+        table = replace(table, file=table.file.saying({"grade": [ANSWER]}))
     if not is_simlabs(table):
         return table, list(sets)
     added = {name for each in ADDED if (name := column(table, each))}
@@ -37,21 +39,16 @@ def as_answers(table: Table, sets: Sequence[Keys]) -> tuple[Table, list[Keys]]:
     table = replace(table, cells=cells, dropped=table.dropped | added)
     if table.file.said.keys() & {*SIDES, "id"}:
         return table, list(sets)
-    named = [_named(table, side, keys) for side, keys in zip(SIDES, (sets[0], sets[-1]), strict=True)]
-    if named[0] and named[1] and column(table, ANSWER):
-        roles = {"left": [table.typed_as(named[0][0])], "right": [table.typed_as(named[1][0])], "grade": [ANSWER]}
+    if (left := _named(table, "left", sets[0])) and (right := _named(table, "right", sets[-1])):
+        roles = {"left": [table.typed_as(left[0])], "right": [table.typed_as(right[0])]}
         table = replace(table, file=table.file.saying(roles))
-        sets = [replace(keys, given=key) for keys, (_, key) in zip(sets, (named[0], named[1]), strict=False)]
+        sets = [replace(keys, given=key) for keys, (_, key) in zip(sets, (left, right), strict=False)]
     if not all(any(keys.rank_of(table.sample(name)) is not None for name in table.names[:2]) for keys in sets):
-        raise about_other_records(table)
+        raise InputError(
+            f"{table.file} holds answers about records that this dataset does not have. "
+            "For another list, name a new file in --answers."
+        )
     return table, list(sets)
-
-
-def about_other_records(table: Table) -> InputError:
-    return InputError(
-        f"{table.file} holds answers about records that this dataset does not have. "
-        "For another list, name a new file in --answers."
-    )
 
 
 def _named(table: Table, side: str, keys: Keys) -> tuple[str, str] | None:

@@ -114,7 +114,7 @@ NAMES: Mapping[str, str] = {
     ),
     "grade": (  # Magellan's is gold, and Splink's the last.
         r"grade|rating|score|label|gold|rel|(?:is )?relevant|relevance(?: (?:grade|score|label))?|judge?ment"
-        rf"|{_YES_OR_NO}|answer|clerical match score"
+        rf"|{_YES_OR_NO}|clerical match score"
     ),
     "raters": rf"(?:(?:{_LIKENESS}|rating|score|r) ?\d+|(?:rater|annotator|judge|coder|expert) ?(?:\d+|[a-z]))",
     "falls": r".*\b(?:dist|distance|dissim|dissimilarity)(?:\b|\d).*",

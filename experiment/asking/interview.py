@@ -1,14 +1,13 @@
 """Putting a study's questions, one at a time or else all at once in the file."""
 
-import shlex
 from collections.abc import Callable
 from typing import TypeAlias
 
 from simlab.data.answers.replies import AUDIT, OPEN, SPREADSHEET, Replies
 from simlab.data.side.asked import ANSWER
-from simlab.experiment.asking.respondents import BACK, STOP, Respondent
+from simlab.experiment.asking.respondents import BACK, STOP, Person, Respondent
 from simlab.experiment.asking.sheet import Sheet
-from simlab.lib import Unanswered, count, log
+from simlab.lib import Unanswered, count, log, tell_notes
 
 Questions: TypeAlias = Callable[[Replies, int], list[int]]
 """Given the answers so far, up to so many pairs to ask about next."""
@@ -17,6 +16,9 @@ Questions: TypeAlias = Callable[[Replies, int], list[int]]
 class Interview:
     def __init__(self, sheet: Sheet, respondent: Respondent | None) -> None:
         self.sheet, self.respondent, self.stopped = sheet, respondent, False
+        if earlier := len(sheet.replies.answered):
+            way_out = " To go on with just those, answer stop." if isinstance(respondent, Person) else ""
+            tell_notes([f"{sheet.path} has {count(earlier, 'answer')} already, and new ones are added.{way_out}"])
 
     def ask(self, n: int, purpose: str, questions: Questions) -> None:
         """Each answer is on disk before the next question. After "stop", nothing more is asked."""
@@ -28,6 +30,8 @@ class Interview:
         done: list[int] = []
         try:
             self._converse(self.respondent, n, purpose, questions, done)
+        except NotImplementedError:  # A notebook that is run unattended takes no input.
+            self._leave(questions(self.sheet.replies, n), purpose)
         except KeyboardInterrupt:
             self.stopped = True
             raise
@@ -61,9 +65,9 @@ class Interview:
             return
         self.sheet.put(pairs, OPEN, purpose, SPREADSHEET)
         raise Unanswered(
-            f"There is no terminal to ask in, so {count(len(pairs), 'question')} wait in {self.sheet.path}. "
+            f"There is no terminal to ask in, so {self.sheet.path} has {count(len(pairs), 'question')} for you. "
             f"In its column {ANSWER}, write yes, no or unsure, and save it as CSV. "
-            f"Then run again with --answers {shlex.quote(str(self.sheet.path))} in place of {_flag(purpose)}."
+            f"Then run again with {self.sheet.file.words} in place of {_flag(purpose)}."
         )
 
 

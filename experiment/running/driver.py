@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from simlab.data.privacy import without_values
 from simlab.data.source import Source
@@ -17,11 +18,13 @@ from simlab.experiment.results.published import read_published
 from simlab.experiment.results.storage import require_writable
 from simlab.experiment.running.collect import Collector
 from simlab.experiment.running.concluding import add_dataset, finish, no_findings
-from simlab.experiment.running.questions import Questioner
 from simlab.experiment.running.runner import Runner
 from simlab.experiment.running.tasks import Task
 from simlab.lib import InputError, quietly
 from simlab.truths.answers import Answers
+
+if TYPE_CHECKING:
+    from simlab.experiment.running.questions import Questioner
 
 
 def run(
@@ -85,8 +88,12 @@ def run(
     return finish(findings, interrupted), measures
 
 
-def _questioner(plan: Plan, runner: Runner) -> Questioner | None:
-    return Questioner(plan, plan.truth, runner) if isinstance(plan.truth, Answers) else None
+def _questioner(plan: Plan, runner: Runner) -> "Questioner | None":
+    if not isinstance(plan.truth, Answers):
+        return None
+    from simlab.experiment.running.questions import Questioner  # Most studies can do without importing it.
+
+    return Questioner(plan, plan.truth, runner)
 
 
 def _tasks(collector: Collector, memory: float, answer: bool = True, grid: bool = True) -> list[Task]:

@@ -1,7 +1,6 @@
 """Where a study of answers asks: to teach, before its measures' steps, and to audit, after them."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -25,21 +24,20 @@ from simlab.truths.checked import Checked
 
 class Questioner:
     def __init__(self, plan: Plan, truth: Answers, runner: Runner) -> None:
-        self.plan, self.truth, self.runner = plan, truth, runner
-
-    @cached_property
-    def interview(self) -> Interview:
-        return Interview(Sheet(self.truth.file), respondent_for(self.plan.study.oracle))
-
-    def teach(self) -> Plan:
-        """The plan, with what has been answered."""
-        truth, names = self.truth, [each.name for each in self.plan.measures]
-        if truth.ask and not truth.audit and self.plan.study.apply and names[1:]:
+        """What would keep the answers from being saved, or from being used, is found before any is given."""
+        self.plan, self.truth, self.runner, names = plan, truth, runner, [each.name for each in plan.measures]
+        if truth.ask and not truth.audit and plan.study.apply and names[1:]:
             raise InputError(
                 f"For --apply, only an audit can choose among {joined(names)}. Add --audit 100, or --rivals none."
             )
-        if truth.ask or truth.audit:
-            self.interview  # noqa: B018  # A file that cannot take answers is found before the work.
+        asks = truth.ask or truth.audit
+        self.interview = Interview(Sheet(truth.file), respondent_for(plan.study.oracle)) if asks else None
+
+    def teach(self) -> Plan:
+        """The plan, with what has been answered."""
+        truth = self.truth
+        if truth.ask and len(truth.replies.of(AUDIT).answered):
+            log.warning("More teaching changes the matcher, so part of the audit will have to be done again.")
         if truth.ask:
             with within_budget(self.runner.memory), keeping(self.runner.cache, ""):
                 learners = list(map(self._learner, self.plan.measures))
@@ -86,8 +84,11 @@ class Questioner:
             collector.score_anew(replace(plan, truth=checked, design=checked.design(chooses=False)), rescored)
         if not len(checked.items):
             raise self._nothing_to_score
+        if self.interview:
+            log.info(f"To use these answers and ask nothing, give {truth.file.words} in place of --ask and --audit.")
 
     def _ask(self, n: int, purpose: str, questions: Questions) -> None:
+        assert self.interview
         try:
             self.interview.ask(n, purpose, questions)
         finally:

@@ -116,7 +116,7 @@ def statistics(scope: Scope) -> Iterator[str]:
 
 def outcome(scope: Scope, answer: Answer, dataset: str) -> Iterator[str]:
     if (asking := scope.done[dataset].asking) and answer.score == "disputed":
-        yield f"The measures disagreed on {count(asking.disputed, 'pair')}, of which {answer.scored:,} were sampled."
+        yield f"The measures disagreed on {count(asking.disputed, 'pair')}, and the sample held {answer.scored:,}."
     for name in answer.shown:
         pairs, within = answer.thresholds[name].audit, answer.thresholds[name].entity_audit
         if not pairs or pairs.share is None:

@@ -51,7 +51,8 @@ class AnsweredPairs(PairsOfRecords):
         verdict = ("A false match. " if matches else "Missed. ") if found.error[case] else ""
         if truth["said"][case] in (YES, NO) and not truth["audits"][case]:
             return f"{verdict}Without this answer, it would {'match them' if matches else 'keep them apart'}."
-        return f"{verdict}It {'matches them' if matches else 'keeps them apart'}."
+        apart = "joins them only through other records" if found.values["joins"][case] else "keeps them apart"
+        return f"{verdict}It {'matches them' if matches else apart}."
 
     def totals(self, name: str) -> dict[str, str]:
         threshold = self.results.answers[self.dataset].thresholds[name]
@@ -60,7 +61,7 @@ class AnsweredPairs(PairsOfRecords):
         assert within
         return {
             "pairs that it matches, of those that it was not taught": f"{pairs.pairs:,}",
-            "of those, in the audit’s random sample": f"{pairs.asked:,}",
+            "of those, drawn at random for the audit": f"{pairs.asked:,}",
             "answered with yes": f"{pairs.true:,}",
             "answered with no": f"{pairs.asked - pairs.true - pairs.unsure:,}",
             "precision (95% interval)": _precision(pairs),

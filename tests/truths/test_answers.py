@@ -60,7 +60,7 @@ def test_teaching_answers_that_are_relabelled_as_an_audit_prove_nothing(customer
     pd.read_csv(FILE).assign(purpose=["teach"] * 5 + ["audit"] * 15).to_csv(FILE, index=False)
     results = run_study("list.csv", answers=FILE)
     assert results.answers["LIST"].thresholds["auto"].audit.asked < 3
-    assert "would not make a random sample" in " ".join(results.summary().split())
+    assert "would not make a fair draw" in " ".join(results.summary().split())
 
 
 def test_the_verdict_between_two_measures_is_the_sign_test_on_their_disputed_pairs(customers):
