@@ -96,6 +96,7 @@ def _tell(fitted: FittedMeasure, added: pd.DataFrame, is_new: bool) -> None:
     elif "keep" in added:
         among = " They were matched among themselves, and not to the dataset." if is_new else ""
         log.info(f"By {fitted.name}, {added['keep'].sum():,} of the {records} are to be kept.{among}")
+        log.info("The file has every row. For the clean list, take those whose keep is True.")
     else:
         log.info(f"Predicted {count(added['predicted'].count(), 'record')} with {fitted.name}.")
 

@@ -9,7 +9,7 @@ import pandas as pd
 from simlab.api.fitted import FittedMeasure
 from simlab.api.fitted_matcher import FittedMatcher
 from simlab.api.fitted_search import FittedSearch
-from simlab.data.answers.answered import Answered
+from simlab.data.answers.obeyed import Obeyed
 from simlab.data.new import Reader
 from simlab.data.record_set import RecordSet
 from simlab.evaluation.cases import unpacked
@@ -180,6 +180,6 @@ def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
         chosen_among=len(sets[-1]),
         weights=procedure.weights,
         one_to_one=findings.study.one_to_one,
-        answered=Answered(sets, **unpacked(asking.known)) if asking else None,
+        answered=Obeyed(sets, **unpacked(asking.known)) if asking else None,
         refusal=refusal(answer.thresholds, name),
     )._learn(sets[-1])

@@ -14,8 +14,8 @@ import pandas as pd
 from simlab.api.fitted import neighbour_table
 from simlab.api.fitted_search import FittedSearch
 from simlab.api.inputs import Given
-from simlab.data.answers.answered import Answered
 from simlab.data.answers.known import NOTHING
+from simlab.data.answers.obeyed import Obeyed
 from simlab.data.collection import Collection
 from simlab.data.record_set import RecordSet, as_collection
 from simlab.lib import InputError, listing, log
@@ -56,7 +56,7 @@ class FittedMatcher(FittedSearch):
     one_to_one: bool = False
     refusal: str = ""
     """Why the threshold must not be used, if the precision that was asked for is out of reach."""
-    answered: Answered | None = None
+    answered: Obeyed | None = None
     """The answers that it obeys, wherever it meets their records."""
 
     def _learn(self, known: RecordSet, labels: np.ndarray | None = None, fitting: np.ndarray | None = None) -> Self:

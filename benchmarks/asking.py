@@ -23,7 +23,7 @@ from simlab.api.inputs import prepared
 from simlab.data.answers.known import NOTHING, Known
 from simlab.data.answers.replies import NO, YES
 from simlab.data.collection import pair_numbers, pair_rows
-from simlab.evaluation.audit import Audit, Matched, audited, sample_of
+from simlab.evaluation.audit import Audit, Matched, sample_of, tally
 from simlab.evaluation.pair_scores import DISPUTED
 from simlab.evaluation.paired import Contributions
 from simlab.evaluation.sign_tests import SignTests
@@ -138,7 +138,7 @@ def _one_audit(known_set, draw):
     """The first matcher's precision, and 1 if it is named the winner, −1 if the other is, or else 0."""
     pairs = np.array(draw.questions(NOTHING.pairs, AUDITED), np.int64)
     said = pd.Series(np.where(known_set.are_true(pairs), YES, NO), pairs)
-    precision = audited(draw.matched["a"].pairs, said)
+    precision = tally(draw.matched["a"].pairs, said)
     if not (n := len(sample := sample_of(draw.disputed, said))):
         return precision, 0
     sums = {name: 1.0 * (np.isin(sample.index, it.pairs) == (sample == YES)) for name, it in draw.matched.items()}

@@ -37,7 +37,7 @@ def run(study: Study) -> None:
         print_failures(results)
     console.print(f"\nWrote {printable(path)}", soft_wrap=True)
     if results.partial:
-        hint = " Run the same command to go on." if study.cache else ""
+        hint = " Run the same command to go on." if study.cache and not (study.ask or study.audit) else ""
         console.print(f"Interrupted, so it is marked partial.{hint}")
         sys.exit(130)
     if study.report:

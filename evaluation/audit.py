@@ -1,7 +1,7 @@
 """An audit of frozen matchers: which pairs to ask about, and which answers count.
 
-All pairs stand in one random order. So the first pairs of any list, as far as all are answered, are a simple random
-sample of that list, whatever was asked before and for whichever matcher. Nothing else counts.
+All pairs stand in one random order, and questions come from the top of each list. So the first pairs of a list are a
+simple random sample of it. If the lists change, earlier answers serve again once the gaps among them are filled.
 """
 
 import hashlib
@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from simlab.data.answers.replies import UNSURE, YES
+from simlab.data.answers.replies import OPEN, UNSURE, YES, Replies
 from simlab.data.collection import pair_rows
-from simlab.evaluation.details import Audited
+from simlab.evaluation.details import Tally
 from simlab.evaluation.thresholds import exact_interval
 
 
@@ -40,11 +40,26 @@ class Audit:
         return [self.disputed, *(pairs for each in self.matched.values() for pairs in each)]
 
     def questions(self, answered: np.ndarray, n: int) -> list[int]:
-        """Up to n pairs that have no answer. The lists take turns."""
-        heads = [each[: len(answered) + n] for each in self.lists]
-        turns = np.argsort(np.concatenate([np.arange(len(each)) for each in heads]), kind="stable")
-        pairs = pd.unique(np.concatenate(heads)[turns])
+        """Up to n pairs that have no answer."""
+        pairs = self._in_turn(len(answered) + n)
         return list(pairs[~np.isin(pairs, answered)][:n].tolist())
+
+    def counted(self, replies: Replies) -> pd.Series:
+        """The audit's answers as far as the first gap, by pair.
+
+        None counts if a gap comes before the latest answer. The sample would then end at a pair that an earlier matcher
+        did not take, or that somebody left blank, and would hold no such pair.
+        """
+        said, pairs = replies.said, self._in_turn(len(replies.said) + 1)
+        sample, in_file = sample_of(pairs, said), replies.rows["pair"][replies.rows["said"] != OPEN]
+        is_whole = len(sample) == len(pairs) or in_file.tail(1).isin(sample.index).all()
+        return sample if is_whole else sample.head(0)
+
+    def _in_turn(self, depth: int) -> np.ndarray:
+        """So many of each list's first pairs, as they are asked about. The lists take turns."""
+        heads = [each[:depth] for each in self.lists]
+        turns = np.argsort(np.concatenate([np.arange(len(each)) for each in heads]), kind="stable")
+        return np.asarray(pd.unique(np.concatenate(heads)[turns]))
 
 
 def _place(seed: int, *ids: str) -> int:
@@ -54,14 +69,14 @@ def _place(seed: int, *ids: str) -> int:
 
 
 def sample_of(listed: np.ndarray, said: pd.Series) -> pd.Series:
-    """The answers that count for one of an audit's lists. `said` is by pair."""
+    """The answers to a list's first pairs, as far as all have one. `said` is by pair."""
     head = listed[: len(said)]
     return said.loc[head[np.logical_and.accumulate(np.isin(head, said.index))]]
 
 
-def audited(listed: np.ndarray, said: pd.Series) -> Audited:
+def tally(listed: np.ndarray, said: pd.Series) -> Tally:
     """Hard pairs are the likeliest to be unsure, so the interval allows for all those being false, or all true."""
     sample = sample_of(listed, said)
     true, unsure = int((sample == YES).sum()), int((sample == UNSURE).sum())
     low, high = exact_interval(true, len(sample) - true - unsure, unsure)
-    return Audited(pairs=len(listed), asked=len(sample), true=true, unsure=unsure, low=low, high=high)
+    return Tally(pairs=len(listed), asked=len(sample), true=true, unsure=unsure, low=low, high=high)

@@ -36,7 +36,7 @@ class Listing(Struct, frozen=True):
     """For each cell that is a record, its row of the dataset. Only the files of earlier releases list cases so."""
 
 
-class Audited(Struct, frozen=True, kw_only=True):
+class Tally(Struct, frozen=True, kw_only=True):
     """What the answers to a random sample of some pairs show."""
 
     pairs: int
@@ -73,8 +73,8 @@ class Threshold(Struct, frozen=True):
     entity_precision: float | None = None
     entity_recall: float | None = None
     """Those of all the pairs within the entities that the held-out matches form."""
-    audit: Audited | None = None
-    entity_audit: Audited | None = None
+    audit: Tally | None = None
+    entity_audit: Tally | None = None
     """With answers: the pairs that it matches, and all those within its entities, less any that taught it."""
 
 

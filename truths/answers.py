@@ -102,7 +102,7 @@ class Answers(Searches[Learner]):
         return {}
 
     def design(self, chooses: bool) -> Design:
-        taught = len(self.items) and f"the {count(len(self.items), 'answer')} that teach, each held out in turn"
+        taught = len(self.items) and f"{count(len(self.items), 'sure answer')} to teach, each held out in turn"
         return replace(super().design(chooses), split=taught or "", grid_split="")
 
     @property

@@ -9,12 +9,12 @@ import pandas as pd
 from msgspec import structs
 
 from simlab.data.answers.replies import AUDIT, NO, UNSURE, YES
-from simlab.evaluation.audit import Audit, audited, sample_of
+from simlab.evaluation.audit import Audit, sample_of, tally
 from simlab.evaluation.cases import Cases
-from simlab.evaluation.details import Audited, Details
+from simlab.evaluation.details import Details, Tally
 from simlab.evaluation.pair_scores import AUDITED, DISPUTED, Decided
 from simlab.evaluation.paired import Contributions
-from simlab.lib import count, joined
+from simlab.lib import count, joined, listing
 from simlab.similarities.recall import recall_notes
 from simlab.truths.answer_cases import answer_cases
 from simlab.truths.answers import Answers
@@ -22,6 +22,10 @@ from simlab.truths.design import Design, Evaluated
 
 MOST_TOLD = 3
 """The contradictions that get a caution each."""
+OBEYED = (
+    "--apply and link() obey the answers, and so leave out any false pair that the audit found. The precision is "
+    "that of the matcher without such help."
+)
 NO_RECALL = (
     "Recall is not known. The missed matches lie among a great many pairs that do not match, so an audit would "
     "seldom meet one, and would claim too much."
@@ -35,8 +39,8 @@ class Checked(Answers):
     """
 
     def __init__(self, truth: Answers, draw: Audit) -> None:
-        vars(self).update(truth.__getstate__())
-        self.draw, self.said = draw, self.replies.of(AUDIT).said
+        vars(self).update(vars(truth))
+        self.draw, self.said = draw, draw.counted(self.replies.of(AUDIT))
         self.scored = draw.disputed if len(draw.disputed) else next(iter(draw.matched.values())).pairs
         sample = sample_of(self.scored, self.said)
         self.sampled = sample if len(draw.disputed) else sample[sample != UNSURE]
@@ -63,7 +67,7 @@ class Checked(Answers):
     def rescored(self, name: str, found: Evaluated) -> Evaluated:
         """What a measure's step gave, with what the audit shows of it."""
         assert found.threshold
-        pairs, within = (audited(each, self.said) for each in self.draw.matched[name])
+        pairs, within = (tally(each, self.said) for each in self.draw.matched[name])
         threshold = structs.replace(found.threshold, audit=pairs, entity_audit=within, entity_precision=within.share)
         if pairs.share is not None:
             threshold = structs.replace(
@@ -94,9 +98,23 @@ class Checked(Answers):
         said = list(map(self._contradiction, self.contradictions[:MOST_TOLD]))
         if more := len(self.contradictions[MOST_TOLD:]):
             said.append(f"There are {count(more, 'more contradiction')} among the answers. The report shows them all.")
+        if len(self.replies.of(AUDIT).answered) and not len(self.said):
+            said.append(self._gaps)
+        if self.one_to_one and (n := int((np.bincount(self.replies.known.same_rows.ravel()) > 1).sum())):
+            said.append(f"The answers give {count(n, 'record')} several matches, and prevail over --one-to-one.")
         if not (self.is_audited or self.doubt(())):
             said.append("The scores are of the pairs that you gave, and hold only for pairs that are picked alike.")
         return said
+
+    @property
+    def _gaps(self) -> str:
+        blank = self.replies.waiting.of(AUDIT).rows
+        if blank["pair"].isin(self.draw.questions(self.replies.answered, 1)).any():
+            return f"The audit does not count until its empty rows have yes, no or unsure: {listing(blank['line'])}."
+        return (
+            "The audit does not count, since the records, the teaching, the measures or the seed have changed. "
+            "Run --audit again. It uses the earlier answers where it can."
+        )
 
     def _contradiction(self, rows: pd.DataFrame) -> str:
         told = []
@@ -115,16 +133,10 @@ class Checked(Answers):
                 f"The scores are of {self.design(chooses=False).split}. "
                 "A measure that is right on more of those makes fewer errors in all."
             )
-        if (self.said == NO).any():
-            notes.append("--apply and link() obey the audit too, and so leave out the false pairs that it found.")
-        counted = {pair for each in self.draw.lists for pair in sample_of(each, self.said).index}
-        if unused := len(self.said) - len(counted):
-            notes.append(
-                f"The audit leaves out {count(unused, 'answer')}, which would not make a fair draw. Either an "
-                "earlier question is still open, or the records, the teaching, the measures or the seed have changed."
-            )
-        is_thin = not self.is_audited or unused
-        notes += [self._how_to_audit] if is_thin and any(map(len, self.draw.lists)) else []
+        if len(self.said):
+            is_whole = not self.draw.questions(self.replies.answered, 1)
+            notes.append(f"{'Every match now has an answer. ' * is_whole}{OBEYED}")
+        notes += [self._how_to_audit] if not self.is_audited and any(map(len, self.draw.lists)) else []
         return Details(notes=[*notes, NO_RECALL])
 
     @property
@@ -151,7 +163,7 @@ class Checked(Answers):
         yield from recall_notes(name, found.kept)
 
 
-def _stated(it: Audited) -> str:
+def _stated(it: Tally) -> str:
     return f"{it.share:.3f} (95% interval {it.low:.3f} to {it.high:.3f})"
 
 

@@ -1,6 +1,5 @@
 """Reading a file of answers, and checking that its records are still the dataset's."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +15,7 @@ from simlab.data.judgement_file import JudgementFile
 from simlab.data.links import joined_to
 from simlab.data.options import ROW_NUMBERS
 from simlab.data.side import asked
-from simlab.data.side.file import location_of
+from simlab.data.side.file import SideFile
 from simlab.data.side.keys import NAMES
 from simlab.data.side.layouts import ANSWERS
 from simlab.data.side.table import Table
@@ -30,24 +29,31 @@ LONGEST_HEADER = 1000
 class AnswerFile:
     originals: Originals
     replies: Replies
-    path: Path | None
-    """None for answers in memory."""
+    side_file: SideFile
+    """As the user named it."""
+    encoding: str
     found: JudgementFile | None = None
     """None if it has yet to get its first row."""
 
     @property
+    def path(self) -> Path | None:
+        return None if self.side_file.in_memory else self.side_file.path
+
+    @property
     def words(self) -> str:
-        """What to type for it."""
-        return f"--answers {shlex.quote(str(self.path))}"
+        return self.side_file.words
 
 
 def read_answers(source: Source) -> AnswerFile:
-    sets, location = source.read_both(), location_of(source.judgements)
-    path = Path(location).expanduser() if location else None
-    if path and _has_no_rows(path):
-        return AnswerFile(_by_their_own_ids(source, sets), Replies(), path)
+    assert source.judgements
+    sets, file = source.read_both(), SideFile.of(ANSWERS.flag, source.judgements, [*ANSWERS.roles, "id"])
+    encoding = file.options(source.options).encoding
+    if not file.in_memory and _has_no_rows(file.path):
+        return AnswerFile(_by_their_own_ids(source, sets), Replies(), file, encoding)
     found = JudgementFile.open(source, ANSWERS, sets)
     table, (joint, collection) = found.table, joined_to(source, found, sets)
+    if asked.is_simlabs(table) and (joint.places < 0).any(axis=1).mean() >= 0.5:
+        raise asked.about_other_records(table)
     kept, notes = found.kept(joint, joint.gaps, joint.places < 0)
     rows = np.c_[joint.places[:, 0], collection.searched[joint.places[:, 1]]]
     if (alone := kept & (rows[:, 0] == rows[:, 1])).any():
@@ -58,7 +64,7 @@ def read_answers(source: Source) -> AnswerFile:
     collection = replace(collection, data=collection.data.noted(*(table.notes if is_whole else notes)))
     originals = Originals(collection=collection, sets=found.keys, keys=joint.keys, dropped=source.options.drop)
     _require_unchanged(table, originals, replies, _own(table, asked.CHECK)[kept & ~alone])
-    return AnswerFile(originals, replies, path, found)
+    return AnswerFile(originals, replies, file, encoding, found)
 
 
 def _has_no_rows(path: Path) -> bool:
@@ -90,9 +96,9 @@ def _said(found: JudgementFile) -> np.ndarray:
 
 def _own(table: Table, name: str) -> np.ndarray:
     """One of the columns that simlab adds, in lower case."""
-    if not asked.is_simlabs(table):
+    if not (asked.is_simlabs(table) and (column := asked.column(table, name))):
         return np.full(len(table), "", object)
-    return table.text(str(asked.column(table, name))).astype(object).str.casefold().to_numpy(object)
+    return table.text(column).astype(object).str.casefold().to_numpy(object)
 
 
 def _purposes(table: Table) -> np.ndarray:
@@ -112,5 +118,5 @@ def _require_unchanged(table: Table, originals: Originals, replies: Replies, che
             f"The dataset has changed since {table.file} was answered: {first!r} and {second!r} are no longer the "
             f"pair that was asked about. That holds for its row{'s' * (len(changed) > 1)} {listing(changed['line'])}. "
             "For another list, or one that is numbered anew, name a new file in --answers. "
-            f"If the records were only corrected, empty the column {asked.CHECK} in those rows."
+            f"If the records were only corrected, or got a new column, empty the column {asked.CHECK} in those rows."
         )

@@ -12,10 +12,11 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from simlab.data.answers.known import Known
 from simlab.data.collection import entities_of, pair_numbers, pair_rows
+from simlab.data.side import asked
 
 NO, YES, UNSURE, OPEN = range(4)
 """An open row is a question that waits for its answer. Where a pair has several answers, the least counts."""
-TEACH, AUDIT, GIVEN = "teach", "audit", ""
+TEACH, AUDIT, GIVEN = asked.TEACH, asked.AUDIT, ""
 """Why a pair was asked about. One that is given is the user's own choice, and teaches too."""
 PERSON, FUNCTION, SPREADSHEET = "person", "function", "spreadsheet"
 """Who answered. simlab does not know who fills in a spreadsheet."""
@@ -32,7 +33,7 @@ class Reply(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Replies:
     rows: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(np.empty((0, 5), np.int64), columns=Reply._fields))
-    """With the columns of a Reply."""
+    """With the columns of a Reply, in the order in which they were given."""
 
     def with_reply(self, reply: Reply) -> "Replies":
         """It takes the place of any other on its line."""
@@ -56,9 +57,9 @@ class Replies:
         return self.said.index.to_numpy(np.int64)
 
     @property
-    def waiting(self) -> list[int]:
-        """The pairs that have only open rows."""
-        return list(self.rows["pair"][~self.rows["pair"].isin(self.answered)].unique().tolist())
+    def waiting(self) -> "Replies":
+        """The open rows of the pairs that have no answer."""
+        return Replies(self.rows[~self.rows["pair"].isin(self.answered)].drop_duplicates("pair"))
 
     @cached_property
     def known(self) -> Known:

@@ -11,14 +11,19 @@ from simlab.data.tidy.table import matches
 from simlab.lib import InputError
 
 ANSWER, PURPOSE, BY, CHECK = "answer", "purpose", "by", "check"
-RECORDS = "left_record", "right_record"
+TEACH, AUDIT = "teach", "audit"
+RECORDS = "shown_left", "shown_right"
 ADDED = *RECORDS, PURPOSE, BY, CHECK
 """The columns that take no role."""
 UNSURE_WORDS = "unsure", "not sure", "u", "maybe", "unknown", "skip"
 
 
 def is_simlabs(table: Table) -> bool:
-    return all(column(table, name) for name in (PURPOSE, BY, CHECK))
+    """It stays so if the other columns are deleted, since an audit's answers must never teach."""
+    if not (name := column(table, PURPOSE)):
+        return False
+    has_all = column(table, BY) and column(table, CHECK)
+    return bool(has_all or {TEACH, AUDIT} & set(map(str.casefold, table.sample(name))))
 
 
 def column(table: Table, name: str) -> str | None:
@@ -27,9 +32,12 @@ def column(table: Table, name: str) -> str | None:
 
 
 def as_answers(table: Table, sets: Sequence[Keys]) -> tuple[Table, list[Keys]]:
-    """A word for "not sure" is a gap. A header such as left_id,right_sku says what the ids of each set are."""
+    """A word for "not sure" is a gap, and the dataset's --missing, which may be 0 or no, is none.
+
+    A header such as left_id,right_sku says what the ids of each set are.
+    """
     unsure = [spelling for word in UNSURE_WORDS for spelling in (word, word.capitalize(), word.title(), word.upper())]
-    table = replace(table, options=replace(table.options, missing=(*table.options.missing, *unsure)))
+    table = replace(table, options=replace(table.options, missing=(*table.file.said.get("missing", ()), *unsure)))
     if column(table, ANSWER) and "grade" not in table.file.said:
         table = replace(table, file=table.file.saying({"grade": [ANSWER]}))
     if not is_simlabs(table):
@@ -44,11 +52,15 @@ def as_answers(table: Table, sets: Sequence[Keys]) -> tuple[Table, list[Keys]]:
         table = replace(table, file=table.file.saying(roles))
         sets = [replace(keys, given=key) for keys, (_, key) in zip(sets, (left, right), strict=False)]
     if not all(any(keys.rank_of(table.sample(name)) is not None for name in table.names[:2]) for keys in sets):
-        raise InputError(
-            f"{table.file} holds answers about records that this dataset does not have. "
-            "For another list, name a new file in --answers."
-        )
+        raise about_other_records(table)
     return table, list(sets)
+
+
+def about_other_records(table: Table) -> InputError:
+    return InputError(
+        f"Most answers in {table.file} are about records that this dataset does not have. "
+        "For another list, name a new file in --answers. If the records were deleted, delete their rows too."
+    )
 
 
 def _named(table: Table, side: str, keys: Keys) -> tuple[str, str] | None:

@@ -132,8 +132,11 @@ class Table:
         if any(map(is_amount, columns.present(rest := text[np.isnan(values)]))):
             values[np.isnan(values)] = np.asarray(columns.to_numbers(rest, mark, forced=True))
         if (odd := np.isnan(values) & ~text.astype(object).str.casefold().isin(columns.MISSING).to_numpy()).any():
-            cure = "Correct it or, to leave such rows out, name that word in --missing."
-            raise self.fault(name, odd, "yes or no" if self.file.flag == ANSWERS.flag else "a number", cure)
+            if self.file.flag == ANSWERS.flag:
+                raise self.fault(name, odd, "yes or no", "If you cannot tell, write unsure.")
+            raise self.fault(
+                name, odd, "a number", "Correct it or, to leave such rows out, name that word in --missing."
+            )
         return values
 
     def fault(self, name: str, where: np.ndarray, needed: str, cure: str) -> InputError:

@@ -9,6 +9,7 @@ from simlab.experiment.asking.respondents import BACK, STOP, Person, Respondent
 from simlab.experiment.asking.sheet import Sheet
 from simlab.lib import Unanswered, count, log, tell_notes
 
+ROUNDS = "The same command then asks more, and learns from those. Five rounds of ten make a good matcher. "
 Questions: TypeAlias = Callable[[Replies, int], list[int]]
 """Given the answers so far, up to so many pairs to ask about next."""
 
@@ -22,7 +23,7 @@ class Interview:
 
     def ask(self, n: int, purpose: str, questions: Questions) -> None:
         """Each answer is on disk before the next question. After "stop", nothing more is asked."""
-        if self.stopped:
+        if self.stopped or not n:
             return
         if not self.respondent:
             self._leave(questions(self.sheet.replies, n), purpose)
@@ -38,7 +39,8 @@ class Interview:
         finally:
             said = f"Added {count(len(done), 'answer')} to {self.sheet.path}."
             if self.stopped:
-                log.warning(f"{said} To go on, run again with {_flag(purpose)} {n - len(done)}.", extra={"heading": ""})
+                words = f"{_flag(purpose)} {n - len(done)}{', and no --ask' * (purpose == AUDIT)}"
+                log.warning(f"{said} To go on, run again with {words}.", extra={"heading": ""})
             else:
                 log.info(said)
 
@@ -64,10 +66,12 @@ class Interview:
         if not pairs:
             return
         self.sheet.put(pairs, OPEN, purpose, SPREADSHEET)
+        rows = self.sheet.replies.waiting.rows
+        first, rounds = rows["line"][rows["pair"].isin(pairs)].min(), "" if purpose == AUDIT else ROUNDS
         raise Unanswered(
-            f"There is no terminal to ask in, so {self.sheet.path} has {count(len(pairs), 'question')} for you. "
-            f"In its column {ANSWER}, write yes, no or unsure, and save it as CSV. "
-            f"Then run again with {self.sheet.file.words} in place of {_flag(purpose)}."
+            f"There is no terminal to ask in, so {self.sheet.path} has {count(len(pairs), 'question')} for you, "
+            f"from row {first}. In its column {ANSWER}, write yes, no or unsure for each, and save it as CSV. "
+            f"{rounds}When you are done, run with {self.sheet.file.words} in place of {_flag(purpose)}."
         )
 
 

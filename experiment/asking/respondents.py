@@ -19,7 +19,7 @@ from simlab.similarities.user.load import load_plugin, split_plugin
 BACK, STOP = -1, -2
 CHOICES = {"yes": YES, "no": NO, "unsure": UNSURE, "back": BACK, "stop": STOP}
 KEYS = CHOICES | {word[0]: it for word, it in CHOICES.items()} | {"?": UNSURE, "not sure": UNSURE, "q": STOP}
-QUESTION = "Are these the same? [y]es, [n]o, [u]nsure, [b]ack, [s]top: "
+QUESTION = "The same? Press one key: y yes, n no, ? unsure, b back, s stop > "
 
 
 class Respondent(ABC):
@@ -47,11 +47,12 @@ class Person(Respondent):
 
 class AtTerminal(Person):
     def _choice(self) -> int:
-        """A terminal that has closed gives no key."""
+        """A terminal that has closed gives no key. For one who types "yes", the s after the e is no "stop"."""
         console.print(QUESTION, end="", soft_wrap=True)
-        while (key := click.getchar()) and key.strip().lower() not in KEYS:
-            pass
-        choice = KEYS.get(key.strip().lower(), STOP)
+        last = ""
+        while (key := click.getchar().lower()) and (key.strip() not in KEYS or last + key == "es"):
+            last = key
+        choice = KEYS.get(key.strip(), STOP)
         console.print(next(word for word in CHOICES if CHOICES[word] == choice))
         return choice
 

@@ -11,7 +11,7 @@ from simlab.data.as_written import as_plain
 from simlab.data.collection import pair_rows
 from simlab.data.read.delimited import SEPARATORS, split
 from simlab.data.read.files import read_text
-from simlab.data.side.asked import ADDED, ANSWER, BY, CHECK, PURPOSE, RECORDS, UNSURE_WORDS
+from simlab.data.side.asked import ADDED, ANSWER, BY, CHECK, PURPOSE, RECORDS, UNSURE_WORDS, column, is_simlabs
 from simlab.data.side.keys import NAMES
 from simlab.data.side.layouts import SIDES
 from simlab.experiment.results.storage import require_writable, write_file
@@ -31,12 +31,12 @@ class _State:
 
 class Sheet:
     def __init__(self, file: AnswerFile) -> None:
-        if not file.path:
+        if not (path := file.path):
             raise InputError("New answers are added to a file. Save these as CSV, and give its name as answers=.")
-        self.file, self.path, self._earlier = file, file.path, list[_State]()
+        self.file, self.path, self._earlier = file, path, list[_State]()
         self._require_ids()
         self._content = self._on_disk()
-        self._encoding, self._separator = "utf-8-sig", "\t" if self.path.suffix.lower() == ".tsv" else ","
+        self._separator = "\t" if self.path.suffix.lower() == ".tsv" else ","
         if self.path.suffix.lower() not in SUFFIXES:
             raise self._not_plain
         if file.found:
@@ -85,7 +85,7 @@ class Sheet:
     def _save(self, state: _State) -> None:
         csv.writer(text := io.StringIO(), delimiter=self._separator).writerows(state.rows.values())
         # Excel needs a mark at the start to see that a file is UTF-8, and plain letters need none.
-        encoding = "ascii" if self._encoding == "utf-8-sig" and text.getvalue().isascii() else self._encoding
+        encoding = "ascii" if self.file.encoding == "utf-8-sig" and text.getvalue().isascii() else self.file.encoding
         if self._on_disk() != self._content:
             raise InputError(f"Another program has changed {self.path}, so your last answer is not in it. Run again.")
         write_file(self.path.resolve(), content := text.getvalue().encode(encoding, "replace"), is_precious=True)
@@ -97,6 +97,10 @@ class Sheet:
     def _require_ids(self) -> None:
         if blank := int((self.file.originals.ids == "").sum()):
             raise InputError(f"Answers are kept by id, and there is none for {count(blank, 'record')}. Give each one.")
+        ids = "".join(self.file.originals.ids)
+        if ids.encode(self.file.encoding, "replace").decode(self.file.encoding) != ids:
+            words = self.file.side_file.saying({"encoding": ["utf-8"]}).words
+            raise InputError(f"Some ids cannot be written in {self.file.encoding}. Write {words}.")
 
     def _opened(self) -> tuple[dict[int, list[str]], int, list[str]]:
         """The file's rows, the line of its header, and the columns of the two sides and of the answers."""
@@ -104,8 +108,12 @@ class Sheet:
         table, reading = self.file.found.table, self.file.found.reading
         if not (table.separator and table.separator in SEPARATORS):
             raise self._not_plain
-        self._encoding, self._separator = table.options.encoding, table.separator
-        cells, lines = split(self.path, read_text(self.path, self._encoding), self._separator)
+        if not is_simlabs(table) and (taken := [name for each in ADDED if (name := column(table, each))]):
+            raise InputError(f"New answers need a column called {taken[0]!r}, which {self.path} has. Rename yours.")
+        if table.file.has_header is False:
+            raise InputError(f"New answers need a header in {self.path}. Give it one, such as left,right,answer.")
+        self._separator = table.separator
+        cells, lines = split(self.path, read_text(self.path, self.file.encoding), self._separator)
         rows, roles = dict(zip(lines, cells, strict=True)), [reading[role][0] for role in (*SIDES, "grade")]
         if not table.has_header:
             names = dict(zip(roles, (*SIDES, ANSWER), strict=True))

@@ -14,7 +14,7 @@ from simlab.experiment.planning.plan import Plan
 from simlab.experiment.running.collect import Collector
 from simlab.experiment.running.runner import Runner
 from simlab.experiment.running.tasks import keeping
-from simlab.lib import InputError, joined, log
+from simlab.lib import InputError, count, joined, log
 from simlab.similarities.engine.resources import within_budget
 from simlab.similarities.faults import MeasureError
 from simlab.similarities.learners import Learner
@@ -58,8 +58,7 @@ class Questioner:
 
         A question depends only on the seed and on the answers before it, so an interruption changes none.
         """
-        pairs, turn = replies.teaching.waiting, len(replies.teaching.answered)
-        pairs = [pair for pair in pairs if pair not in replies.said.index][:n]
+        pairs, turn = replies.waiting.teaching.rows["pair"].tolist()[:n], len(replies.teaching.answered)
         rng = np.random.default_rng([self.truth.seed, turn])
         for place in range(len(learners)):
             if share := -(-(n - len(pairs)) // (len(learners) - place)):
@@ -76,7 +75,10 @@ class Questioner:
         draw = Audit(matched, truth.replies.teaching.answered, truth.file.originals.ids, truth.seed)
         try:
             if truth.audit:
-                self._ask(truth.audit, AUDIT, lambda replies, n: draw.questions(replies.answered, n))
+                left = len(draw.questions(truth.replies.answered, truth.audit))
+                if left < truth.audit:
+                    log.info(f"The audit has only {count(left, 'pair')} left to ask about.")
+                self._ask(left, AUDIT, lambda replies, n: draw.questions(replies.answered, n))
         finally:
             checked = Checked(truth, draw)
             plan = replace(collector.plan, cautions=[*collector.plan.cautions, *checked.late_cautions])

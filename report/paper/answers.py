@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from simlab.data.answers.replies import AUDIT, FUNCTION, GIVEN, PERSON, SPREADSHEET, TEACH
-from simlab.evaluation.details import Audited
+from simlab.evaluation.details import Tally
 from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.results.conclusion import Answer
 from simlab.experiment.results.procedure import Asking
@@ -63,7 +63,7 @@ def protocol(scope: Scope) -> Iterator[str]:
     if not all(each.is_audited for each in scope.done.values()):
         yield f"To score the teaching answers, their records were dealt at random into {FOLDS} folds."
         yield "Each pair was decided by a fit to the pairs that have no record in its folds."
-    if AUDIT in purposes:
+    if _has_audit(scope):
         yield ""
         yield from _audit(scope)
 
@@ -97,11 +97,11 @@ def _audit(scope: Scope) -> Iterator[str]:
     yield "For the audit, the measures were frozen, and no answer of the audit taught them."
     yield f"We listed each measure's matches, all the pairs within its entities{disputed}, less the teaching pairs."
     yield "The lists were put in one random order, and their pairs were asked about from the top, each list in turn."
-    yield "Each list's sample was its first pairs, as far as all had an answer, and so was a simple random sample."
+    yield "Each list's sample was its first pairs, as far as the questions went, and so was a simple random sample."
 
 
 def statistics(scope: Scope) -> Iterator[str]:
-    if not any(AUDIT in asking.answers for _, asking in _each(scope)):
+    if not _has_audit(scope):
         return
     yield "Precision is the share of yes among the answers of a sample that were yes or no."
     yield rf"Its {SURE} interval is Clopper and Pearson's~\cite{{clopper1934}}."
@@ -127,11 +127,17 @@ def outcome(scope: Scope, answer: Answer, dataset: str) -> Iterator[str]:
             yield f"Its entities joined {_sampled(within)}."
 
 
-def _sampled(it: Audited) -> str:
+def _sampled(it: Tally) -> str:
     return (
         f"{count(it.pairs, 'pair')}, and {it.true:,} of a sample of {it.asked:,} were true: "
         f"a precision of {it.share:.3f} ({SURE} interval {it.low:.3f} to {it.high:.3f})"
     )
+
+
+def _has_audit(scope: Scope) -> bool:
+    """One that counts."""
+    thresholds = (it for name in scope.done for it in scope.results.answers[name].thresholds.values())
+    return any(each.audit and each.audit.asked for each in thresholds)
 
 
 def _each(scope: Scope) -> list[tuple[str, Asking]]:

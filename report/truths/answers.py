@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from simlab.data.answers.replies import NO, OPEN, UNSURE, YES
-from simlab.evaluation.details import Audited
+from simlab.evaluation.details import Tally
 from simlab.report.truths.searches import PairsOfRecords
 
 WORDS = {YES: "yes", NO: "no", UNSURE: "unsure", OPEN: ""}
 ANSWERS = {YES: "yes, they are the same", NO: "no, they are different", UNSURE: "not sure"}
-CONTRADICTORY, DOUBTFUL, AUDITED, TEACHING = range(4)
+CONTRADICTORY, DOUBTFUL, IN_AUDIT, TEACHING = range(4)
 
 
 class AnsweredPairs(PairsOfRecords):
@@ -24,15 +24,15 @@ class AnsweredPairs(PairsOfRecords):
             "of the audit" if self.results.procedures[self.dataset].is_audited else "that taught, each held out in turn"
         )
         return (
-            "Doubtful pairs have no answer, and lie nearest to a measure’s threshold. They are the first to check by "
-            f"eye. Errors are counted on the answers {counted}. The clean list obeys every yes and no."
+            "Doubtful pairs have no answer, and lie nearest to a measure’s threshold. --ask puts such pairs to you. "
+            f"Errors are counted on the answers {counted}. The clean list obeys every yes and no."
         )
 
     def group(self, case: int) -> int:
         truth = self.known.truth
         if truth["contradiction"][case]:
             return CONTRADICTORY
-        return DOUBTFUL if truth["said"][case] == OPEN else AUDITED if truth["audits"][case] else TEACHING
+        return DOUBTFUL if truth["said"][case] == OPEN else IN_AUDIT if truth["audits"][case] else TEACHING
 
     def sort_of_error(self, case: int) -> int:
         return int(self.known.truth["said"][case] == YES)
@@ -81,5 +81,5 @@ class AnsweredPairs(PairsOfRecords):
         return columns | {f"{name}: matches": self.known.outcomes[name].values["matches"] for name in self.measures}
 
 
-def _precision(it: Audited) -> str:
+def _precision(it: Tally) -> str:
     return "not known" if it.share is None else f"{it.share:.3f} ({it.low:.3f} to {it.high:.3f})"

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from simlab.data.answers.replies import NO, UNSURE, YES
+from simlab.data.answers.replies import NO, UNSURE, YES, Replies
 from simlab.data.collection import pair_numbers
-from simlab.evaluation.audit import Audit, Matched, audited, sample_of
+from simlab.evaluation.audit import Audit, Matched, tally
 from simlab.evaluation.pair_scores import DISPUTED
 from simlab.evaluation.paired import Contributions
 from simlab.evaluation.sign_tests import SignTests
@@ -40,20 +40,25 @@ def test_a_verdict_is_the_exact_sign_test(wins, losses):
 
 
 def test_unsure_answers_count_against_each_end():
-    found = audited(PAIRS, pd.Series(np.repeat([YES, NO, UNSURE], [40, 4, 6]), PAIRS[:50]))
+    found = tally(PAIRS, pd.Series(np.repeat([YES, NO, UNSURE], [40, 4, 6]), PAIRS[:50]))
     assert (found.share, found.low, found.high) == pytest.approx(
         (40 / 44, binomtest(40, 50).proportion_ci().low, binomtest(46, 50).proportion_ci().high)
     )
     assert (verdict(12, 2).verdict, verdict(12, 2, unsure=4).verdict) == ("better", "inconclusive")
 
 
-def test_answers_that_are_no_random_sample_do_not_count():
-    """They were drawn for a matcher that took only the better half of these pairs."""
-    earlier = draw(0, a=PAIRS[:300]).questions(PAIRS[:0], 100)
-    said, later = pd.Series(YES, earlier), draw(0, a=PAIRS)
-    assert len(sample_of(later.matched["a"].pairs, said)) < 10
-    said = pd.concat([said, pd.Series(NO, later.questions(said.index.to_numpy(), 60))])
-    assert 100 < len(sample_of(later.matched["a"].pairs, said)) <= 160
+def test_answers_that_were_drawn_for_another_matcher_count_only_once_the_gaps_are_filled():
+    """That one took only half of these pairs."""
+
+    def replies(pairs):
+        return Replies(pd.DataFrame({"pair": pairs, "said": YES}))
+
+    for seed in range(20):
+        earlier, later = draw(seed, a=PAIRS[:300]).questions(PAIRS[:0], 100), draw(seed, a=PAIRS)
+        assert len(later.counted(replies(earlier))) == 0
+        counted = later.counted(replies(earlier + later.questions(np.array(earlier), 60)))
+        assert 90 < len(counted) <= 160
+        assert counted.index.tolist() == later.matched["a"].pairs[: len(counted)].tolist()
 
 
 def test_the_lists_take_turns_and_leave_out_what_taught():
@@ -70,7 +75,7 @@ def test_precision_is_unbiased_and_covered_beside_a_rival_that_is_drawn_from_mor
     for seed in range(200):
         audit = draw(seed, a=PAIRS[:300], b=PAIRS[60:300])
         asked = audit.questions(PAIRS[:0], 80)
-        found = audited(audit.matched["a"].pairs, pd.Series(np.where(np.isin(asked, PAIRS[:60]), NO, YES), asked))
+        found = tally(audit.matched["a"].pairs, pd.Series(np.where(np.isin(asked, PAIRS[:60]), NO, YES), asked))
         shares.append(found.share)
         covered.append(found.low <= 0.8 <= found.high)
     assert (np.mean(shares), np.mean(covered) > 0.95) == (pytest.approx(0.8, abs=0.015), True)

@@ -59,8 +59,8 @@ def test_teaching_answers_that_are_relabelled_as_an_audit_prove_nothing(customer
     run_study("list.csv", ask=20, oracle=customers.same)
     pd.read_csv(FILE).assign(purpose=["teach"] * 5 + ["audit"] * 15).to_csv(FILE, index=False)
     results = run_study("list.csv", answers=FILE)
-    assert results.answers["LIST"].thresholds["auto"].audit.asked < 3
-    assert "would not make a fair draw" in " ".join(results.summary().split())
+    assert results.answers["LIST"].thresholds["auto"].precision is None
+    assert "The audit does not count" in " ".join(results.summary().split())
 
 
 def test_the_verdict_between_two_measures_is_the_sign_test_on_their_disputed_pairs(customers):
@@ -88,6 +88,22 @@ def test_a_saved_matcher_obeys_the_answers_wherever_it_meets_their_records(custo
     across = best.link(longer[::2], against=longer[1::2])
     split = {pair for pair in yeses if len(pair & set(longer["id"][::2])) == 1}
     assert pairs_in(across[across["distance"] == 0]) == split != set()
+
+
+def test_an_answer_stays_with_its_own_record_among_namesakes(folder):
+    table = pd.DataFrame(
+        {"id": ["x1", "x2", "x3", "x4"], "name": ["John Smith", "John Smith", "Jack Smyth", "Ada Yew"]}
+    )
+    answers = [("x1", "x3", 1), ("x1", "x2", 0), ("x2", "x3", 0)]
+    results = run_study(table, answers=answers, measures="indel")
+    assert pairs_in(results.best().link(table[::-1].reset_index(drop=True))) == {frozenset(["x1", "x3"])}
+    assert pairs_in(results.best().link(table[1:].reset_index(drop=True))) == set()
+
+
+def test_two_yeses_for_one_record_prevail_over_one_to_one_with_a_caution(customers):
+    results = run_study("list.csv", answers=[("c1", "c2", 1), ("c1", "c3", 1), ("c1", "c4", 0)], one_to_one=True)
+    assert "1 record several matches" in results.answers["LIST"].cautions[0]
+    assert {frozenset(["c1", "c2"]), frozenset(["c1", "c3"])} <= pairs_in(results.best().link())
 
 
 def test_two_tables_with_their_own_ids_and_one_match_each(customers):

@@ -82,12 +82,17 @@ def test_a_changed_record_stops_the_study_until_its_check_is_emptied(customers, 
 
 def test_another_list_and_rows_that_are_numbered_anew_are_noticed(customers, asked):
     customers.table.assign(id="x" + customers.table["id"]).to_csv("other.csv", index=False)
-    with pytest.raises(InputError, match="answers about records that this dataset does not have"):
+    with pytest.raises(InputError, match="about records that this dataset does not have"):
         read("a.csv", "other.csv")
     unnamed = customers.table.drop(columns="id")
     run_study(unnamed, ask=3, oracle=lambda a, b: True, answers="b.csv", measures="indel")
     with pytest.raises(InputError, match="has changed since"):
         run_study(unnamed.sort_values("name", ignore_index=True), answers="b.csv")
+
+
+def test_an_audit_stays_one_when_the_other_columns_are_deleted(customers, asked):
+    pd.read_csv("a.csv")[["left_id", "right_id", "answer"]].assign(purpose="Audit").to_csv("a.csv", index=False)
+    assert len(read("a.csv").replies.teaching.rows) == 0
 
 
 def test_answers_are_never_taken_for_all_the_matches(customers, asked):

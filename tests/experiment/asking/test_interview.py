@@ -40,7 +40,7 @@ def test_with_nobody_to_ask_the_questions_wait_in_a_file_that_can_be_given_back(
     assert (ran.status, ran.files, len(asked), set(asked["answer"])) == (0, [], 30, {""})
     assert "--answers out/answers.csv in place of --ask" in ran.out
     record = customers.table.set_index("id").loc[asked["left_id"][0]]
-    assert asked["left_record"][0] == " / ".join(record.dropna())
+    assert asked["shown_left"][0] == " / ".join(record.dropna())
     assert "no yes or no" in cli(f"--dataset list.csv --answers {FILE}").err
 
     def fill(table):
@@ -50,6 +50,11 @@ def test_with_nobody_to_ask_the_questions_wait_in_a_file_that_can_be_given_back(
     fill(asked)
     assert cli("--dataset list.csv --audit 20").files == []
     fill(rows(sep=";"))
+    whole = Path(FILE).read_bytes()
+    rows(sep=";").assign(answer=lambda it: it["answer"].mask(it.index == 40, "")).to_csv(FILE, index=False)
+    answer = cli(f"--dataset list.csv --answers {FILE}").saved["answers"]["LIST"]
+    assert (answer["thresholds"]["auto"]["precision"], answer["cautions"][-1][-3:]) == (None, "42.")
+    Path(FILE).write_bytes(whole)
     saved = cli(f"--dataset list.csv --answers {FILE}").saved
     assert saved["procedures"]["LIST"]["asking"]["answers"] == {
         "teach": {"spreadsheet": 30},
@@ -83,9 +88,10 @@ def test_a_file_of_the_users_own_keeps_all_that_it_held(customers, text):
         {"id": [f"={i}" for i in range(142)]},
         {"id": range(-71, 71)},
         {"Customer No": np.random.default_rng(0).permutation(142) + 1},
+        {"record": [f"r{i}" for i in range(142)]},
         {},
     ],
-    ids=["formulas", "signed", "shuffled numbers", "none"],
+    ids=["formulas", "signed", "shuffled numbers", "called record", "none"],
 )
 def test_any_ids_come_back_as_the_same_records_and_no_cell_is_a_formula(customers, ids):
     table = customers.table.drop(columns="id").assign(**ids)
@@ -96,12 +102,22 @@ def test_any_ids_come_back_as_the_same_records_and_no_cell_is_a_formula(customer
         asked.append({str(each[next(iter(ids), "id")]) for each in (a, b)})
         return True
 
-    run_study("list.csv", ask=3, oracle=oracle)
-    linked = run_study("list.csv", ask=3, oracle=oracle).best().link()
+    run_study(file := "list.csv:id=record" if "record" in ids else "list.csv", ask=3, oracle=oracle)
+    linked = run_study(file, ask=3, oracle=oracle).best().link()
     assert sorted(map(sorted, asked)) == sorted(
         map(sorted, linked[linked["distance"] == 0][["id", "match"]].astype(str).to_numpy())
     )
     assert [cell for cell in rows().to_numpy().ravel() if cell.startswith(("=", "-", "@"))] == []
+
+
+@pytest.mark.parametrize("reading", [{"encoding": "utf-16"}, {"encoding": "latin-1"}, {"missing": ["0", "1"]}])
+def test_how_the_dataset_is_read_does_not_change_the_answers(customers, reading):
+    table = customers.table.assign(id="é" + customers.table["id"])
+    table.to_csv("list.csv", index=False, encoding=reading.get("encoding"))
+    for said in False, True:
+        run_study("list.csv", ask=2, oracle=lambda a, b, said=said: said, measures="indel", **reading)
+    asking = run_study("list.csv", answers=FILE, measures="indel", **reading).procedures["LIST"].asking
+    assert (asking.answers, asking.unsure) == ({"teach": {"function": 4}}, 0)
 
 
 def test_a_file_that_another_program_changes_is_not_written_over(customers):
@@ -124,12 +140,16 @@ def test_a_file_that_another_program_changes_is_not_written_over(customers):
         ({"oracle": "same"}, "takes a function"),
         ({"answers": [("c10", "c104", 1)]}, "Save these as CSV"),
         ({"answers": "own.xlsx"}, "only into a plain CSV file"),
+        ({"answers": "checked.csv"}, "need a column called 'Check'"),
+        ({"answers": "bare.csv:header=false"}, "need a header"),
         ({"answers": "new.xlsx"}, "only into a plain CSV file"),
         ({"measures": ["auto", "bm25"], "apply": True}, "only an audit can choose among auto and bm25"),
         ({"measures": "tfidf-chars:local=2", "audit": 5, "score": "ap"}, "An audit has a score of its own"),
     ],
 )
 def test_what_cannot_work_is_refused_and_no_answer_is_written(customers, settings, message):
+    Path("checked.csv").write_text("left,right,answer,Check\nc10,c104,1,done\n")
+    Path("bare.csv").write_text("c10,c104,1\nc87,c126,0\n")
     pd.DataFrame({"left": ["c10"], "right": ["c104"], "answer": [1]}).to_excel("own.xlsx", index=False)
     with pytest.raises(InputError, match=message):
         run_study("list.csv", **{"ask": 3, "oracle": customers.same, "out": "out"} | settings)

@@ -11,7 +11,9 @@ import pandas as pd
 import pytest
 
 import simlab
+from simlab.experiment.asking import respondents
 from simlab.experiment.asking.pair_view import DIFFERENT, side_by_side
+from simlab.experiment.running import questions
 from simlab.lib import console
 
 TITLE, CLEAR = "\x1b]0;owned\x07", "\x1b[2J"
@@ -31,7 +33,7 @@ class Terminal:
 
     def question(self):
         """The ids of the pair, once the prompt waits for a key."""
-        self.wait_for(lambda: self.read().count("[s]top") > self.keys or self.process.poll() is not None)
+        self.wait_for(lambda: self.read().count("s stop >") > self.keys or self.process.poll() is not None)
         assert self.process.poll() is None, self.shown
         self.wait_for(lambda: not termios.tcgetattr(self.theirs)[3] & termios.ICANON)
         return tuple(re.findall(r"c\d+", self.shown.rpartition(" of ")[2]))
@@ -71,7 +73,7 @@ def test_a_killed_prompt_goes_on_with_nothing_lost_and_records_stay_text(custome
     assert interrupted.press("N") == unanswered
     interrupted.press("\x03")
     assert (interrupted.status(), on_disk()[3:]) == (130, [(unanswered, "0")])
-    assert "run again with --ask 5" in interrupted.shown
+    assert ("run again with --ask 5" in interrupted.shown, "same command" in interrupted.shown) == (True, False)
 
     finished = Terminal(spawn, wait_for, *command)
     pairs = list(map(finished.press, "ynynynys"))
@@ -84,6 +86,13 @@ def test_a_killed_prompt_goes_on_with_nothing_lost_and_records_stay_text(custome
     ]
     shown = killed.shown + finished.shown
     assert (TITLE in shown, CLEAR in shown, r"\x1b]0;owned\x07\x1b[2J[red]" in shown) == (False, False, True)
+
+
+def test_typing_yes_in_full_does_not_stop_the_questions(customers, monkeypatch):
+    monkeypatch.setattr(questions, "respondent_for", lambda _: respondents.AtTerminal())
+    monkeypatch.setattr("click.getchar", iter(["y", "e", "s", "\r", "\x1b[B", "n", ""]).__next__)
+    simlab.run_study("list.csv", ask=9, measures="indel")
+    assert [answer for _, answer in on_disk()] == ["1", "0"]
 
 
 def test_a_notebook_asks_by_input_until_it_gets_an_answer(customers, monkeypatch):

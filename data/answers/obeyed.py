@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from simlab.data.answers.known import Known
 from simlab.data.collection import pair_numbers
+from simlab.data.data import Data
 from simlab.data.record_set import RecordSet
+from simlab.data.tidy.ids import spelled
 
 
 @dataclass(frozen=True, eq=False)
-class Answered:
+class Obeyed:
     sets: Sequence[RecordSet]
     """The study's one or two."""
     rows: np.ndarray
@@ -19,7 +22,7 @@ class Answered:
     same: np.ndarray
 
     def among(self, ours: RecordSet, theirs: RecordSet | None) -> Known:
-        """The answers whose records are here, by their contents. Ids are no guide, since they may count the rows."""
+        """The answers whose records are here."""
         rows, same = self.rows - [0, len(self.sets[0]) * (len(self.sets) - 1)], self.same
         if len(self.sets) == 1:
             rows, same = np.vstack([rows, rows[:, ::-1]]), np.tile(same, 2)
@@ -30,9 +33,19 @@ class Answered:
 
 
 def _places(known: RecordSet, new: RecordSet) -> np.ndarray:
-    """Each known record's place among the new ones, or −1."""
+    """Each known record's place among the new ones, or −1. It has the same contents there, and the same id.
+
+    Ids that only count the rows are asked to agree only where they alone can tell copies apart.
+    """
     if new is known:
         return np.arange(len(known))
-    rows, places = known.joined_by(new)[1], np.full(len(known) + len(new), -1)
-    places[rows] = np.arange(len(new))
-    return places[: len(known)]
+    copies = Data.of(RecordSet.stacked([known, new]).records).copies
+    ours, theirs = (pd.Series(each) for each in np.split(copies, [len(known)]))
+    has_ids = not any(each.ids.equals(pd.RangeIndex(len(each))) for each in (known, new))
+    repeated = np.r_[ours[ours.duplicated()], theirs[theirs.duplicated()]]
+    wanted, found = (
+        pd.Index(codes.astype(str) + " " + np.where(codes.isin(repeated) | has_ids, spelled(each.ids), ""))
+        for codes, each in ((ours, known), (theirs, new))
+    )
+    once = np.flatnonzero(~found.duplicated())
+    return np.append(once, -1)[found[once].get_indexer(wanted)]
