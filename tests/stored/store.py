@@ -1,11 +1,12 @@
-"""Writes what users store, as the installed simlab writes it: results files of every truth, and pickles.
+"""Writes what users store, as the installed simlab writes it: results files of every truth, pickles and answers.
 
-    python tests/stored/store.py FOLDER [results] [pickles] [fitted]
+    python tests/stored/store.py FOLDER [results] [pickles] [fitted] [answers]
 
 Run it from a release whose formats are new, with a folder named after its commit. Such a folder is never edited.
 All its data is made up here.
 """
 
+import itertools
 import json
 import os
 import pickle
@@ -219,9 +220,24 @@ def store_results():
     shutil.rmtree("out")
 
 
+def store_answers():
+    """One answer in seven is unsure. The measure is one whose distances no later release will change."""
+    ids, asked = [f"=r{i}" for i in range(N)], itertools.count(1)
+    pd.DataFrame({"id": ids, "text": samples()["text"], "thing": np.arange(N) % 3}).to_csv("things.csv", index=False)
+
+    def oracle(a, b):
+        return a["thing"] == b["thing"] if next(asked) % 7 else None
+
+    how = {"drop": "thing", "measures": "indel", "answers": "answers.csv"}
+    results = simlab.run_study("things.csv", ask=10, audit=10, oracle=oracle, **how)
+    results.save("out").rename("answers.json")
+    Path("matcher.pickle").write_bytes(pickle.dumps(results.best()))
+    shutil.rmtree("out")
+
+
 if __name__ == "__main__":
     os.chdir(sys.argv[1])
     if not Path("mine.py").exists():
         Path("mine.py").write_text(MINE)
     for what in sys.argv[2:]:
-        {"results": store_results, "pickles": store_pickles, "fitted": store_fitted}[what]()
+        {"results": store_results, "pickles": store_pickles, "fitted": store_fitted, "answers": store_answers}[what]()
