@@ -23,7 +23,6 @@ FIRST, MOST_NEEDED = (
 )
 EXAMPLES = """examples:
   %(prog)s                                  the default study, on MNIST and ADULT
-  %(prog)s --ratings pairs.csv --measure mine.py:distance
   %(prog)s --dataset patients.csv --label outcome --measure mine.py:distance
   %(prog)s --dataset customers.csv --ask 50 --audit 100 --apply
   %(prog)s --dataset uci --measure mine.py:distance all --tune

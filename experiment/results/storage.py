@@ -3,7 +3,6 @@
 import itertools
 import os
 import re
-import shutil
 import uuid
 from collections.abc import Iterator
 from datetime import datetime
@@ -13,17 +12,16 @@ from simlab.lib import InputError
 
 
 def write_file(path: Path, content: bytes, is_precious: bool = False) -> Path:
-    """Write a file whole or not at all. One that cannot be made again is on the disk itself when this returns."""
+    """Write a file whole or not at all. One that cannot be made again stays as private, and is flushed to disk."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("wb") as file:
-                if path.exists():
-                    shutil.copymode(path, draft)
-                file.write(content)
-                if is_precious:
-                    file.flush()
+            if is_precious and path.exists():
+                draft.touch(path.stat().st_mode)
+            draft.write_bytes(content)
+            if is_precious:
+                with draft.open("ab") as file:
                     os.fsync(file.fileno())
             draft.replace(path)
         finally:
