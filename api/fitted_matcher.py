@@ -16,9 +16,9 @@ from simlab.api.fitted_search import FittedSearch
 from simlab.api.inputs import Given
 from simlab.data.answers.known import NOTHING
 from simlab.data.answers.obeyed import Obeyed
-from simlab.data.collection import Collection
+from simlab.data.collection import Collection, pair_numbers
 from simlab.data.record_set import RecordSet, as_collection
-from simlab.lib import InputError, listing, log
+from simlab.lib import InputError, count, listing, log
 from simlab.similarities.catalogue.grams import TfidfChars
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.space import Space, encoded
@@ -109,7 +109,12 @@ class FittedMatcher(FittedSearch):
         if (new or against) and any(each.local_scaling for each in self.measures):
             found = self._without_strangers(candidates, threshold)
         known = self.answered.among(ours, theirs) if self.answered else NOTHING
-        return candidates, links_within(found, threshold, len(theirs or ours), not theirs, self.one_to_one, known)
+        links = links_within(found, threshold, len(theirs or ours), not theirs, self.one_to_one, known)
+        if len(known.pairs):
+            pairs = pair_numbers(links.first, links.second + (len(ours) if theirs else 0))
+            confirmed = np.isin(pairs, known.pairs[known.same]).sum()
+            log.info(f"Of the {count(len(pairs), 'pair')} that match, the answers confirm {confirmed:,}.")
+        return candidates, links
 
     def _threshold_for(self, new: RecordSet | None, against: RecordSet | None) -> float:
         """The false matches of a record grow with the number of others that it meets."""

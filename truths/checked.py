@@ -23,7 +23,7 @@ from simlab.truths.design import Design, Evaluated
 MOST_TOLD = 3
 """The contradictions that get a caution each."""
 OBEYED = (
-    "--apply and link() obey the answers, and so leave out any false pair that the audit found. The precision is "
+    "--apply and link() obey the answers, and so leave out the false pairs that the audit found. The precision is "
     "that of the matcher without such help."
 )
 NO_RECALL = (
@@ -100,6 +100,8 @@ class Checked(Answers):
             said.append(f"There are {count(more, 'more contradiction')} among the answers. The report shows them all.")
         if len(self.replies.of(AUDIT).answered) and not len(self.said):
             said.append(self._gaps)
+        elif len(blank := self.replies.waiting.rows):
+            said.append(f"There is no answer yet to {count(len(blank), 'question')}, from row {blank['line'].min()}.")
         if self.one_to_one and (n := int((np.bincount(self.replies.known.same_rows.ravel()) > 1).sum())):
             said.append(f"The answers give {count(n, 'record')} several matches, and prevail over --one-to-one.")
         if not (self.is_audited or self.doubt(())):
@@ -112,7 +114,7 @@ class Checked(Answers):
         if blank["pair"].isin(self.draw.questions(self.replies.answered, 1)).any():
             return f"The audit does not count until its empty rows have yes, no or unsure: {listing(blank['line'])}."
         return (
-            "The audit does not count, since the records, the teaching, the measures or the seed have changed. "
+            "The audit does not count, since its rows, the records, the teaching, the measures or the seed changed. "
             "Run --audit again. It uses the earlier answers where it can."
         )
 
@@ -133,9 +135,7 @@ class Checked(Answers):
                 f"The scores are of {self.design(chooses=False).split}. "
                 "A measure that is right on more of those makes fewer errors in all."
             )
-        if len(self.said):
-            is_whole = not self.draw.questions(self.replies.answered, 1)
-            notes.append(f"{'Every match now has an answer. ' * is_whole}{OBEYED}")
+        notes += [OBEYED] if (self.said == NO).any() else []
         notes += [self._how_to_audit] if not self.is_audited and any(map(len, self.draw.lists)) else []
         return Details(notes=[*notes, NO_RECALL])
 
@@ -153,10 +153,12 @@ class Checked(Answers):
         if pairs.share is None:
             yield f"{name} matches {count(pairs.pairs, 'pair')} that it was not taught. How many are true is not known."
         else:
-            unsure = f" The interval allows for either answer to the {pairs.unsure:,} that were unsure."
+            unsure = (
+                f" The {pairs.unsure:,} unsure ones count only in the interval, either way." if pairs.unsure else ""
+            )
             yield (
                 f"The precision of {name} is {_stated(pairs)}. Of {_some(pairs.asked, pairs.pairs)} that it matches "
-                f"and was not taught, {pairs.true:,} are true.{unsure * bool(pairs.unsure)}"
+                f"and was not taught, {pairs.true:,} are true.{unsure}"
             )
         if is_subject and within.share is not None and within.pairs != pairs.pairs:
             yield f"Counting every pair within the entities that it forms, the precision is {_stated(within)}."

@@ -9,7 +9,8 @@ from simlab.experiment.asking.respondents import BACK, STOP, Person, Respondent
 from simlab.experiment.asking.sheet import Sheet
 from simlab.lib import Unanswered, count, log, tell_notes
 
-ROUNDS = "The same command then asks more, and learns from those. Five rounds of ten make a good matcher. "
+ENOUGH = 50
+"""The answers that usually teach a matcher well."""
 Questions: TypeAlias = Callable[[Replies, int], list[int]]
 """Given the answers so far, up to so many pairs to ask about next."""
 
@@ -57,8 +58,7 @@ class Interview:
             elif said != BACK:
                 sheet.put(pairs, said, purpose, respondent.by)
                 done += pairs
-            elif done:
-                sheet.undo()
+            elif done and sheet.undone():
                 again = [done.pop()]
 
     def _leave(self, pairs: list[int], purpose: str) -> None:
@@ -67,7 +67,9 @@ class Interview:
             return
         self.sheet.put(pairs, OPEN, purpose, SPREADSHEET)
         rows = self.sheet.replies.waiting.rows
-        first, rounds = rows["line"][rows["pair"].isin(pairs)].min(), "" if purpose == AUDIT else ROUNDS
+        first = rows["line"][rows["pair"].isin(pairs)].min()
+        is_short = purpose != AUDIT and len(self.sheet.replies.teaching.rows) < ENOUGH
+        rounds = f"The same command then asks more, and about {ENOUGH} in all make a good matcher. " * is_short
         raise Unanswered(
             f"There is no terminal to ask in, so {self.sheet.path} has {count(len(pairs), 'question')} for you, "
             f"from row {first}. In its column {ANSWER}, write yes, no or unsure for each, and save it as CSV. "

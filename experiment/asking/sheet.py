@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -19,7 +20,7 @@ from simlab.lib import InputError, count, printable
 
 WORDS = {YES: "1", NO: "0", UNSURE: UNSURE_WORDS[0], OPEN: ""}
 SUFFIXES = ".csv", ".tsv", ".txt", ""
-LONGEST_RECORD = 1000
+LONGEST_RECORD, MOST_UNDONE = 1000, 50
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Sheet:
     def __init__(self, file: AnswerFile) -> None:
         if not (path := file.path):
             raise InputError("New answers are added to a file. Save these as CSV, and give its name as answers=.")
-        self.file, self.path, self._earlier = file, path, list[_State]()
+        self.file, self.path, self._earlier = file, path, deque[_State](maxlen=MOST_UNDONE)
         self._require_ids()
         self._content = self._on_disk()
         self._separator = "\t" if self.path.suffix.lower() == ".tsv" else ","
@@ -72,9 +73,13 @@ class Sheet:
         self._earlier.append(self._state)
         self._state = _State(rows, replies)
 
-    def undo(self) -> None:
+    def undone(self) -> bool:
+        """Take back the last change, if it is still remembered."""
+        if not self._earlier:
+            return False
         self._save(self._earlier[-1])
         self._state = self._earlier.pop()
+        return True
 
     def _records(self, pair: int) -> dict[str, str]:
         originals = self.file.originals

@@ -37,13 +37,15 @@ class Questioner:
         """The plan, with what has been answered."""
         truth = self.truth
         if truth.ask and len(truth.replies.of(AUDIT).answered):
-            log.warning("More teaching changes the matcher, so part of the audit will have to be done again.")
+            log.warning("More teaching changes the matcher, so the audit may need a few more answers to count.")
         if truth.ask:
             with within_budget(self.runner.memory), keeping(self.runner.cache, ""):
                 learners = list(map(self._learner, self.plan.measures))
                 self._ask(truth.ask, TEACH, lambda replies, n: self._hardest(learners, replies, n))
         if not (truth.audit or len(truth.replies.known.pairs)):
             raise self._nothing_to_score
+        if not len(truth.known.pairs):
+            log.warning(f"No answer in {truth.file.side_file} teaches, so the matcher is a first guess. Add --ask 50.")
         return replace(self.plan, design=truth.design(chooses=False))
 
     def _learner(self, measure: NamedMeasure) -> Learner:
@@ -77,7 +79,7 @@ class Questioner:
             if truth.audit:
                 left = len(draw.questions(truth.replies.answered, truth.audit))
                 if left < truth.audit:
-                    log.info(f"The audit has only {count(left, 'pair')} left to ask about.")
+                    log.info(f"The audit has {count(left, 'pair') if left else 'no pair'} left to ask about.")
                 self._ask(left, AUDIT, lambda replies, n: draw.questions(replies.answered, n))
         finally:
             checked = Checked(truth, draw)

@@ -30,6 +30,7 @@ def test_one_command_goes_from_a_raw_list_to_a_clean_one(customers, cli, root):
     clean = pd.read_csv(next(Path("out").glob("applied_*.csv")))
     (_, false), (missed, right) = pair_confusion_matrix(clean["id"].map(customers.person), clean["entity"])
     assert (ran.status, 2 * right / (2 * right + false + missed) > 0.85) == (0, True)
+    assert f"the answers confirm {len(asked('answer == 1'))}." in ran.out
     assert clean.groupby("entity")["keep"].sum().eq(1).all()
     assert ran.saved["command"] == f"python run.py --dataset list.csv --answers {FILE}"
     again = cli(ran.saved["command"].removeprefix("python run.py"), "--no-cache")
@@ -161,8 +162,8 @@ def test_contradictions_are_shown_with_their_rows(customers):
     assert "c1 is not c3 (row 4), c1 is c2 (row 2) and c2 is c3 (row 3)" in cautions[0]
 
 
-def test_an_audit_needs_no_teaching_and_no_sure_answer_gives_no_result(customers):
+def test_an_audit_needs_no_teaching_and_no_sure_answer_gives_no_result(customers, capsys):
     with pytest.raises(InputError, match="no yes or no"):
         run_study("list.csv", audit=2, oracle=lambda a, b: None)
     found = run_study("list.csv", audit=8, oracle=customers.same).answers["LIST"].thresholds["auto"].entity_audit
-    assert (found.asked, found.unsure) == (10, 2)
+    assert (found.asked, found.unsure, "a first guess" in capsys.readouterr().out) == (10, 2, True)

@@ -49,6 +49,7 @@ def test_with_nobody_to_ask_the_questions_wait_in_a_file_that_can_be_given_back(
 
     fill(asked)
     assert cli("--dataset list.csv --audit 20").files == []
+    assert "no answer yet to 20 questions, from row 32" in cli(f"--dataset list.csv --answers {FILE}").out
     fill(rows(sep=";"))
     whole = Path(FILE).read_bytes()
     rows(sep=";").assign(answer=lambda it: it["answer"].mask(it.index == 40, "")).to_csv(FILE, index=False)
