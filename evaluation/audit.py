@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from simlab.data.answers.replies import OPEN, UNSURE, YES, Replies
+from simlab.data.answers.replies import UNSURE, YES, Replies
 from simlab.data.collection import pair_rows
 from simlab.evaluation.details import Tally
 from simlab.evaluation.thresholds import exact_interval
@@ -51,8 +51,8 @@ class Audit:
         did not take, or that somebody left blank, and would hold no such pair.
         """
         said, pairs = replies.said, self._in_turn(len(replies.said) + 1)
-        sample, in_file = sample_of(pairs, said), replies.rows["pair"][replies.rows["said"] != OPEN]
-        is_whole = len(sample) == len(pairs) or in_file.tail(1).isin(sample.index).all()
+        sample, latest = sample_of(pairs, said), replies.filled["pair"].tail(1)
+        is_whole = len(sample) == len(pairs) or latest.isin(sample.index).all()
         return sample if is_whole else sample.head(0)
 
     def _in_turn(self, depth: int) -> np.ndarray:

@@ -51,6 +51,12 @@ class Tally(Struct, frozen=True, kw_only=True):
     def share(self) -> float | None:
         return self.true / (self.asked - self.unsure) if self.asked > self.unsure else None
 
+    @property
+    def in_words(self) -> str:
+        if self.share is None:
+            return "not known"
+        return f"{self.share:.3f} (95% interval {self.low:.3f} to {self.high:.3f})"
+
 
 class Threshold(Struct, frozen=True):
     """With matches, it is chosen on all the entities, and precision and recall are of thresholds chosen on others.

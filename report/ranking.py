@@ -180,9 +180,7 @@ class Ranking:
         subject = self.subject
         cut = self.answer.thresholds.get(subject.name) if isinstance(self.answer, Answer) else None
         if len(self.rows) == 1 and cut and cut.audit:
-            interval = f"(95% interval {cut.audit.low:.3f} to {cut.audit.high:.3f})"
-            known = "not known" if cut.precision is None else f"{cut.precision:.3f} {interval}"
-            return f"The precision of {subject.name} {self.where} is {known}"
+            return f"The precision of {subject.name} {self.where} is {cut.audit.in_words}"
         if len(self.rows) == 1:
             return f"{subject.name} scores {self.numbers.plain(subject.score)} {self.where}"
         return f"{subject.name} ranks {self.place} {self.where}"

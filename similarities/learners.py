@@ -52,8 +52,8 @@ class Learner(ABC):
         """A pair that both its records list is known by the side that came nearer."""
         listed, distances = collection.listed(indices).ravel(), distances.ravel()
         order = np.argsort(distances, kind="stable")[: np.isfinite(distances).sum()]
-        self.pairs, self.ranks = np.unique(listed[order], return_index=True)
-        self.sides, self.ranks = order[self.ranks], self.ranks.argsort().argsort()
+        self.pairs, first_seen = np.unique(listed[order], return_index=True)
+        self.sides, self.ranks = order[first_seen], first_seen.argsort().argsort()
         self.distances = distances[self.sides]
         nearest, rows = np.full(len(collection.data), len(self.pairs)), pair_rows(self.pairs)
         for side in rows.T:
@@ -93,8 +93,8 @@ class Learner(ABC):
 
     def places(self, pairs: np.ndarray) -> np.ndarray:
         """It is −1 for a pair that is no candidate."""
-        places = np.searchsorted(self.pairs, pairs)
-        return np.where(np.append(self.pairs, -1)[places] == pairs, places, -1)
+        before, after = (np.searchsorted(self.pairs, pairs, side) for side in ("left", "right"))
+        return np.where(after > before, before, -1)
 
     def questions(self, known: Known, asked: np.ndarray, n: int, rng: np.random.Generator) -> list[int]:
         """Up to n of the pairs that it is least sure of, other than those that were asked about."""

@@ -20,8 +20,7 @@ def answer_cases(
 ) -> Cases:
     """A measure can be wrong only on the audited pairs that any matches or, with no audit, on those that teach."""
     doubtful = pd.concat([pd.Series(each.kept["doubtful"]) for each in found.values()]).sort_index(kind="stable")
-    in_turn = replies.rows["pair"][replies.rows["said"] != OPEN]
-    pairs = pd.unique(np.concatenate([in_turn, doubtful]).astype(np.int64))
+    pairs = pd.unique(np.concatenate([replies.filled["pair"], doubtful]).astype(np.int64))
     said, taught = replies.said.reindex(pairs, fill_value=OPEN).to_numpy(), replies.teaching.known.pairs
     audits = np.isin(pairs, replies.of(AUDIT).answered)
     matched = np.concatenate([each.kept["pairs"] for each in found.values()])

@@ -11,7 +11,7 @@ from msgspec import structs
 from simlab.data.answers.replies import AUDIT, NO, UNSURE, YES
 from simlab.evaluation.audit import Audit, sample_of, tally
 from simlab.evaluation.cases import Cases
-from simlab.evaluation.details import Details, Tally
+from simlab.evaluation.details import Details
 from simlab.evaluation.pair_scores import AUDITED, DISPUTED, Decided
 from simlab.evaluation.paired import Contributions
 from simlab.lib import count, joined, listing
@@ -157,16 +157,12 @@ class Checked(Answers):
                 f" The {pairs.unsure:,} unsure ones count only in the interval, either way." if pairs.unsure else ""
             )
             yield (
-                f"The precision of {name} is {_stated(pairs)}. Of {_some(pairs.asked, pairs.pairs)} that it matches "
+                f"The precision of {name} is {pairs.in_words}. Of {_some(pairs.asked, pairs.pairs)} that it matches "
                 f"and was not taught, {pairs.true:,} are true.{unsure}"
             )
         if is_subject and within.share is not None and within.pairs != pairs.pairs:
-            yield f"Counting every pair within the entities that it forms, the precision is {_stated(within)}."
+            yield f"Counting every pair within the entities that it forms, the precision is {within.in_words}."
         yield from recall_notes(name, found.kept)
-
-
-def _stated(it: Tally) -> str:
-    return f"{it.share:.3f} (95% interval {it.low:.3f} to {it.high:.3f})"
 
 
 def _some(n: int, total: int) -> str:

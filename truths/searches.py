@@ -89,8 +89,7 @@ class Searches(Judged[T]):
 
     def count_sharing(self, codes: np.ndarray, queries: np.ndarray) -> int:
         """The pairs of one of these queries and another record of the collection that share their number."""
-        others = np.bincount(codes[self.collection.searched], minlength=codes.max() + 1)[codes[queries]]
-        return int(others.sum()) - self.collection.within * len(queries)
+        return int(self.collection.others_within(codes)[queries].sum())
 
     def too_slow(self, measure: Measure) -> bool:
         return self.n_distances * measure._rough_seconds(self.data.records) > RIVAL_SECONDS

@@ -47,10 +47,15 @@ class Replies:
     def teaching(self) -> "Replies":
         return self.of(TEACH, GIVEN)
 
+    @property
+    def filled(self) -> pd.DataFrame:
+        """The rows that have an answer."""
+        return self.rows[self.rows["said"] != OPEN]
+
     @cached_property
     def said(self) -> pd.Series:
         """By pair, for those that have been answered."""
-        return self.rows[self.rows["said"] != OPEN].groupby("pair")["said"].min()
+        return self.filled.groupby("pair")["said"].min()
 
     @property
     def answered(self) -> np.ndarray:

@@ -8,7 +8,7 @@ from statistics import mode
 import numpy as np
 from msgspec import structs
 
-from simlab.data.answers.replies import OPEN, UNSURE
+from simlab.data.answers.replies import UNSURE
 from simlab.data.collection import pair_rows
 from simlab.data.data import Data
 from simlab.data.dependence.given_split import overlapped
@@ -144,8 +144,7 @@ def _judgements(truth: Truth) -> Judgements | None:
 
 
 def _asking(truth: Checked) -> Asking:
-    replies = truth.replies
-    rows, known = replies.rows[replies.rows["said"] != OPEN], replies.known
+    rows, known = truth.replies.filled, truth.replies.known
     return Asking(
         answers={str(purpose): dict(Counter(own["by"])) for purpose, own in rows.groupby("purpose")},
         unsure=int((rows["said"] == UNSURE).sum()),

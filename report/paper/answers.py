@@ -4,19 +4,17 @@ from collections.abc import Iterator
 
 from simlab.data.answers.replies import AUDIT, FUNCTION, GIVEN, PERSON, SPREADSHEET, TEACH
 from simlab.evaluation.details import Tally
-from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.results.conclusion import Answer
 from simlab.experiment.results.procedure import Asking
 from simlab.lib import count
 from simlab.report import latex
-from simlab.report.paper.scope import Scope
+from simlab.report.paper.scope import LEVEL, SURE, Scope
 from simlab.report.titles import series
 from simlab.similarities import learners
 from simlab.similarities.columns import WHOLE
 from simlab.similarities.shortlist import LOCAL
 from simlab.truths.judged import FOLDS
 
-SURE = rf"{100 * (1 - ALPHA):g}\%"
 ANSWERED = {
     PERSON: "answered by a person, who saw the two records and no measure's decision",
     FUNCTION: "answered by a function of the two records",
@@ -107,7 +105,7 @@ def statistics(scope: Scope) -> Iterator[str]:
     yield rf"Its {SURE} interval is Clopper and Pearson's~\cite{{clopper1934}}."
     if any(it.score == "disputed" for it in scope.done.values()):
         yield "Two measures were compared by the exact two-sided sign test, on the sampled pairs that they dispute."
-        yield f"The level was {100 * ALPHA:g}\\%, divided by the number of comparisons."
+        yield f"The level was {LEVEL}, divided by the number of comparisons."
         yield "A gap's interval follows from Clopper and Pearson's for the share of those pairs that each got right."
     if any(asking.unsure for _, asking in _each(scope)):
         yield "Each end of an interval counted the unsure answers in the way that widens it."

@@ -6,16 +6,14 @@ from collections.abc import Iterator
 from simlab.evaluation.across import fewest_datasets
 from simlab.evaluation.ecology import PERMUTATIONS
 from simlab.evaluation.score import score_title
-from simlab.evaluation.verdict import ALPHA, Verdict
+from simlab.evaluation.verdict import Verdict
 from simlab.experiment.results.conclusion import Overall
 from simlab.lib import count
 from simlab.report import latex
 from simlab.report.paper import answers, standard_errors
-from simlab.report.paper.scope import Scope
+from simlab.report.paper.scope import LEVEL, SURE, Scope
 from simlab.report.paper.standard_errors import SHARING, is_by_record
 from simlab.report.ranking import Ranking
-
-LEVEL, SURE = rf"{100 * ALPHA:g}\%", rf"{100 * (1 - ALPHA):g}\%"
 
 
 def section(scope: Scope) -> Iterator[str]:

@@ -14,8 +14,8 @@ from simlab.report import latex
 from simlab.report.numbers import Numbers, p_equals
 from simlab.report.paper import answers, score_tables
 from simlab.report.paper.definitions import setting
-from simlab.report.paper.inference import SURE, guess
-from simlab.report.paper.scope import Scope, was
+from simlab.report.paper.inference import guess
+from simlab.report.paper.scope import SURE, Scope, was
 from simlab.report.paper.standard_errors import is_by_record
 from simlab.report.ranking import Ranking
 from simlab.report.sensitivity import curves

@@ -5,11 +5,14 @@ from functools import cached_property
 
 from msgspec import structs
 
+from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.planning.measures import TWIN
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
 from simlab.report.ranking import Ranking
 from simlab.report.summary import in_detail
 from simlab.report.titles import Titles, series
+
+LEVEL, SURE = rf"{100 * ALPHA:g}\%", rf"{100 * (1 - ALPHA):g}\%"
 
 
 class Scope(Titles):
