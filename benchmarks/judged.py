@@ -13,6 +13,7 @@ from simlab.data.judgements import Listed
 from simlab.data.links import Links
 from simlab.evaluation.family import Family
 from simlab.similarities.engine.neighbours import Neighbours
+from simlab.truths.candidates import Candidates
 from simlab.truths.matches import Matches
 from simlab.truths.pairs import Ratings, Triplets
 from simlab.truths.relevance import ByQuery, Relevance
@@ -95,7 +96,7 @@ DESIGNS = {
 def verdict(study, rng, noises):
     truth, measures = study(rng, noises)
     truth.prepare(None, 0)
-    sums = {name: truth.evaluate(each).contributions for name, each in zip("ab", measures, strict=True)}
+    sums = {name: truth.evaluate(Candidates(each)).contributions for name, each in zip("ab", measures, strict=True)}
     return Family(truth.by_case(sums)).judge([("a", "b")])[0].verdict
 
 

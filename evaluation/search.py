@@ -14,13 +14,16 @@ from msgspec import Struct
 from simlab.data.kinds.kind import Records, kind_of
 from simlab.data.timeline import Timeline
 from simlab.evaluation.choice import choose
+from simlab.evaluation.fitting import EVALUATIONS, MOST_RECORDS, fitted_values
 from simlab.evaluation.score import Score
+from simlab.evaluation.scorer import VoteScorer
 from simlab.evaluation.validation import KS, Validated, Validation
 from simlab.evaluation.votes import ACCURACY
 from simlab.lib import InputError, Skip
 from simlab.model.model import encoded_rows
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.faults import as_measure_error
+from simlab.similarities.fit import starts_in
 from simlab.similarities.measure import Measure
 
 C = TypeVar("C")
@@ -40,6 +43,11 @@ class Tuning:
     @property
     def size(self) -> int:
         return math.prod(map(len, self.grid.values()))
+
+    def pairs(self, records: int) -> float:
+        """About how many distances it computes among so many training records."""
+        fitting = EVALUATIONS * min(records, MOST_RECORDS) ** 2 if starts_in(self.grid) else 0
+        return self.size * (records**2 + fitting) / 2
 
 
 class Tried(Struct, frozen=True):
@@ -99,6 +107,14 @@ class Search:
         records = kind_of(self.records).select(self.records, rows)
         stage = max((each.stage for each in self.tried), default=0) + 1
         return Search(records, self.labels[rows], self.validation.among(rows), self.tried, stage)
+
+    def fit(self, measure: Measure, starts: Mapping[str, float]) -> dict[str, float]:
+        """Values for some of the measure's numbers. In time, they are fitted on the latest records."""
+        n, validation = len(self.labels), self.validation
+        order = np.arange(n) if validation.timeline else np.random.default_rng(validation.seed).permutation(n)
+        some = self.among(rows := np.sort(order[-MOST_RECORDS:]))
+        scorer = VoteScorer(rows, some.validation)
+        return fitted_values(starts, lambda values: scorer.merits(some.space(with_params(measure, values)).matrix))
 
     def space(self, measure: Measure) -> Space:
         """Among all the records, with the measure fitted on them."""
@@ -165,7 +181,11 @@ def tune(
         space = search.space(candidate) if known is None else known
         return Candidate(params, search.validation.leaving_out(space), [space])
 
-    best = choose(search.run(combinations_of(tuning.grid), validate), lambda entry: entry.validated.merit)
+    def fitted(params: dict[str, object]) -> Candidate:
+        starts = starts_in(tuning.grid)
+        return validate(params | (search.fit(with_params(measure, params), starts) if starts else {}))
+
+    best = choose(search.run(combinations_of(tuning.grid), fitted), lambda entry: entry.validated.merit)
     if not best.spaces:
         best = replace(best, spaces=[search.space(with_params(measure, best.params))])
     return Winner(best.params, best.validated, best.spaces[0], search.tried)
@@ -211,4 +231,5 @@ def as_text(params: Mapping[str, object]) -> dict[str, str]:
 
 def from_text(params: Mapping[str, str], grid: Mapping[str, Sequence[object]]) -> dict[str, object]:
     """The grid's own value for each that was saved as text."""
-    return {name: next((it for it in grid.get(name, ()) if str(it) == text), text) for name, text in params.items()}
+    found = {name: next((it for it in grid.get(name, ()) if str(it) == text), text) for name, text in params.items()}
+    return found | {name: float(params[name]) for name in starts_in(grid) if name in params}

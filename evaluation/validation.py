@@ -19,10 +19,13 @@ from simlab.model.knn_regressor import means_by_k
 from simlab.similarities.engine.space import Space
 
 KS = (1, 3, 5, 7, 11, 15, 21, 31)
+SMOOTH_KS = (3, 7, 15)
 FOLDS = 4
 MOST_QUERIES, MOST_SHARES = 4000, 4_000_000
 QueryBlock: TypeAlias = tuple[np.ndarray, Space, np.ndarray]
 """Some places among the queries, the space from those to their voters, and the voters' targets."""
+HeldOut: TypeAlias = tuple[Iterable[QueryBlock], int, str]
+"""All the queries, the fewest voters that any of them has, and the way of holding them out, in words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,15 +101,29 @@ class Validation:
 
     def leaving_out(self, space: Space) -> Validated:
         """Each record is judged by all outside its group, or in time by its past, given the space among all."""
+        return self._validate(*self._left_out(space))
+
+    def smooth_errors(self, space: Space) -> np.ndarray:
+        """The squared errors, leaving out as above, of the mean estimate over SMOOTH_KS. A quantity's variance is 1."""
+        parts, voters, _ = self._left_out(space)
+        if not voters:
+            raise Skip("All the training records are of one group.")
+        ks, estimates = [min(k, voters) for k in SMOOTH_KS], np.zeros((len(self.queries), self.width))
+        for places, part, targets in parts:
+            found = self._estimates(part, targets, ks).mean(axis=0)
+            estimates[places, : found.shape[1]] = found
+        variance = self.targets.var() if self.score.continuous else 1
+        return np.asarray(self.squared_errors(estimates) / (variance or 1))
+
+    def _left_out(self, space: Space) -> HeldOut:
         if self.timeline:
-            return self.across(Space(space.measure, space.rows[test], space.rows[train]) for test, train in self.folds)
+            return self._in_folds(Space(space.measure, space.rows[a], space.rows[b]) for a, b in self.folds)
         if len(self.queries) < len(space):
             space = Space(space.measure, space.rows[self.queries], space.rows)
         if self.largest_group > 1 or not space.square:
             space = _WithoutOwnGroup(space, self.groups[self.queries], self.groups)
         method = "leave-one-group-out validation" if self.largest_group > 1 else "leave-one-out validation"
-        parts = [(np.arange(len(space)), space, self.targets)]
-        return self._validate(parts, len(self.targets) - self.largest_group, method)
+        return [(np.arange(len(space)), space, self.targets)], len(self.targets) - self.largest_group, method
 
     @cached_property
     def _fold_of(self) -> np.ndarray:
@@ -127,16 +144,19 @@ class Validation:
 
     def across(self, spaces: Iterable[Space]) -> Validated:
         """Given for each of the `folds` the space from its held-out records to its training ones."""
+        return self._validate(*self._in_folds(spaces))
+
+    def _in_folds(self, spaces: Iterable[Space]) -> HeldOut:
         parts = (
             (np.searchsorted(self.queries, held_out), space, self.targets[train])
             for (held_out, train), space in zip(self.folds, spaces, strict=True)
         )
         if self.timeline:
             method = "scoring consecutive blocks, each from the records before it"
-            return self._validate(parts, min(len(train) for _, train in self.folds), method)
+            return parts, min(len(train) for _, train in self.folds), method
         method = f"{len(self.folds)}-fold cross-validation"
         method = f"grouped {method}" if self.largest_group > 1 else method
-        return self._validate(parts, len(self.targets) - int(np.bincount(self._fold_of).max()), method)
+        return parts, len(self.targets) - int(np.bincount(self._fold_of).max()), method
 
     def squared_errors(self, estimates: np.ndarray) -> np.ndarray:
         """Of each query. For classes it is summed over their shares, as in the Brier score."""
@@ -145,7 +165,6 @@ class Validation:
         return np.asarray(np.square(estimates - exact).sum(axis=-1))
 
     def _validate(self, parts: Iterable[QueryBlock], voters: int, method: str) -> Validated:
-        """`voters` is the fewest that any query has."""
         truth, score = self.targets[self.queries], self.score
         ks = [k for k in self.ks if k <= voters] or [max(voters, 1)]
         if not voters:

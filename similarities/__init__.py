@@ -11,6 +11,7 @@ MEASURES = {
     "forest": "simlab.similarities.catalogue.forest:Forest",
     "weighted": "simlab.similarities.catalogue.forest:Weighted",
     "discriminant": "simlab.similarities.catalogue.discriminant:Discriminant",
+    "learned": "simlab.similarities.catalogue.learned:Learned",
     "blend": "simlab.similarities.blend:Blend",
     "auto": "simlab.evaluation.auto:Auto",
     "gower": "simlab.similarities.catalogue.mixed:Gower",
@@ -92,5 +93,5 @@ MEASURES = {
 # No one else has published these as they are here. Each one's citation is of the work that it builds on.
 DEFINED_HERE = (
     *("profiles", "aligned-profiles", "target-manhattan", "gradients", "patterns", "whitened-patterns"),
-    *("log-odds", "forest", "weighted", "discriminant", "blend", "auto"),
+    *("log-odds", "forest", "weighted", "discriminant", "learned", "blend", "auto"),
 )

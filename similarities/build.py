@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from simlab.data.side.run import read_run
 from simlab.lib import InputError, unknown
 from simlab.similarities import MEASURES
 from simlab.similarities.encoding import SCALES
+from simlab.similarities.fit import Fit, parameters_of, to_fit
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import Spec
 from simlab.similarities.user.embeddings import holds_embeddings, read_embeddings
@@ -43,7 +44,7 @@ class Options:
 
 
 def build(spec: Spec, options: Options | None = None) -> Measure:
-    """The measure, with the first of each list of values in its spec. The lists become its `grid_to_tune`."""
+    """The measure, with the first of each list of values in its spec. The lists, and any fit, become its `grid_to_tune`."""
     measure, options = _constructed(spec), options or Options()
     if options.scale:
         measure = measure._copy_on_scale(options.scale)
@@ -53,8 +54,6 @@ def build(spec: Spec, options: Options | None = None) -> Measure:
 
 
 def _constructed(spec: Spec) -> Measure:
-    if spec.text is None:
-        return _from_callable(spec.given, {})  # type: ignore[arg-type]
     if spec.path and spec.origin == "run":
         return Run(read_run(spec.path))
     if spec.path and spec.origin == "matrix":
@@ -62,11 +61,12 @@ def _constructed(spec: Spec) -> Measure:
             return Matrix(read_matrix(spec.path))
         against = parse_options(spec.option_text).get("against", [])
         return read_embeddings([spec.path, *(Path(each).expanduser() for each in against)])
-    source = load_plugin(spec.path, spec.base) if spec.path else _built_in(spec)
-    first = {key: values[0] for key, values in spec.options.items()}
-    grid = {key: values for key, values in spec.options.items() if len(values) > 1}
+    source = spec.given if callable(spec.given) else load_plugin(spec.path, spec.base) if spec.path else _built_in(spec)
+    options: dict[str, Sequence[object]] = {**spec.options, **to_fit(source, spec.options, spec.fits_all)}
+    first = {key: values[0] for key, values in options.items()}
+    grid = {key: values for key, values in options.items() if len(values) > 1 or isinstance(values, Fit)}
     measure = _with_options(source, first)
-    if "local" in grid and "local" not in _parameters(source):
+    if "local" in grid and "local" not in parameters_of(source):
         raise InputError("The option local takes one number. Name the measure once for each, or use auto.")
     for key, values in grid.items():
         for value in values[1:]:
@@ -90,7 +90,7 @@ def _built_in(spec: Spec) -> type[Measure]:
 
 def _with_options(source: Callable[..., object], options: dict[str, object]) -> Measure:
     """Any measure takes the option `local`, unless it has a parameter of that name."""
-    if "local" not in options or "local" in _parameters(source):
+    if "local" not in options or "local" in parameters_of(source):
         return _from_callable(source, options)
     local = options["local"]
     if not (isinstance(local, int) and 0 <= local <= MOST_LOCAL):
@@ -116,13 +116,6 @@ def _from_callable(source: Callable[..., object], options: dict[str, object]) ->
     if options:
         raise InputError(f"{source!r} is already built, so it takes no options. Name its class instead.")
     return source
-
-
-def _parameters(metric: Callable[..., object]) -> Collection[str]:
-    try:
-        return inspect.signature(metric.__init__ if isinstance(metric, type) else metric).parameters  # type: ignore[misc]
-    except (TypeError, ValueError):
-        return ()
 
 
 def _from_class(cls: type[Measure], options: dict[str, object]) -> Measure:

@@ -21,6 +21,7 @@ from simlab.lib import InputError, listing
 from simlab.similarities import pickles
 
 ONLY_SEARCHES = "This measure needs queries and a collection. Use simlab.nearest or simlab.link."
+NEEDS_JUDGEMENTS = "It learns from --ratings, --triplets or --reference."
 Side = Literal["query", "document"]
 
 
@@ -75,6 +76,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     """False for a built-in measure that `auto` passes over, because one that it tries is much like it."""
     _may_round_below_zero: ClassVar[bool] = False  # True where the values come from a user's code or file.
     _is_symmetric: ClassVar[bool] = True  # False for a built-in measure from a query to a document.
+    _needs_judgements: ClassVar[bool] = False  # True for a built-in measure that a truth must teach.
     _was_similarity: bool = False  # True where it was a similarity, and has been turned into a distance.
     _arguments: tuple[tuple[object, ...], dict[str, object]] = ((), {})
 

@@ -13,6 +13,7 @@ from simlab.data.read.matrix import SUFFIXES
 from simlab.data.side import run
 from simlab.lib import InputError
 from simlab.similarities import MEASURES
+from simlab.similarities.fit import FIT, split_fit
 from simlab.similarities.measure import Measure
 from simlab.similarities.named import Named
 from simlab.similarities.user.function import Function
@@ -37,6 +38,8 @@ class Spec:
     option_text: str = ""
     alias: str = ""
     """The user's own name for it, as in "mine=minkowski:p=3"."""
+    fits_all: bool = False
+    """Whether its options began with the word "fit", which `option_text` then lacks."""
 
     @classmethod
     def of(cls, metric: "Metric | Named | Spec") -> "Spec":
@@ -50,8 +53,8 @@ class Spec:
             is_matrix = isinstance(metric, Measure) and isinstance(unwrapped(metric), Matrix)
             return cls(metric, "matrix" if is_matrix else "object")
         if plugin := split_plugin(metric):
-            path, name, option_text = plugin
-            return cls(metric, "file", name, path, option_text)
+            fits_all, option_text = split_fit(plugin[2])
+            return cls(metric, "file", plugin[1], plugin[0], option_text, fits_all=fits_all)
         name, _, option_text = metric.partition(":")
         if name.lower() == "embeddings" and (files := parse_options(option_text)):
             if "records" not in files or files.keys() - {"records", "against"}:
@@ -61,7 +64,8 @@ class Spec:
             file = os.path.expanduser(metric)  # noqa: PTH111 (it takes any text)
             if metric.lower().endswith((*SUFFIXES, *run.SUFFIXES)) or os.path.isfile(file):  # noqa: PTH113
                 return cls(metric, "run" if run.holds_run(Path(file)) else "matrix", path=Path(file))
-        return cls(metric, "builtin", name.lower(), option_text=option_text)
+        fits_all, option_text = split_fit(option_text)
+        return cls(metric, "builtin", name.lower(), option_text=option_text, fits_all=fits_all)
 
     @property
     def text(self) -> str | None:
@@ -91,7 +95,8 @@ class Spec:
         if self.is_stored:
             return unpacked(self.path).stem
         name = self.base if self.base.isidentifier() else Spec.of(load_plugin(self.path, self.base)).name
-        return f"{name}:{self.option_text}" if self.option_text else name
+        options = ",".join(filter(None, [FIT * self.fits_all, self.option_text]))
+        return f"{name}:{options}" if options else name
 
 
 def with_options(name: str, options: dict[str, object]) -> str:

@@ -98,7 +98,7 @@ class Answers(Searches[Learner]):
 
     def grid(self, measure: Measure, tune: bool) -> Grid:
         if listed := list(measure.grid_to_tune):
-            raise InputError(f"A measure lists values for {listed[0]}, and answers teach only a threshold. Give one.")
+            raise InputError(f"Answers teach only a threshold, and not a measure's {listed[0]}. Give it one value.")
         return {}
 
     def design(self, chooses: bool) -> Design:

@@ -122,8 +122,10 @@ class Evaluated(Struct, frozen=True, kw_only=True):
     """The little that the truth's cases and figure need of what was found."""
     candidates: list[dict[str, str]] = []
     picks: list[int] = []
-    training: list[list[float]] = []
-    """For each fold in which there was a choice: the candidate that was chosen, and every candidate's score."""
+    training: list[dict[int, float]] = []
+    """For each fold in which there was a choice: the candidate that was chosen, and the score of each that was tried."""
+    final: dict[str, str] = {}
+    """The candidate that was chosen most often, with any of its numbers fitted on all the cases."""
     threshold: Threshold | None = None
     curve: list[Point] = []
     weights: dict[str, float] = {}

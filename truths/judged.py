@@ -15,19 +15,22 @@ from simlab.evaluation import score_entry
 from simlab.evaluation.auto import Auto
 from simlab.evaluation.cases import Cases
 from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key
-from simlab.evaluation.choice import Merit, choose
 from simlab.evaluation.details import Details
 from simlab.evaluation.evidence import GUESS, Evidence
+from simlab.evaluation.fitting import fitted_values
 from simlab.evaluation.paired import Contributions
 from simlab.evaluation.score import Score, get_score
+from simlab.evaluation.scorer import Scorer
 from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, suited, with_params
 from simlab.evaluation.steps import Step
 from simlab.evaluation.trial import Trial
-from simlab.lib import InputError, listing
-from simlab.similarities.engine.space import fitted_copy
+from simlab.lib import InputError, Skip, listing
+from simlab.similarities.engine.space import encoded, fitted_copy
+from simlab.similarities.fit import starts_in
 from simlab.similarities.lookup import get_measure, grid_of
 from simlab.similarities.measure import Measure
 from simlab.similarities.user.surroundings import code_fingerprint
+from simlab.truths.candidates import Candidates, Picks, picked
 from simlab.truths.design import Cell, Design, Evaluated, Scored
 from simlab.truths.no_labels import Grid, WithoutLabels
 from simlab.truths.truth import READING, VERDICTS, names
@@ -66,11 +69,15 @@ class Judged(WithoutLabels, Generic[T]):
     def find(self, measure: Measure, data: Data) -> T:
         """What a fitted measure makes of the cases. `data` is the dataset as that measure sees it."""
 
-    def evaluate(self, found: Sequence[T]) -> Evaluated:
-        """From what each candidate found. A case is scored with the candidate that was best on other cases."""
-        every = np.array([self.observed(each) for each in found])
-        by_case, picks, training = self.picks(len(found), lambda i, cases: every[i, cases])
+    def evaluate(self, candidates: Candidates[T]) -> Evaluated:
+        """A case is scored with the candidate that was best on other cases."""
+        by_case, picks, training = self.picks(candidates, lambda found, cases: self.observed(found)[cases])
+        every = np.array([self.observed(each) for each in candidates.found])
         return Evaluated(contributions=every[by_case, np.arange(len(by_case))], picks=picks, training=training)
+
+    def scorer(self, measure: Measure, data: Data, cases: np.ndarray) -> Scorer | None:
+        """For some of a mask of cases, on the pairs that matter to a fitted measure. Fitting and suggestions need it."""
+        return None
 
     def observed(self, found: object) -> np.ndarray:
         """The contributions to the study's score."""
@@ -182,6 +189,9 @@ class Judged(WithoutLabels, Generic[T]):
 
     # What its step asks.
 
+    def evaluated(self, trial: Trial) -> Evaluated:
+        return trial.shared(Evaluated, lambda: self.evaluate_measure(trial.unfitted, trial.data))
+
     def evaluate_measure(self, measure: Measure, data: Data) -> Evaluated:
         """Of a measure that is not yet fitted, with each combination of its grid as a candidate."""
         if isinstance(measure, Auto):
@@ -201,13 +211,53 @@ class Judged(WithoutLabels, Generic[T]):
         """The measures that one of auto's candidates is made of."""
         return [candidate]
 
-    def _evaluate_each(self, measure: Measure, grid: Grid, data: Data) -> Evaluated:
-        def find(params: dict[str, object]) -> T:
-            [candidate] = self.measures_of(measure, params)
-            return self.find(fitted_copy(candidate, data.take(self.fitting)), data)
+    def final_measure(self, measure: Measure, params: Mapping[str, object], data: Data) -> list[Measure]:
+        """As `measures_of`, but taught by all the cases if it learns from them."""
+        every = np.ones(len(self.items), bool)
+        return [self.taught(each, data, every) for each in self.measures_of(measure, params)]
 
-        combinations, found = zip(*suited(combinations_of(grid), find), strict=True)
-        return structs.replace(self.evaluate(found), candidates=list(map(as_text, combinations)))
+    def taught(self, measure: Measure, data: Data, cases: np.ndarray) -> Measure:
+        """After it has learned from a mask of cases, if it does."""
+        return measure
+
+    def fitted(self, measure: Measure, data: Data) -> Measure:
+        return fitted_copy(measure, data.take(self.fitting))
+
+    def _evaluate_each(self, measure: Measure, grid: Grid, data: Data) -> Evaluated:
+        learns = measure._needs_judgements or starts_in(grid)
+        masks = [*(train for train, _ in (self.folds() if learns else ())), np.ones(len(self.items), bool)]
+        known: dict[str, T] = {}
+
+        def find(params: dict[str, object], cases: np.ndarray) -> tuple[dict[str, str], T]:
+            params = params | self._fitted_values(with_params(measure, params), starts_in(grid), data, cases) if learns else params
+            if measure._needs_judgements or repr(params) not in known:
+                [candidate] = self.measures_of(measure, params)
+                known[repr(params)] = self.find(self.fitted(self.taught(candidate, data, cases), data), data)
+            return as_text(params), known[repr(params)]
+
+        settings = suited(combinations_of(grid), lambda params: [find(params, cases) for cases in masks])
+        params, found = zip(*(turn for _, turns in settings for turn in turns), strict=True)
+        evaluated = self.evaluate(candidates := Candidates(found, len(masks)))
+        return structs.replace(evaluated, candidates=list(params), final=params[candidates.final(evaluated.picks)])
+
+    def _fitted_values(
+        self, measure: Measure, starts: Mapping[str, float], data: Data, cases: np.ndarray
+    ) -> Mapping[str, float]:
+        if not starts or cases.sum() < FEWEST_UNITS:
+            return starts
+        if not (scorer := self.scorer(self.fitted(measure, data), data, cases)):
+            raise Skip(f"Numbers cannot be fitted to {self.name}. Give each a value.")
+        records = data.take(scorer.rows)
+
+        def merits(values: dict[str, float]) -> np.ndarray:
+            candidate = self.fitted(with_params(measure, values), data)
+            return scorer.merits(scorer.distances(candidate, encoded(candidate, records)))
+
+        return fitted_values(starts, merits)
+
+    def some(self, cases: np.ndarray, most: int) -> np.ndarray:
+        """The numbers of at most so many of a mask of cases."""
+        return np.sort(np.random.default_rng(self.seed).permutation(np.flatnonzero(cases))[:most])
 
     def folds(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Masks of training and scored cases. Each case is scored once, and shares no item with those that train."""
@@ -216,21 +266,9 @@ class Judged(WithoutLabels, Generic[T]):
         return ((touched & each == 0, touched == each) for each in np.unique(touched))
 
     def picks(
-        self, n: int, scored: Callable[[int, np.ndarray], np.ndarray], first_is_default: bool = False
-    ) -> tuple[np.ndarray, list[int], list[list[float]]]:
-        """Of n candidates: each case's, each fold's, and their scores in each fold's training cases.
-
-        `scored` gives a candidate's contributions on a mask of cases.
-        """
-        by_case, picks, training = np.zeros(len(self.items), int), [], []
-        for train, test in self.folds() if n > 1 else ():
-            if train.sum() > 2:
-                contributions = [scored(i, train) for i in range(n)]
-                merits = [Merit.of(self.scored_by.sign * each) for each in contributions]
-                picks.append(choose(range(n), merits.__getitem__, first_is_default))
-                training.append([float(each.mean()) for each in contributions])
-                by_case[test] = picks[-1]
-        return by_case, picks, training
+        self, candidates: Candidates[T], scored: Callable[[T, np.ndarray], np.ndarray], first_is_default: bool = False
+    ) -> Picks:
+        return picked(candidates, self.folds(), len(self.items), scored, self.scored_by.sign, first_is_default)
 
     # What the results ask.
 
@@ -240,7 +278,7 @@ class Judged(WithoutLabels, Generic[T]):
             return Scored(CellResult("skipped", f"There are no {self.case}."), evaluated=found)
         mean, choices = float(found.contributions.mean()), []
         for pick, scores in zip(found.picks, found.training, strict=True):
-            tried = [Tried(params, [], [it]) for params, it in zip(found.candidates, scores, strict=True)]
+            tried = [Tried(found.candidates[i], [], [it]) for i, it in scores.items()]
             choices.append(Chosen(found.candidates[pick], None, "comparison", self.criterion, tried))
         at_chance = chance is not None and score.sign * (mean - chance) <= 0
         metrics = {score.name: Summary.of([mean])}
@@ -314,4 +352,4 @@ class Evaluate(Step[Evaluated]):
         return self.truth.n_distances
 
     def take(self, trial: Trial) -> Evaluated:
-        return self.truth.evaluate_measure(trial.unfitted, trial.data)
+        return self.truth.evaluated(trial)

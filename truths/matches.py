@@ -23,6 +23,7 @@ from simlab.evaluation.choice import Merit, choose
 from simlab.evaluation.details import Details, Panel, Plot, Threshold
 from simlab.evaluation.pair_scores import FoundMatches
 from simlab.evaluation.score import Score
+from simlab.evaluation.scorer import PairScorer, Scorer
 from simlab.evaluation.thresholds import (
     Curve,
     Cut,
@@ -40,10 +41,11 @@ from simlab.similarities.links import linked, one_each
 from simlab.similarities.measure import Measure
 from simlab.similarities.recall import recall_notes
 from simlab.similarities.shortlist import WEIGHTINGS, weights_method
+from simlab.truths.candidates import Candidates
 from simlab.truths.design import Design, Evaluated
 from simlab.truths.match_cases import MatchCases
 from simlab.truths.no_labels import Grid
-from simlab.truths.searches import Searches
+from simlab.truths.searches import MOST_SCORED, SCORED_DEPTH, Searches
 
 CAPTION = (
     "Precision is the share of a measure's pairs that truly match. Recall is the share of the true matches that it "
@@ -170,27 +172,51 @@ class Matches(Searches[Neighbours]):
     def _allowed(self, found: Neighbours) -> Neighbours:
         return one_each(found, self.collection.within) if self.one_to_one else found
 
-    def evaluate(self, found: Sequence[Neighbours]) -> Evaluated:
-        return self._held_out(lambda _: found)
+    def scorer(self, measure: Measure, data: Data, cases: np.ndarray) -> Scorer:
+        """It takes the threshold with the best F1. In one table, records that are not of these cases take no part."""
+        queries = np.flatnonzero(np.isin(self.case_of, self.some(cases, MOST_SCORED)))
+        near = self.nearest(measure, data, queries, max(SCORED_DEPTH, self.scored_by.cutoff))
+        hits, wanted = self.theirs[near] == self.ours[queries, None], self.wanted[queries]
+        counts = cases[self.case_of][near] if self.collection.within else np.ones(near.shape, bool)
+        entities = pd.factorize(self.case_of[queries])[0]
 
-    def _held_out(self, trained: Callable[[np.ndarray], Sequence[Neighbours]]) -> Evaluated:
+        def observe(distances: np.ndarray) -> np.ndarray:
+            distances = np.where(counts, distances, np.inf)
+            order = np.argsort(distances, axis=1, kind="stable")
+            distances, true = (np.take_along_axis(each, order, axis=1) for each in (distances, hits))
+            cuts = np.sort(distances[true])
+            right, taken = (np.searchsorted(it, cuts, "right") for it in (cuts, np.sort(distances, axis=None)))
+            is_taken = distances <= (cuts[np.argmax(right / (taken + wanted.sum()))] if len(cuts) else -1)
+            found = FoundMatches(distances=distances, hits=true, taken=is_taken, wanted=wanted, entities=entities)
+            return self.observed(found)
+
+        pairs, items = np.c_[queries, self.collection.searched[near]], np.arange(entities.max() + 1)[:, None]
+        return PairScorer(pairs, observe, self.scored_by, items, self.allowance)
+
+    def evaluate(self, candidates: Candidates[Neighbours]) -> Evaluated:
+        return self._held_out(lambda _: candidates)
+
+    def _held_out(self, trained: Callable[[np.ndarray], Candidates[Neighbours]]) -> Evaluated:
         """`trained` gives the candidates, having learned from a mask of records."""
         picks, training, everyone = [], [], np.ones(len(self.ours), bool)
         found, cuts = None, np.empty((len(self.ours), 1))
-        for train, test in ((a[self.case_of], b[self.case_of]) for a, b in self.folds()):
-            candidates = list(map(self._allowed, trained(train)))
-            thresholds, scores, reach = zip(*(self.best(each, train) for each in candidates), strict=True)
-            picks.append(pick := choose(range(len(scores)), list(map(Merit, reach, scores)).__getitem__))
-            training.append(list(scores))
-            found = found or Neighbours.unknown(*candidates[pick].indices.shape)
-            (found.distances[test], found.indices[test]), cuts[test] = candidates[pick].of(test), thresholds[pick]
+        for fold, (train, test) in enumerate((a[self.case_of], b[self.case_of]) for a, b in self.folds()):
+            candidates = trained(train)
+            offered = {i: self._allowed(candidates.found[i]) for i in candidates.offered(fold)}
+            best = {i: self.best(each, train) for i, each in offered.items()}
+            merits = {i: Merit(reaches, score) for i, (_, score, reaches) in best.items()}
+            picks.append(pick := choose(merits, merits.__getitem__))
+            training.append({i: score for i, (_, score, _) in best.items()})
+            found = found or Neighbours.unknown(*offered[pick].indices.shape)
+            (found.distances[test], found.indices[test]), cuts[test] = offered[pick].of(test), best[pick].threshold
         assert found
         excess = Neighbours(found.distances - cuts, found.indices)
         hits, taken = self.hits(found.indices), excess.distances <= 0
-        final = self.curve(self._allowed(trained(everyone)[mode(picks)]), everyone, with_spread=True)
+        candidates = trained(everyone)
+        final = self.curve(self._allowed(candidates.found[candidates.final(picks)]), everyone, with_spread=True)
         distances = (excess if len(set(picks)) > 1 else found).distances  # Candidates differ in scale.
         matches = FoundMatches(distances=distances, hits=hits, taken=taken, wanted=self.wanted, entities=self.case_of)
-        has_choice = len(training[0]) > 1
+        has_choice = len(candidates) > 1
         return Evaluated(
             contributions=self.observed(matches),
             kept=self._errors.kept(found, cuts[:, 0], hits | taken)
@@ -235,7 +261,7 @@ class Matches(Searches[Neighbours]):
         def learned(rows: np.ndarray) -> list[dict[str, float]]:
             return shortlist.learn(self.hits(shortlist.indices), self.among(shortlist.indices, rows))
 
-        found = self._held_out(lambda rows: list(map(shortlist.ranked, learned(rows))))
+        found = self._held_out(lambda rows: Candidates(list(map(shortlist.ranked, learned(rows)))))
         weights = learned(np.ones(len(self.ours), bool))[mode(found.picks)]
         return structs.replace(found, weights=weights, candidates=[{"weighting": each} for each in WEIGHTINGS])
 

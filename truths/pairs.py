@@ -1,5 +1,6 @@
 """Truths of listed pairs: ratings, triplets and a reference. Pairs share items, so the item is the unit of evidence."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
@@ -20,14 +21,19 @@ from simlab.evaluation.cases import Cases, Outcomes
 from simlab.evaluation.details import Details, Panel, Plot
 from simlab.evaluation.pair_scores import AP, ListedPairs
 from simlab.evaluation.score import Score
+from simlab.evaluation.scorer import PairScorer, Scorer
 from simlab.lib import InputError
+from simlab.similarities.catalogue.learned import Learned
 from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.measure import Measure
+from simlab.truths.candidates import Candidates
 from simlab.truths.design import Evaluated
 from simlab.truths.judged import Judged, allowance_for
 from simlab.truths.truth import VERDICTS, names
 
-MOST_POINTS = 1000
+MOST_POINTS, MOST_FEATURES = 1000, 5
+MOST_SCORED, MOST_COMPARED = 3000, 8000
+"""The judgements that a scorer takes, and about how many comparisons `learned` learns from."""
 CLEARLY_BELOW = 0.1
 
 
@@ -35,6 +41,7 @@ class Pairs(Judged[np.ndarray]):
     """What is found is each case's distances from its first record to its others."""
 
     unit = "items, allowing for the judgements that share one"
+    teaches = True
     if_reversed: ClassVar[str]
     """How the judgements could have been read the wrong way round, and the cure."""
 
@@ -53,9 +60,31 @@ class Pairs(Judged[np.ndarray]):
         distances = Space(measure, rows, rows).paired(np.repeat(first, others.shape[1]), others.ravel())
         return distances.reshape(others.shape)
 
-    def evaluate(self, found: Sequence[np.ndarray]) -> Evaluated:
+    def scorer(self, measure: Measure, data: Data, cases: np.ndarray) -> Scorer:
+        some = self.some(cases, MOST_SCORED)
+
+        def observe(distances: np.ndarray) -> np.ndarray:
+            return self.observed(ListedPairs(distances=distances, likeness=self._likeness[some]))
+
+        return PairScorer(self.listed.rows[some], observe, self.scored_by, self.items[some], self.allowance)
+
+    def taught(self, measure: Measure, data: Data, cases: np.ndarray) -> Measure:
+        if not isinstance(measure, Learned):
+            return measure
+        comparisons = self.comparisons(cases) if cases.any() else np.zeros((0, 4), int)
+        rows, places = np.unique(comparisons, return_inverse=True)
+        records = data.take(rows if len(rows) else np.arange(len(data)))
+        return measure.taught(records, places.reshape(comparisons.shape))
+
+    def comparisons(self, cases: np.ndarray) -> np.ndarray:
+        """From a mask of cases: rows of a pair that was judged more alike, and then of one that was judged less so."""
+        rows, values = self.listed.rows, self.listed.values
+        first, second = np.random.default_rng(self.seed).choice(np.flatnonzero(cases), (2, 2 * MOST_COMPARED))
+        return np.asarray(np.c_[rows[first], rows[second]][values[first] > values[second]])
+
+    def evaluate(self, candidates: Candidates[np.ndarray]) -> Evaluated:
         """Candidates differ in scale, so where there are several, their distances are pooled as quantiles."""
-        by_case, picks, training = self.picks(len(found), lambda i, cases: self._scored(found[i], cases))
+        found, (by_case, picks, training) = candidates.found, self.picks(candidates, self._scored)
         distances = np.empty_like(found[0])
         pooled = np.empty_like(distances) if len(found) > 1 else distances
         for i in np.unique(by_case):
@@ -68,6 +97,14 @@ class Pairs(Judged[np.ndarray]):
     def _scored(self, distances: np.ndarray, cases: np.ndarray | slice = slice(None)) -> np.ndarray:
         """The contributions of some cases, scored on their own."""
         return self.observed(ListedPairs(distances=distances[cases], likeness=self._likeness[cases]))
+
+    def evaluate_measure(self, measure: Measure, data: Data) -> Evaluated:
+        found = super().evaluate_measure(measure, data)
+        if not isinstance(measure, Learned):
+            return found
+        [final] = self.final_measure(measure, found.final, data)
+        heaviest = Counter({str(name): share for name, share in final.importances_.items()}).most_common(MOST_FEATURES)
+        return structs.replace(found, weights=dict(heaviest))
 
     @property
     def _likeness(self) -> np.ndarray:
@@ -208,9 +245,9 @@ class Reference(Ratings):
     def _are_distances(self) -> bool:
         return True
 
-    def evaluate(self, found: Sequence[np.ndarray]) -> Evaluated:
+    def evaluate(self, candidates: Candidates[np.ndarray]) -> Evaluated:
         """Where Mantel's test applies, its p also decides whether the measure beats guessing."""
-        evaluated, n = super().evaluate(found), len(self.data)
+        evaluated, found, n = super().evaluate(candidates), candidates.found, len(self.data)
         if len(found) > 1 or n > ecology.MOST_RECORDS or not np.array_equal(self.listed.rows.T, np.triu_indices(n, 1)):
             return evaluated
         r, p = ecology.mantel(squareform(found[0][:, 0]), squareform(self._truths))
@@ -242,6 +279,9 @@ class Triplets(Pairs):
 
     def chance(self) -> float:
         return 0.5
+
+    def comparisons(self, cases: np.ndarray) -> np.ndarray:
+        return np.asarray(self.listed.rows[self.some(cases, MOST_COMPARED)][:, [0, 1, 0, 2]])
 
     def cases(self, found: Mapping[str, Evaluated]) -> Cases:
         """A triplet that several people judged is one case for each way that they chose. The clearest come first."""

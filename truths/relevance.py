@@ -21,15 +21,17 @@ from simlab.evaluation.cases import NO_RECORD, Cases, Outcomes
 from simlab.evaluation.choice import MARGIN
 from simlab.evaluation.details import Details, Panel, Plot
 from simlab.evaluation.retrieval import Retrieved
+from simlab.evaluation.scorer import PairScorer, Scorer
 from simlab.lib import InputError, count
 from simlab.similarities.finder import DEPTH, Finder
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
 from simlab.similarities.recall import recall_notes
 from simlab.similarities.user.run import Run
+from simlab.truths.candidates import Candidates
 from simlab.truths.design import Evaluated
 from simlab.truths.no_labels import Grid
-from simlab.truths.searches import Searches
+from simlab.truths.searches import MOST_SCORED, SCORED_DEPTH, Searches
 
 TOP, BLEND = 10, "+"
 MOST_FOLLOWED, FOLLOWED_TO, SMALL = 30, 100, 10**7
@@ -170,9 +172,22 @@ class Relevance(Searches[ByQuery]):
         wanted = [np.sort(each[each > 0])[::-1] for each in np.split(grades.data, grades.indptr[1:-1])]
         return self.observed(Retrieved(grades=found, wanted=wanted))
 
-    def evaluate(self, found: Sequence[ByQuery], first_is_default: bool = False) -> Evaluated:
-        contributions, tops, places = map(np.array, zip(*found, strict=True))
-        by_case, picks, training = self.picks(len(found), lambda i, cases: contributions[i, cases], first_is_default)
+    def scorer(self, measure: Measure, data: Data, cases: np.ndarray) -> Scorer:
+        some = self.some(cases, MOST_SCORED)
+        queries = self.queries[some]
+        documents = self.nearest(measure, data, queries, max(SCORED_DEPTH, self.scored_by.cutoff))
+        is_itself = documents == self.itself[some, None]
+
+        def observe(distances: np.ndarray) -> np.ndarray:
+            order = np.argsort(np.where(is_itself, np.inf, distances), axis=1, kind="stable")
+            return self.scored(queries, np.take_along_axis(np.where(is_itself, NO_RECORD, documents), order, axis=1))
+
+        pairs = np.c_[queries, self.collection.searched[documents]]
+        return PairScorer(pairs, observe, self.scored_by, self.items[some], self.allowance)
+
+    def evaluate(self, candidates: Candidates[ByQuery], first_is_default: bool = False) -> Evaluated:
+        contributions, tops, places = map(np.array, zip(*candidates.found, strict=True))
+        by_case, picks, training = self.picks(candidates, lambda it, cases: it.contributions[cases], first_is_default)
         chosen = by_case, np.arange(len(by_case))
         kept = {"top": tops[chosen], "places": places[chosen]}
         return Evaluated(contributions=contributions[chosen], kept=kept, picks=picks, training=training)
@@ -195,7 +210,7 @@ class Relevance(Searches[ByQuery]):
         if not (parts and self.is_text):
             return super().evaluate_auto(grid, data)
         finder = Finder.fitted([get_measure(str(name)) for name in parts], data.take(self.fitting), self.seed)
-        evaluated = self.evaluate(self._searched(finder, data), first_is_default=True)
+        evaluated = self.evaluate(Candidates(self._searched(finder, data)), first_is_default=True)
         return structs.replace(evaluated, candidates=[{"measure": str(each)} for each in grid["measure"]])
 
     @property

@@ -14,6 +14,7 @@ from simlab.data.data import Data
 from simlab.data.leaks.giveaway import Giveaway
 from simlab.data.leaks.of_pairs import of_key
 from simlab.similarities.catalogue.customs import Customs
+from simlab.similarities.finder import Finder
 from simlab.similarities.measure import Measure
 from simlab.similarities.recall import kept_recall, noting_recalls
 from simlab.truths.design import Evaluated
@@ -23,6 +24,8 @@ from simlab.truths.truth import READING, VERDICTS, names
 T = TypeVar("T")
 RIVAL_SECONDS = 60
 """By a measure's rough cost, and not by the clock."""
+MOST_SCORED, SCORED_DEPTH = 300, 30
+"""A scorer takes so many cases, and puts so many of each query's nearest in a new order."""
 
 
 class Searches(Judged[T]):
@@ -72,6 +75,11 @@ class Searches(Judged[T]):
         with noting_recalls() as recalls:
             found = super().evaluate_measure(measure, data)
         return structs.replace(found, kept=found.kept | kept_recall(recalls))
+
+    def nearest(self, measure: Measure, data: Data, queries: np.ndarray, k: int) -> np.ndarray:
+        """A row for each query, of places among the searched records. Their order says nothing of the truth."""
+        blocks = Finder(measures=[measure], seed=self.seed).search(replace(self.collection, data=data), queries, k)
+        return np.concatenate([found.first(k).indices for _, (found,) in blocks])
 
     def giveaways(self) -> dict[str, Giveaway]:
         """Records that are equal in a column are taken as a pair."""

@@ -26,7 +26,7 @@ from simlab.evaluation.steps import Step
 from simlab.evaluation.trial import Trial
 from simlab.lib import InputError
 from simlab.similarities.catalogue.customs import Customs, customs_of
-from simlab.similarities.measure import Measure
+from simlab.similarities.measure import NEEDS_JUDGEMENTS, Measure
 from simlab.similarities.user.surroundings import code_fingerprint
 from simlab.truths import TRUTHS
 from simlab.truths.design import Cell, Design, Observed, Scored
@@ -59,6 +59,8 @@ class Truth:
     """Whether it is a label on each record, so that measures are fitted on some records and scored on others."""
     searches: ClassVar[bool] = False
     """Whether records are looked up in a collection."""
+    teaches: ClassVar[bool] = False
+    """Whether `learned` can learn from it."""
     needs_symmetry: ClassVar[bool] = True
     continuous: ClassVar[bool] = False
     """Whether the label column is read as numbers."""
@@ -136,6 +138,8 @@ class Truth:
         """Why a measure cannot be judged against it, if it cannot."""
         if measure._only_searches and not self.searches:
             return "It needs queries and a collection. Use it with --relevance or --matches."
+        if measure._needs_judgements and not self.teaches:
+            return NEEDS_JUDGEMENTS
         return NEEDS_CLASSES if self.continuous and measure.needs_classes else None
 
     def checked_run(self, run: StoredRun) -> tuple[str, ...]:

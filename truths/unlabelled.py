@@ -40,7 +40,7 @@ class Unlabelled(WithoutLabels):
 
     def grid(self, measure: Measure, tune: bool) -> Grid:
         if listed := list(measure.grid_to_tune):
-            raise InputError(f"A measure lists values for {listed[0]}, and choosing needs a truth. Give one value.")
+            raise InputError(f"Choosing or fitting a measure's {listed[0]} needs a truth. Give it one value.")
         return {}
 
     def design(self, chooses: bool) -> Design:

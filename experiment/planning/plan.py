@@ -8,6 +8,7 @@ import numpy as np
 from simlab.data.data import Data
 from simlab.data.source import Source
 from simlab.experiment.planning.datasets import asked_score
+from simlab.experiment.planning.examining import Examination
 from simlab.experiment.planning.measures import LeftOut, NamedMeasure, choose_measures
 from simlab.experiment.planning.noticing import Noticed, notice
 from simlab.experiment.planning.resampling import resampled
@@ -37,6 +38,7 @@ class Plan:
     """Those of the samples, where records are held out."""
     among_others: bool
     """Whether the study has other datasets too."""
+    examination: Examination | None
 
     @property
     def data(self) -> Data:
@@ -49,7 +51,7 @@ def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = F
     noticed, sizes = Noticed(truth.data), None
     if isinstance(truth, WithoutLabels):
         measures = [_with_grid(each, truth, study.tune) for each in measures]
-        design = truth.design(chooses=any(each.grid for each in measures))
+        design = truth.design(chooses=any(each.grid or each.estimator._needs_judgements for each in measures))
     else:
         noticed = _noticed(study, source, truth, measures)
         if noticed.data is not truth.data:
@@ -64,6 +66,8 @@ def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = F
         *([] if clustering else truth.cautions(asked_score(study))),
         *dict.fromkeys(caution for each in measures for caution in each.cautions),
     ]
+    withheld = "" if clustering or not design.splitter else noticed.withheld or design.splitter.doubt()
+    examines = any(each.own for each in measures) and not withheld
     return Plan(
         study=study,
         source=source,
@@ -73,9 +77,10 @@ def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = F
         left_out=left_out,
         baseline=baseline,
         cautions=cautions,
-        withheld="" if clustering or not design.splitter else noticed.withheld or design.splitter.doubt(),
+        withheld=withheld,
         sizes=sizes,
         among_others=among_others,
+        examination=Examination.of(study, source, truth, design) if examines else None,
     )
 
 

@@ -6,6 +6,8 @@ from typing import TypeVar
 from msgspec import Struct, structs
 
 from simlab.evaluation.details import Threshold
+from simlab.evaluation.robustness import Robustness
+from simlab.evaluation.suggestions import Suggestion
 from simlab.evaluation.thresholds import refusal
 from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.planning.measures import TWIN
@@ -123,6 +125,10 @@ class Answer(Conclusion, frozen=True, kw_only=True):
     """For classes, by the Brier score of the same votes. It has no part in the contenders or the advice."""
     thresholds: dict[str, Threshold] = {}
     """For matches."""
+    suggestions: list[Suggestion] = []
+    """For the user's measures on a table."""
+    robustness: dict[str, Robustness] = {}
+    """For the user's measures on images or series, and for the best rival."""
 
 
 class Overall(Conclusion, frozen=True, kw_only=True):

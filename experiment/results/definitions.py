@@ -7,13 +7,14 @@ from pkgutil import resolve_name
 
 from msgspec import structs
 
-from simlab.data.options import parse_options, split_options
+from simlab.data.options import parse_options
 from simlab.evaluation.auto import Auto
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.results.descriptions import defined_here, docstring
 from simlab.experiment.results.procedure import Definition
 from simlab.similarities import MEASURES
 from simlab.similarities.blend import Blend
+from simlab.similarities.fit import FIT, split_fit
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import Spec
@@ -72,7 +73,7 @@ def _defined(measure: Measure, spec: Spec, tuned: Collection[str]) -> Definition
     elif spec.alias or spec.is_stored:
         title = title or spec.name
     else:
-        title = _titled(title or split_options(spec.name)[0], spec.name, {})
+        title = _titled(title or spec.name.partition(":")[0], spec.name, {})
     return Definition(
         title=title,
         formula=formula,
@@ -96,12 +97,15 @@ def _declared(measure: Measure, name: str) -> str:
 
 def _titled(title: str, name: str, switches: Mapping[str, tuple[str, str]]) -> str:
     """With the options that follow the colon in a name, as in "Jaccard distance on presences"."""
-    options = []
-    for key, values in parse_options(split_options(name)[1]).items():
+    fits_all, rest = split_fit(name.partition(":")[2])
+    options = ["fitted"] if fits_all else []
+    for key, values in parse_options(rest if "=" in rest else "").items():
         if key in switches and values[0].lower() == "true":
             title += f" {switches[key][0]}"
         elif key == "local":
             title = f"locally scaled {title}"
+        elif values == [FIT]:
+            options.append(f"{key} fitted")
         else:
             options.append(f"{key} tuned" if values[1:] else f"{key} = {values[0]}")
     return f"{title} ({', '.join(options)})" if options else title

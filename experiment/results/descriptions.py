@@ -18,6 +18,7 @@ from simlab.experiment.results.procedure import Inputs, MeasureProcedure
 from simlab.lib import joined
 from simlab.similarities import DEFINED_HERE
 from simlab.similarities.encoding import has_categories, has_gaps, has_numbers
+from simlab.similarities.fit import starts_in
 from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
 from simlab.similarities.shapes import Geometric
@@ -86,7 +87,7 @@ def measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, truth: Tru
         source=measure.spec.text,
         fingerprint=measure.fingerprint,
         own=measure.own,
-        uses_labels=bool(measure.estimator.uses_labels and truth.labelled),
+        uses_labels=bool((measure.estimator.uses_labels or starts_in(measure.grid)) and truth.labelled),
         seconds=round(seconds, 2),
         diagnosis=None,
         scale=measure.options.scale,

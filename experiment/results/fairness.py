@@ -25,13 +25,18 @@ def left_out(findings: Findings, datasets: Sequence[str]) -> list[str]:
 
 
 def settings_tried(findings: Findings, datasets: Sequence[str], subject: str) -> tuple[int, list[int]]:
-    """How many the subject chose among, k aside, and each rival. There are no rivals unless it is the user's."""
+    """How many the subject chose among, k aside, and each rival. There are no rivals unless it is the user's.
+
+    Nor are there if it is only fitted, and so learns from the truth as some rivals do.
+    """
     settings: dict[str, int] = {}
     for procedure in (findings.procedures[name] for name in datasets):
         for name, measure in procedure.measures.items():
             settings[name] = max(settings.get(name, 1), measure.search.settings if measure.search else 1)
     rivals = [n for name, n in settings.items() if name not in findings.own]
-    return settings.get(subject, 1), rivals if subject in findings.own else []
+    searches = (it.search for name in datasets if (it := findings.procedures[name].measures.get(subject)))
+    is_fitted = settings.get(subject) == 1 and any(each and each.fitted for each in searches)
+    return settings.get(subject, 1), rivals if subject in findings.own and not is_fitted else []
 
 
 def unequal_tuning(findings: Findings, datasets: Sequence[str], subject: str) -> list[str]:

@@ -56,7 +56,12 @@ def merged(a: Findings, b: Findings) -> Findings:
         ours, theirs = (Evidence.unpacked(each.grounds[dataset]) for each in (a, b))
         add_verdicts(found, dataset, ours.with_measures(theirs, names))
         thresholds = both(a.answers[dataset].thresholds, b.answers[dataset].thresholds)
-        found.answers[dataset] = with_thresholds(found.answers[dataset], thresholds)
+        added = [structs.replace(it, measure=names[it.measure]) for it in b.answers[dataset].suggestions if it.measure in names]
+        found.answers[dataset] = structs.replace(
+            with_thresholds(found.answers[dataset], thresholds),
+            suggestions=[*a.answers[dataset].suggestions, *added],
+            robustness=both(a.answers[dataset].robustness, b.answers[dataset].robustness),
+        )
         if details := _details(a, b, dataset, names, found.answers[dataset].subject):
             found.details[dataset] = details
     return structs.replace(found, overall=overall(found))

@@ -90,7 +90,9 @@ def as_usually_chosen(findings: Findings, truth: Truth, measure: NamedMeasure) -
     grid = truth.grid(estimator, findings.study.tune) if isinstance(truth, WithoutLabels) else {}
     chosen = search.usual if search else as_text(combinations_of(grid)[0])
     params = from_text(chosen, grid or grid_of(estimator, truth.data.records))
-    return truth.measures_of(estimator, params) if isinstance(truth, Judged) else [with_params(estimator, params)]
+    if isinstance(truth, Judged):
+        return truth.final_measure(estimator, params, measure.data or truth.data)
+    return [with_params(estimator, params)]
 
 
 def _require_same_answers(measure: NamedMeasure, truth: Truth, fitting: np.ndarray) -> None:

@@ -12,13 +12,22 @@ from simlab.data.provenance import Provenance
 from simlab.evaluation.search import Tried
 
 
+class FittedNumber(Struct, frozen=True):
+    """One of a measure's numbers, as the user gave it and as it was fitted in each training set."""
+
+    start: float
+    values: list[float]
+
+
 class SearchRecord(Struct, frozen=True):
     """What was chosen for one measure within each training set of the answer's cell."""
 
     grid: dict[str, list[str]]
     """The values that each parameter could take. A measure that chose among others has "measure", with none."""
     usual: dict[str, str]
-    """The combination that was chosen most often."""
+    """The combination that was chosen most often. A fitted number has its median or, without labels, its value when
+    fitted on all the cases.
+    """
     k: int | None = None
     """The k that most often went with it."""
     first: dict[str, str] = {}
@@ -31,6 +40,18 @@ class SearchRecord(Struct, frozen=True):
     """Their mean scores over the samples."""
     times: tuple[int, int] | None = None
     """In how many training sets `usual` and `k` were chosen, and out of how many."""
+    fitted: dict[str, FittedNumber] = {}
+
+    @property
+    def tuned(self) -> dict[str, str]:
+        """The usual choices, without the numbers that were fitted."""
+        return {name: value for name, value in self.usual.items() if name not in self.fitted}
+
+    @property
+    def kept_starts(self) -> tuple[int, int]:
+        """In how many training sets fitting kept the user's own values, and out of how many."""
+        kept = [[value == each.start for value in each.values] for each in self.fitted.values()]
+        return sum(map(all, zip(*kept, strict=True))), len(kept[0])
 
     @property
     def settings(self) -> int:
@@ -144,7 +165,10 @@ class MeasureProcedure(Struct, frozen=True):
     params: dict[str, str] = {}
     """Those of a user's measure that were fixed."""
     weights: dict[str, float] = {}
-    """For `auto` in matching: those that it learned from all the entities, or all the answers that teach."""
+    """For `auto` in matching: those that it learned from all the entities, or all the answers that teach.
+
+    For `learned`: the shares of its heaviest features.
+    """
     definition: Definition | None = None
     inputs: Inputs | None = None
     stored: Literal["matrix", "embeddings", "run", ""] = ""
@@ -229,7 +253,7 @@ class Procedure(Struct, frozen=True):
         """What tuning most often chose for a measure, as in "p = 2, k = 5"."""
         if not (measure in self.measures and (search := self.measures[measure].search)):
             return ""
-        chosen = search.usual | ({"k": str(search.k)} if search.k and len(self.ks) != 1 else {})
+        chosen = search.tuned | ({"k": str(search.k)} if search.k and len(self.ks) != 1 else {})
         return ", ".join(f"{key} = {value}" for key, value in chosen.items())
 
     def k_of(self, measure: str) -> int | None:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from statistics import mode
+from statistics import median_low, mode
 
 import numpy as np
 from msgspec import structs
@@ -26,6 +26,7 @@ from simlab.experiment.results.descriptions import defined_here, given, inputs
 from simlab.experiment.results.procedure import (
     Asking,
     Columns,
+    FittedNumber,
     Groups,
     Judgements,
     MeasureProcedure,
@@ -33,6 +34,7 @@ from simlab.experiment.results.procedure import (
     SearchRecord,
 )
 from simlab.similarities.finder import most_matches
+from simlab.similarities.fit import starts_in
 from simlab.similarities.recall import checked_recall
 from simlab.similarities.user.embeddings import Embeddings
 from simlab.similarities.user.function import Function
@@ -156,7 +158,7 @@ def _asking(truth: Checked) -> Asking:
 
 
 def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found: Evaluated | None) -> MeasureProcedure:
-    estimator, data, search = measure.estimator, plan.data, _search(measure, choices, plan) if choices else None
+    estimator, data, search = measure.estimator, plan.data, _search(measure, choices, plan, found) if choices else None
     learns = "labels" if estimator.uses_labels else "records" if measure.learns(data) else "nothing"
     usual = search.usual if search else {}
     parts = [usual["measure"]] if "measure" in usual else []
@@ -189,20 +191,27 @@ def _measure(measure: NamedMeasure, plan: Plan, choices: Sequence[Chosen], found
     )
 
 
-def _search(measure: NamedMeasure, choices: Sequence[Chosen], plan: Plan) -> SearchRecord:
-    first, cell = choices[0], plan.design.answer_cell
-    usual = dict(mode(tuple(each.params.items()) for each in choices))
-    k = mode(each.k for each in choices if each.params == usual)
+def _search(measure: NamedMeasure, choices: Sequence[Chosen], plan: Plan, found: Evaluated | None) -> SearchRecord:
+    first, cell, starts = choices[0], plan.design.answer_cell, starts_in(measure.grid)
+    fitted = {name: FittedNumber(it, [float(each.params[name]) for each in choices]) for name, it in starts.items()}
+    values = {name: found.final[name] if found else f"{median_low(it.values)}" for name, it in fitted.items()}
+
+    def tuned(params: Mapping[str, str]) -> dict[str, str]:
+        return {name: value for name, value in params.items() if name not in fitted}
+
+    usual = dict(mode(tuple(tuned(each.params).items()) for each in choices))
+    k = mode(each.k for each in choices if tuned(each.params) == usual)
     return SearchRecord(
-        {name: [] if name == "measure" else list(map(str, measure.grid.get(name, ()))) for name in first.params},
-        usual,
+        {name: [] if name == "measure" else list(map(str, measure.grid.get(name, ()))) for name in usual},
+        usual | values,
         k if cell and len(cell.ks) > 1 else None,
         first.params,
         first.k if any(len(each.ks) > 1 for each in plan.design.cells) else None,
-        first.method,
+        first.method if usual or not plan.truth.labelled or (cell and len(cell.ks) > 1) else "",
         first.criterion,
-        _mean_scores([tried for each in choices for tried in each.tried]),
-        (sum((each.params, each.k) == (usual, k) for each in choices), len(choices)),
+        _mean_scores([structs.replace(it, params=tuned(it.params)) for each in choices for it in each.tried]),
+        (sum((tuned(each.params), each.k) == (usual, k) for each in choices), len(choices)),
+        fitted,
     )
 
 

@@ -19,6 +19,7 @@ from simlab.experiment.planning.plan import Plan
 from simlab.experiment.running.tasks import Task
 from simlab.lib import InputError, log
 from simlab.truths.design import Cell, Evaluated, Scored
+from simlab.truths.examine import Examined
 
 ABSENT: tuple[Literal["failed", "skipped"], ...] = "failed", "skipped"
 
@@ -32,6 +33,7 @@ class Collector:
         self.choices: dict[str, dict[Sample, Chosen]] = defaultdict(dict)
         self.diagnoses: dict[str, Diagnosis] = {}
         self.behaviours: dict[str, Behaviour] = {}
+        self.examined: dict[str, Examined] = {}
         self.absences: dict[str, str] = {}
         """For each measure with a step that was skipped or failed, the first reason."""
         self.seconds: dict[str, float] = defaultdict(float)
@@ -55,6 +57,8 @@ class Collector:
             self.diagnoses[name] = result
         elif isinstance(result, Behaviour):
             self.behaviours[name] = result
+        elif isinstance(result, Examined):
+            self.examined[name] = result
         elif isinstance(step, Clock) and isinstance(result, float):
             self.seconds_a_pair[name] = result
         elif cell := self._cell_of.get(step):

@@ -115,7 +115,12 @@ def _add_answer(findings: Findings, collector: Collector, cell: Cell) -> None:
     if not truth.labelled and evidence.contributions[0].records > MOST_SAVED:
         del findings.grounds[name]
     thresholds = {each: it.threshold for each, it in collector.evaluated.items() if it.threshold}
-    findings.answers[name] = with_thresholds(answer, thresholds)
+    examined = {each: collector.examined[each] for each in answer.shown if each in collector.examined and not answer.withheld}
+    findings.answers[name] = structs.replace(
+        with_thresholds(answer, thresholds),
+        suggestions=[structs.replace(it, measure=each) for each in examined for it in examined[each].suggestions],
+        robustness={each: it.robustness for each, it in examined.items() if it.robustness},
+    )
     if details := truth.details({each: row[each] for each in answer.shown}, answer.subject):
         findings.details[name] = details
     elif "ecology" in (*plan.study.measures, *plan.study.rivals) and name not in findings.details:

@@ -49,6 +49,8 @@ def run(
         try:
             for task, step, outcome in runner.outcomes(tasks, later):
                 collector.add(task, step, outcome)
+            for task, step, outcome in runner.outcomes(_for_the_best_rival(collector, runner.memory), later):
+                collector.add(task, step, outcome)
             if questioner:
                 questioner.audit(collector)
         finally:
@@ -108,7 +110,23 @@ def _tasks(collector: Collector, memory: float, answer: bool = True, grid: bool 
             steps += [cell.steps[repeat] for cell in cells if sample in design.resampling(cell).samples]
             if sample is design.first and (grid if len(design.cells) > 1 else answer):
                 steps += [*design.first_steps, *(design.figure_steps if measure.cache_key else ())]
+            if answer and measure.own and plan.examination and sample is plan.examination.sample:
+                steps += filter(None, [plan.examination.step(measure)])
             if steps:
                 chosen = collector.choices[measure.name].get(sample)
                 tasks.append(Task(plan.data, measure, sample, steps, memory, measure.cache_key, chosen))
     return tasks
+
+
+def _for_the_best_rival(collector: Collector, memory: float) -> list[Task]:
+    """Once the scores show which that is, it meets the changes that the user's measures met."""
+    plan, cell = collector.plan, collector.plan.design.answer_cell
+    if not (cell and plan.examination and any(each.robustness for each in collector.examined.values())):
+        return []
+    means = {name: cell.score.sign * it.result.mean for name, it in collector.row(cell).items() if it.result.metrics}
+    rivals = [each for each in plan.measures if each.name in means and not (each.own or each.data)]
+    rival = max(rivals, key=lambda each: means[each.name], default=None)
+    if not rival or rival.name in collector.examined or not (step := plan.examination.step(rival)):
+        return []
+    sample = plan.examination.sample
+    return [Task(plan.data, rival, sample, [step], memory, rival.cache_key, collector.choices[rival.name].get(sample))]

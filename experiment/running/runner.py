@@ -51,7 +51,7 @@ class Runner:
                 rests[replace(task, steps=missing)] = task
         waiting = [*rests, *filter(None, map(self._uncached, later))]
         scores, left = _scores_in([*tasks, *later]), _scores_in(waiting)
-        if self.datasets and left < scores and tasks[0].measure not in self._seconds_a_pair:
+        if self.datasets and tasks and left < scores and tasks[0].measure not in self._seconds_a_pair:
             where = f" on {tasks[0].data.name}" if self.datasets > 1 else ""
             log.info(f"Reused {count(scores - left, 'score')} from the cache, with {left:,} left to compute{where}.")
         with quietly(self.study.is_suite):

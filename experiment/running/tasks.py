@@ -67,9 +67,9 @@ class Task:
         n, m = len(self.sample.train), len(self.sample.test)
         training = [step for step in self.steps if step.uses_training]
         among_test = m * m / 2 if len(training) < len(self.steps) else 0
-        among_training = self.measure.tuning.size if self.measure.tuning and not self.chosen else 0
-        among_training = max(among_training, any(step.transformations for step in training))
-        return among_test + (n * m if training else 0) + n * n / 2 * among_training
+        tuning = self.measure.tuning.pairs(n) if self.measure.tuning and not self.chosen else 0
+        among_training = max(tuning, n * n / 2 * any(step.transformations for step in training))
+        return among_test + (n * m if training else 0) + among_training
 
     @property
     def shares_spaces(self) -> bool:

@@ -1,0 +1,89 @@
+"""Which columns a measure would gain from. It takes only the measure's distances."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from simlab.data.kinds.kind import Records
+from simlab.evaluation.scorer import Scorer
+from simlab.evaluation.verdict import ALPHA
+from simlab.similarities.encoding import deviation, observed, table_columns
+from simlab.similarities.fit import parameters_of
+from simlab.similarities.measure import Measure
+from simlab.similarities.user.function import Function
+from simlab.similarities.user.symmetrised import unwrapped
+
+SHARES = (0.25, 0.5, 1)
+"""The spreads that an added column is tried at, as shares of the spread of the measure's distances."""
+MOST_SUGGESTED = 3
+
+
+class Suggestion(Struct, frozen=True):
+    measure: str
+    column: str
+    weight: float
+    """Of the difference between two numbers, in the units that the measure gets, or of two categories that differ."""
+    gain: float
+    """In the study's score, on the records that it was found on. It is above 0 even where lower scores are better."""
+    line: str = ""
+    """The Python to add to the distance. A similarity has none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: np.ndarray
+    """Floats, with the mean for any that is missing, or the whole numbers of categories."""
+    python: str
+
+    def distances(self, scorer: Scorer) -> np.ndarray:
+        first, second = self.values[scorer.first], self.values[scorer.second]
+        return np.asarray(np.abs(first - second) if self.values.dtype == float else first != second, dtype=float)
+
+
+def suggestions(scorer: Scorer, measure: Measure, table: Records, distances: np.ndarray) -> list[Suggestion]:
+    """From the most gain to the least, and not yet with the measure's name. `table` has the scorer's rows.
+
+    Each is tried alone. Its gain must pass a one-sided test, with Bonferroni's correction for all columns and weights.
+    """
+    columns, found = list(_columns(measure, table)), []
+    merits, score, spread = scorer.merits(distances), scorer.score(distances), deviation(distances)
+    for column in columns:
+        added, gains = column.distances(scorer), {}
+        for share in SHARES if np.ptp(added) and spread else ():
+            weight = float(f"{share * spread / deviation(added):.2g}")
+            gain = scorer.merits(distances + weight * added) - merits
+            if scorer.p_value(gain) < ALPHA / (len(columns) * len(SHARES)):
+                gains[weight] = gain.mean()
+        if not gains:
+            continue
+        weight = max(gains, key=gains.__getitem__)
+        if (rise := scorer.by.sign * (scorer.score(distances + weight * added) - score)) > 0:
+            line = "" if measure._was_similarity else f"+ {weight:g} * {column.python}"
+            found.append((gains[weight], Suggestion("", column.name, weight, float(f"{rise:.3g}"), line)))
+    surest = [each for _, each in sorted(found, key=lambda pair: -pair[0])[:MOST_SUGGESTED]]
+    return sorted(surest, key=lambda each: -each.gain)
+
+
+def _columns(measure: Measure, table: Records) -> Iterator[Column]:
+    """As a function gets them: by name or in a vector, and on its scale. For any other measure, by name."""
+    function, columns, start = unwrapped(measure), table_columns(table), 0
+    a, b, coded = "a", "b", []
+    if isinstance(function, Function) and function.encoding_:
+        names = [it.name for it in parameters_of(function.function).values() if it.kind is not it.VAR_POSITIONAL]
+        a, b = names[:2] if names[1:] else (a, b)
+        coded = [] if function.named else function.encoding_.columns(table)
+    for i, (name, values) in enumerate(columns.items()):
+        place, is_number = json.dumps(str(name), ensure_ascii=False), values.dtype != object
+        if coded:
+            end = start + coded[i][0].size
+            place, start, values = str(start) if is_number else f"{start}:{end}", end, coded[i] if is_number else values
+        if is_number:
+            filled = np.where(np.isnan(values), observed(values).mean(), values)
+            yield Column(str(name), filled, f"abs({a}[{place}] - {b}[{place}])")
+        else:
+            yield Column(str(name), pd.factorize(values)[0], f"({a}[{place}] != {b}[{place}]){'.any()' if coded else ''}")
