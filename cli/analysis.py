@@ -11,7 +11,7 @@ from simlab.cli.request import Request
 from simlab.experiment.planning.study import RUNNING, SETTINGS, Study, make_study
 from simlab.experiment.results.origin import Origin
 from simlab.experiment.results.published import with_published
-from simlab.experiment.results.storage import require_writable
+from simlab.experiment.results.storage import require_writable, saved_results
 from simlab.lib import InputError, log, start_logging
 
 
@@ -34,7 +34,7 @@ def analyse(request: Request) -> None:
 def _find_results(path: str | None, study: Study, described: bool) -> tuple[Results, Origin]:
     if path and described:
         raise InputError("A results file brings its own study. Give either the file or the flags of a study.")
-    saved = sorted(Path(study.out).glob("eval_*.json"), key=lambda file: (file.stat().st_mtime, file.stem))
+    saved = saved_results(Path(study.out))
     if path or (saved and not described):
         file = Path(path) if path else saved[-1]
         log.info(f"Drawing {file}")

@@ -55,6 +55,16 @@ class Collection:
     def searched(self) -> np.ndarray:
         return np.arange(len(self.data) - len(self.ids[-1]), len(self.data))
 
+    def only(self, kept: np.ndarray) -> "Collection":
+        """With just a mask of its records."""
+        rows, masks = np.flatnonzero(kept), np.split(kept, [len(self.ids[0])])
+        return Collection(
+            data=self.data.only(rows),
+            ids=[ids[mask] for ids, mask in zip(self.ids, masks, strict=False)],
+            fields=None if self.fields is None else self.fields.iloc[rows].reset_index(drop=True),
+            blanks=np.flatnonzero(np.isin(rows, self.blanks)),
+        )
+
     def listed(self, indices: np.ndarray) -> np.ndarray:
         """The number of each pair, given a row of places among the searched records for each query."""
         return pair_numbers(self.queries[:, None], self.searched[indices])

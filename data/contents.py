@@ -1,9 +1,10 @@
 """What a reader gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from simlab.data.kinds.kind import Records, as_records
 from simlab.data.schema import Schema
@@ -30,7 +31,7 @@ class Contents:
     roles: pd.DataFrame | None = None
     """The other columns of a file of labels, which may name subjects or give the time."""
     summaries: tuple[int, ...] = ()
-    """The places of the rows that were left out as no records, such as totals."""
+    """The places of the rows that were left out before any was typed, such as totals."""
     schema: Schema | None = None
     """Where records that are no table were made from one."""
     indices: range | None = None
@@ -40,6 +41,19 @@ class Contents:
     def places(self) -> np.ndarray:
         """Each record's number, in which those rows still count."""
         return np.delete(np.arange(len(self.records) + len(self.summaries)), list(self.summaries))
+
+    def without(self, rows: ArrayLike) -> "Contents":
+        """The others keep their places."""
+        kept, labels, records = np.delete(np.arange(len(self.records)), rows), self.labels, self.records  # type: ignore[arg-type]
+        return replace(
+            self,
+            records=records.iloc[kept].reset_index(drop=True) if isinstance(records, pd.DataFrame) else records[kept],
+            labels=labels[kept] if isinstance(labels, np.ndarray) and len(labels) == len(records) else labels,
+            lines=None if self.lines is None else self.lines[kept],
+            names=None if self.names is None else self.names[kept],
+            roles=None if self.roles is None else self.roles.iloc[kept],
+            summaries=(*self.summaries, *np.delete(self.places, kept).tolist()),
+        )
 
     @classmethod
     def in_memory(cls, given: object) -> "Contents":

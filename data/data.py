@@ -63,6 +63,8 @@ class Data:
     """The title of the measure that showed near copies."""
     barred: np.ndarray | None = None
     """Marks the records of a given training set that must not train, since the test set overlaps them."""
+    sealed: np.ndarray | None = None
+    """In a final study, it marks the sealed records. They are scored, and the others train."""
     label: str | None = None
     """The column that the labels come from."""
     units: dict[str, str] = field(default_factory=dict)
@@ -135,8 +137,21 @@ class Data:
     def pools(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that may be drawn for training, and those that may be drawn for testing."""
         rows = np.arange(len(self))
-        train = rows[: self.test_start]
-        return train if self.barred is None else train[~self.barred[train]], rows[self.test_start :]
+        train, test = rows[: self.test_start], rows[self.test_start :]
+        if self.sealed is not None:
+            train, test = rows[~self.sealed], rows[self.sealed]
+        return train if self.barred is None else train[~self.barred[train]], test
+
+    @property
+    def has_test_set(self) -> bool:
+        """Whether the records to score are fixed: those of a second file, or the sealed ones."""
+        return self.test_start is not None or self.sealed is not None
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """Each record's position, counted on through a second file."""
+        in_second = np.arange(len(self)) >= (self.test_start or len(self))
+        return np.where(in_second, self.ids + sum(self.given[:1]), self.ids)
 
     @cached_property
     def copies(self) -> np.ndarray:
@@ -185,8 +200,8 @@ class Data:
 
     def subset(self, rows: np.ndarray) -> "Data":
         """Some of the records, whose strata and groups keep their numbers."""
-        by_record = self.groups, self.names, self.lines, self.times, self.moments, self.barred
-        groups, names, lines, times, moments, barred = (None if each is None else each[rows] for each in by_record)
+        by_record = self.groups, self.names, self.lines, self.times, self.moments, self.barred, self.sealed
+        groups, names, lines, times, moments, barred, sealed = (None if it is None else it[rows] for it in by_record)
         return replace(
             self,
             records=self.kind.select(self.records, rows),
@@ -200,6 +215,7 @@ class Data:
             times=times,
             moments=moments,
             barred=barred,
+            sealed=sealed,
             sequences={name: each[rows] for name, each in self.sequences.items()},
         )
 

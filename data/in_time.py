@@ -22,7 +22,7 @@ class InTime(Splitter):
 
     @property
     def _sides(self) -> list[np.ndarray]:
-        return list(self.data.pools) if self.data.test_start else [np.arange(len(self.data))]
+        return list(self.data.pools) if self.data.has_test_set else [np.arange(len(self.data))]
 
     @cached_property
     def blocks(self) -> list[list[Sample]]:
@@ -31,7 +31,8 @@ class InTime(Splitter):
         assert data.times is not None
         line = Timeline(data.times[order], np.arange(len(data)), data.time_gap)
         groups = data.groups[order] if data.groups is not None and not data.test_start else None
-        starts = [data.test_start, len(data)] if data.test_start else line.starts(self.repeats, self.n_test).tolist()
+        given = [len(data) - len(data.pools[1]), len(data)]
+        starts = given if data.has_test_set else line.starts(self.repeats, self.n_test).tolist()
         blocks = []
         for start, end in pairwise(starts):
             folds = [(order[train[-self.n_train :]], order[test]) for train, test in line.folds(start, end, groups)]
@@ -53,6 +54,8 @@ class InTime(Splitter):
         data, longest = self.data, max(len(fold.train) for fold in used.folds)
         order = f"the order of {data.timed_by}" if data.timed_by else "the rows' order"
         gap = f", with a gap of {count(data.time_gap, 'record')}" if data.time_gap else ""
+        if data.sealed is not None:
+            return f"the {len(used.scored):,} sealed records, scored from the {longest:,} before them in {order}{gap}"
         if data.test_start:
             return f"the given split, with {longest:,} training and {used.sizes[1]} test records in {order}{gap}"
         size = sorted(sum(len(fold.test) for fold in folds) for folds in used.repeats)

@@ -55,6 +55,18 @@ class Listed:
     known_by: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Records that stood there have no ids. So this has each judgement's "line", and any "id" that its file gives."""
 
+    def among(self, records: np.ndarray) -> "Listed":
+        """The judgements whose records are all in a mask."""
+        kept = records[self.rows].all(axis=1)
+        raters, known_by = self.raters, {word: each[kept] for word, each in self.known_by.items()}
+        raters = None if raters is None else raters[kept]
+        return replace(self, rows=self.rows[kept], values=self.values[kept], raters=raters, known_by=known_by)
+
+    def only(self, records: np.ndarray) -> "Listed":
+        """The same, in a dataset of just those records."""
+        among = self.among(records)
+        return replace(among, data=self.data.only(np.flatnonzero(records)), rows=(records.cumsum() - 1)[among.rows])
+
 
 def read_ratings(source: Source, load: Load) -> Listed:
     """A pair that is listed again is another judgement."""

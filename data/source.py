@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
 
+import numpy as np
 import pandas as pd
 
 from simlab.data import DATASETS
@@ -16,6 +17,7 @@ from simlab.data.options import ROW_NUMBERS, InMemory, ReadOptions
 from simlab.data.read.files import unpacked
 from simlab.data.read.matrix import holds_matrix
 from simlab.data.reading import read_path
+from simlab.data.seal import Seal
 from simlab.data.side.file import SideFile, location_of
 from simlab.data.side.keys import Keys
 from simlab.data.side.labels import with_labels
@@ -49,6 +51,9 @@ class Source:
     """The collection in which its records are looked up."""
     inline: bool = False
     """Whether the judgements hold the records themselves."""
+    seal: Seal | None = None
+    hidden: Sequence[int] = ()
+    """The numbers of records that are left out as soon as they are read, so that they have no say in anything."""
 
     def __post_init__(self) -> None:
         """What can be checked without reading."""
@@ -105,7 +110,11 @@ class Source:
         sets = [without_summaries(each, options) for each in sets]
         if options.id in ROW_NUMBERS:
             sets = [replace(each, names=(each.places + ROW_NUMBERS[str(options.id)]).astype(str)) for each in sets]
-        return with_labels(list(map(self.keys, sets)), options) if options.label_file else sets
+        sets = with_labels(list(map(self.keys, sets)), options) if options.label_file else sets
+        if not self.hidden:
+            return sets
+        starts = 0, len(sets[0].records) + len(sets[0].summaries)
+        return [it.without(np.isin(it.places + start, self.hidden)) for it, start in zip(sets, starts, strict=False)]
 
     def read_both(self) -> list[Contents]:
         """Its first set of records, and then any collection that they are looked up in."""
@@ -135,7 +144,8 @@ class Source:
 
     def holding(self, sets: Sequence[Contents], options: ReadOptions) -> "Source":
         """With records that have been read from it already."""
-        return replace(self, contents=sets, title=self.name, options=replace(options, transpose=False, every_row=True))
+        options = replace(options, transpose=False, every_row=True)
+        return replace(self, contents=sets, title=self.name, options=options, hidden=())
 
     def _options_for(self, sets: Sequence[Contents]) -> ReadOptions:
         """--drop may name a column of the file of labels."""

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -216,7 +216,7 @@ class Random(Splitter):
 
     @classmethod
     def suited_to(cls, data: Data) -> type[Splitter]:
-        return cls if data.test_start is None else Given
+        return Sealed if data.sealed is not None else cls if data.test_start is None else Given
 
     def draw(self, repeat: int) -> Sample:
         order = self._order(np.arange(len(self.data)), self.n_train + self.n_test, repeat)
@@ -278,6 +278,19 @@ class Given(Random):
     def _disjoint(self, repeats: int) -> bool:
         train, test = map(len, self.data.pools)
         return repeats * self.n_train <= train and repeats * self.n_test <= test
+
+
+class Sealed(Given):
+    """The open records train, and the sealed ones are scored."""
+
+    def describe(self, used: Resampling) -> str:
+        train, test = map(len, self.data.pools)
+        scored = f"the {test:,}" if self.n_test == test else f"{self.n_test:,} of the {test:,}"
+        some = "" if self.n_train == train else f"{count(len(used.repeats), 'sample')} of {self.n_train:,} of "
+        return f"{scored} sealed records, scored from {some}the {train:,} open ones"
+
+    def describe_groups(self) -> str:
+        return Splitter.describe_groups(replace(self, groups=None if self.data.test_start else self.data.groups))
 
 
 SPLITTERS: dict[str, type[Splitter]] = {"random": Random, "first": First, "whole": Whole}

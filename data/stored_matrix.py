@@ -107,8 +107,7 @@ class StoredMatrix:
                 f"The matrix {self.name} has {count(len(self), 'row')} and no ids, but {data.name} has "
                 f"{count(sum(data.given) or len(data), 'record')}. Give both ids, or the same records in one order."
             )
-        in_test = np.arange(len(data)) >= (data.test_start or len(data))
-        return np.where(in_test, data.ids + data.given[0], data.ids)
+        return data.numbers
 
 
 def as_stored_matrix(name: str, given: object, has_gaps: bool = False) -> StoredMatrix:

@@ -4,13 +4,15 @@ Under cross-validation each record is both tested and trained on, so a gap's var
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from simlab.evaluation.score import Score
-from simlab.evaluation.verdict import Pair, Verdict, finding
+from simlab.evaluation.thresholds import exact_interval
+from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
 
 HALVINGS = 8
 GROUP_ALLOWANCE = 0.5
@@ -102,6 +104,20 @@ class Contributions:
             variance *= 1 + (units + (0 if score.uses_votes else RANKING_ALLOWANCE * self.both)) / self.trained
         variance *= 1 + (GROUP_ALLOWANCE * (1 - units / self.records) if self.items is None else self.allowance)
         return Gap(pair, score, float(sums.sum() / self.counts.sum()), float(variance**0.5), self.records)
+
+    def interval(self, name: str) -> tuple[float, float]:
+        """Of a measure's own mean, with its training records taken as fixed.
+
+        A share has Korn and Graubard's, which is the exact interval of as many independent records as it is worth.
+        """
+        mean, (low, high) = self.mean(name), self.score.bounds
+        alone = replace(self, sums={name: self.sums[name], "": 0 * self.counts}, trained=None, halves={})
+        margin = -stdtrit(max(alone.freedom, 1), ALPHA / 2) * alone.gap((name, "")).error
+        if (low, high) != (0, 1):
+            return max(low, mean - margin), min(high, mean + margin)
+        share = float(np.clip(mean, 0, 1))
+        worth = share * (1 - share) * (ndtri(ALPHA / 2) / margin) ** 2 or alone.freedom + 1
+        return exact_interval(share * worth, (1 - share) * worth)
 
     def residuals(self, sums: np.ndarray) -> np.ndarray:
         """Each unit's part in the error of a mean. A row's squares add up to that mean's variance."""

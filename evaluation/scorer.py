@@ -80,7 +80,12 @@ class PairScorer(Scorer):
     """Without labels. `pairs` has a row of the dataset's rows: a record, and then those that it is measured against."""
 
     def __init__(
-        self, pairs: np.ndarray, observe: Callable[[np.ndarray], np.ndarray], by: Score, items: np.ndarray, allowance: float
+        self,
+        pairs: np.ndarray,
+        observe: Callable[[np.ndarray], np.ndarray],
+        by: Score,
+        items: np.ndarray,
+        allowance: float,
     ) -> None:
         self.rows, places = np.unique(pairs, return_inverse=True)
         self.first, self.second = np.hsplit(places.reshape(pairs.shape), [1])
@@ -94,4 +99,4 @@ class PairScorer(Scorer):
         return float(self.observe(distances).mean())
 
     def merits(self, distances: np.ndarray) -> np.ndarray:
-        return self.by.sign * self.observe(distances)
+        return np.asarray(self.by.sign * self.observe(distances))

@@ -86,4 +86,6 @@ def _columns(measure: Measure, table: Records) -> Iterator[Column]:
             filled = np.where(np.isnan(values), observed(values).mean(), values)
             yield Column(str(name), filled, f"abs({a}[{place}] - {b}[{place}])")
         else:
-            yield Column(str(name), pd.factorize(values)[0], f"({a}[{place}] != {b}[{place}]){'.any()' if coded else ''}")
+            yield Column(
+                str(name), pd.factorize(values)[0], f"({a}[{place}] != {b}[{place}]){'.any()' if coded else ''}"
+            )

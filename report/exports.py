@@ -14,7 +14,10 @@ from simlab.report.tables import Table
 
 
 def to_frame(results: Findings) -> pd.DataFrame:
-    """One row for each cell, measure and metric, with the verdict where that metric has one."""
+    """One row for each cell, measure and metric, with the verdict where that metric has one.
+
+    A final study also says how many times its sealed records have been scored.
+    """
     judged = {(each.cell, each.measure, each.metric): each for each in results.comparisons}
     rows = []
     for key, measures in results.results.items():
@@ -25,7 +28,9 @@ def to_frame(results: Findings) -> pd.DataFrame:
                 scores = metric, summary.mean, summary.sd
                 rows.append((*split_key(key), name, *scores, *(verdict or [None] * 5), cell.status, cell.reason))
     names = "dataset algorithm transformation measure metric mean sd baseline difference low high verdict"
-    return pd.DataFrame(rows, columns=[*names.split(), "status", "reason"])
+    table = pd.DataFrame(rows, columns=[*names.split(), "status", "reason"])
+    finals = {name: each.seal.final for name, each in results.procedures.items() if each.seal and each.seal.final}
+    return table.assign(times_scored=table["dataset"].map(finals)) if finals else table
 
 
 def predictions(results: Findings) -> pd.DataFrame:

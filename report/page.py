@@ -21,6 +21,7 @@ from simlab.report.drawing import Drawing
 from simlab.report.explanations import findings, in_a_line, meaning
 from simlab.report.files import ZIPPED_FROM, packed
 from simlab.report.glossary import Glossary, about_dataset
+from simlab.report.improving import Improving
 from simlab.report.names import file_stems
 from simlab.report.numbers import Numbers, cost, p_equals
 from simlab.report.payload import payload
@@ -114,7 +115,7 @@ def _pages() -> Environment:
     )
     sentences = cell_name, cost, count, joined, Numbers, p_equals, printable
     of_records = curves, display, in_words, period
-    others = about_dataset, findings, Glossary, in_a_line, meaning, reason, result_table, Ruler, score_title
+    others = about_dataset, findings, Glossary, Improving, in_a_line, meaning, reason, result_table, Ruler, score_title
     pages.globals |= {helper.__name__: helper for helper in (*sentences, *of_records, *others)}
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     pages.globals["MOST_IN_DETAIL"] = MOST_IN_DETAIL

@@ -10,6 +10,7 @@ from simlab.evaluation.verdict import ALPHA
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, printable
 from simlab.report import MOST_IN_DETAIL
+from simlab.report.improving import Improving
 from simlab.report.numbers import p_value
 from simlab.report.ranking import Ranking, Row
 
@@ -30,7 +31,9 @@ def rankings(results: Findings) -> list[Ranking]:
 
 
 def summary(results: Findings) -> list[list[str]]:
-    answers = [[*table(each), *_wrapped(key(each)), "", *_wrapped(prose(each))] for each in rankings(results)]
+    answers = [
+        [*table(each), *_wrapped(key(each)), "", *_wrapped(prose(each)), *improving(each)] for each in rankings(results)
+    ]
     return [*descriptions(results), *answers]
 
 
@@ -70,6 +73,12 @@ def wrap(paragraph: str) -> list[str]:
 def prose(ranking: Ranking) -> list[str]:
     lines = [*ranking.sentences, *(CAUTION + each for each in ranking.answer.cautions)]
     return list(map(printable, lines))
+
+
+def improving(ranking: Ranking) -> list[str]:
+    """Each part follows an empty line."""
+    parts = found.parts() if (found := Improving.of(ranking)) else []
+    return [line for it in parts for line in ("", *wrap(printable(it.text)), *(_aligned(it.rows) if it.rows else ()))]
 
 
 def table(ranking: Ranking) -> list[str]:

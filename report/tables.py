@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from simlab.evaluation.cells import SPOKEN, CellResult, cell_name, split_key
 from simlab.evaluation.score import score_sign, score_title
+from simlab.experiment.results.fairness import of_repeated_trials
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count
 from simlab.report.numbers import Numbers
@@ -130,6 +131,7 @@ def _notes(results: Findings, dataset: str) -> list[str]:
     if any(cell.uninformative for _, cell in cells):
         notes.append("! No better than guessing, or in some repeat one giant cluster or too few.")
     procedure = results.procedures[dataset]
+    notes += of_repeated_trials(procedure) if procedure.seal else []
     if chosen := [f"{name} {usual}" for name in procedure.measures if (usual := procedure.choices(name))]:
         notes.append(f"Tuning most often chose: {'; '.join(chosen)}.")
     if approximations := dict.fromkeys(note for _, cell in cells for note in cell.approximations):

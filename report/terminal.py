@@ -6,7 +6,7 @@ from rich.text import Text
 from simlab.evaluation.cells import cell_name, split_key
 from simlab.experiment.results.findings import Findings
 from simlab.lib import console, printable
-from simlab.report.summary import CAUTION, descriptions, key, prose, rankings, table, wrap
+from simlab.report.summary import CAUTION, descriptions, improving, key, prose, rankings, table, wrap
 from simlab.report.tables import Entry, Section, Table, result_table
 
 
@@ -49,6 +49,8 @@ def print_answers(results: Findings) -> None:
         console.print()
         for line in prose(ranking):
             _say(line, "yellow" if line.startswith(CAUTION) else None)
+        for line in improving(ranking):
+            console.print(line, soft_wrap=True)
 
 
 def _say(paragraph: str, style: str | None) -> None:

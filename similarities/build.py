@@ -44,7 +44,7 @@ class Options:
 
 
 def build(spec: Spec, options: Options | None = None) -> Measure:
-    """The measure, with the first of each list of values in its spec. The lists, and any fit, become its `grid_to_tune`."""
+    """With the first of each list of values in its spec. The lists, and any fit, become its `grid_to_tune`."""
     measure, options = _constructed(spec), options or Options()
     if options.scale:
         measure = measure._copy_on_scale(options.scale)

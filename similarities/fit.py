@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from numbers import Real
+from math import inf
 
 from simlab.lib import InputError
 
@@ -37,11 +37,15 @@ def to_fit(source: Callable[..., object], options: Mapping[str, Sequence[object]
     if fits_all:
         asked += [key for key, value in defaults.items() if isinstance(value, float) and key not in given]
         if not asked:
-            raise InputError("fit needs a number to fit. Give the function an argument with a default, as in weight=1.0.")
+            raise InputError(
+                "fit needs a number to fit. Give the function an argument with a default, as in weight=1.0."
+            )
     for key in asked:
         if len(given.get(key, ())) > 1:
-            raise InputError(f"{key} takes either values or fit. To fit the other numbers, put fit first: NAME:fit,{key}=2.")
-        if not (isinstance(start := defaults.get(key), Real) and not isinstance(start, bool) and 0 < abs(start) < 1e300):
+            raise InputError(
+                f"{key} takes either values or fit. To fit the other numbers, put fit first: NAME:fit,{key}=2."
+            )
+        if type(start := defaults.get(key)) is bool or not (isinstance(start, int | float) and 0 < abs(start) < inf):
             raise InputError(f"Fitting multiplies the default of {key}, so give it one other than 0, as in {key}=1.0.")
     return {key: Fit([float(str(defaults[key]))]) for key in asked}
 

@@ -19,7 +19,7 @@ class Candidates(Generic[T]):
 
     found: Sequence[T]
     turns: int = 1
-    """If the measure learns from cases, each setting has this many in a row: one for each fold, and one for all cases."""
+    """If the measure learns from cases, each setting has so many in a row: one for each fold, then one for all."""
 
     def __len__(self) -> int:
         return len(self.found)

@@ -123,7 +123,7 @@ class Evaluated(Struct, frozen=True, kw_only=True):
     candidates: list[dict[str, str]] = []
     picks: list[int] = []
     training: list[dict[int, float]] = []
-    """For each fold in which there was a choice: the candidate that was chosen, and the score of each that was tried."""
+    """For each fold in which there was a choice: the candidate that was chosen, and the score of each on offer."""
     final: dict[str, str] = {}
     """The candidate that was chosen most often, with any of its numbers fitted on all the cases."""
     threshold: Threshold | None = None

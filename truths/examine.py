@@ -14,6 +14,7 @@ from simlab.data.timeline import Timeline
 from simlab.evaluation.robustness import Robustness, robustness
 from simlab.evaluation.score import Score
 from simlab.evaluation.scorer import Scorer, VoteScorer
+from simlab.evaluation.search import from_text
 from simlab.evaluation.steps import Step
 from simlab.evaluation.suggestions import Suggestion, suggestions
 from simlab.evaluation.trial import Trial
@@ -86,7 +87,8 @@ class ExamineCases(Examine):
 
     def examined(self, trial: Trial) -> Examined:
         truth, data = self.truth, trial.data
-        chosen = truth.evaluated(trial).final if trial.unfitted.grid_to_tune else {}
+        grid = trial.unfitted.grid_to_tune
+        chosen = from_text(truth.evaluated(trial).final, grid) if grid else {}
         measure = truth.fitted(truth.final_measure(trial.unfitted, chosen, data)[0], data)
         if not (scorer := truth.scorer(measure, data, np.ones(len(truth.items), bool))):
             return Examined()

@@ -1,7 +1,7 @@
 """The contract of a truth that is not labels. Measures are fitted on the records, and never see the judgements."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import structs
 
 from simlab.data.data import Data
+from simlab.data.signature import signature
 from simlab.data.splits import Resampling, Sample
 from simlab.evaluation import score_entry
 from simlab.evaluation.auto import Auto
@@ -21,7 +22,7 @@ from simlab.evaluation.fitting import fitted_values
 from simlab.evaluation.paired import Contributions
 from simlab.evaluation.score import Score, get_score
 from simlab.evaluation.scorer import Scorer
-from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, suited, with_params
+from simlab.evaluation.search import Chosen, Tried, as_text, combinations_of, from_text, suited, with_params
 from simlab.evaluation.steps import Step
 from simlab.evaluation.trial import Trial
 from simlab.lib import InputError, Skip, listing
@@ -64,6 +65,10 @@ class Judged(WithoutLabels, Generic[T]):
     items: np.ndarray
     """A row for each case, of the things that it may share with others, numbered from 0."""
     scored_by: Score
+    is_final: bool = False
+    """Whether its cases are the sealed ones."""
+    training: "Judged[T] | None" = None
+    """If so, the open cases on which its choices are made, where they can be."""
 
     @abstractmethod
     def find(self, measure: Measure, data: Data) -> T:
@@ -76,7 +81,7 @@ class Judged(WithoutLabels, Generic[T]):
         return Evaluated(contributions=every[by_case, np.arange(len(by_case))], picks=picks, training=training)
 
     def scorer(self, measure: Measure, data: Data, cases: np.ndarray) -> Scorer | None:
-        """For some of a mask of cases, on the pairs that matter to a fitted measure. Fitting and suggestions need it."""
+        """For some of a mask of cases, on the pairs that matter to a fitted measure. Fit and suggestions need it."""
         return None
 
     def observed(self, found: object) -> np.ndarray:
@@ -112,6 +117,8 @@ class Judged(WithoutLabels, Generic[T]):
         if asked and not self.takes(asked):
             raise InputError(f"--score {asked.name} does not suit {self.name}. Choose from: {listing(self.scores)}.")
         self.scored_by, self.seed = self.score(asked), seed
+        if self.training:
+            self.training.set_score(self.scored_by, seed)
 
     @classmethod
     def takes(cls, score: Score) -> bool:
@@ -163,12 +170,17 @@ class Judged(WithoutLabels, Generic[T]):
 
     def design(self, chooses: bool) -> Design:
         code = code_fingerprint(type(self)), code_fingerprint(self.scored_by.observe)
-        step = Evaluate(self, joblib.hash((self.name, self.inputs, self.scored_by.name, self.seed)), code)
+        inputs = self.inputs, self.training and self.training.inputs
+        step = Evaluate(self, joblib.hash((self.name, inputs, self.scored_by.name, self.seed)), code)
         cell = Cell(
             cell_key(self.data.name, NO_MODEL), self.scored_by, [step], judged=self.judged, among=self.scored_on
         )
         split = f"all {len(self.items):,} {self.case}"
-        split += f", cut into {FOLDS} folds, each scored with the choices that the others made" if chooses else ""
+        split += " among the sealed records" if self.is_final else ""
+        if chooses and self.training:
+            split += ", scored with the choices that the open ones made"
+        elif chooses:
+            split += f", cut into {FOLDS} folds, each scored with the choices that the others made"
         once = Resampling([[self.sample]])
         return Design(
             grid_resampling=once,
@@ -213,8 +225,8 @@ class Judged(WithoutLabels, Generic[T]):
 
     def final_measure(self, measure: Measure, params: Mapping[str, object], data: Data) -> list[Measure]:
         """As `measures_of`, but taught by all the cases if it learns from them."""
-        every = np.ones(len(self.items), bool)
-        return [self.taught(each, data, every) for each in self.measures_of(measure, params)]
+        truth = self.training or self
+        return [truth.taught(it, data, np.ones(len(truth.items), bool)) for it in self.measures_of(measure, params)]
 
     def taught(self, measure: Measure, data: Data, cases: np.ndarray) -> Measure:
         """After it has learned from a mask of cases, if it does."""
@@ -224,26 +236,34 @@ class Judged(WithoutLabels, Generic[T]):
         return fitted_copy(measure, data.take(self.fitting))
 
     def _evaluate_each(self, measure: Measure, grid: Grid, data: Data) -> Evaluated:
+        if self.training and (grid or measure._needs_judgements):
+            chosen = self.training._evaluate_each(measure, grid, data)
+            [final] = self.final_measure(measure, from_text(chosen.final, grid), data)
+            found = self.evaluate(Candidates([self.find(self.fitted(final, data), data)]))
+            return structs.replace(
+                found, **{name: getattr(chosen, name) for name in ("candidates", "picks", "training", "final")}
+            )
         learns = measure._needs_judgements or starts_in(grid)
         masks = [*(train for train, _ in (self.folds() if learns else ())), np.ones(len(self.items), bool)]
         known: dict[str, T] = {}
 
         def find(params: dict[str, object], cases: np.ndarray) -> tuple[dict[str, str], T]:
-            params = params | self._fitted_values(with_params(measure, params), starts_in(grid), data, cases) if learns else params
+            if starts := starts_in(grid):
+                params = {**params, **self._fitted_values(with_params(measure, params), starts, data, cases)}
             if measure._needs_judgements or repr(params) not in known:
                 [candidate] = self.measures_of(measure, params)
                 known[repr(params)] = self.find(self.fitted(self.taught(candidate, data, cases), data), data)
             return as_text(params), known[repr(params)]
 
         settings = suited(combinations_of(grid), lambda params: [find(params, cases) for cases in masks])
-        params, found = zip(*(turn for _, turns in settings for turn in turns), strict=True)
-        evaluated = self.evaluate(candidates := Candidates(found, len(masks)))
-        return structs.replace(evaluated, candidates=list(params), final=params[candidates.final(evaluated.picks)])
+        texts, founds = zip(*(turn for _, turns in settings for turn in turns), strict=True)
+        evaluated = self.evaluate(candidates := Candidates(founds, len(masks)))
+        return structs.replace(evaluated, candidates=list(texts), final=texts[candidates.final(evaluated.picks)])
 
     def _fitted_values(
         self, measure: Measure, starts: Mapping[str, float], data: Data, cases: np.ndarray
     ) -> Mapping[str, float]:
-        if not starts or cases.sum() < FEWEST_UNITS:
+        if cases.sum() < FEWEST_UNITS:
             return starts
         if not (scorer := self.scorer(self.fitted(measure, data), data, cases)):
             raise Skip(f"Numbers cannot be fitted to {self.name}. Give each a value.")
@@ -314,6 +334,10 @@ class Judged(WithoutLabels, Generic[T]):
     def contents(self) -> str:
         """Other judgements on the same records make another dataset."""
         return self.data.digest + str(joblib.hash(self.identity))
+
+    @property
+    def signature(self) -> dict[str, str]:
+        return signature(self.data, np.full(len(self.data), int(joblib.hash(self.identity)[:16], 16), np.uint64))
 
     def headline(self) -> str:
         return f"{len(self.items):,} {self.case}"

@@ -1,6 +1,6 @@
 """Records that are one entity, in two tables or in one. Every pair counts, those that no search found too."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from statistics import mode
@@ -13,6 +13,7 @@ from simlab.data.collection import Collection, entities_of, pair_numbers
 from simlab.data.data import Data
 from simlab.data.entities import by_entity
 from simlab.data.links import read_links
+from simlab.data.seal import Seal
 from simlab.data.side.file import location_of
 from simlab.data.side.layouts import MATCHES
 from simlab.data.side.roles import LEAST_CHANCE
@@ -47,6 +48,10 @@ from simlab.truths.match_cases import MatchCases
 from simlab.truths.no_labels import Grid
 from simlab.truths.searches import MOST_SCORED, SCORED_DEPTH, Searches
 
+FEWER = (
+    "The sealed records were matched among themselves, with thresholds and any other choices from their own folds. "
+    "Among all the records, false matches are commoner."
+)
 CAPTION = (
     "Precision is the share of a measure's pairs that truly match. Recall is the share of the true matches that it "
     "finds. Each point of a curve is one threshold. A good measure comes near the top right corner."
@@ -105,13 +110,28 @@ class Matches(Searches[Neighbours]):
         self.judged += f" for a precision of {self.precision:g}" if self.precision else ""
         self.judged += ", with one match at most for each record, the nearest pairs first" if self.one_to_one else ""
 
+    @property
+    def sealed_together(self) -> np.ndarray:
+        return self.entities
+
+    def under(self, seal: Seal) -> "Matches":
+        """Each side is matched within itself."""
+        kept = seal.masks(self.data)[bool(seal.final)]
+        truth = Matches(replace(self.collection, data=self.data).only(kept), pd.factorize(self.entities[kept])[0])
+        truth.is_final = bool(seal.final)
+        return truth
+
     def cautions(self, asked: Score | None) -> list[str]:
+        said = [FEWER] if self.is_final else []
         several = (self.wanted > 1) | (
             (np.bincount(self.ours)[self.ours] > 1 + self.collection.within) & (self.wanted > 0)
         )
         if not (self.one_to_one and several.any()):
-            return []
-        return [f"--one-to-one must miss matches, since {several.sum():,} records are in entities of more than two."]
+            return said
+        return [
+            *said,
+            f"--one-to-one must miss matches, since {several.sum():,} records are in entities of more than two.",
+        ]
 
     def design(self, chooses: bool) -> Design:
         """A threshold is always chosen."""

@@ -50,6 +50,10 @@ class WithoutLabels(Truth, ABC):
     def contents(self) -> str:
         return self.data.digest
 
+    @property
+    def signature(self) -> dict[str, str]:
+        return {}
+
     def record_id(self, row: int) -> tuple[str, str]:
         """Its name in a results file."""
         data = self.data

@@ -10,11 +10,13 @@ from msgspec import structs
 from scipy.spatial.distance import squareform
 from scipy.stats import rankdata
 
+from simlab.data.collection import entities_of
 from simlab.data.data import Data
 from simlab.data.judgements import Listed, read_ratings, read_triplets
 from simlab.data.leaks.giveaway import Giveaway
 from simlab.data.leaks.of_pairs import of_pairs
 from simlab.data.reference import read_reference
+from simlab.data.seal import Seal
 from simlab.data.source import Source
 from simlab.evaluation import ecology
 from simlab.evaluation.cases import Cases, Outcomes
@@ -22,6 +24,7 @@ from simlab.evaluation.details import Details, Panel, Plot
 from simlab.evaluation.pair_scores import AP, ListedPairs
 from simlab.evaluation.score import Score
 from simlab.evaluation.scorer import PairScorer, Scorer
+from simlab.evaluation.search import from_text
 from simlab.lib import InputError
 from simlab.similarities.catalogue.learned import Learned
 from simlab.similarities.engine.space import Space, encoded
@@ -29,7 +32,7 @@ from simlab.similarities.measure import Measure
 from simlab.truths.candidates import Candidates
 from simlab.truths.design import Evaluated
 from simlab.truths.judged import Judged, allowance_for
-from simlab.truths.truth import VERDICTS, names
+from simlab.truths.truth import SEALING, VERDICTS, names
 
 MOST_POINTS, MOST_FEATURES = 1000, 5
 MOST_SCORED, MOST_COMPARED = 3000, 8000
@@ -41,7 +44,8 @@ class Pairs(Judged[np.ndarray]):
     """What is found is each case's distances from its first record to its others."""
 
     unit = "items, allowing for the judgements that share one"
-    teaches = True
+    teaches = joins_records = True
+    settings = Judged.settings | names(SEALING)
     if_reversed: ClassVar[str]
     """How the judgements could have been read the wrong way round, and the cure."""
 
@@ -52,7 +56,25 @@ class Pairs(Judged[np.ndarray]):
 
     @classmethod
     def settings_for(cls, inline: bool) -> frozenset[str]:
-        return names(VERDICTS, "kind header encoding drop missing decimal") if inline else cls.settings
+        return names(VERDICTS, SEALING, "kind header encoding drop missing decimal") if inline else cls.settings
+
+    @property
+    def sealed_together(self) -> np.ndarray:
+        """A judgement of an open record and a sealed one serves neither side, so small chains of them stay whole."""
+        rows, units = self.listed.rows, self.units
+        chains = entities_of(len(units), units[rows[:, :1].repeat(rows.shape[1], axis=1)].ravel(), units[rows].ravel())[
+            units
+        ]
+        return np.asarray(chains if np.bincount(chains).max() <= len(units) / 10 else units)
+
+    def under(self, seal: Seal) -> "Pairs":
+        """The final cases are those whose records are all sealed."""
+        is_open, is_scored = seal.masks(self.data)
+        if not seal.final:
+            return type(self)(self.listed.only(is_open))
+        final = type(self)(self.listed.among(is_scored))
+        final.is_final, final.training = True, type(self)(self.listed.among(is_open))
+        return final
 
     def find(self, measure: Measure, data: Data) -> np.ndarray:
         rows = encoded(measure, data.take(np.arange(len(data))))
@@ -102,7 +124,7 @@ class Pairs(Judged[np.ndarray]):
         found = super().evaluate_measure(measure, data)
         if not isinstance(measure, Learned):
             return found
-        [final] = self.final_measure(measure, found.final, data)
+        [final] = self.final_measure(measure, from_text(found.final, measure.grid_to_tune), data)
         heaviest = Counter({str(name): share for name, share in final.importances_.items()}).most_common(MOST_FEATURES)
         return structs.replace(found, weights=dict(heaviest))
 

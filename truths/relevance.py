@@ -1,6 +1,7 @@
 """Documents that were judged relevant to queries."""
 
-from collections.abc import Callable, Mapping, Sequence
+import copy
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from scipy.sparse import csr_array
 from simlab.data.collection import Collection
 from simlab.data.data import Data
 from simlab.data.links import Links, read_links
+from simlab.data.seal import Seal
 from simlab.data.side.layouts import RELEVANCE
 from simlab.data.side.run import JoinedRun, StoredRun
 from simlab.data.source import Source
@@ -109,6 +111,23 @@ class Relevance(Searches[ByQuery]):
     def inputs(self) -> object:
         """A run is joined by the ids."""
         return self.identity, self.itself, self.data.names, self.lost
+
+    @property
+    def sealed_together(self) -> np.ndarray:
+        """Only queries are sealed."""
+        rows = np.arange(len(self.data))
+        return np.where(np.isin(rows, self.queries), rows, -1)
+
+    def under(self, seal: Seal) -> "Relevance":
+        truth, final = map(self._among, seal.masks(self.data))
+        final.is_final, final.training = True, truth
+        return final if seal.final else truth
+
+    def _among(self, records: np.ndarray) -> "Relevance":
+        truth, kept = copy.copy(self), np.flatnonzero(records[self.queries])
+        truth.queries, truth.itself, truth.items = self.queries[kept], self.itself[kept], self.items[: len(kept)]
+        truth.grades, truth.seen = self.grades[kept], self.seen[kept]
+        return truth
 
     def pairs_sharing(self, codes: np.ndarray) -> tuple[int, int, int]:
         queries, documents = self.grades[:, : len(self.collection.searched)].nonzero()

@@ -19,7 +19,7 @@ from simlab.similarities.measure import Measure
 from simlab.similarities.recall import kept_recall, noting_recalls
 from simlab.truths.design import Evaluated
 from simlab.truths.judged import Judged
-from simlab.truths.truth import READING, VERDICTS, names
+from simlab.truths.truth import READING, SEALING, VERDICTS, names
 
 T = TypeVar("T")
 RIVAL_SECONDS = 60
@@ -29,7 +29,8 @@ MOST_SCORED, SCORED_DEPTH = 300, 30
 
 
 class Searches(Judged[T]):
-    settings, searches = names(READING, VERDICTS, "against"), True
+    settings = names(READING, VERDICTS, SEALING, "against")
+    searches = joins_records = True
     on_text: ClassVar[tuple[str, ...]]
     """The standard rivals there."""
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import ClassVar, cast
 
@@ -13,7 +13,9 @@ from simlab.data.data import Data
 from simlab.data.in_time import InTime
 from simlab.data.leaks.giveaway import Giveaway
 from simlab.data.leaks.of_labels import of_labels
+from simlab.data.seal import Seal
 from simlab.data.side.run import StoredRun
+from simlab.data.signature import signature
 from simlab.data.source import Source
 from simlab.data.splits import SPLITTERS, Resampling, Sample, Splitter
 from simlab.evaluation.cells import NO_MODEL, CellResult, Summary, cell_key
@@ -35,6 +37,7 @@ from simlab.truths.units import by_unit
 NEEDS_CLASSES = "It needs classes, and the label is a quantity."
 READING = "transpose drop numeric categorical header missing kind column shape encoding decimal dates"
 VERDICTS = "score baseline margin tune published"
+SEALING = "seal final"
 SAMPLING = "label label_file group time time_gap test complete n_train n_test repeats sampling"
 
 
@@ -51,7 +54,7 @@ class Truth:
     name: ClassVar[str]
     scores: ClassVar[tuple[str, ...]]
     """The names of its scores in SCORES. The first is the default."""
-    settings: ClassVar[frozenset[str]] = names(READING, VERDICTS, SAMPLING)
+    settings: ClassVar[frozenset[str]] = names(READING, VERDICTS, SEALING, SAMPLING)
     """Those that apply to it, besides the ones that name datasets and measures, the seed, and how a study is run."""
     own_settings: ClassVar[tuple[str, ...]] = ()
     """Those among them that it gets as attributes."""
@@ -61,6 +64,8 @@ class Truth:
     """Whether records are looked up in a collection."""
     teaches: ClassVar[bool] = False
     """Whether `learned` can learn from it."""
+    joins_records: ClassVar[bool] = False
+    """Whether it names records from elsewhere. Sealed ones must then be read, and `under` leaves them out."""
     needs_symmetry: ClassVar[bool] = True
     continuous: ClassVar[bool] = False
     """Whether the label column is read as numbers."""
@@ -114,6 +119,19 @@ class Truth:
         if data.labels is None or not data.has_named_columns:
             return {}
         return of_labels(pd.DataFrame(data.records), data.labels, data.continuous)
+
+    @property
+    def sealed_together(self) -> np.ndarray:
+        """For each record, a number that it shares with those that are sealed with it, or −1 if it stays open."""
+        return np.where(np.arange(len(self.data)) < (self.data.test_start or 0), -1, self.units)
+
+    def under(self, seal: Seal) -> "Truth":
+        """Without the sealed records or, in a final study, with those as its test set."""
+        if not seal.final:
+            return self
+        is_open, is_scored = seal.masks(self.data)
+        is_open[self.data.test_start or len(self.data) :] = False
+        return type(self)(replace(self.data, sealed=is_scored).only(np.flatnonzero(is_open | is_scored)))
 
     def score(self, asked: Score | None) -> Score:
         """What held-out records are scored by."""
@@ -253,6 +271,11 @@ class Truth:
     def contents(self) -> str:
         """A hash that tells whether another dataset of the study is the same."""
         return self.data.contents
+
+    @property
+    def signature(self) -> dict[str, str]:
+        """What another study knows the same records by."""
+        return signature(self.data, pd.util.hash_array(self.data.known_labels.astype(str).astype(object)))
 
 
 @dataclass(frozen=True, eq=False)

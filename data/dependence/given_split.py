@@ -64,6 +64,5 @@ def overlapped(data: Data) -> list[str]:
 
 def _pooled(data: Data, fact: str, undo: str) -> Data:
     """The test set's records are numbered on from the training set's."""
-    ids = data.ids + np.where(np.arange(len(data)) >= (data.test_start or 0), data.given[0], 0)
-    pooled = replace(data, test_start=None, barred=None, ids=ids, given=(sum(data.given),))
+    pooled = replace(data, test_start=None, barred=None, ids=data.numbers, given=(sum(data.given),))
     return pooled.noted(f"{fact}, so the two sets are joined and split afresh. To keep the split as given, add {undo}.")

@@ -36,18 +36,8 @@ def without_summaries(found: Contents, options: ReadOptions) -> Contents:
 
 
 def _without(found: Contents, rows: list[int], what: str) -> Contents:
-    kept = np.delete(np.arange(len(found.records)), rows)
     where = "" if found.lines is None else f", on line {found.lines[rows[0]]}" + (" and below" if rows[1:] else "")
-    labels = found.labels
-    return replace(
-        found,
-        records=pd.DataFrame(found.records).iloc[kept].reset_index(drop=True),
-        labels=labels[kept] if isinstance(labels, np.ndarray) and len(labels) == len(found.records) else labels,
-        lines=None if found.lines is None else found.lines[kept],
-        names=None if found.names is None else found.names[kept],
-        summaries=(*found.summaries, *found.places[rows].tolist()),
-        notes=(*found.notes, f"Left out {count(len(rows), 'row')} {what}{where}."),
-    )
+    return replace(found.without(rows), notes=(*found.notes, f"Left out {count(len(rows), 'row')} {what}{where}."))
 
 
 def _numbers(column: pd.Series) -> np.ndarray | None:

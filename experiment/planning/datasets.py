@@ -10,6 +10,7 @@ from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.leaks.giveaway import leaks_among, words_to_keep
 from simlab.data.options import InMemory, ReadOptions, parse_options
+from simlab.data.seal import Seal
 from simlab.data.side.file import location_of
 from simlab.data.side.layouts import ROLES
 from simlab.data.source import Source
@@ -53,13 +54,21 @@ def read_truth(source: Source, study: Study) -> Truth:
     """With any columns that give the truth away still in it."""
 
     def load(given: Source = source) -> Data:
-        return without_shallow_samples(covered(given.load(), study), given.options, is_ecology(study))
+        return without_shallow_samples(
+            covered(given.load(), study, bool(given.hidden)), given.options, is_ecology(study)
+        )
 
     truth = truth_named(source.truth).read(source, load)
+    truth = truth.under(source.seal) if source.seal else truth
     for name in truth.own_settings:
         setattr(truth, name, getattr(study, name))
     truth.prepare(asked_score(study) if "score" in truth.settings else None, study.seed)
     return truth
+
+
+def with_seal(source: Source, seal: Seal | None) -> Source:
+    is_hidden = seal and not (seal.final or truth_named(source.truth).joins_records)
+    return replace(source, seal=seal, hidden=seal.records if seal and is_hidden else ())
 
 
 def truth_name(study: Study) -> str:

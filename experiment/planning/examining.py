@@ -77,7 +77,9 @@ class Examination:
         data, train, test = self.truth.data, len(self.sample.train), len(self.sample.test)
         pairs = sum(len(fold.train) * len(fold.test) for fold in self.design.answer_resampling.samples)
         if self.table:
-            most = min(MOST_SUGGESTED_ON, math.isqrt(min(2 * pairs, MOST_VALUES // self.table.kind.width(self.table.records))))
+            most = min(
+                MOST_SUGGESTED_ON, math.isqrt(min(2 * pairs, MOST_VALUES // self.table.kind.width(self.table.records)))
+            )
         else:
             most = math.isqrt(min(pairs, len(data) ** 2 // 2) // len(changes_of(data.records)))
             most = int(np.clip(most, FEWEST_CHANGED, MOST_CHANGED))

@@ -43,8 +43,11 @@ def only_matrices(study: Study) -> bool:
     return bool(study.measures) and all(each.origin == "matrix" for each in _specs(study))
 
 
-def covered(data: Data, study: Study) -> Data:
-    """The dataset without the records that a matrix lacks, so that all measures meet the same ones."""
+def covered(data: Data, study: Study, has_hidden: bool) -> Data:
+    """The dataset without the records that a matrix lacks, so that all measures meet the same ones.
+
+    If it `has_hidden` records, a matrix is expected to have rows to spare.
+    """
     keep, cautions, notes, dropped = np.ones(len(data), bool), [*data.cautions], [*data.notes], [*data.dropped]
     for matrix in stored_matrices(study):
         with suppress(InputError):  # The measure's own check reports it.
@@ -52,7 +55,8 @@ def covered(data: Data, study: Study) -> Data:
             if data.names is not None and len(lost := data.names[keep & (rows < 0)]):
                 dropped.append(f"{count(len(lost), 'record')} that {matrix.name} lacks")
                 cautions.append(f"Left out {dropped[-1]}: {listing(lost)}.")
-            if matrix.joins_by_id(data) and len(spare := np.delete(matrix.ids or (), rows[rows >= 0])):
+            spare = np.delete(matrix.ids or (), rows[rows >= 0]) if matrix.joins_by_id(data) and not has_hidden else ()
+            if len(spare):
                 dropped.append(f"{count(len(spare), 'row')} of {matrix.name} with no label")
                 notes.append(f"Left out {dropped[-1]}: {listing(spare)}.")
             keep &= rows >= 0

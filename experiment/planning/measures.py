@@ -1,6 +1,7 @@
 """The measures that a study runs on one dataset: which they are, what each is called, and whether it can run."""
 
 import hashlib
+import inspect
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ from simlab.similarities.user.check import EndsProcess, Probed, probe
 from simlab.similarities.user.fingerprint import option_digests, source_digest
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.load import surroundings
+from simlab.similarities.user.matrix import Matrix
 from simlab.similarities.user.run import Run
 from simlab.similarities.user.surroundings import opened_files, watching_files
 from simlab.similarities.user.symmetrised import unwrapped
@@ -58,6 +60,21 @@ class NamedMeasure:
     surroundings: str = ""
     """A hash of what else its distances depend on, such as files and the environment."""
     cautions: tuple[str, ...] = ()
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of its code and its options. Unlike its fingerprint, it is the same on any sample."""
+        spec, inner = self.spec, unwrapped(self.estimator)
+        code: object = spec.text
+        if isinstance(inner, Matrix | Run):
+            code = inner.stored.digest
+        elif spec.origin == "file" and spec.path:
+            code = source_digest(spec.path, spec.base), spec.base, spec.option_text
+        elif spec.origin == "object":
+            body = getattr(inner.function if isinstance(inner, Function) else type(inner).pairwise, "__code__", None)
+            constants = body and [each for each in body.co_consts if not inspect.iscode(each)]
+            code = body and body.co_code, constants, with_options(spec.name, inner.get_params())
+        return hashlib.sha256(repr((code, self.options, self.estimator.grid_to_tune)).encode()).hexdigest()[:16]
 
     def learns(self, data: Data) -> bool:
         """Whether its distances depend on the records that it is fitted on."""

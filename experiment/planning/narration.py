@@ -21,6 +21,7 @@ def describe_data(truth: Truth, briefly: bool = False) -> None:
     data = truth.data
     second = "the test set" if truth.labelled else "the second file"
     fixed = "" if data.test_start is None else f" ({len(data) - data.test_start:,} in {second})"
+    fixed = fixed if data.sealed is None else f" ({data.sealed.sum():,} sealed)"
     records = f"{data.name}: {count(len(data), 'record')}{fixed} of {data.kind.headline(data.records)}"
     label = f"{truth.headline()} in column {data.label!r}" if data.label else truth.headline()
     if briefly and not log.isEnabledFor(logging.DEBUG):

@@ -49,7 +49,9 @@ def share(name: str, value: object) -> float:
     with suppress(ValueError):
         if 0 < float(str(value)) < 1:
             return float(str(value))
-    raise InputError(f"{name} takes a number between 0 and 1, such as 0.95, not {value!r}.")
+    raise InputError(
+        f"{name} takes a number between 0 and 1, such as {0.2 if name == '--seal' else 0.95}, not {value!r}."
+    )
 
 
 def any_file(name: str, value: object) -> object:

@@ -12,6 +12,7 @@ from simlab.experiment.planning.examining import Examination
 from simlab.experiment.planning.measures import LeftOut, NamedMeasure, choose_measures
 from simlab.experiment.planning.noticing import Noticed, notice
 from simlab.experiment.planning.resampling import resampled
+from simlab.experiment.planning.sealing import Sealing
 from simlab.experiment.planning.sizes import Sizes, choose_sizes, sized
 from simlab.experiment.planning.study import Study
 from simlab.truths.design import Design
@@ -39,6 +40,7 @@ class Plan:
     among_others: bool
     """Whether the study has other datasets too."""
     examination: Examination | None
+    sealing: Sealing | None = None
 
     @property
     def data(self) -> Data:
@@ -67,7 +69,7 @@ def make_plan(study: Study, source: Source, truth: Truth, among_others: bool = F
         *dict.fromkeys(caution for each in measures for caution in each.cautions),
     ]
     withheld = "" if clustering or not design.splitter else noticed.withheld or design.splitter.doubt()
-    examines = any(each.own for each in measures) and not withheld
+    examines = any(each.own for each in measures) and not (withheld or study.final)
     return Plan(
         study=study,
         source=source,

@@ -1,15 +1,17 @@
 """Loading and planning each dataset. As far as it is cheap, that comes before any long work, so faults show early."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 
 from simlab.data.source import Source
 from simlab.experiment.planning.applicable import require_applicable, require_askable, require_models, require_taken
-from simlab.experiment.planning.datasets import truth_of
+from simlab.experiment.planning.datasets import truth_of, with_seal
 from simlab.experiment.planning.narration import describe_data
 from simlab.experiment.planning.plan import Plan, make_plan
+from simlab.experiment.planning.sealing import sealing_of
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, listing, log, tell_notes
 from simlab.model.k_medoids import ENGINES
@@ -41,11 +43,14 @@ def all_fit_at_once(sources: Sequence[Source]) -> bool:
 
 def _attempt(study: Study, source: Source, among_others: bool) -> Plan | InputError:
     try:
+        if sealing := sealing_of(study, source):
+            source = with_seal(source, sealing.seal)
         truth = truth_of(source, study)
         describe_data(truth, briefly=study.is_suite)
         plan = make_plan(study, source, truth, among_others)
-        tell_notes(plan.data.notes[len(truth.data.notes) :], plan.data.name if among_others else "")
-        return plan
+        notes = *plan.data.notes[len(truth.data.notes) :], *([sealing.note] if sealing else [])
+        tell_notes(notes, plan.data.name if among_others else "")
+        return replace(plan, sealing=sealing)
     except InputError as error:
         if among_others:
             first, *rest = str(error).split("\n")

@@ -41,7 +41,7 @@ def choose_sizes(study: Study, data: Data, splitter: type[Splitter]) -> Sizes:
         return _in_time(study, data, usual)
     n_train, n_test = _split(study, data, usual, splitter) if splitter.holds_out else (len(data), len(data))
     _require_room(study, data, n_train, n_test)
-    if data.grouped_by and data.test_start is None and splitter.holds_out and not splitter.chooses_sides:
+    if data.grouped_by and not data.has_test_set and splitter.holds_out and not splitter.chooses_sides:
         raise InputError(
             f"--sampling {study.sampling} could split a group of records with the same {data.grouped_by}. "
             "Use --sampling random or, if the records are independent, --group none."
@@ -63,7 +63,7 @@ def _in_time(study: Study, data: Data, usual: Sizes) -> Sizes:
     n_train = study.n_train if isinstance(study.n_train, int) else len(data) if study.n_train else LONGEST_PAST
     longest = len(data) // (blocks + 1)
     n_test = study.n_test if isinstance(study.n_test, int) else longest if study.n_test else min(longest, LONGEST_BLOCK)
-    if not data.test_start and not (n_test >= 2 and blocks * n_test <= len(data) - 2):
+    if not data.has_test_set and not (n_test >= 2 and blocks * n_test <= len(data) - 2):
         raise InputError(
             f"{data.name} has {count(len(data), 'record')}, too few for {count(blocks, 'block')} of {max(n_test, 2):,} "
             "and their past. Use fewer --repeats, or a smaller --n-test."
@@ -133,6 +133,8 @@ def _split(study: Study, data: Data, usual: Sizes, splitter: type[Splitter]) -> 
 
     if data.test_start is not None and customs_of(data.kind).keeps_split:
         return size("train", study.n_train, train_pool, train_pool), size("test", study.n_test, test_pool, test_pool)
+    if data.sealed is not None:
+        return size("train", study.n_train, usual.n_train, train_pool), size("test", study.n_test, test_pool, test_pool)
     if data.test_start is not None:
         # Each repeat scores its own part of a fixed test set, since only different records can give a verdict.
         part = max(test_pool // study.repeats, enough, 20)

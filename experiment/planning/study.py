@@ -120,6 +120,10 @@ class Study:
         None, WHAT, "NAME", f"what the answer is judged by: {', '.join(SCORES)}", lambda _, name: score_name(str(name))
     )
     tune: bool = setting(False, WHAT, "", "choose k and all parameters on the training records", switch)
+    seal: float | None = setting(
+        None, WHAT, "SHARE", "keep this share of the records out of every study in the folder", share
+    )
+    final: bool = setting(False, WHAT, "", "score the sealed records; each time is counted", switch)
     precision: float | None = setting(None, WHAT, "P", "for matches: the share of the pairs that must be true", share)
     one_to_one: bool = setting(False, WHAT, "", "for matches: a record has one match at most", switch)
     scale: str | None = one_of(

@@ -9,7 +9,7 @@ from simlab.evaluation.score import get_score
 from simlab.evaluation.sign_tests import SignTests
 from simlab.evaluation.verdict import ALPHA, Pair, Verdict
 from simlab.experiment.results.conclusion import Answer, BySecondScore, Standing, concluded, subject_of, with_recipe
-from simlab.experiment.results.fairness import left_out, unequal_tuning
+from simlab.experiment.results.fairness import left_out, of_repeated_trials, unequal_tuning
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.pairs import pairs_to_judge, pairs_to_keep, tabled_pairs
 from simlab.lib import joined, listing
@@ -55,6 +55,7 @@ class MeasureTests:
             verdicts=verdicts(self.score.name),
             brier=BySecondScore(self._ranking("brier"), verdicts("brier")) if "brier" in self.families else None,
             cautions=[
+                *of_repeated_trials(self.procedure),
                 *self._absences(),
                 *self.procedure.cautions,
                 *unequal_tuning(self.findings, [self.dataset], subject),

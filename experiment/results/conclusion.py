@@ -110,6 +110,38 @@ class BySecondScore(Struct, frozen=True):
     verdicts: list[Verdict]
 
 
+class Attempt(Struct, frozen=True):
+    """Another version of a measure, as the latest study of it in the folder scored it."""
+
+    version: int
+    measure: str
+    file: str
+    title: str
+    score: float
+    gap: Verdict | None = None
+    """This study's version against it, on the same records."""
+    unlike: str = ""
+    """Why there is no gap, as the end of a sentence."""
+
+
+class History(Struct, frozen=True):
+    """The versions of one measure on these records. They count from 1, in the order in which they were first tried."""
+
+    version: int
+    attempts: list[Attempt]
+    """From the one that was tried longest ago to the last."""
+
+
+class Final(Struct, frozen=True):
+    """One measure's score on the sealed records."""
+
+    low: float | None
+    high: float | None
+    """Its 95% interval, for the measure as it was fitted. A clustering has none."""
+    open_score: float | None
+    """That of the same version on the open records, if the folder has it."""
+
+
 class Answer(Conclusion, frozen=True, kw_only=True):
     """On one dataset."""
 
@@ -129,6 +161,10 @@ class Answer(Conclusion, frozen=True, kw_only=True):
     """For the user's measures on a table."""
     robustness: dict[str, Robustness] = {}
     """For the user's measures on images or series, and for the best rival."""
+    history: dict[str, History] = {}
+    """For each of the user's measures that the folder has other versions of."""
+    final: dict[str, Final] = {}
+    """In a final study, for every measure."""
 
 
 class Overall(Conclusion, frozen=True, kw_only=True):

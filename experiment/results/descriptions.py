@@ -64,6 +64,7 @@ def dataset_facts(plan: Plan, measures: dict[str, MeasureFacts]) -> DatasetFacts
         truth=truth.name,
         task=truth.task(data.label),
         contents=truth.contents if plan.among_others else "",
+        signature=truth.signature if any(each.own for each in plan.measures) else {},
     )
 
 
@@ -95,6 +96,7 @@ def measure_facts(measure: NamedMeasure, procedure: MeasureProcedure, truth: Tru
         description=text,
         given=procedure.given,
         shown=measure.shown,
+        version=measure.version if measure.own else "",
     )
 
 

@@ -1,9 +1,10 @@
-"""Where a comparison was not even: rivals that were left out, and measures that were tuned more than others."""
+"""Where a comparison was not even: rivals that were left out, and measures tuned or tried more than others."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.procedure import Procedure
 from simlab.lib import count, joined, listing
 
 
@@ -53,3 +54,18 @@ def unequal_tuning(findings: Findings, datasets: Sequence[str], subject: str) ->
         tuned = count(sum(n > 1 for n in rivals), "rival")
         return [f"The tuning is unequal: {tuned} chose among up to {most} settings, and {subject} had only one."]
     return []
+
+
+def of_repeated_trials(procedure: Procedure) -> Iterator[str]:
+    """Cautions on records that have had a say in the measure that they score."""
+    seal = procedure.seal
+    if seal and seal.final > 1:
+        yield f"The sealed records have now been scored {seal.final} times. Only the first time is free of flattery."
+    if seal and seal.final and procedure.before_the_seal:
+        tried = count(procedure.before_the_seal, "version")
+        yield f"These records had scored {tried} of your measures before the seal, which may flatter this score."
+    if procedure.versions and not seal:
+        yield (
+            f"{procedure.versions} versions of your measures have been tried on these records. The best of many is "
+            "flattered, and no interval here allows for that. On new data, start with --seal 0.2."
+        )

@@ -59,6 +59,8 @@ class MeasureFacts(Struct, frozen=True):
     """What it gets from a table, in words, where its description does not say."""
     shown: bool = True
     """False for a standardised twin where no rival standardises."""
+    version: str = ""
+    """For the user's: a hash of its code and its options."""
 
 
 class DatasetFacts(Struct, frozen=True):
@@ -80,6 +82,8 @@ class DatasetFacts(Struct, frozen=True):
     """The truth's name, and what it asks of a measure."""
     contents: str = ""
     """Among several datasets: a hash of its records and labels, whatever their order."""
+    signature: dict[str, str] = {}
+    """Where a measure is the user's: what a later study knows the same records by."""
 
 
 class HeldOut(Struct, frozen=True):

@@ -56,7 +56,11 @@ def merged(a: Findings, b: Findings) -> Findings:
         ours, theirs = (Evidence.unpacked(each.grounds[dataset]) for each in (a, b))
         add_verdicts(found, dataset, ours.with_measures(theirs, names))
         thresholds = both(a.answers[dataset].thresholds, b.answers[dataset].thresholds)
-        added = [structs.replace(it, measure=names[it.measure]) for it in b.answers[dataset].suggestions if it.measure in names]
+        added = [
+            structs.replace(it, measure=names[it.measure])
+            for it in b.answers[dataset].suggestions
+            if it.measure in names
+        ]
         found.answers[dataset] = structs.replace(
             with_thresholds(found.answers[dataset], thresholds),
             suggestions=[*a.answers[dataset].suggestions, *added],

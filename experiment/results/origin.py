@@ -15,7 +15,7 @@ from simlab.data.source import Source
 from simlab.data.tidy.assemble import SCAFFOLD
 from simlab.evaluation import methods
 from simlab.evaluation.search import as_text, combinations_of, from_text, with_params
-from simlab.experiment.planning.datasets import read_truth, sources_of, truth_of, with_own_options
+from simlab.experiment.planning.datasets import read_truth, sources_of, truth_of, with_own_options, with_seal
 from simlab.experiment.planning.measures import NamedMeasure, checked_measure
 from simlab.experiment.planning.noticing import with_near_copies
 from simlab.experiment.planning.plan import first_fitting
@@ -65,7 +65,7 @@ class Restored:
 
 
 def restore(findings: Findings, origin: Origin, dataset: str, name: str) -> Restored:
-    """It is an InputError if either is no longer as the study found it."""
+    """It is an InputError if either is no longer as the study found it. After a final study, it has all the records."""
     locator = Locator(findings, origin.file, lambda _: None)
     if study := origin.study:
         source = next(each for each in origin.sources if each.name == dataset)
@@ -81,6 +81,9 @@ def restore(findings: Findings, origin: Origin, dataset: str, name: str) -> Rest
             _require_same_answers(measure, truth, first_fitting(study, truth))
     except InputError as error:
         raise InputError(f"{name} is not to be had as the study ran it. {error} Run the study again.") from error
+    if (seal := findings.procedures[dataset].seal) and seal.final:
+        truth = truth_of(source, study)
+        measure = checked_measure(name, measure.spec, measure.options, truth, first_fitting(study, truth))
     return Restored(study, source, truth, measure)
 
 
@@ -225,6 +228,7 @@ class Locator:
 
     def unchanged(self, source: Source, study: Study) -> Truth:
         digest = self.findings.datasets[source.name].digest
+        source = with_seal(source, self.findings.procedures[source.name].seal)
         for truth in map(self._as_noticed, _readings(source, study)):
             if stored_digest(truth.data) == digest:
                 return truth

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from simlab.data.judgements import Derivation
 from simlab.data.provenance import Provenance
+from simlab.data.seal import Seal
 from simlab.evaluation.search import Tried
 
 
@@ -238,6 +239,11 @@ class Procedure(Struct, frozen=True):
     asking: Asking | None = None
     left_out_titles: dict[str, str] = {}
     """Those of the built-in measures that could not run."""
+    seal: Seal | None = None
+    versions: int = 0
+    """If the folder holds studies of other versions of the user's measures on these records: all that were tried."""
+    before_the_seal: int = 0
+    """The versions that were tried on these records before any were sealed."""
     data: str = ""
     reading: dict[str, str] = {}
     from_table: bool = False

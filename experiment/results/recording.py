@@ -80,6 +80,7 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         grouping=_groups(data),
         judgements=_judgements(plan.truth),
         asking=_asking(plan.truth) if isinstance(plan.truth, Checked) else None,
+        seal=source.seal,
         left_out_titles={it.name: title for it in plan.left_out if (title := built_in_title(it.name))},
     )
     if not cell:
@@ -97,7 +98,7 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
 
 
 def _given_split(design: Design) -> list[int]:
-    if not isinstance(splitter := design.splitter, Given):
+    if type(splitter := design.splitter) is not Given:
         return []
     sizes = [splitter.n_train, splitter.n_test]
     return sizes if sizes == list(map(len, splitter.data.pools)) else []

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from simlab.lib import InputError
 
+STAMP = "%Y%m%d-%H%M%S"
+
 
 def write_file(path: Path, content: bytes, is_precious: bool = False) -> Path:
     """Write a file whole or not at all. One that cannot be made again stays as private, and is flushed to disk."""
@@ -38,8 +40,19 @@ def require_writable(folder: Path) -> None:
 
 def stamps() -> Iterator[str]:
     """Timestamps for file names: the time now, and then that with _2, _3 and so on."""
-    now = datetime.now().strftime("%Y%m%d-%H%M%S")
+    now = datetime.now().strftime(STAMP)
     return itertools.chain([now], (f"{now}_{n}" for n in itertools.count(2)))
+
+
+def saved_results(folder: Path) -> list[Path]:
+    """From the earliest to the latest. Copying a file changes its date, so the timestamp in its name goes first."""
+
+    def when(file: Path) -> tuple[str, int]:
+        if found := re.fullmatch(r"eval_(\d{8}-\d{6})(?:_(\d+))?", file.stem):
+            return found[1], int(found[2] or 1)
+        return datetime.fromtimestamp(file.lstat().st_mtime).strftime(STAMP), 0
+
+    return sorted(folder.glob("eval_*.json"), key=when)
 
 
 def free_stamp(folder: Path, prefix: str, saved: Path | None) -> str:

@@ -13,6 +13,7 @@ from simlab.experiment.results.comparisons import add_verdicts
 from simlab.experiment.results.conclusion import with_thresholds
 from simlab.experiment.results.descriptions import dataset_facts, measure_facts
 from simlab.experiment.results.findings import FORMAT, Findings, HeldOut, ResolvedStudy
+from simlab.experiment.results.history import Versions
 from simlab.experiment.results.overall import overall
 from simlab.experiment.results.published import with_published
 from simlab.experiment.results.recording import procedure_of
@@ -109,17 +110,23 @@ def _add_answer(findings: Findings, collector: Collector, cell: Cell) -> None:
     if row and (doubt := truth.doubt([it.result.mean for it in row.values()])):
         findings.procedures[name] = structs.replace(findings.procedures[name], withheld=doubt)
     evidence = truth.evidence(plan.design, row)
+    versions = Versions(findings, name, evidence)
+    findings.procedures[name] = versions.counted()
     add_verdicts(findings, name, evidence)
     if not (answer := findings.answers.get(name)):
         return
     if not truth.labelled and evidence.contributions[0].records > MOST_SAVED:
         del findings.grounds[name]
     thresholds = {each: it.threshold for each, it in collector.evaluated.items() if it.threshold}
-    examined = {each: collector.examined[each] for each in answer.shown if each in collector.examined and not answer.withheld}
+    examined = {
+        each: collector.examined[each] for each in answer.shown if each in collector.examined and not answer.withheld
+    }
     findings.answers[name] = structs.replace(
         with_thresholds(answer, thresholds),
         suggestions=[structs.replace(it, measure=each) for each in examined for it in examined[each].suggestions],
         robustness={each: it.robustness for each, it in examined.items() if it.robustness},
+        history=versions.histories(),
+        final=versions.final(),
     )
     if details := truth.details({each: row[each] for each in answer.shown}, answer.subject):
         findings.details[name] = details
@@ -148,5 +155,8 @@ def _add_description(findings: Findings, collector: Collector, truth: Unlabelled
 
 def finish(findings: Findings, interrupted: bool) -> Findings:
     findings = structs.replace(findings, partial=interrupted)
+    shares = {each.seal.share for each in findings.procedures.values() if each.seal}
+    if findings.command and shares and not findings.study.seal:  # In another folder, the seal must be asked for.
+        findings = structs.replace(findings, command=f"{findings.command} --seal {shares.pop()}")
     findings, published = structs.replace(findings, overall=overall(findings)), findings.study.published
     return with_published(findings, published) if published and findings.answers else findings

@@ -15,7 +15,7 @@ from simlab.experiment.planning.preflight import all_fit_at_once, plans
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.published import read_published
-from simlab.experiment.results.storage import require_writable
+from simlab.experiment.results.storage import require_writable, write_file
 from simlab.experiment.running.collect import Collector
 from simlab.experiment.running.concluding import add_dataset, finish, no_findings
 from simlab.experiment.running.runner import Runner
@@ -61,13 +61,15 @@ def run(
             if isinstance(plan, InputError):
                 findings.failures[name], refusals[name] = without_values(str(plan)), str(plan)
                 continue
+            if plan.sealing and plan.measures:
+                write_file(plan.sealing.path, plan.sealing.content, is_precious=True)
             questioner = _questioner(plan, runner)
             plan = questioner.teach() if questioner else plan
             with quietly(study.is_suite):
                 introduce(plan)
             collector, measures[name] = Collector(plan), plan.measures
             # Large datasets are held one at a time, so only the last one's grid can wait.
-            if on_answer and (plan.source is sources[-1] or all_fit_at_once(sources)):
+            if on_answer and (name == sources[-1].name or all_fit_at_once(sources)):
                 collect(
                     collector,
                     _tasks(collector, runner.memory, grid=False),

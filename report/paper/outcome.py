@@ -123,6 +123,11 @@ def _standing(scope: Scope, ranking: Ranking, variants: int) -> Iterator[str]:
     subject, title = ranking.subject, latex.text(ranking.title).replace("k-NN", "$k$-NN")
     title += "," * ranking.is_relative
     yield f"The {title} of {scope.measure(subject.name)} was {latex.text(ranking.numbers.plain(subject.score))}."
+    final = ranking.answer.final.get(subject.name) if isinstance(ranking.answer, Answer) else None
+    if final and final.low is not None and final.high is not None:
+        low, high = (latex.text(ranking.numbers.plain(each)) for each in (final.low, final.high))
+        yield f"Its {SURE} interval, with the open records taken as fixed, was {low} to {high}."
+    yield from _fitted(scope, ranking)
     if ranking.rows[1:]:
         rank = "" if ranking.dataset else f" by mean rank ({subject.standing.rank:.2f})"
         counting = f", counting its variant{'s' * (variants > 1)}" if variants else ""
@@ -136,6 +141,17 @@ def _standing(scope: Scope, ranking: Ranking, variants: int) -> Iterator[str]:
         yield f"Chosen on all the entities, its threshold is ${cut.threshold:.3f}$."
     if withheld := ranking.answer.withheld:
         yield latex.text(latex.without_advice(f"We give no verdicts, since {withheld}."))
+
+
+def _fitted(scope: Scope, ranking: Ranking) -> Iterator[str]:
+    done = scope.done[ranking.dataset].measures[ranking.answer.subject] if ranking.dataset else None
+    if not (done and (search := done.search) and search.fitted):
+        return
+    values = [
+        f"{setting(key, search.usual[key])} (${min(each.values):g}$ to ${max(each.values):g}$)"
+        for key, each in search.fitted.items()
+    ]
+    yield f"Its fitted values, with their ranges over the training sets, were {series(values)}."
 
 
 def _verdicts(scope: Scope, ranking: Ranking, names: Sequence[str], noun: str) -> Iterator[str]:

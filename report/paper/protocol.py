@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from simlab.evaluation import score_entry
+from simlab.evaluation.choice import MARGIN
+from simlab.evaluation.fitting import EVALUATIONS, MOST_RECORDS
 from simlab.evaluation.score import get_score, score_title
-from simlab.evaluation.validation import MOST_QUERIES
+from simlab.evaluation.validation import MOST_QUERIES, SMOOTH_KS
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
 from simlab.report import MOST_IN_DETAIL, latex
-from simlab.report.paper import answers, grouping
+from simlab.report.paper import answers, grouping, trials
 from simlab.report.paper.definitions import plain
 from simlab.report.paper.scope import Scope, cases
 from simlab.report.paper.standard_errors import SHARING
@@ -51,7 +53,9 @@ def section(scope: Scope) -> Iterator[str]:
     if _has_distances(scope):
         yield "Distances were rounded to 32 significant bits, so that numerical error could not separate equal ones."
     yield ""
+    yield from _fitting(scope, is_labelled)
     yield from _tuning(scope, is_labelled)
+    yield from trials.section(scope)
 
 
 def _has_distances(scope: Scope) -> bool:
@@ -166,6 +170,28 @@ def _approximations(scope: Scope) -> Iterator[str]:
         yield f"{where}we approximated the algorithm to save memory, by using {method}."
 
 
+def _fitting(scope: Scope, is_labelled: bool) -> Iterator[str]:
+    def fitted(measure: MeasureProcedure) -> str:
+        numbers = measure.search.fitted if measure.search else {}
+        return series(rf"\emph{{{latex.text(key)}}} from {plain(f'{it.start:g}')}" for key, it in numbers.items())
+
+    if not (found := list(scope.by_measure(fitted))):
+        return
+    yield from (f"{where}for {scope.measures(names)}, we fitted {text}." for names, text, where in found)
+    yield (
+        f"Within each training set, Nelder and Mead's method took up to {EVALUATIONS} evaluations to find the "
+        r"logarithms $x$ of their multipliers, with a penalty of $\|x\|^2 / 2n$ on $n$ cases."
+    )
+    if is_labelled:
+        yield (
+            f"The loss was the squared error of the mean estimate from {series(map(str, SMOOTH_KS))} neighbours, "
+            f"on up to {MOST_RECORDS} training records that were held out in turn."
+        )
+    else:
+        yield "The criterion was the score, on a sample of the training cases."
+    yield f"The starting values were kept unless the fit gained more than {MARGIN} standard errors there."
+
+
 def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
     def grid(measure: MeasureProcedure) -> str:
         lists = [
@@ -179,7 +205,12 @@ def _tuning(scope: Scope, is_labelled: bool) -> Iterator[str]:
     yield from (f"{where}for {scope.measures(names)}, we chose {text}." for names, text, where in choices)
     choosers = list(scope.by_measure(lambda it: "yes" if it.search and "measure" in it.search.grid else ""))
     if not (choices or choosers):
-        yield "Nothing else was tuned." if scope.truth == "answers" else "No measure's parameters were tuned."
+        has_learned = scope.truth == "answers" or any(
+            it.search and (it.search.fitted or it.weights)
+            for each in scope.done.values()
+            for it in each.measures.values()
+        )
+        yield "Nothing else was tuned." if has_learned else "No measure's parameters were tuned."
     if not (ways := cases({name: _ways(scope, name) for name in scope.names})):
         return
     if not is_labelled:
@@ -212,7 +243,9 @@ def _ways(scope: Scope, name: str) -> str:
 
 
 def _folds(scope: Scope) -> Iterator[str]:
-    if scope.truth == "matches":
+    if scope.results.study.final and scope.truth != "matches":
+        yield "The choices were made on the open records."
+    elif scope.truth == "matches":
         yield "Each choice was made with the threshold, on the other folds and by F1."
     elif scope.truth in SHARING:
         units = "groups of records" if any(each.grouping for each in scope.done.values()) else "records"

@@ -186,7 +186,7 @@ def _usual(procedure: Procedure, name: str) -> dict[str, str]:
     """LaTeX, by parameter."""
     if not ((measure := procedure.measures.get(name)) and (search := measure.search)):
         return {}
-    usual = {key: plain(value) for key, value in search.usual.items()}
+    usual = {key: plain(value) for key, value in search.tuned.items()}
     if "measure" in usual and measure.definition and measure.definition.parts:
         usual["measure"] = latex.text(" + ".join(each.title for each in measure.definition.parts))
     return usual | ({"k": str(search.k)} if search.k and len(procedure.ks) != 1 else {})

@@ -128,5 +128,7 @@ def _linear_map(nearer: np.ndarray, farther: np.ndarray, penalty: float) -> np.n
         gradient = 2 * (nearer.T @ (slopes * near) - farther.T @ (slopes * far) + penalty * change)
         return np.logaddexp(0, excess).sum() / n + penalty * np.square(change).sum(), gradient.ravel()
 
-    found = scipy.optimize.minimize(loss, identity.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})
+    found = scipy.optimize.minimize(
+        loss, identity.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS}
+    )
     return np.asarray(found.x.reshape(identity.shape))

@@ -1,0 +1,1 @@
+"""Keeping some records out of every study, until they are scored once."""
