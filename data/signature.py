@@ -15,9 +15,8 @@ def signature(data: Data, truth: np.ndarray) -> dict[str, str]:
     """For some columns, each with a hash of every record's `truth`: its hash in any order, and that in this order."""
     kind, found = data.kind, {}
     for cells in kind.columns(data.records).values() if kind.has_columns else [kind.hashes(data.records)]:
-        values = pd.util.hash_array(
-            pd.util.hash_array(cells if cells.dtype.kind in "fu" else cells.astype(str).astype(object)) ^ truth
-        )
+        cells = cells if cells.dtype.kind in "fu" else np.array(list(map(repr, cells.tolist())), object)
+        values = pd.util.hash_array(pd.util.hash_array(cells) ^ truth)
         found[f"{values.sum():016x}"] = hashlib.sha256(values.tobytes()).hexdigest()[:16]
     return dict(sorted(found.items())[:MOST_COLUMNS])
 

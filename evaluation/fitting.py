@@ -12,6 +12,8 @@ from simlab.similarities.faults import MeasureError
 EVALUATIONS = 100
 MOST_RECORDS = 600
 """With labels: the training records that are fitted on."""
+TEMPERATURES = np.geomspace(0.005, 0.2, 12)
+"""With labels: those of the soft vote, of which the best under the user's values is taken."""
 
 
 def fitted_values(starts: Mapping[str, float], merits: Callable[[dict[str, float]], np.ndarray]) -> dict[str, float]:
@@ -31,7 +33,7 @@ def fitted_values(starts: Mapping[str, float], merits: Callable[[dict[str, float
             return 1e9
         return float(0.5 * logarithms @ logarithms / len(found) - found.mean())
 
-    simplex = np.eye(len(starts) + 1, len(starts), -1)
+    simplex = -np.eye(len(starts) + 1, len(starts), -1)
     options = {"maxfev": EVALUATIONS, "initial_simplex": simplex, "xatol": 0.05, "fatol": 1e-4}
     found = scipy.optimize.minimize(loss, simplex[0], method="Nelder-Mead", options=options).x
     return choose([dict(starts), values(found)], lambda each: Merit.of(merits(each)), first_is_default=True)

@@ -68,7 +68,7 @@ class VoteScorer(Scorer):
         return found.scores[found.k] or 0.0
 
     def merits(self, distances: np.ndarray) -> np.ndarray:
-        return -self.validation.smooth_errors(self._space(distances))
+        return -self.validation.errors_of(self.validation.mean_vote, self._space(distances))
 
     def _space(self, distances: np.ndarray) -> Space:
         space = Space(Precomputed(distances), self.first, self.first)

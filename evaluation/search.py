@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import TypeVar
 
@@ -14,9 +15,8 @@ from msgspec import Struct
 from simlab.data.kinds.kind import Records, kind_of
 from simlab.data.timeline import Timeline
 from simlab.evaluation.choice import choose
-from simlab.evaluation.fitting import EVALUATIONS, MOST_RECORDS, fitted_values
+from simlab.evaluation.fitting import EVALUATIONS, MOST_RECORDS, TEMPERATURES, fitted_values
 from simlab.evaluation.score import Score
-from simlab.evaluation.scorer import VoteScorer
 from simlab.evaluation.validation import KS, Validated, Validation
 from simlab.evaluation.votes import ACCURACY
 from simlab.lib import InputError, Skip
@@ -109,12 +109,19 @@ class Search:
         return Search(records, self.labels[rows], self.validation.among(rows), self.tried, stage)
 
     def fit(self, measure: Measure, starts: Mapping[str, float]) -> dict[str, float]:
-        """Values for some of the measure's numbers. In time, they are fitted on the latest records."""
+        """Values for some of the measure's numbers, which it changes. In time, it takes the latest records."""
         n, validation = len(self.labels), self.validation
         order = np.arange(n) if validation.timeline else np.random.default_rng(validation.seed).permutation(n)
-        some = self.among(rows := np.sort(order[-MOST_RECORDS:]))
-        scorer = VoteScorer(rows, some.validation)
-        return fitted_values(starts, lambda values: scorer.merits(some.space(with_params(measure, values)).matrix))
+        some = self.among(np.sort(order[-MOST_RECORDS:]))
+
+        def errors(space: Space, temperature: float) -> np.ndarray:
+            both_ways = Space(space.measure, space.rows, space.rows)  # So that no record votes on itself.
+            both_ways.matrix = space.matrix
+            return some.validation.errors_of(partial(some.validation.soft_vote, temperature), both_ways)
+
+        start = some.space(measure)
+        temperature = min(TEMPERATURES, key=lambda each: errors(start, each).mean())
+        return fitted_values(starts, lambda values: -errors(some.space(measure.set_params(**values)), temperature))
 
     def space(self, measure: Measure) -> Space:
         """Among all the records, with the measure fitted on them."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,9 @@ from simlab.similarities.user.symmetrised import unwrapped
 
 SHARES = (0.25, 0.5, 1)
 """The spreads that an added column is tried at, as shares of the spread of the measure's distances."""
-MOST_SUGGESTED = 3
+SHUFFLES = 4
+ONE_ERROR = 0.16
+"""The p of a gain of one standard error."""
 
 
 class Suggestion(Struct, frozen=True):
@@ -40,6 +42,9 @@ class Column:
     """Floats, with the mean for any that is missing, or the whole numbers of categories."""
     python: str
 
+    def shuffled(self, seed: int) -> "Column":
+        return replace(self, values=np.random.default_rng(seed).permutation(self.values))
+
     def distances(self, scorer: Scorer) -> np.ndarray:
         first, second = self.values[scorer.first], self.values[scorer.second]
         return np.asarray(np.abs(first - second) if self.values.dtype == float else first != second, dtype=float)
@@ -48,25 +53,25 @@ class Column:
 def suggestions(scorer: Scorer, measure: Measure, table: Records, distances: np.ndarray) -> list[Suggestion]:
     """From the most gain to the least, and not yet with the measure's name. `table` has the scorer's rows.
 
-    Each is tried alone. Its gain must pass a one-sided test, with Bonferroni's correction for all columns and weights.
+    Each column is tried alone. It must gain a standard error over the measure as it is, and raise the score. It must
+    also beat shuffled copies of itself, by a one-sided test with Bonferroni's correction for all columns and weights.
     """
     columns, found = list(_columns(measure, table)), []
     merits, score, spread = scorer.merits(distances), scorer.score(distances), deviation(distances)
     for column in columns:
-        added, gains = column.distances(scorer), {}
-        for share in SHARES if np.ptp(added) and spread else ():
-            weight = float(f"{share * spread / deviation(added):.2g}")
-            gain = scorer.merits(distances + weight * added) - merits
-            if scorer.p_value(gain) < ALPHA / (len(columns) * len(SHARES)):
-                gains[weight] = gain.mean()
-        if not gains:
+        if not (spread and np.ptp(added := column.distances(scorer))):
             continue
-        weight = max(gains, key=gains.__getitem__)
-        if (rise := scorer.by.sign * (scorer.score(distances + weight * added) - score)) > 0:
+        weights = [float(f"{share * spread / deviation(added):.2g}") for share in SHARES]
+        tried = {weight: scorer.merits(distances + weight * added) for weight in weights}
+        gaining = [weight for weight in weights if scorer.p_value(tried[weight] - merits) < ONE_ERROR]
+        rises = {weight: scorer.by.sign * (scorer.score(distances + weight * added) - score) for weight in gaining}
+        if not (weight := max((it for it in rises if rises[it] > 0), key=lambda it: tried[it].mean(), default=0)):
+            continue
+        by_chance = [scorer.merits(distances + weight * column.shuffled(i).distances(scorer)) for i in range(SHUFFLES)]
+        if scorer.p_value(tried[weight] - np.mean(by_chance, axis=0)) < ALPHA / (len(columns) * len(SHARES)):
             line = "" if measure._was_similarity else f"+ {weight:g} * {column.python}"
-            found.append((gains[weight], Suggestion("", column.name, weight, float(f"{rise:.3g}"), line)))
-    surest = [each for _, each in sorted(found, key=lambda pair: -pair[0])[:MOST_SUGGESTED]]
-    return sorted(surest, key=lambda each: -each.gain)
+            found.append(Suggestion("", column.name, weight, float(f"{rises[weight]:.3g}"), line))
+    return sorted(found, key=lambda each: -each.gain)
 
 
 def _columns(measure: Measure, table: Records) -> Iterator[Column]:

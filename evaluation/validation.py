@@ -1,6 +1,6 @@
 """Scoring k-NN on training records that are held out in turn, at several values of k at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -103,17 +103,33 @@ class Validation:
         """Each record is judged by all outside its group, or in time by its past, given the space among all."""
         return self._validate(*self._left_out(space))
 
-    def smooth_errors(self, space: Space) -> np.ndarray:
-        """The squared errors, leaving out as above, of the mean estimate over SMOOTH_KS. A quantity's variance is 1."""
+    def errors_of(self, estimate: Callable[[Space, np.ndarray], np.ndarray], space: Space) -> np.ndarray:
+        """The squared errors, leaving out as above, of estimates from a space and its voters' targets.
+
+        A quantity's are shares of its variance, and so on the scale of the Brier score.
+        """
         parts, voters, _ = self._left_out(space)
         if not voters:
             raise Skip("All the training records are of one group.")
-        ks, estimates = [min(k, voters) for k in SMOOTH_KS], np.zeros((len(self.queries), self.width))
+        estimates = np.zeros((len(self.queries), self.width))
         for places, part, targets in parts:
-            found = self._estimates(part, targets, ks).mean(axis=0)
+            found = estimate(part, targets)
             estimates[places, : found.shape[1]] = found
         variance = self.targets.var() if self.score.continuous else 1
         return np.asarray(self.squared_errors(estimates) / (variance or 1))
+
+    def mean_vote(self, space: Space, targets: np.ndarray) -> np.ndarray:
+        """The mean of k-NN's estimates over SMOOTH_KS."""
+        voters = max(1, len(targets) - self.largest_group)
+        return np.asarray(self._estimates(space, targets, [min(k, voters) for k in SMOOTH_KS]).mean(axis=0))
+
+    def soft_vote(self, temperature: float, space: Space, targets: np.ndarray) -> np.ndarray:
+        """All vote. A weight falls by a factor of e for each `temperature`, which is a share of the mean distance."""
+        distances = space.between(np.arange(len(space)), np.arange(len(targets)))
+        unit = temperature * distances.mean(where=distances != HIDDEN) or 1
+        weights = np.exp(-np.minimum(distances - distances.min(axis=1, keepdims=True), 50 * unit) / unit)
+        values = targets[:, None] if self.score.continuous else np.eye(self.width)[targets]
+        return np.asarray(weights @ values / weights.sum(axis=1, keepdims=True))
 
     def _left_out(self, space: Space) -> HeldOut:
         if self.timeline:

@@ -72,7 +72,7 @@ class Improving:
                 it.line or f"at a weight of {it.weight:g}, once it is a distance",
             )
 
-        if found := [each for each in self.answer.suggestions if each.measure == name]:
+        if found := [each for each in self.answer.suggestions if each.measure == name][:MOST_NAMED]:
             which = "one of these columns. Add one line, and run again" if found[1:] else "this column"
             said = f"{name} would gain from {which}. The gain is a rough one, in {score_title(self.answer.score)}."
             yield Part(said, (("column", "gain", "add to the distance"), *map(row, found)), has_code=True)

@@ -27,6 +27,7 @@ from simlab.evaluation.steps import Step
 from simlab.evaluation.trial import Trial
 from simlab.lib import InputError, Skip, listing
 from simlab.similarities.engine.space import encoded, fitted_copy
+from simlab.similarities.faults import as_measure_error
 from simlab.similarities.fit import starts_in
 from simlab.similarities.lookup import get_measure, grid_of
 from simlab.similarities.measure import Measure
@@ -267,11 +268,12 @@ class Judged(WithoutLabels, Generic[T]):
             return starts
         if not (scorer := self.scorer(self.fitted(measure, data), data, cases)):
             raise Skip(f"Numbers cannot be fitted to {self.name}. Give each a value.")
-        records = data.take(scorer.rows)
+        fitting, records = data.take(self.fitting), data.take(scorer.rows)
 
         def merits(values: dict[str, float]) -> np.ndarray:
-            candidate = self.fitted(with_params(measure, values), data)
-            return scorer.merits(scorer.distances(candidate, encoded(candidate, records)))
+            with as_measure_error():
+                measure.set_params(**values).fit(fitting)
+            return scorer.merits(scorer.distances(measure, encoded(measure, records)))
 
         return fitted_values(starts, merits)
 

@@ -30,11 +30,8 @@ class Cells:
         names = _hashed(pd.Series(data.names if has_ids else data.numbers))
         sets = [] if source.inline else source.read_both() if source.against else source.read()
         if not (sets and all(each.records.ndim == 2 for each in sets)):
-            return cls(
-                names,
-                has_ids,
-                pd.DataFrame({WHOLE: _hashed(pd.Series(data.kind.hashes(data.records)).astype(str) + "x")}),
-            )
+            hashes = [f"#{each!r}" for each in data.kind.hashes(data.records).tolist()]  # As words, not numbers.
+            return cls(names, has_ids, pd.DataFrame({WHOLE: _hashed(pd.Series(hashes))}))
         starts = np.cumsum([0, *(len(each.records) + len(each.summaries) for each in sets)])
         numbers = np.concatenate([each.places + start for each, start in zip(sets, starts, strict=False)])
         table = (

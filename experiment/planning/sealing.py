@@ -14,7 +14,7 @@ from simlab.data.sealing.file import SealFile, seals_in
 from simlab.data.sealing.recognition import Recognised, recognised
 from simlab.data.sealing.sides import NEW, OPEN, SEALED, dealt, known_sides, unscored
 from simlab.data.source import Source
-from simlab.experiment.planning.datasets import asked_score, truth_of
+from simlab.experiment.planning.datasets import asked_score, read_truth
 from simlab.experiment.planning.noticing import notice
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, count
@@ -38,7 +38,7 @@ def sealing_of(study: Study, source: Source) -> Sealing | None:
     stored = list(seals_in(Path(study.out)))
     if not (stored or study.seal or study.final):
         return None
-    truth = truth_of(source, study)
+    truth = read_truth(source, study)
     cells = Cells.of(source, truth.data)
     for path, file in stored:
         if found := recognised(cells, file.cells, _is_namesake(file, source, cells)):

@@ -6,7 +6,7 @@ from simlab.evaluation import score_entry
 from simlab.evaluation.choice import MARGIN
 from simlab.evaluation.fitting import EVALUATIONS, MOST_RECORDS
 from simlab.evaluation.score import get_score, score_title
-from simlab.evaluation.validation import MOST_QUERIES, SMOOTH_KS
+from simlab.evaluation.validation import MOST_QUERIES
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
 from simlab.report import MOST_IN_DETAIL, latex
 from simlab.report.paper import answers, grouping, trials
@@ -184,8 +184,8 @@ def _fitting(scope: Scope, is_labelled: bool) -> Iterator[str]:
     )
     if is_labelled:
         yield (
-            f"The loss was the squared error of the mean estimate from {series(map(str, SMOOTH_KS))} neighbours, "
-            f"on up to {MOST_RECORDS} training records that were held out in turn."
+            f"The loss was the squared error of a soft vote among up to {MOST_RECORDS} training records, each held out "
+            "in turn, in which a weight falls exponentially with distance, at the rate that best suited the start."
         )
     else:
         yield "The criterion was the score, on a sample of the training cases."
