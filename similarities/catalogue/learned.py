@@ -23,8 +23,8 @@ REST = 0.5
 class Learned(Geometric, Norm):
     """The Euclidean distance after a linear map, which is learned from ratings, triplets or a reference
 
-    The map acts on the training records' first 30 principal components. It starts from standardised columns, from raw
-    ones and from rows of length 1, and keeps the start that fits best. `importances_` holds each feature's share.
+    The map acts on the training records' first 30 principal components. It starts from standardised columns, raw ones,
+    or rows of length 1, whichever agree best with the judgements. `importances_` holds each feature's share.
     """
 
     title = "learned linear distance"
@@ -32,8 +32,9 @@ class Learned(Geometric, Norm):
     _legend = (
         f"The rows of $P$ are the first {COMPONENTS} principal components of the training records. The matrix $L$ "
         "minimises a logistic loss on the differences of squared distances between pairs that were judged more and "
-        rf"less alike, plus ${PENALTY} \|L - I\|^2$. It was fitted to standardised columns, to raw ones and to rows "
-        "of length 1, as far as the records allow, and the fit with the least loss was kept."
+        rf"less alike, plus $\lambda \|L - I\|^2$, where $\lambda$ is ${PENALTY}$ or $1 / 2n$ for $n$ training records, "
+        "whichever is more. The records were standardised columns, raw ones, rows of length 1, or the roots of shares, "
+        "whichever agreed best with the training judgements."
     )
     p = 2
     citation = "schultz2003"

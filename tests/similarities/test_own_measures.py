@@ -76,7 +76,7 @@ def test_text_that_is_nearly_a_category_gets_a_warning(cli, job, doubted):
     assert run.out.count("mentions") == doubted
 
 
-@pytest.mark.parametrize("name", MEASURES)
+@pytest.mark.parametrize("name", [name for name in MEASURES if name != "learned"])  # It needs judgements.
 def test_every_listed_measure_passes_the_check(name, mnist, adult):
     measure = get_measure("minkowski:p=3" if name == "minkowski" else name)
     for data in mnist, adult:

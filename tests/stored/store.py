@@ -104,7 +104,7 @@ def output(thing, records):
 
 def fitted(kinds):
     """Each measure on the first two kinds that it suits, users' measures, and each model."""
-    for name in sorted(MEASURES.keys() - {"sentence"}):
+    for name in sorted(MEASURES.keys() - {"sentence", "learned"}):
         suited = [kind for kind in kinds if not simlab.get_measure(name).unsuited(kinds[kind])]
         for kind in ["molecules"] if name in ("morgan", "maccs") else [it for it in suited if it != "molecules"][:2]:
             yield name, kind, simlab.get_measure(name)

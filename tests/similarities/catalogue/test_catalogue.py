@@ -15,6 +15,8 @@ from simlab.data.kinds.kind import as_records, kind_named
 from simlab.similarities import MEASURES
 from simlab.similarities.lookup import catalogue, grid_of
 
+FITTED = [name for name in MEASURES if name != "learned"]
+"""That one needs judgements, and has tests of its own."""
 N, TRAINING = 30, 24
 NO_VECTORS = {"text", "molecules", "sets", "sparse"}
 LABELS = np.arange(N) % 3
@@ -62,9 +64,7 @@ def matrix(name, records):
     return measure.pairwise(rows, rows)
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in MEASURES if name not in ("sentence", "bm25")]
-)  # A download; no symmetry.
+@pytest.mark.parametrize("name", [name for name in FITTED if name not in ("sentence", "bm25")])  # A download; no symmetry.
 def test_distances_are_finite_not_negative_symmetric_and_zero_between_copies(name):
     for sort, records in suited(name).items():
         found = matrix(name, records)
@@ -94,7 +94,7 @@ def test_a_measure_has_a_formula_of_its_own_and_any_source_is_in_the_references(
     assert not measure.citation or all(keys.count(key) == 1 for key in measure.citation.split(","))
 
 
-@pytest.mark.parametrize("name", [name for name in MEASURES if {*get_measure(name).kinds} - NO_VECTORS])
+@pytest.mark.parametrize("name", [name for name in FITTED if {*get_measure(name).kinds} - NO_VECTORS])
 def test_a_measure_serves_as_scikit_learns_metric(name):
     flat = (samples()[sort] for sort in ("signed", "positive", "bits"))
     x = next((x for x in flat if not get_measure(name).unsuited(x)), samples()["signed"])
@@ -110,7 +110,7 @@ def distances_after(measure, records, training):
     return measure.pairwise(rows, rows)
 
 
-@pytest.mark.parametrize("name", [*(name for name in catalogue() if name != "sentence"), "blend:of=cosine"])
+@pytest.mark.parametrize("name", [*(name for name in catalogue() if name not in ("sentence", "learned")), "blend:of=cosine"])
 def test_a_measure_that_says_it_learns_nothing_gives_the_same_distances_after_any_fit(name):
     for sort, records in suited(name).items():
         for measure in get_measure(name), get_measure(name, scale="rank", symmetrise="min"):
@@ -159,7 +159,7 @@ def test_each_parameter_in_a_grid_changes_the_distances(name):
 
 
 @pytest.mark.parametrize(
-    "name", [*sorted(catalogue().keys() - {"auto"}), "patterns:labels=true", "blend:of=gower+cosine"]
+    "name", [*sorted(catalogue().keys() - {"auto", "learned"}), "patterns:labels=true", "blend:of=gower+cosine"]
 )
 def test_a_built_in_measure_that_uses_labels_needs_classes_unless_it_can_learn_a_quantity(name):
     for measure in get_measure(name), get_measure(name, symmetrise="min"), get_measure(name, similarity=True):
