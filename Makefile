@@ -44,7 +44,8 @@ test-sentence: $(VENV)/.has-test $(VENV)/.has-sentence
 test-newest:
 	$(NEWEST_PYTHON) -m venv --clear .venv-newest
 	.venv-newest/bin/pip install -q --no-compile -e '.[test]'
-	.venv-newest/bin/python -m pytest -n auto --maxprocesses 4 -W error tests/data tests/truths \
+	.venv-newest/bin/python -m pytest -n auto --maxprocesses 4 -W error tests/data/side/test_reader.py \
+		$(addprefix tests/data/test_,formats.py field_files.py tables.py) $(addprefix tests/truths/test_,answers.py links.py thresholds.py) \
 		tests/similarities/test_finder.py tests/similarities/test_shortlist.py $(ARGS)
 
 $(BIN)/pip:

@@ -28,6 +28,7 @@ from threadpoolctl import threadpool_limits
 from simlab import Norm, run_study
 from simlab.data.source import Source
 from simlab.experiment.results.overall import judge
+from simlab.similarities.fit import Fit
 
 
 class Block(Norm):
@@ -57,6 +58,17 @@ class Weighted(Block):
 
     def encode(self, records):
         return super().encode(records) * self.weights_
+
+
+class Scaled(Block):
+    """The weight of its first column is fitted, from a bad guess."""
+
+    def __init__(self, block=0, of=2, weight=5.0):
+        super().__init__(block, of)
+        self.weight, self.grid_to_tune = weight, {"weight": Fit([5.0])}
+
+    def encode(self, records):
+        return super().encode(records) * [self.weight, 1, 1]
 
 
 def gaussian(rng, rows=200, signal=1.0, gap=0.0, blocks=2, share=0.5):
@@ -249,6 +261,7 @@ ROWS = {
     "categorical": Row("columns of three categories", categorical, measure=Mismatches),
     "classes": Row("ten classes", many_classes),
     "labels": Row("measures that learn from the labels", measure=Weighted),
+    "fitted": Row("measures with a fitted weight", measure=Scaled),
     "tuning": Row("k is tuned over 1, 5 and 15", settings={"k": (1, 5, 15)}),
     "balanced-accuracy": Row("scored by balanced accuracy", settings={"score": "balanced-accuracy"}),
     "auc": Row("scored by AUC", settings={"score": "auc"}),

@@ -22,9 +22,8 @@ from threadpoolctl import threadpool_limits
 
 from simlab import load_data, run_study
 
-TABLES = (
-    ["cleveland", "glass", "ecoli", "wine", "yeast", "vehicle", "contraceptive", "german-credit", "segment", "hepatitis", "autos", "wisconsin"]
-)
+TABLES = "cleveland", "glass", "ecoli", "wine", "yeast", "vehicle", "contraceptive", "german-credit", "segment"
+TABLES += "hepatitis", "autos", "wisconsin"
 SPLITS = 8
 QUICK = {"rivals": "none", "repeats": 1, "jobs": 1, "log_level": "error", "time": "none"}
 ROOT = Path(__file__).parent.parent

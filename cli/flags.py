@@ -25,7 +25,6 @@ EXAMPLES = """examples:
   %(prog)s                                  the default study, on MNIST and ADULT
   %(prog)s --dataset patients.csv --label outcome --measure mine.py:distance
   %(prog)s --dataset customers.csv --ask 50 --audit 100 --apply
-  %(prog)s --dataset uci --measure mine.py:distance all --tune
 
 exit status: 0 done, 1 a cell failed, 2 bad input or a crash, 130 interrupted"""
 

@@ -72,7 +72,14 @@ class ExamineVotes(Examine):
         ks = [trial.chosen.k] if self.ks[1:] and trial.chosen and trial.chosen.k else self.ks or (1,)
         validation = Validation(data.known_labels[rows], ks, self.score, groups, self.ties, timeline=timeline)
         records = self.table.records if self.table else data.take(rows)
-        return self.found(VoteScorer(rows, validation), trial.measure, records, trial.among(rows).matrix)
+        return self.found(VoteScorer(rows, validation), trial.measure, records, _among(trial, rows))
+
+
+def _among(trial: Trial, rows: np.ndarray) -> np.ndarray:
+    """The distances among a whole sample are those that its other steps use."""
+    if trial.known or len(rows) < len(trial.sample.train) + len(trial.sample.test):
+        return trial.among(rows).matrix
+    return np.block([[trial.train.matrix, trial.cross.matrix.T], [trial.cross.matrix, trial.test.matrix]])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -202,13 +202,14 @@ def _search(measure: NamedMeasure, choices: Sequence[Chosen], plan: Plan, found:
 
     usual = dict(mode(tuple(tuned(each.params).items()) for each in choices))
     k = mode(each.k for each in choices if tuned(each.params) == usual)
+    is_only_fitted = fitted and not usual and measure.tuning and len(measure.tuning.ks) == 1
     return SearchRecord(
         {name: [] if name == "measure" else list(map(str, measure.grid.get(name, ()))) for name in usual},
         usual | values,
         k if cell and len(cell.ks) > 1 else None,
         first.params,
         first.k if any(len(each.ks) > 1 for each in plan.design.cells) else None,
-        first.method if usual or not plan.truth.labelled or (cell and len(cell.ks) > 1) else "",
+        "" if is_only_fitted else first.method,
         first.criterion,
         _mean_scores([structs.replace(it, params=tuned(it.params)) for each in choices for it in each.tried]),
         (sum((tuned(each.params), each.k) == (usual, k) for each in choices), len(choices)),

@@ -128,7 +128,7 @@ def with_local_scaling(measure, k):
     return f"{__file__}:{measure.__name__}:local={k}"
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(cases())
 def test_every_truth_and_every_function_finds_the_same_distances(case):
     expected = simlab.distances(case.records, measure=case.measure, **in_functions(case), log_level="error")

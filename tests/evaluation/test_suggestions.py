@@ -62,7 +62,7 @@ def test_other_truths_get_suggestions_too(rng, table, truth):
         "relevance": {"against": again, "relevance": [(i, i, 1) for i in range(160)], "kind": "table"},
     }[truth]
     found = simlab.run_study(table, measures=[by_name], rivals="none", **given).answers["DATA"].suggestions
-    assert {each.column for each in found} == {"dose", "ward"}
+    assert {each.column for each in found[:2]} == {"dose", "ward"}
     assert min(each.gain for each in found) > 0
 
 

@@ -81,7 +81,7 @@ def test_every_listed_measure_passes_the_check(name, mnist, adult):
     measure = get_measure("minkowski:p=3" if name == "minkowski" else name)
     for data in mnist, adult:
         if not measure.unsuited(data.records):
-            assert probe(name, measure, data, np.arange(300), None).distances.shape == (32, 32)
+            assert probe(name, measure, data, np.arange(300), True, slow=False).distances.shape == (32, 32)
 
 
 def test_a_wrong_name_lists_the_right_ones(cli):

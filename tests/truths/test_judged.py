@@ -189,7 +189,7 @@ def test_compared_studies_keep_their_thresholds(root):
 def test_without_a_truth_a_notebook_says_what_was_done_and_nothing_is_chosen(rng):
     results = run_study(points := rng.normal(size=(20, 3)), unlabelled=True, measures="cosine")
     assert "How the measures agree on DATA" in results._repr_html_()
-    with pytest.raises(InputError, match="choosing needs a truth"):
+    with pytest.raises(InputError, match="p needs a truth"):
         run_study(points, unlabelled=True, measures="minkowski:p=1,3")
 
 

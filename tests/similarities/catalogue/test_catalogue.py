@@ -64,7 +64,9 @@ def matrix(name, records):
     return measure.pairwise(rows, rows)
 
 
-@pytest.mark.parametrize("name", [name for name in FITTED if name not in ("sentence", "bm25")])  # A download; no symmetry.
+@pytest.mark.parametrize(
+    "name", [name for name in FITTED if name not in ("sentence", "bm25")]
+)  # A download; no symmetry.
 def test_distances_are_finite_not_negative_symmetric_and_zero_between_copies(name):
     for sort, records in suited(name).items():
         found = matrix(name, records)
@@ -110,7 +112,9 @@ def distances_after(measure, records, training):
     return measure.pairwise(rows, rows)
 
 
-@pytest.mark.parametrize("name", [*(name for name in catalogue() if name not in ("sentence", "learned")), "blend:of=cosine"])
+@pytest.mark.parametrize(
+    "name", [*(name for name in catalogue() if name not in ("sentence", "learned")), "blend:of=cosine"]
+)
 def test_a_measure_that_says_it_learns_nothing_gives_the_same_distances_after_any_fit(name):
     for sort, records in suited(name).items():
         for measure in get_measure(name), get_measure(name, scale="rank", symmetrise="min"):
