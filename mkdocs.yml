@@ -31,6 +31,7 @@ nav:
       - A table: docs/data.md
       - Leaks: docs/leaks.md
       - Your own measure: docs/own-measures.md
+      - Improve your measure: docs/improving.md
       - A matrix of distances: docs/matrices.md
       - Time series: docs/series.md
       - Text, sets and molecules: docs/text.md

@@ -90,6 +90,9 @@ class Seen(Learned):
     def _points(self, records):
         return np.asarray(records)[:, self.view]
 
+    def _feature_names(self, records, width):
+        return list(range(width))
+
     def _starts(self, records):
         start = copy.copy(self)
         start.shape_ = "plain"

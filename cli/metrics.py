@@ -46,7 +46,7 @@ def run(study: Study) -> None:
         write_report(results, origin, path)
     else:
         where = "" if Path(study.out) == Path("out") else f" --out {shlex.quote(printable(study.out))}"
-        log.info(f"For figures and a report, add --report or run run_analysis.py{where}.")
+        log.info(f"For figures and a report, {'' if study.final else 'add --report or '}run run_analysis.py{where}.")
     if study.apply:
         from simlab.api.applying import write_applied
 

@@ -16,6 +16,8 @@ class Seal(Struct, frozen=True, kw_only=True):
     """Those among them that would flatter a final score, since they share a group with an open record or may be one."""
     final: int = 0
     """If this study scores them: how many have done so, itself included."""
+    is_spent: bool = False
+    """Whether this study or an earlier one has scored them."""
     signature: dict[str, str] = {}
     """That of the whole dataset when it was sealed, by which studies from before then are known."""
 

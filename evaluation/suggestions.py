@@ -20,6 +20,8 @@ from simlab.similarities.user.symmetrised import unwrapped
 SHARES = (0.25, 0.5, 1)
 """The spreads that an added column is tried at, as shares of the spread of the measure's distances."""
 SHUFFLES = 4
+LEAST = 0.003
+"""The least gain that is worth a line, as a share of the score."""
 ONE_ERROR = 0.16
 """The p of a gain of one standard error."""
 
@@ -65,7 +67,11 @@ def suggestions(scorer: Scorer, measure: Measure, table: Records, distances: np.
         tried = {weight: scorer.merits(distances + weight * added) for weight in weights}
         gaining = [weight for weight in weights if scorer.p_value(tried[weight] - merits) < ONE_ERROR]
         rises = {weight: scorer.by.sign * (scorer.score(distances + weight * added) - score) for weight in gaining}
-        if not (weight := max((it for it in rises if rises[it] > 0), key=lambda it: tried[it].mean(), default=0)):
+        if not (
+            weight := max(
+                (it for it in rises if rises[it] > LEAST * abs(score)), key=lambda it: tried[it].mean(), default=0
+            )
+        ):
             continue
         by_chance = [scorer.merits(distances + weight * column.shuffled(i).distances(scorer)) for i in range(SHUFFLES)]
         if scorer.p_value(tried[weight] - np.mean(by_chance, axis=0)) < ALPHA / (len(columns) * len(SHARES)):

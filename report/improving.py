@@ -73,8 +73,8 @@ class Improving:
             )
 
         if found := [each for each in self.answer.suggestions if each.measure == name][:MOST_NAMED]:
-            which = "one of these columns. Add one line, and run again" if found[1:] else "this column"
-            said = f"{name} would gain from {which}. The gain is a rough one, in {score_title(self.answer.score)}."
+            which = "any of these columns. Add one to the sum that it returns" if found[1:] else "this column"
+            said = f"{name} would gain from {which}. Gains are rough, and in {score_title(self.answer.score)}."
             yield Part(said, (("column", "gain", "add to the distance"), *map(row, found)), has_code=True)
 
     def _changes(self, name: str) -> Iterator[Part]:
@@ -130,18 +130,16 @@ class Improving:
         subject, tried = self.answer.subject, self.procedure.versions
         if not (final := self.answer.final.get(subject)):
             flattered = f", and {tried} versions were tried on them" if tried else ""
-            yield Part(
-                f"These scores are of the open records{flattered}. When you have done improving, add --final to score "
-                f"the {seal.scored:,} sealed ones."
-            )
+            then = f"When you have done improving, add --final to score the {seal.scored:,} sealed ones."
+            then = "The sealed ones have been scored already." if seal.is_spent else then
+            yield Part(f"These scores are of the open records{flattered}. {then}")
             return
         score = self.numbers.plain(self.answer.standing(subject).mean)
         if final.low is not None and final.high is not None:
             score += f" (95% interval {self.numbers.plain(final.low)} to {self.numbers.plain(final.high)})"
         said = f"On the sealed records, {subject} scores {score}."
+        said += " This is the score to report." if seal.final == 1 and not self.procedure.before_the_seal else ""
         if final.open_score is not None:
             among = f", as one of {tried} versions" if tried else ""
             said += f" On the open ones it scored {self.numbers.plain(final.open_score)}{among}."
-        yield Part(
-            said + (" This is the score to report." if seal.final == 1 and not self.procedure.before_the_seal else "")
-        )
+        yield Part(said)

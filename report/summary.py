@@ -46,9 +46,8 @@ def use_line(results: Findings, saved: Path | None = None) -> str:
     if len(results.datasets) > 1:
         dataset = next(iter(results.overall.datasets if results.overall else results.answers))
         return printable(f"To put {answer.first} to work: {answer.line_for(dataset, where)}")
-    return printable(
-        f"To put {answer.first} to work{', add --apply FILE, or in Python' if saved else ''}: best = {where}.best()"
-    )
+    how = "give --apply FILE in place of --final" if results.study.final else "add --apply FILE"
+    return printable(f"To put {answer.first} to work{f', {how}, or in Python' if saved else ''}: best = {where}.best()")
 
 
 def descriptions(results: Findings) -> list[list[str]]:

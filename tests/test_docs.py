@@ -24,26 +24,30 @@ from simlab.similarities.lookup import catalogue
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
+TUTORIAL = PAGES[ROOT / "docs/tutorial.md"]
+"""Its steps build on each other, so they have a test of their own."""
 COMMANDS = {
     found.partition(" #")[0].strip(): text
     for text in PAGES.values()
+    if text is not TUTORIAL
     for found in re.findall(r"^python run\.py (?!--list)(.*)$", text.replace("\\\n", ""), re.MULTILINE)
 }
 # The others need the reader's own files, the network or minutes, so only their flags are checked.
-QUICK = re.compile(r"--(dataset|ratings) (examples/|uci:|gunpoint|penguins)(?!.*(sklearn-extra|--scheduler))")
+SMALL = "examples/|uci:|gunpoint|penguins|mnist --measure euclidean --rivals"
+QUICK = re.compile(rf"--(dataset|ratings) ({SMALL})(?!.*(sklearn-extra|--scheduler))")
 SHOWN = {
     command: shown
     for text in PAGES.values()
     for command, shown in re.findall(r"```sh\npython run\.py (.*)\n```\n\n```text\n([^`]*)```", text)
-    if QUICK.search(command)
+    if QUICK.search(command) and text is not TUTORIAL
 }
 
 
 def copy_the_files_of(command):
-    """The examples, and mine.py, which is the first block of Python on the command's page."""
+    """The examples, and mine.py, which is the first function on the command's page."""
     shutil.copytree(ROOT / "examples", "examples")
     if "mine.py" in command:
-        Path("mine.py").write_text(re.search(r"```python\n(.*?)```", COMMANDS[command], re.DOTALL)[1])
+        Path("mine.py").write_text(re.search(r"```python\n([^`]*def [^`]*)```", COMMANDS[command])[1])
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -105,6 +109,18 @@ def test_the_output_that_the_manual_shows_is_real(cli, command, shown):
     ran = cli("", *shlex.split(command))
     assert ran.status == 0, ran.err
     assert set(shown.splitlines()) - {"…"} <= set(ran.out.splitlines())
+
+
+def test_the_tutorial_runs_as_it_is_told(cli):
+    ran = None
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", TUTORIAL, re.DOTALL):
+        if language == "python":
+            Path("mine.py").write_text(block)
+        elif block.startswith("python run.py"):
+            ran = cli(block.removeprefix("python run.py"))
+        elif language == "text":
+            assert (ran.status, set(block.splitlines()) - {"…", *ran.out.splitlines()}) == (0, set())
+    assert len(ran.files) == 6
 
 
 def test_the_output_that_the_python_guide_shows_is_real(capsys):

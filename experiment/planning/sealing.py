@@ -83,6 +83,7 @@ def _under(
         records=data.numbers[sides != OPEN].tolist(),
         unscored=data.numbers[idle].tolist(),
         final=(file.finals + 1) * study.final,
+        is_spent=bool(file.finals or study.final),
         signature=file.signature,
     )
     if not path:
@@ -102,8 +103,10 @@ def _require_usable(study: Study, truth: Truth, path: Path | None, file: SealFil
         raise InputError(f"{path} has sealed {file.share:g} of these records already. Leave out --seal. {AFRESH}")
     if truth.searches and "seal" not in truth.settings:
         raise InputError(f"{path} seals some of these records, and {truth.name} need them all. Use another --out.")
-    if study.apply is True and not study.final:
-        raise InputError("--apply on the dataset itself would show the sealed records. Add --final, or give it a FILE.")
+    if study.apply is True and not (study.final or file.finals):
+        raise InputError(
+            "--apply on the dataset would show the sealed records. Run --final first, or give --apply a FILE."
+        )
     if study.sampling != "random" and (study.seal or study.final):
         raise InputError(f"A seal makes its own split. Leave out --sampling {study.sampling}.")
 

@@ -65,7 +65,7 @@ class Restored:
 
 
 def restore(findings: Findings, origin: Origin, dataset: str, name: str) -> Restored:
-    """It is an InputError if either is no longer as the study found it. After a final study, it has all the records."""
+    """It is an InputError if either is no longer as the study found it. A seal that was scored is lifted."""
     locator = Locator(findings, origin.file, lambda _: None)
     if study := origin.study:
         source = next(each for each in origin.sources if each.name == dataset)
@@ -81,7 +81,7 @@ def restore(findings: Findings, origin: Origin, dataset: str, name: str) -> Rest
             _require_same_answers(measure, truth, first_fitting(study, truth))
     except InputError as error:
         raise InputError(f"{name} is not to be had as the study ran it. {error} Run the study again.") from error
-    if (seal := findings.procedures[dataset].seal) and seal.final:
+    if (seal := findings.procedures[dataset].seal) and seal.is_spent:
         truth = truth_of(source, study)
         measure = checked_measure(name, measure.spec, measure.options, truth, first_fitting(study, truth))
     return Restored(study, source, truth, measure)

@@ -32,9 +32,9 @@ class Learned(Geometric, Norm):
     _legend = (
         f"The rows of $P$ are the first {COMPONENTS} principal components of the training records. The matrix $L$ "
         "minimises a logistic loss on the differences of squared distances between pairs that were judged more and "
-        rf"less alike, plus $\lambda \|L - I\|^2$, where $\lambda$ is ${PENALTY}$ or $1 / 2n$ for $n$ training records, "
-        "whichever is more. The records were standardised columns, raw ones, rows of length 1, or the roots of shares, "
-        "whichever agreed best with the training judgements."
+        rf"less alike, plus $\lambda \|L - I\|^2$, where $\lambda$ is ${PENALTY}$ or $1 / 2n$ for $n$ training "
+        "records, whichever is more. The records were standardised columns, raw ones, rows of length 1, or the roots "
+        "of shares, whichever agreed best with the training judgements."
     )
     p = 2
     citation = "schultz2003"
