@@ -15,7 +15,7 @@ from simlab.experiment.planning.parsers import choice
 from simlab.experiment.results.findings import Findings
 from simlab.experiment.results.origin import Origin
 from simlab.lib import InputError, log
-from simlab.report import FIGURES, MOST_IN_DETAIL, citations, exports, page, paper
+from simlab.report import FIGURES, citations, exports, page, paper
 from simlab.report.drawing import Drawing, Drawings, render
 from simlab.report.gallery import Gallery, suited
 from simlab.report.glossary import caption
@@ -24,6 +24,7 @@ from simlab.report.paper import grid
 from simlab.report.sensitivity import sensitivity
 from simlab.report.suite import Suite
 from simlab.report.suite_plots import PLOTS
+from simlab.report.summary import in_detail
 from simlab.report.tables import result_table
 from simlab.report.truths.twin import Twin, twin_of
 from simlab.similarities.engine import machine
@@ -94,26 +95,22 @@ class Analysis:
         figures = {name: it for name, it in self.figures.items() if it.kind != "nearest" or self.record is not None}
         return page.render(self.results, self._material, self._twins, figures, self.tables, self.missing)
 
-    @property
-    def _is_suite(self) -> bool:
-        return self.results.overall is not None and len(self.results.overall.means) > MOST_IN_DETAIL
-
     def _kinds(self, dataset: str) -> list[str]:
         asked = ["nearest"] if self.record is not None else []
-        usual = list(dict.fromkeys([*([] if self._is_suite else suited(self.results, dataset)), *asked]))
+        usual = list(
+            dict.fromkeys([*(suited(self.results, dataset) if dataset in in_detail(self.results) else []), *asked])
+        )
         return [kind for kind in self.names or usual if kind not in PLOTS]
 
     @cached_property
     def _twins(self) -> dict[str, Twin]:
         data = {name: each.data for name, each in self._material.items()}
-        twins = {
-            name: twin_of(self.results, name, data.get(name)) for name in self.results.datasets if not self._is_suite
-        }
+        twins = {name: twin_of(self.results, name, data.get(name)) for name in in_detail(self.results)}
         return {name: twin for name, twin in twins.items() if twin}
 
     @cached_property
     def _material(self) -> dict[str, Material]:
-        for_page = [] if self.names or self._is_suite else [PAGE]
+        for_page = [] if self.names or not in_detail(self.results) else [PAGE]
         wanted = {name: {*self._kinds(name), *for_page} - FROM_RESULTS for name in self.results.datasets}
         reloaded = list(reload(self.results, self.origin, self._note)) if any(wanted.values()) else []
         found = {}

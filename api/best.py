@@ -156,6 +156,8 @@ def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
     truth, name = found.truth, found.measure.name
     assert isinstance(truth, Searches)
     sets = RecordSet.sets_of(replace(truth.collection, data=found.measure.data or truth.data))
+    if (seal := findings.procedures[dataset].seal) and not seal.is_spent and isinstance(truth, Relevance) and sets[1:]:
+        sets[0] = sets[0].take(np.setdiff1d(truth.collection.queries, seal.records))
     procedure, answer = findings.procedures[dataset].measures[name], findings.answers[dataset]
     learns_weights = procedure.weights or (procedure.search and "weighting" in procedure.search.usual)
     if learns_weights and not procedure.weights:

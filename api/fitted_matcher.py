@@ -29,11 +29,11 @@ from simlab.similarities.recall import telling_recall
 
 MUCH_LONGER = 1.5
 """A list of so many times the study's records."""
-TWIN = 0.1
+NEAR_COPY = 0.1
 """Within this distance by TF-IDF, two texts are one record in two forms."""
 
 
-class Candidates(NamedTuple):
+class Searched(NamedTuple):
     ours: RecordSet
     theirs: RecordSet | None
     """None if ours are matched among themselves."""
@@ -101,7 +101,7 @@ class FittedMatcher(FittedSearch):
         )
         return added.join(pairs[~pairs.index.duplicated()])
 
-    def _links(self, new: RecordSet | None, against: RecordSet | None) -> tuple[Candidates, Links]:
+    def _links(self, new: RecordSet | None, against: RecordSet | None) -> tuple[Searched, Links]:
         if self.refusal:
             raise InputError(self.refusal)
         threshold = self._threshold_for(new, against)
@@ -137,7 +137,7 @@ class FittedMatcher(FittedSearch):
         )
         return threshold
 
-    def _without_strangers(self, candidates: Candidates, threshold: float) -> Neighbours:
+    def _without_strangers(self, candidates: Searched, threshold: float) -> Neighbours:
         """Local scaling brings together two records that are like no other, however unlike each other they are.
 
         So no new pair may be farther apart, before scaling, than the farthest that matches among the study's records.
@@ -148,7 +148,7 @@ class FittedMatcher(FittedSearch):
         distances[taken] = np.where(self._unscaled(candidates, threshold) > farthest, np.inf, distances[taken])
         return Neighbours.ordered(distances, candidates.found.indices)
 
-    def _unscaled(self, candidates: Candidates, threshold: float) -> np.ndarray:
+    def _unscaled(self, candidates: Searched, threshold: float) -> np.ndarray:
         """The distances of the pairs within the threshold."""
         ours, theirs, found, measure = candidates
         if not (taken := found.distances <= threshold).any():
@@ -159,7 +159,7 @@ class FittedMatcher(FittedSearch):
         left, right = (encoded(measure, each.measured) for each in (ours.take(rows), (theirs or ours).take(columns)))
         return Space(measure, left, right).paired(first, second)
 
-    def _candidates(self, new: RecordSet | None, against: RecordSet | None, threshold: float) -> Candidates:
+    def _candidates(self, new: RecordSet | None, against: RecordSet | None, threshold: float) -> Searched:
         ours, theirs = new or self._dataset, against or (self._known if self.queries else None)
         if self.queries:
             (queries, rows), (searched, columns) = _among(self.queries, new), _among(self._known, against)
@@ -179,7 +179,7 @@ class FittedMatcher(FittedSearch):
         places[columns] = np.arange(len(columns))
         indices = places[found.indices]
         found = Neighbours.ordered(np.where(indices < 0, np.inf, found.distances), indices)
-        return Candidates(ours, theirs, found, finder.measures[0])
+        return Searched(ours, theirs, found, finder.measures[0])
 
     def _without_twins(self, new: RecordSet | None) -> RecordSet:
         """The study's records, less any that are among the new ones in a slightly other form.
@@ -192,7 +192,7 @@ class FittedMatcher(FittedSearch):
         collection = as_collection(known, new)
         distances = Finder.fitted([TfidfChars()], collection.data.records, self.seed).nearest(collection, 1).distances
         is_copied = np.isin(np.arange(len(known)), known.joined_by(new)[1])  # Its copy takes its row.
-        return known.take(np.flatnonzero((distances[:, 0] > TWIN) | is_copied))
+        return known.take(np.flatnonzero((distances[:, 0] > NEAR_COPY) | is_copied))
 
     def _finder_for(self, collection: Collection, is_new: bool) -> Finder:
         """A measure on text learns the new terms. Any other keeps the study's scales, on which the threshold lies."""

@@ -17,13 +17,12 @@ from simlab.data.stored_matrix import as_stored_matrix, index_ids
 from simlab.data.tidy.columns import as_text
 from simlab.experiment.planning.datasets import sources_at, sources_of, truth_name
 from simlab.experiment.planning.matrices import only_matrices, stored_matrices
-from simlab.experiment.planning.parsers import side_file, with_name
-from simlab.experiment.planning.study import SETTINGS, Study, make_study
+from simlab.experiment.planning.parsers import with_name
+from simlab.experiment.planning.study import SIDES, Study, make_study
 from simlab.lib import InputError, start_logging
 from simlab.similarities.user.matrix import Matrix
 from simlab.truths.truth import truth_named
 
-SIDES = [name for name, setting in SETTINGS.items() if setting.parse is side_file]
 INLINE = "ratings", "triplets"
 """The truths whose files may hold the records themselves. Each may be several files."""
 Given: TypeAlias = str | PathLike[str] | pd.DataFrame | ArrayLike

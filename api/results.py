@@ -115,8 +115,10 @@ class Results(Findings, frozen=True, dict=True):
 
         return Analysis(self, vars(self).get("origin") or Origin(), names, columns, record)
 
-    def save(self, out: str | PathLike[str] = "out") -> Path:
-        """Write a new file, eval_<timestamp>.json, in the folder."""
+    def save(self, out: str | PathLike[str] | None = None) -> Path:
+        """Write a new file, eval_<timestamp>.json, in a folder. By default, that is the `out` that `run_study` had."""
+        origin = vars(self).get("origin")
+        out = out or (origin.study.out if origin and origin.study else "out")
         text = msgspec.json.format(msgspec.json.encode(self), indent=2).decode()
         text = re.sub(r"\[\n([-+\d.e,nul\s]+)\]", lambda numbers: f"[{' '.join(numbers[1].split())}]", text)
         for stamp in stamps():

@@ -15,7 +15,7 @@ from simlab import Norm
 from simlab.data.collection import Collection
 from simlab.data.data import Data
 from simlab.data.judgements import Listed
-from simlab.data.links import Links
+from simlab.data.links import GradedPairs
 from simlab.evaluation.family import Family
 from simlab.similarities.catalogue.learned import Learned
 from simlab.similarities.engine.neighbours import Neighbours
@@ -67,7 +67,7 @@ def searches(form, n, size=1):
         if form == "matches":
             truth = Matches(collection, entities)
         else:
-            truth = Relevance(Links(collection, np.c_[range(n), range(n)], np.ones(n), []))
+            truth = Relevance(GradedPairs(collection, np.c_[range(n), range(n)], np.ones(n), []))
 
         truth.prepare(None, 0)
 

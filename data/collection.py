@@ -169,11 +169,11 @@ def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[
             else pd.DataFrame({"text": np.asarray(it.records, object)}).fillna("")
             for it, table in zip(sets, tables, strict=True)
         ]
-        data, fields = _joined(source, ids, tables)
+        data, fields = _joined(ids, tables)
     elif as_text and _are_text(tables, options):
         labels = [_labels(table, found, options) for table, found in zip(tables, sets, strict=True)]
         tables = [_measured(table.drop(columns=own), options) for table, own in zip(tables, labels, strict=True)]
-        data, fields = _joined(source, ids, tables)
+        data, fields = _joined(ids, tables)
         if left_out := list(dict.fromkeys(name for own in labels for name in own)):
             data = data.noted(NOT_MEASURED.format(listing(left_out)))
     else:
@@ -278,7 +278,7 @@ def texts_of(fields: pd.DataFrame) -> list[str]:
     return [" ".join(filter(None, row)) for row in fields.to_numpy()]
 
 
-def _joined(source: Source, ids: list[pd.Index], tables: list[pd.DataFrame]) -> tuple[Data, pd.DataFrame]:
+def _joined(ids: list[pd.Index], tables: list[pd.DataFrame]) -> tuple[Data, pd.DataFrame]:
     """One text for each record, and the columns that all the tables have."""
     texts = [text for table in tables for text in texts_of(table)]
     widest_first = sorted(tables, key=lambda table: -table.shape[1])

@@ -55,7 +55,7 @@ class InTime(Splitter):
         order = f"the order of {data.timed_by}" if data.timed_by else "the rows' order"
         gap = f", with a gap of {count(data.time_gap, 'record')}" if data.time_gap else ""
         if data.sealed is not None:
-            return f"the {len(used.scored):,} sealed records, scored from the {longest:,} before them in {order}{gap}"
+            return f"the {len(used.scored):,} sealed records, with the {longest:,} before them in {order}{gap}"
         if data.test_start:
             return f"the given split, with {longest:,} training and {used.sizes[1]} test records in {order}{gap}"
         size = sorted(sum(len(fold.test) for fold in folds) for folds in used.repeats)

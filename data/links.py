@@ -21,7 +21,7 @@ from simlab.lib import InputError, count
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
+class GradedPairs:
     """Pairs of a query and a record of the collection, each once, with its grade."""
 
     collection: Collection
@@ -32,7 +32,7 @@ class Links:
     """The ids of those documents."""
 
 
-def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
+def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> GradedPairs:
     """As in trec_eval, a judged document that the collection lacks still counts. An unknown match is left out."""
     found = JudgementFile.open(source, form, sets)
     table, is_search = found.table, "query" in found.reading
@@ -55,7 +55,7 @@ def read_links(source: Source, form: Form, sets: Sequence[Contents]) -> Links:
         notes.append(f"{count(again, 'row')} of {table.file} repeated a pair, which takes its highest grade.")
     pairs = np.column_stack([distinct.index.get_level_values(level) for level in (0, 1)])
     data = collection.data.noted(*notes)
-    return Links(replace(collection, data=data), pairs, distinct.to_numpy(), list(absent))
+    return GradedPairs(replace(collection, data=data), pairs, distinct.to_numpy(), list(absent))
 
 
 def joined_to(source: Source, found: JudgementFile, sets: Sequence[Contents]) -> tuple[FoundIds, Collection]:

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from simlab.data.data import Data
+from simlab.lib import count
 
 
 class Seal(Struct, frozen=True, kw_only=True):
@@ -20,10 +21,22 @@ class Seal(Struct, frozen=True, kw_only=True):
     """Whether this study or an earlier one has scored them."""
     signature: dict[str, str] = {}
     """That of the whole dataset when it was sealed, by which studies from before then are known."""
+    open_signature: dict[str, str] = {}
+    """In a final study, that of the open records."""
 
     @property
     def scored(self) -> int:
         return len(self.records) - len(self.unscored)
+
+    def told(self, data: Data, whole: int) -> Data:
+        """A dataset under the seal, with what it lacks. It had so many records, which a final study reads all of."""
+        if not self.final:
+            return data.dropping(count(len(self.records), "sealed record"))
+        return (
+            data.dropping(f"{count(whole - len(data), 'record')} outside the final score")
+            if whole > len(data)
+            else data
+        )
 
     def masks(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
         """The open records, and those that a final study scores."""

@@ -287,7 +287,7 @@ class Sealed(Given):
         train, test = map(len, self.data.pools)
         scored = f"the {test:,}" if self.n_test == test else f"{self.n_test:,} of the {test:,}"
         some = "" if self.n_train == train else f"{count(len(used.repeats), 'sample')} of {self.n_train:,} of "
-        return f"{scored} sealed records, scored from {some}the {train:,} open ones"
+        return f"{scored} sealed records, with {some}the {train:,} open training records"
 
     def describe_groups(self) -> str:
         return Splitter.describe_groups(replace(self, groups=None if self.data.test_start else self.data.groups))

@@ -11,7 +11,7 @@ from simlab.similarities.measure import Measure
 
 
 @dataclass(frozen=True)
-class Known:
+class WholeMatrix:
     measure: Measure
     """Fitted on the whole dataset."""
     rows: np.ndarray
@@ -29,10 +29,10 @@ class Known:
         return np.flatnonzero((ours != theirs).any(axis=1)) if ours.shape == theirs.shape else np.arange(len(rows))
 
 
-class PartOfKnown(Space):
+class PartOfWhole(Space):
     """`down` and `across` are the places in the dataset of its rows and its columns."""
 
-    def __init__(self, space: Space, known: Known, down: np.ndarray, across: np.ndarray) -> None:
+    def __init__(self, space: Space, known: WholeMatrix, down: np.ndarray, across: np.ndarray) -> None:
         super().__init__(space.measure, space.rows, None if space.square else space.columns, space.depth)
         self._known, self._down, self._across = known, down, across
 

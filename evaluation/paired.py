@@ -114,7 +114,7 @@ class Contributions:
         alone = replace(self, sums={name: self.sums[name], "": 0 * self.counts}, trained=None, halves={})
         margin = -stdtrit(max(alone.freedom, 1), ALPHA / 2) * alone.gap((name, "")).error
         if (low, high) != (0, 1):
-            return max(low, mean - margin), min(high, mean + margin)
+            return float(max(low, mean - margin)), float(min(high, mean + margin))
         share = float(np.clip(mean, 0, 1))
         worth = share * (1 - share) * (ndtri(ALPHA / 2) / margin) ** 2 or alone.freedom + 1
         return exact_interval(share * worth, (1 - share) * worth)

@@ -60,23 +60,29 @@ def suggestions(scorer: Scorer, measure: Measure, table: Records, distances: np.
     """
     columns, found = list(_columns(measure, table)), []
     merits, score, spread = scorer.merits(distances), scorer.score(distances), deviation(distances)
+    level = ALPHA / (len(columns) * len(SHARES))
+
+    def beats_chance(column: Column, weight: float, own: np.ndarray) -> bool:
+        if scorer.p_value(own - merits) < level / 1000:  # So clear a gain needs no shuffles.
+            return True
+        copies = [scorer.merits(distances + weight * column.shuffled(i).distances(scorer)) for i in range(SHUFFLES)]
+        return scorer.p_value(own - np.mean(copies, axis=0)) < level
+
     for column in columns:
-        if not (spread and np.ptp(added := column.distances(scorer))):
-            continue
-        weights = [float(f"{share * spread / deviation(added):.2g}") for share in SHARES]
+        added = column.distances(scorer)
+        unit = spread / deviation(added) if np.ptp(added) else 0
+        weights = [float(f"{share * unit:.2g}") for share in SHARES if unit]
         tried = {weight: scorer.merits(distances + weight * added) for weight in weights}
-        gaining = [weight for weight in weights if scorer.p_value(tried[weight] - merits) < ONE_ERROR]
-        rises = {weight: scorer.by.sign * (scorer.score(distances + weight * added) - score) for weight in gaining}
-        if not (
-            weight := max(
-                (it for it in rises if rises[it] > LEAST * abs(score)), key=lambda it: tried[it].mean(), default=0
-            )
-        ):
-            continue
-        by_chance = [scorer.merits(distances + weight * column.shuffled(i).distances(scorer)) for i in range(SHUFFLES)]
-        if scorer.p_value(tried[weight] - np.mean(by_chance, axis=0)) < ALPHA / (len(columns) * len(SHARES)):
+        gaining = [
+            it
+            for it in sorted(tried, key=lambda it: -tried[it].mean())
+            if scorer.p_value(tried[it] - merits) < ONE_ERROR
+        ]
+        rises = ((it, scorer.by.sign * (scorer.score(distances + it * added) - score)) for it in gaining)
+        weight, rise = next((each for each in rises if each[1] > LEAST * abs(score)), (0, 0))
+        if weight and beats_chance(column, weight, tried[weight]):
             line = "" if measure._was_similarity else f"+ {weight:g} * {column.python}"
-            found.append(Suggestion("", column.name, weight, float(f"{rises[weight]:.3g}"), line))
+            found.append(Suggestion("", column.name, weight, float(f"{rise:.3g}"), line))
     return sorted(found, key=lambda each: -each.gain)
 
 

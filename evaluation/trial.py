@@ -12,7 +12,7 @@ from simlab.data.data import Data
 from simlab.data.kinds.kind import Records
 from simlab.data.splits import Sample
 from simlab.data.timeline import Timeline
-from simlab.evaluation.known import Known, PartOfKnown
+from simlab.evaluation.known import PartOfWhole, WholeMatrix
 from simlab.evaluation.methods import Method
 from simlab.evaluation.search import Chosen, Tuning, Winner, as_text, from_text, tune, with_params
 from simlab.lib import Skip
@@ -50,7 +50,7 @@ class Trial:
         steps: Sequence[object],
         depth: int,
         plots: bool,
-        known: Known | None = None,
+        known: WholeMatrix | None = None,
         chosen: Chosen | None = None,
         context: str = "",
     ) -> None:
@@ -125,14 +125,14 @@ class Trial:
     def cross(self) -> Space:
         """From the test records to the training ones."""
         space = Space(self.measure, self.test.rows, self.train.rows, self.depth)
-        return PartOfKnown(space, self.known, self.sample.test, self.sample.train) if self.known else space
+        return PartOfWhole(space, self.known, self.sample.test, self.sample.train) if self.known else space
 
     def among(self, rows: np.ndarray) -> Space:
         return self.test if np.array_equal(rows, self.sample.test) else self._space(self.measure, rows)
 
     def _space(self, measure: Measure, rows: np.ndarray) -> Space:
         space = Space(measure, self.encode(rows), depth=self.depth)
-        return PartOfKnown(space, self.known, rows, rows) if self.known else space
+        return PartOfWhole(space, self.known, rows, rows) if self.known else space
 
     def encode(self, rows: np.ndarray) -> np.ndarray:
         if self.known and self.known.exact:

@@ -1,7 +1,5 @@
 """Tables, figures and the HTML report. Nothing here fits a model."""
 
-MOST_IN_DETAIL = 4
-"""Up to so many datasets, each is described, drawn and concluded on its own."""
 FIGURES = {
     "embeddings": "PCoA, Isomap and the study's other transformations",
     "projection": "a random projection; needs a Euclidean measure",

@@ -7,7 +7,7 @@ from simlab.lib import count
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnostic:
     value: str
     warning: str | None = None
     """What this value does to the scores, if it is large enough to matter."""
@@ -28,12 +28,12 @@ MEANINGS = {
 TRUST = "Whether neighbours in the embedding are true ones: 1 if all are, and 0.5 by chance."
 
 
-def findings(results: Findings, dataset: str, name: str) -> dict[str, Finding]:
+def diagnostics(results: Findings, dataset: str, name: str) -> dict[str, Diagnostic]:
     facts = results.datasets[dataset].measures[name]
     found = {}
 
     def note(title: str, value: str, matters: bool = False, warning: str = "", merit: str = "") -> None:
-        found[title] = Finding(value, warning if matters else None, None if matters else merit or None)
+        found[title] = Diagnostic(value, warning if matters else None, None if matters else merit or None)
 
     if d := facts.diagnosis:
         note(
@@ -86,7 +86,7 @@ def meaning(title: str) -> str:
     return MEANINGS.get(title, TRUST)
 
 
-def in_a_line(found: dict[str, Finding]) -> str:
+def in_a_line(found: dict[str, Diagnostic]) -> str:
     """Its merits, and then what counts against it."""
     merits = "; ".join(each.merit for each in found.values() if each.merit)
     warnings = "; ".join(each.warning for each in found.values() if each.warning)

@@ -49,7 +49,10 @@ class Improving:
         return [*found, *self._sealed()]
 
     def _history(self, name: str, history: History, with_attempts: bool) -> Part:
-        last, said = history.attempts[-1], f"This is version {history.version} of {name} on these records."
+        last, said = (
+            history.attempts[-1],
+            f"This is version {history.version} of {name.partition(':')[0]} on these records.",
+        )
         if not (gap := last.gap):
             said += f" It cannot be set against version {last.version}, since {last.unlike}."
         else:
@@ -73,8 +76,9 @@ class Improving:
             )
 
         if found := [each for each in self.answer.suggestions if each.measure == name][:MOST_NAMED]:
-            which = "any of these columns. Add one to the sum that it returns" if found[1:] else "this column"
-            said = f"{name} would gain from {which}. Gains are rough, and in {score_title(self.answer.score)}."
+            which = "any of these columns. Add one" if found[1:] else "this column. Add it"
+            said = f"{name} would gain from {which} to the sum that it returns."
+            said += f" Gains are rough, and in {score_title(self.answer.score)}."
             yield Part(said, (("column", "gain", "add to the distance"), *map(row, found)), has_code=True)
 
     def _changes(self, name: str) -> Iterator[Part]:
@@ -100,6 +104,7 @@ class Improving:
         said += (
             f" This is the {self.answer.title} among {ours.records:,} records, when each in turn is changed a little."
         )
+        said += " docs/improving.md has a cure for each." if hurting else ""
         rows = [("change", *shown), ("none", *(self.numbers.plain(found[each].score) for each in shown))]
         yield Part(
             said, (*rows, *((change, *(cell(found[it].effects.get(change)) for it in shown)) for change in order))

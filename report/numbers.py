@@ -37,10 +37,10 @@ class Numbers:
         """'+0.080 (0.061 to 0.099)'."""
         if found.low is None or found.high is None:
             return self.signed(found.difference)
-        return f"{self.signed(found.difference)} ({self._end(found.low)} to {self._end(found.high)})"
+        return f"{self.signed(found.difference)} ({self.never_zero(found.low)} to {self.never_zero(found.high)})"
 
-    def _end(self, value: float) -> str:
-        """The verdict turns on which side of 0 it lies, so it is never rounded to 0."""
+    def never_zero(self, value: float) -> str:
+        """A verdict turns on which side of 0 an interval's end lies, so that is never rounded to 0."""
         if abs(value) < 1e-12 or self.plain(value) != self.plain(0):
             return self.plain(value)
         return f"{Decimal(f'{value:.1g}'):f}".replace("-", "−")

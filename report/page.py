@@ -14,11 +14,10 @@ from simlab.evaluation.details import Details
 from simlab.evaluation.score import score_title
 from simlab.experiment.figures.material import Material
 from simlab.experiment.results.conclusion import Answer
-from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.findings import MOST_IN_DETAIL, Findings
 from simlab.lib import count, joined, printable
-from simlab.report import MOST_IN_DETAIL
 from simlab.report.drawing import Drawing
-from simlab.report.explanations import findings, in_a_line, meaning
+from simlab.report.explanations import diagnostics, in_a_line, meaning
 from simlab.report.files import ZIPPED_FROM, packed
 from simlab.report.glossary import Glossary, about_dataset
 from simlab.report.improving import Improving
@@ -115,7 +114,18 @@ def _pages() -> Environment:
     )
     sentences = cell_name, cost, count, joined, Numbers, p_equals, printable
     of_records = curves, display, in_words, period
-    others = about_dataset, findings, Glossary, Improving, in_a_line, meaning, reason, result_table, Ruler, score_title
+    others = (
+        about_dataset,
+        diagnostics,
+        Glossary,
+        Improving,
+        in_a_line,
+        meaning,
+        reason,
+        result_table,
+        Ruler,
+        score_title,
+    )
     pages.globals |= {helper.__name__: helper for helper in (*sentences, *of_records, *others)}
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     pages.globals["MOST_IN_DETAIL"] = MOST_IN_DETAIL

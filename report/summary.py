@@ -7,9 +7,8 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from simlab.evaluation.verdict import ALPHA
-from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.findings import MOST_IN_DETAIL, Findings
 from simlab.lib import count, printable
-from simlab.report import MOST_IN_DETAIL
 from simlab.report.improving import Improving
 from simlab.report.numbers import p_value
 from simlab.report.ranking import Ranking, Row

@@ -44,10 +44,10 @@ SHOWN = {
 
 
 def copy_the_files_of(command):
-    """The examples, and mine.py, which is the first function on the command's page."""
+    """The examples, and mine.py, which is the first block of Python on the command's page that is no session."""
     shutil.copytree(ROOT / "examples", "examples")
     if "mine.py" in command:
-        Path("mine.py").write_text(re.search(r"```python\n([^`]*def [^`]*)```", COMMANDS[command])[1])
+        Path("mine.py").write_text(re.search(r"```python\n(?!>>>)([^`]*)```", COMMANDS[command])[1])
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -161,6 +161,11 @@ def test_the_examples_of_auto_and_of_tuning_run(folder):
     assert simlab.get_measure(run_the_python_of("auto.md", X=X, y=y)["auto"].chosen_)
     session = re.search(r"```python\n(.*?)```", PAGES[ROOT / "docs/tuning.md"], re.DOTALL)[1]
     assert doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(session, {}, "", "", 0)) == (0, 4)
+
+
+def test_the_cure_for_a_shift_works(folder, mnist):
+    images = mnist.take(np.arange(2))
+    assert run_the_python_of("improving.md")["Centred"]()(images[0], np.roll(images[0], 2, axis=1) / 2) < 1e-6
 
 
 def test_the_examples_of_figures_run(folder, patients):

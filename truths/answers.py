@@ -19,7 +19,6 @@ from simlab.evaluation.pair_scores import FoundMatches
 from simlab.evaluation.score import Score
 from simlab.lib import InputError, count
 from simlab.similarities.catalogue.customs import Customs
-from simlab.similarities.engine.space import fitted_copy
 from simlab.similarities.finder import Finder
 from simlab.similarities.learners import Learner, Taught, ThresholdLearner, WeightsLearner
 from simlab.similarities.links import linked, taken_within
@@ -123,7 +122,7 @@ class Answers(Searches[Learner]):
         """For a measure that is not yet fitted."""
         if isinstance(measure, Auto):
             return self._auto[0]
-        return self.find(fitted_copy(measure, data.take(self.fitting)), data)
+        return self.find(self.fitted(measure, data), data)
 
     def find(self, measure: Measure, data: Data) -> Learner:
         collection = replace(self.collection, data=data)

@@ -10,6 +10,7 @@ import numpy as np
 
 from simlab.data.splits import Resampling, Sample
 from simlab.evaluation.cases import NO_RECORD, Cases, Outcomes, packed
+from simlab.evaluation.cells import cell_key
 from simlab.evaluation.clusterings import ARI
 from simlab.evaluation.methods import Method, Models, algorithms
 from simlab.evaluation.score import Predictions, Score
@@ -46,7 +47,7 @@ class Labels(Truth):
 
     def cells(self, models: Models, score: Score) -> list[Cell]:
         return [
-            self._cell(f"{self.data.name}_{algorithm.title}_{title}", transformation, algorithm, models, score)
+            self._cell(cell_key(self.data.name, algorithm.title, title), transformation, algorithm, models, score)
             for algorithm in algorithms(models.algorithms, self.continuous).values()
             for title, transformation in models.transformations.items()
         ]

@@ -118,7 +118,7 @@ class Matches(Searches[Neighbours]):
         """Each side is matched within itself."""
         kept = seal.masks(self.data)[bool(seal.final)]
         truth = Matches(replace(self.collection, data=self.data).only(kept), pd.factorize(self.entities[kept])[0])
-        truth.is_final = bool(seal.final)
+        truth.is_final, truth.data = bool(seal.final), seal.told(truth.data, len(self.data))
         return truth
 
     def cautions(self, asked: Score | None) -> list[str]:

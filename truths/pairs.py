@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -71,7 +72,8 @@ class Pairs(Judged[np.ndarray]):
         """The final cases are those whose records are all sealed."""
         is_open, is_scored = seal.masks(self.data)
         if not seal.final:
-            return type(self)(self.listed.only(is_open))
+            listed = self.listed.only(is_open)
+            return type(self)(replace(listed, data=seal.told(listed.data, len(self.data))))
         final = type(self)(self.listed.among(is_scored))
         final.is_final, final.training = True, type(self)(self.listed.among(is_open))
         return final

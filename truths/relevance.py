@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from simlab.data.collection import Collection
 from simlab.data.data import Data
-from simlab.data.links import Links, read_links
+from simlab.data.links import GradedPairs, read_links
 from simlab.data.seal import Seal
 from simlab.data.side.layouts import RELEVANCE
 from simlab.data.side.run import JoinedRun, StoredRun
@@ -56,7 +56,7 @@ class Relevance(Searches[ByQuery]):
     judged, fitted_on = "its ranking of the collection for each query", "the collection, without the judgements"
     on_text = "bm25", "tfidf-words", "tfidf-chars", "sentence"
 
-    def __init__(self, links: Links) -> None:
+    def __init__(self, links: GradedPairs) -> None:
         collection, self.lost, self.queries = links.collection, links.lost, np.unique(links.rows[:, 0])
         data, shape = collection.data, (len(collection.queries), len(collection.searched) + len(links.lost) + 1)
         self.items = np.arange(len(self.queries))[:, None]

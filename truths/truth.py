@@ -127,11 +127,11 @@ class Truth:
 
     def under(self, seal: Seal) -> "Truth":
         """Without the sealed records or, in a final study, with those as its test set."""
-        if not seal.final:
-            return self
-        is_open, is_scored = seal.masks(self.data)
-        is_open[self.data.test_start or len(self.data) :] = False
-        return type(self)(replace(self.data, sealed=is_scored).only(np.flatnonzero(is_open | is_scored)))
+        is_open, is_scored = seal.masks(data := self.data)
+        if seal.final:
+            is_open[data.test_start or len(data) :] = False
+            data, is_open = replace(data, sealed=is_scored), is_open | is_scored
+        return type(self)(seal.told(data if is_open.all() else data.only(np.flatnonzero(is_open)), len(self.data)))
 
     def score(self, asked: Score | None) -> Score:
         """What held-out records are scored by."""

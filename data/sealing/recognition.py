@@ -9,6 +9,7 @@ from simlab.data.sealing.cells import Cells
 
 ENOUGH = 0.25
 """The share of the smaller dataset that two must have in common, to be the same."""
+FEWEST_PAIRED, MOST_ANCHORS, LONGEST_PERIOD = 15, 4, 12
 
 
 class Recognised(NamedTuple):
@@ -18,36 +19,51 @@ class Recognised(NamedTuple):
     """Whether the ids have stayed with their records, so that one with another id is surely new."""
 
 
-def recognised(cells: Cells, known: Cells, is_namesake: bool) -> Recognised | None:
-    """None if it is another dataset. A record is known by its cells or, once those are edited, by its id or its row.
-
-    Only a dataset that `is_namesake` of the known one can be recognised by its ids alone.
-    """
-    places, enough = np.full(len(cells), -1), ENOUGH * min(len(cells), len(known))
-    if columns := _common_columns(cells, known):
-        ours, theirs = (_rows(each.columns[columns]) for each in (cells, known))
-        _join(places, ours ^ cells.names, theirs ^ known.names)
-        _join(places, ours, theirs)
-    found = places >= 0
-    by_cells = found.sum() >= enough
-    have_ids = cells.has_ids and known.has_ids
-    keep_names = (
-        np.mean(cells.names[found] == known.names[places[found]]) > 0.9 if by_cells else have_ids and is_namesake
-    )
-    if not by_cells:
-        places[:] = -1
+def recognised(cells: Cells, known: Cells) -> Recognised | None:
+    """None if it is another dataset. A record is known by its cells or, once those are edited, by its id or its row."""
+    shared = [str(name) for name in known.columns if name in cells.columns]
+    anchors = [(cells.columns[name].to_numpy(), known.columns[name].to_numpy()) for name in shared[:MOST_ANCHORS]]
+    by_name, *by_others = (_unchanged(cells, known, shared, *it) for it in [(cells.names, known.names), *anchors])
+    tries = [_by_cells(cells, known, each) for each in (shared, by_name, *by_others)]
+    places, enough = max(tries, key=lambda each: (each >= 0).sum()), ENOUGH * min(len(cells), len(known))
+    if (found := places >= 0).sum() >= enough:
+        keep_names = np.mean(cells.names[found] == known.names[places[found]]) > 0.9
+    else:
+        places[:], keep_names = -1, bool(by_name)
     if keep_names:
         _join(places, cells.names, known.names)
-    return Recognised(places, bool(keep_names and have_ids)) if (places >= 0).sum() >= enough else None
+    by_ids = bool(keep_names) and cells.has_ids and known.has_ids
+    return Recognised(places, by_ids) if (places >= 0).sum() >= enough else None
 
 
-def _common_columns(cells: Cells, known: Cells) -> list[str]:
-    """Those that both have, in the same units. There are none unless they still tell the records apart."""
-    shared = [name for name in known.columns if name in cells.columns]
-    pairs = {name: sorted((cells.columns[name], known.columns[name]), key=len) for name in shared}
-    same = [str(name) for name, (fewer, more) in pairs.items() if fewer.isin(more).mean() >= ENOUGH]
-    distinct = [len(np.unique(_rows(table))) for table in (known.columns[same], known.columns)] if same else [0, 1]
-    return same if distinct[0] >= 0.9 * distinct[1] else []
+def _unchanged(cells: Cells, known: Cells, shared: list[str], ours: np.ndarray, theirs: np.ndarray) -> list[str]:
+    """The columns that agree far beyond chance, where records are paired by a key that only one of each side has.
+
+    A column that is sorted, or repeats a pattern, agrees as well some rows further on, and so shows nothing.
+    """
+    here, there = (np.flatnonzero(~pd.Index(keys).duplicated(keep=False)) for keys in (ours, theirs))
+    places = pd.Index(theirs[there]).get_indexer(pd.Index(ours[here]))
+    here, there = here[places >= 0], there[places[places >= 0]]
+
+    def agrees(now: np.ndarray, then: np.ndarray) -> bool:
+        chance = max(np.mean(now == np.roll(then, shift)) for shift in range(1, LONGEST_PERIOD + 1))
+        return bool(
+            np.mean(now == then) - chance > max(0.3 * (1 - chance), 3 * (chance * (1 - chance) / len(now)) ** 0.5)
+        )
+
+    paired = {name: (cells.columns[name].to_numpy()[here], known.columns[name].to_numpy()[there]) for name in shared}
+    return [name for name, pair in paired.items() if len(here) >= FEWEST_PAIRED and agrees(*pair)]
+
+
+def _by_cells(cells: Cells, known: Cells, columns: list[str]) -> np.ndarray:
+    """Each record's place by these columns, if they tell the records apart about as well as all did."""
+    places = np.full(len(cells), -1)
+    if columns:
+        ours, theirs = (_rows(each.columns[columns]) for each in (cells, known))
+        if len(np.unique(theirs)) >= 0.9 * len(np.unique(_rows(known.columns))):
+            _join(places, ours ^ cells.names, theirs ^ known.names)
+            _join(places, ours, theirs)
+    return places
 
 
 def _rows(table: pd.DataFrame) -> np.ndarray:

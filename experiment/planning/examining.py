@@ -23,7 +23,7 @@ from simlab.truths.labels import Labels
 from simlab.truths.truth import Truth
 
 FEWEST_RECORDS, MOST_COLUMNS = 30, 200
-MOST_VALUES, MOST_SUGGESTED_ON = 20_000_000, 1500
+MOST_VALUES, MOST_SUGGESTED_ON = 60_000_000, 2000
 """Suggestions take so many distances over all the columns, and so many records."""
 FEWEST_CHANGED, MOST_CHANGED = 50, 300
 

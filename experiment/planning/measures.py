@@ -1,8 +1,6 @@
 """The measures that a study runs on one dataset: which they are, what each is called, and whether it can run."""
 
 import hashlib
-import inspect
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,18 +13,18 @@ from simlab.data.data import Data
 from simlab.data.kinds.kind import Records
 from simlab.evaluation.search import Tuning
 from simlab.experiment.planning.matrices import checked_matrix
+from simlab.experiment.planning.naming import built, by_name, name_of
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, listing, unknown
 from simlab.similarities import MEASURES
-from simlab.similarities.build import Options, build
+from simlab.similarities.build import Options
 from simlab.similarities.catalogue.communities import ECOLOGY
 from simlab.similarities.encoding import deviation, observed
-from simlab.similarities.faults import MeasureError, as_measure_error
 from simlab.similarities.lookup import get_measure, suited
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import SETS, Spec, with_options
 from simlab.similarities.user.check import EndsProcess, Probed, probe
-from simlab.similarities.user.fingerprint import option_digests, source_digest
+from simlab.similarities.user.fingerprint import code_in_memory, option_digests, source_digest
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.load import surroundings
 from simlab.similarities.user.matrix import Matrix
@@ -71,9 +69,8 @@ class NamedMeasure:
         elif spec.origin == "file" and spec.path:
             code = source_digest(spec.path, spec.base), spec.base, spec.option_text
         elif spec.origin == "object":
-            body = getattr(inner.function if isinstance(inner, Function) else type(inner).pairwise, "__code__", None)
-            constants = body and [each for each in body.co_consts if not inspect.iscode(each)]
-            code = body and body.co_code, constants, with_options(spec.name, inner.get_params())
+            body = inner.function if isinstance(inner, Function) else type(inner)
+            code = code_in_memory(body), with_options(spec.name, inner.get_params())
         return hashlib.sha256(repr((code, self.options, self.estimator.grid_to_tune)).encode()).hexdigest()[:16]
 
     def learns(self, data: Data) -> bool:
@@ -109,14 +106,14 @@ def choose_measures(
     """The measures that run, those that cannot, and the baseline's name. Users' are checked on the `fitting` rows."""
     data, baseline = truth.data, study.baseline and Spec.of(study.baseline)
     asked, rivals = _spelled_out(study, truth)
-    if baseline and not _find(baseline, _named([*asked, *rivals])):
+    if baseline and not name_of(baseline, by_name([*asked, *rivals])):
         if baseline.origin == "builtin" and baseline.base not in MEASURES:
-            raise unknown("baseline", str(study.baseline), dict.fromkeys([*_named([*asked, *rivals]), *MEASURES]))
+            raise unknown("baseline", str(study.baseline), dict.fromkeys([*by_name([*asked, *rivals]), *MEASURES]))
         (rivals if study.rivals else asked).insert(0, baseline)
-    chosen, left_out, named = [], [], _named([*asked, *rivals])
+    chosen, left_out, named = [], [], by_name([*asked, *rivals])
     similarities = _similarities(study, named)
     for name, spec in named.items():
-        measure, is_users = _built(spec), spec.origin != "builtin"
+        measure, is_users = built(spec), spec.origin != "builtin"
         if reason := _unsuited(measure, truth) or _too_slow(spec, measure, study, truth):
             refusal = f"{name} cannot run on {data.name}. {reason}" if is_users else ""
             left_out.append(LeftOut(name, "skipped", reason, refusal))
@@ -136,24 +133,24 @@ def choose_measures(
     twins_matter = any(each.estimator._rescales_columns(data.records) for each in chosen if not each.own)
     chosen = [replace(each, shown=twins_matter or each.name in named) for each in chosen]
     running = {each.name: named[each.name] for each in chosen if each.name in named}
-    wanted = [_find(Spec.of(each), running) for each in (baseline, *truth.customs.standard[:1]) if each]
+    wanted = [name_of(Spec.of(each), running) for each in (baseline, *truth.customs.standard[:1]) if each]
     first_rivals = [name for name in running if running[name] in rivals]
     return chosen, left_out, next(filter(None, [*wanted, *first_rivals, *running]), "")
 
 
 def named_measures(study: Study, records: Records) -> list[Measure]:
     """The measures that were asked for, built as a study builds them, for use outside one."""
-    named = _named(list(map(Spec.of, study.measures)))
+    named = by_name(list(map(Spec.of, study.measures)))
     similarities, measures = _similarities(study, named), []
     for name, spec in named.items():
-        measures.append(_built(spec, _options(spec, _built(spec), study, records, name in similarities)))
+        measures.append(built(spec, _options(spec, built(spec), study, records, name in similarities)))
     return measures
 
 
 def wants_text(study: Study) -> bool | None:
     """True if a measure that was named takes only text, and False if none takes text. Otherwise they leave it open."""
     specs = [Spec.of(each) for each in (*study.measures, *study.rivals)]
-    kinds = [set(unwrapped(_built(it)).kinds) for it in specs if it.origin != "builtin" or it.base not in SETS]
+    kinds = [set(unwrapped(built(it)).kinds) for it in specs if it.origin != "builtin" or it.base not in SETS]
     if any("text" in each and "tables" not in each for each in kinds):
         return True
     return False if kinds and all("text" not in each for each in kinds) else None
@@ -178,7 +175,7 @@ def checked_measure(
     name: str, spec: Spec, options: Options, truth: Truth, fitting: np.ndarray, slow: bool | None = None
 ) -> NamedMeasure:
     """A user's is tried on the `fitting` rows."""
-    measure, data = _built(spec, options), truth.data
+    measure, data = built(spec, options), truth.data
     if spec.origin == "builtin":
         fingerprint = f"{spec.text} {options.scale}" if options.scale else spec.text
         return NamedMeasure(name, spec, options, measure, fingerprint, surroundings=truth.files_digest(measure))
@@ -284,47 +281,3 @@ def _needs_twin(measure: NamedMeasure, data: Data, among_others: bool) -> bool:
     has_numbers = any(values.dtype != object for values in columns)
     # Across datasets it is always entered, so that it has a score on each.
     return among_others or (has_numbers and max(spreads, default=0) > 2 * min(spreads, default=0))
-
-
-def _named(specs: list[Spec]) -> dict[str, Spec]:
-    """Users' measures of one name are told apart by the parameters in which they differ, or else by number."""
-    names = [spec.name for spec in specs]
-    if taken := [spec.alias for spec in specs if spec.alias and names.count(spec.alias) > 1]:
-        raise InputError(f"Two measures of the study are called {taken[0]!r}. Give yours another name.")
-    for name in set(names):
-        alike = [i for i, each in enumerate(names) if each == name and specs[i].origin != "builtin"]
-        params = [_built(specs[i]).get_params() for i in alike] if len(alike) > 1 else []
-        for i, own in zip(alike, params, strict=False):
-            differing = {key: own[key] for key in own if any(repr(each.get(key)) != repr(own[key]) for each in params)}
-            names[i] = with_options(name, differing)
-    return dict(zip(_numbered(names, specs), specs, strict=True))
-
-
-def _numbered(names: list[str], specs: list[Spec]) -> list[str]:
-    """Built-in measures keep their names. Users' that clash become `distance#2`, and so on."""
-    numbered, taken = [], Counter(name for name, spec in zip(names, specs, strict=True) if spec.origin == "builtin")
-    for name, spec in zip(names, specs, strict=True):
-        if spec.origin != "builtin":
-            taken[name] += 1
-        numbered.append(name if spec.origin == "builtin" or taken[name] == 1 else f"{name}#{taken[name]}")
-    return numbered
-
-
-def _find(wanted: Spec, named: dict[str, Spec]) -> str | None:
-    """The name of the measure that `wanted` stands for. A built-in one may be typed in any letter case."""
-    if wanted.text is None:
-        return next((name for name, spec in named.items() if spec.given is wanted.given), None)
-    specs = list(named.values())
-    by_number = dict(zip(_numbered([spec.name for spec in specs], specs), named, strict=True))
-    by_case = {name.lower(): name for name, spec in named.items() if spec.origin == "builtin"}
-    return wanted.name if wanted.name in named else by_number.get(wanted.name) or by_case.get(wanted.name.lower())
-
-
-def _built(spec: Spec, options: Options | None = None) -> Measure:
-    try:
-        with as_measure_error():
-            return build(spec, options)
-    except MeasureError as error:
-        if isinstance(error.__cause__, InputError):
-            raise error.__cause__ from None
-        raise InputError(f"The measure {spec.name} cannot be built: {error}") from error

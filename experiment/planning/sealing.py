@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from simlab.data.seal import Seal
-from simlab.data.sealing.cells import WHOLE, Cells
+from simlab.data.sealing.cells import LABEL, WHOLE, Cells
 from simlab.data.sealing.file import SealFile, seals_in
 from simlab.data.sealing.recognition import Recognised, recognised
 from simlab.data.sealing.sides import NEW, OPEN, SEALED, dealt, known_sides, unscored
@@ -17,7 +17,7 @@ from simlab.data.source import Source
 from simlab.experiment.planning.datasets import asked_score, read_truth
 from simlab.experiment.planning.noticing import notice
 from simlab.experiment.planning.study import Study
-from simlab.lib import InputError, count
+from simlab.lib import InputError, count, joined
 from simlab.truths.truth import Truth
 
 FEWEST = 10
@@ -40,15 +40,19 @@ def sealing_of(study: Study, source: Source) -> Sealing | None:
         return None
     truth = read_truth(source, study)
     cells = Cells.of(source, truth.data)
-    for path, file in stored:
-        if found := recognised(cells, file.cells, _is_namesake(file, source, cells)):
-            return _under(study, source, truth, cells, path, file, found)
+    holding = [(path, file, found) for path, file in stored if (found := recognised(cells, file.cells))]
+    if holding[1:]:
+        seals = joined([str(path) for path, *_ in holding])
+        raise InputError(f"{source.name} holds records of several seals: {seals}. Study each dataset alone. {AFRESH}")
+    if holding:
+        return _under(study, source, truth, cells, *holding[0])
+    namesakes = [path for path, file in stored if _is_namesake(file, source, cells)]
+    if namesakes and not (study.seal and source.contents):
+        raise InputError(
+            f"{namesakes[0]} seals records of {source.name}, and they are not to be found in it. If it has only "
+            "been edited, restore it, and keep its rows in order. If it is other data, use another --out."
+        )
     if not study.seal:
-        if namesakes := [path for path, file in stored if _is_namesake(file, source, cells)]:
-            raise InputError(
-                f"{namesakes[0]} seals records of {source.name}, and they are not to be found in it. If it has only "
-                "been edited, restore it, and keep its ids. If it is other data, use another --out."
-            )
         if study.final:
             raise InputError(
                 f"--final scores sealed records, and {study.out} has no seal on {source.name}. Add --seal 0.2."
@@ -59,10 +63,11 @@ def sealing_of(study: Study, source: Source) -> Sealing | None:
 
 
 def _is_namesake(file: SealFile, source: Source, cells: Cells) -> bool:
-    """Data in memory has no name of its own, and so goes by those of its columns."""
-    named = [name for name in file.columns if name != WHOLE and not name.isdigit()]
+    """Data in memory has no name of its own, and so goes by those of its columns, or by the sizes of its classes."""
+    named = [name for name in file.columns if name not in (WHOLE, LABEL) and not name.isdigit()]
     has_its_columns = 2 * sum(name in cells.columns for name in named) > len(named)
-    return file.dataset == source.name and (has_its_columns or not source.contents)
+    labels = [sorted(each.columns.get(LABEL, ())) for each in (cells, file.cells)]
+    return file.dataset == source.name and bool(has_its_columns or not source.contents or labels[0] == labels[1] != [])
 
 
 def _under(
@@ -93,6 +98,8 @@ def _under(
             f"{path} was made with other groups, times or judgements, and most of its sealed records are now tied to "
             f"open ones. Give the --group and --time that it was made with. {AFRESH}"
         )
+    if seal.final:
+        seal = structs.replace(seal, open_signature=truth.under(structs.replace(seal, final=0)).signature)
     file = structs.replace(file.updated(cells, sides, found.places), finals=seal.final or file.finals)
     path = path or Path(study.out) / seal.name
     return Sealing(seal, path, file.encoded(), _note(seal, path, truth, times is not None))

@@ -84,8 +84,8 @@ def setting(default: T, group: str, metavar: str, help: str, parse: Parse = text
     return field(default=default, metadata={"setting": Setting(group, metavar, help, parse, flag or None)})
 
 
-def one_of(default: T, group: str, choices: Collection[str], help: str, flag: str = "") -> T:
-    return setting(default, group, "NAME", f"{help}: {', '.join(choices)}", choice(choices), flag)
+def one_of(default: T, group: str, choices: Collection[str], help: str) -> T:
+    return setting(default, group, "NAME", f"{help}: {', '.join(choices)}", choice(choices))
 
 
 @dataclass(frozen=True)
@@ -277,6 +277,8 @@ class Study:
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Study) if each.metadata}
+SIDES = [name for name, each in SETTINGS.items() if each.parse is side_file]
+"""The settings that name a side file, or several."""
 
 
 def flag(name: str) -> str:

@@ -15,6 +15,8 @@ from simlab.experiment.results.conclusion import Answer, Overall
 from simlab.experiment.results.procedure import Procedure
 
 FORMAT = 1
+MOST_IN_DETAIL = 4
+"""Up to so many datasets, each is described, drawn and concluded on its own, and its voters are kept."""
 
 
 class Comparison(Struct, frozen=True):

@@ -33,7 +33,7 @@ class _Saved(Struct):
 
 
 @dataclass(frozen=True, eq=False)
-class Try:
+class ScoredVersion:
     """One of the user's measures in one study."""
 
     file: str
@@ -48,7 +48,7 @@ class Try:
         """Its name without any options."""
         return self.name.partition(":")[0]
 
-    def unlike(self, other: "Try") -> str:
+    def unlike(self, other: "ScoredVersion") -> str:
         """Why the two cannot be set against each other record by record, if they cannot."""
         ours, theirs = self.procedure, other.procedure
         if (ours.score, split_key(ours.cell)[1:]) != (theirs.score, split_key(theirs.cell)[1:]):
@@ -70,7 +70,7 @@ class Try:
         is_whole = procedure.shuffled and procedure.scored == self.facts.records and found
         return is_whole and (len(found[0].counts), procedure.kept_together, procedure.grouping, procedure.groups)
 
-    def is_same_version(self, other: "Try") -> bool:
+    def is_same_version(self, other: "ScoredVersion") -> bool:
         """On the same samples, what they did decides: a comment is no new version, and a changed variable is one."""
         ours, theirs = self.evidence, other.evidence
         if ours and theirs and ours.contributions and ours.samples == theirs.samples and not self.unlike(other):
@@ -83,7 +83,7 @@ class Try:
             else one.fingerprint == another.fingerprint
         )
 
-    def against(self, other: "Try") -> Verdict:
+    def against(self, other: "ScoredVersion") -> Verdict:
         assert self.evidence
         assert other.evidence
         if not self.evidence.contributions:
@@ -102,7 +102,7 @@ class Versions:
     def __init__(self, findings: Findings, dataset: str, evidence: Evidence) -> None:
         self.facts, self.procedure, self.evidence = findings.datasets[dataset], findings.procedures[dataset], evidence
         self.row = findings.results.get(self.procedure.cell, {})
-        self.now = [] if self.procedure.asking else list(_tries("", self.facts, self.procedure, self.row, evidence))
+        self.now = [] if self.procedure.asking else list(_scored("", self.facts, self.procedure, self.row, evidence))
         self.folder = Path(findings.study.out)
 
     def counted(self) -> Procedure:
@@ -143,49 +143,54 @@ class Versions:
         return bool(self.procedure.seal and self.procedure.seal.final)
 
     @property
-    def _open(self) -> list[Try]:
-        """The earlier tries that were under the same seal as this study, or under none as it is, and were not final."""
+    def _open(self) -> list[ScoredVersion]:
+        """The earlier ones that were under the same seal as this study, or under none as it is, and were not final."""
         seals = {each: each.procedure.seal for each in self._earlier}
         return [each for each, it in seals.items() if bool(it) == bool(self.procedure.seal) and not (it and it.final)]
 
     @cached_property
-    def _earlier(self) -> list[Try]:
+    def _earlier(self) -> list[ScoredVersion]:
         """A file that cannot be read is passed over."""
-        found: list[Try] = []
+        found: list[ScoredVersion] = []
         for path in saved_results(self.folder) if self.now else ():
-            with suppress(OSError, ValueError, KeyError, zipfile.BadZipFile):
+            with suppress(OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
                 saved = msgspec.json.decode(path.read_text("utf-8-sig"), type=_Saved)
                 for name, procedure in saved.procedures.items():
                     if self._has_same_records(facts := saved.datasets[name], procedure) and not procedure.asking:
                         evidence = Evidence.unpacked(saved.grounds[name]) if name in saved.grounds else None
-                        found += _tries(path.name, facts, procedure, saved.results[procedure.cell], evidence)
+                        found += _scored(path.name, facts, procedure, saved.results[procedure.cell], evidence)
         return found
 
     def _has_same_records(self, facts: DatasetFacts, procedure: Procedure) -> bool:
         seal = self.procedure.seal
         if procedure.seal:
-            return bool(seal and seal.name == procedure.seal.name and facts.label == self.facts.label)
+            if not (seal and seal.name == procedure.seal.name):
+                return False
+            has_its_label = (
+                procedure.trained and facts.label and (facts.label, facts.truth) == (self.facts.label, self.facts.truth)
+            )
+            return bool(has_its_label) or same_records(facts.signature, seal.open_signature or self.facts.signature)
         if seal or facts.signature:
             return same_records(facts.signature, seal.signature if seal else self.facts.signature)
         return facts.digest == self.facts.digest and procedure.trained  # From an earlier release.
 
-    def _numbers(self, tries: list[Try]) -> dict[Try, int]:
-        numbers: dict[Try, int] = {}
-        for each in tries:
+    def _numbers(self, scored: list[ScoredVersion]) -> dict[ScoredVersion, int]:
+        numbers: dict[ScoredVersion, int] = {}
+        for each in scored:
             same = (number for earlier, number in numbers.items() if each.is_same_version(earlier))
             numbers[each] = next(same, max(numbers.values(), default=0) + 1)
         return numbers
 
 
-def _tries(
+def _scored(
     file: str, facts: DatasetFacts, procedure: Procedure, row: dict[str, CellResult], evidence: Evidence | None
-) -> Iterator[Try]:
+) -> Iterator[ScoredVersion]:
     for name, each in facts.measures.items():
         if each.own and not name.endswith(TWIN) and name in row and row[name].metrics:
-            yield Try(file, name, facts, procedure, row[name], evidence)
+            yield ScoredVersion(file, name, facts, procedure, row[name], evidence)
 
 
-def _attempt(now: Try, then: Try, version: int) -> Attempt:
+def _attempt(now: ScoredVersion, then: ScoredVersion, version: int) -> Attempt:
     unlike = now.unlike(then)
     gap = None if unlike else now.against(then)
     return Attempt(version, then.name, then.file, then.procedure.title, then.cell.mean, gap, unlike)

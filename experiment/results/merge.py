@@ -46,6 +46,8 @@ def merged(a: Findings, b: Findings) -> Findings:
         found.procedures[dataset] = structs.replace(
             procedure,
             measures=both(procedure.measures, b.procedures[dataset].measures),
+            seal=max(procedure.seal, b.procedures[dataset].seal, key=lambda seal: seal.final if seal else -1),
+            versions=max(procedure.versions, b.procedures[dataset].versions),
             withheld=procedure.withheld or b.procedures[dataset].withheld,
             cautions=list(dict.fromkeys(procedure.cautions + b.procedures[dataset].cautions)),
         )
@@ -65,6 +67,7 @@ def merged(a: Findings, b: Findings) -> Findings:
             with_thresholds(found.answers[dataset], thresholds),
             suggestions=[*a.answers[dataset].suggestions, *added],
             robustness=both(a.answers[dataset].robustness, b.answers[dataset].robustness),
+            final=both(a.answers[dataset].final, b.answers[dataset].final),
         )
         if details := _details(a, b, dataset, names, found.answers[dataset].subject):
             found.details[dataset] = details

@@ -19,7 +19,7 @@ from simlab.experiment.planning.datasets import read_truth, sources_of, truth_of
 from simlab.experiment.planning.measures import NamedMeasure, checked_measure
 from simlab.experiment.planning.noticing import with_near_copies
 from simlab.experiment.planning.plan import first_fitting
-from simlab.experiment.planning.study import Study
+from simlab.experiment.planning.study import SIDES, Study
 from simlab.experiment.results.descriptions import stored_digest
 from simlab.experiment.results.findings import Findings
 from simlab.lib import InputError
@@ -109,8 +109,7 @@ def _require_same_answers(measure: NamedMeasure, truth: Truth, fitting: np.ndarr
 
 
 def _is_in_memory(study: Study) -> bool:
-    sides = *study.ratings, *study.triplets, study.reference, study.relevance, study.matches
-    sides += study.answers, study.against
+    sides = [each for name in SIDES for each in np.ravel(getattr(study, name))]
     return not study.datasets or any(re.fullmatch(r"<\w+>", str(each)) for each in sides)
 
 
@@ -157,14 +156,7 @@ class Locator:
             # The measures have a say in which records are kept and how they are read, so they are needed first.
             measures=tuple(map(self._measure_found, saved.measures)),
             rivals=tuple(map(self._measure_found, saved.rivals)),
-            ratings=tuple(map(self._present, saved.ratings)),
-            triplets=tuple(map(self._present, saved.triplets)),
-            reference=saved.reference and self._present(saved.reference),
-            relevance=saved.relevance and self._present(saved.relevance),
-            matches=saved.matches and self._present(saved.matches),
-            answers=saved.answers and self._present(saved.answers),
-            against=saved.against and self._present(saved.against),
-            label_file=saved.label_file and self._present(saved.label_file),
+            **{name: self._all_present(getattr(saved, name)) for name in (*SIDES, "label_file")},  # type: ignore[arg-type]
         )
 
     def _measure_found(self, text: str) -> str:
@@ -277,6 +269,9 @@ class Locator:
                 self.missing(f"{text} is left out of the figures of records, since it can no longer be loaded.")
             else:
                 yield text
+
+    def _all_present(self, files: tuple[str, ...] | str | None) -> tuple[str, ...] | str | None:
+        return tuple(map(self._present, files)) if isinstance(files, tuple) else files and self._present(files)
 
     def _present(self, text: str) -> str:
         return text if _split(text)[0].exists() else self._moved(text)

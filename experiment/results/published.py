@@ -90,7 +90,7 @@ def with_published(findings: Findings, location: str) -> Findings:
         cautions = [f"{file} is not shown, since its scores are like this study's error rates. {_cure(side)}"]
         return structs.replace(findings, published=Published(file, {}, cautions))
     shown = {name for row in scores.values() for name in row}
-    if all(findings.procedures[name].split.startswith("the given split of") for name in shown):
+    if all(findings.procedures[name].given_split for name in shown):
         cautions.append(
             f"The scores in {file} compare with these only if they are {score.title} on the same given splits."
         )

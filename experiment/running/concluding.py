@@ -12,7 +12,7 @@ from simlab.experiment.results.command import command
 from simlab.experiment.results.comparisons import add_verdicts
 from simlab.experiment.results.conclusion import with_thresholds
 from simlab.experiment.results.descriptions import dataset_facts, measure_facts
-from simlab.experiment.results.findings import FORMAT, Findings, HeldOut, ResolvedStudy
+from simlab.experiment.results.findings import FORMAT, MOST_IN_DETAIL, Findings, HeldOut, ResolvedStudy
 from simlab.experiment.results.history import Versions
 from simlab.experiment.results.overall import overall
 from simlab.experiment.results.published import with_published
@@ -26,8 +26,6 @@ from simlab.truths.design import Cell
 from simlab.truths.labels import Labels
 from simlab.truths.unlabelled import Unlabelled
 
-MOST_WITH_VOTES = 4
-"""The report of more datasets than this shows no records, so their voters are not kept."""
 MOST_SAVED = 50_000
 """Without labels: the cases whose contributions a results file keeps."""
 
@@ -136,7 +134,7 @@ def _add_answer(findings: Findings, collector: Collector, cell: Cell) -> None:
         used = plan.design.answer_resampling
         repeats = [used.samples[fold] for fold in used.folds for _ in fold.test]
         ids, targets = plan.data.ids[used.scored].tolist(), truth.targets[used.scored].tolist()
-        in_detail = not plan.study.is_suite and len(plan.study.datasets) <= MOST_WITH_VOTES
+        in_detail = not plan.study.is_suite and len(plan.study.datasets) <= MOST_IN_DETAIL
         shown = {each: row[each] for each in answer.shown}
         votes = truth.votes_to_keep(used.scored, shown) if in_detail and isinstance(truth, Labels) else {}
         findings.held_out[name] = HeldOut(ids, repeats, targets, predicted, votes)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from simlab.evaluation.known import Known
+from simlab.evaluation.known import WholeMatrix
 from simlab.evaluation.search import with_params
 from simlab.experiment.running.cache import Cache
 from simlab.experiment.running.tasks import Task, keeping
@@ -37,7 +37,7 @@ def pairs_with_one_matrix(tasks: Sequence[Task]) -> float | None:
     return pairs if pairs < needed / 2 else None
 
 
-def known_for(task: Task, cache: Cache | None) -> Known | None:
+def known_for(task: Task, cache: Cache | None) -> WholeMatrix | None:
     """None if the measure fails. Each task then meets the fault itself, and reports it."""
     data, fitted = task.data, with_params(task.measure.estimator, {})
     records, resources = data.take(np.arange(len(data))), Resources(machine.cores(), task.memory)
@@ -45,6 +45,6 @@ def known_for(task: Task, cache: Cache | None) -> Known | None:
         with resources.applied(), own_threads_only(), keeping(cache, task.context()), as_measure_error():
             fitted.fit(records, data.labels)
             space = Space(fitted, encoded(fitted, records))
-            return Known(fitted, space.rows, space.matrix, exact=not task.measure.learns(data))
+            return WholeMatrix(fitted, space.rows, space.matrix, exact=not task.measure.learns(data))
     except (MeasureError, Skip):
         return None

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeAlias
 
-from simlab.evaluation.known import Known
+from simlab.evaluation.known import WholeMatrix
 from simlab.evaluation.steps import Outcome, Step
 from simlab.experiment.planning.measures import NamedMeasure
 from simlab.experiment.planning.study import Study
@@ -32,7 +32,7 @@ class Runner:
     def __init__(self, study: Study, datasets: int = 0) -> None:
         self.study, self.datasets, self.memory = study, datasets, memory_budget(study)
         self.cache = Cache(Path(study.out) / "cache") if study.cache else None
-        self._known: dict[NamedMeasure, Known | None] = {}
+        self._known: dict[NamedMeasure, WholeMatrix | None] = {}
         self._seconds_a_pair: dict[NamedMeasure, float] = {}
 
     def outcomes(self, tasks: Sequence[Task], later: Sequence[Task] = ()) -> Iterator[Done]:

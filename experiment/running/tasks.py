@@ -14,7 +14,7 @@ import numpy as np
 
 from simlab.data.data import Data
 from simlab.data.splits import Sample
-from simlab.evaluation.known import Known
+from simlab.evaluation.known import WholeMatrix
 from simlab.evaluation.search import Chosen
 from simlab.evaluation.steps import Draw, Outcome, Step
 from simlab.evaluation.trial import Trial
@@ -39,7 +39,7 @@ class Task:
     """The measure's. Figures use the key that the study saved, since their measure has its choices fixed."""
     chosen: Chosen | None = None
     """What an earlier task chose on this sample."""
-    known: Known | None = None
+    known: WholeMatrix | None = None
 
     @cached_property
     def keys(self) -> list[str | None]:

@@ -23,15 +23,12 @@ def to_latex(results: Findings, figures: Mapping[str | None, str] | None = None)
         "Tuning and sensitivity": outcome.sensitivity(scope, figures or {}),
     }
     head = "\n".join([latex.PREAMBLE, *([GRAPHICS] if figures else [])])
-    return "\n\n".join([head, _methods(scope), *outcome.cautions(scope), _section("Results", findings)]) + "\n"
+    return "\n\n".join([head, method(results), *outcome.cautions(scope), _section("Results", findings)]) + "\n"
 
 
 def method(results: Findings) -> str:
     """It describes the cell that the answers rest on."""
-    return _methods(Scope(results))
-
-
-def _methods(scope: Scope) -> str:
+    scope = Scope(results)
     parts = {
         "Data": materials.section(scope),
         "Measures": definitions.section(scope),

@@ -13,7 +13,7 @@ from simlab.report.titles import series
 from simlab.similarities import learners
 from simlab.similarities.columns import WHOLE
 from simlab.similarities.shortlist import LOCAL
-from simlab.truths.judged import FOLDS
+from simlab.truths.choosing import FOLDS
 
 ANSWERED = {
     PERSON: "answered by a person, who saw the two records and no measure's decision",

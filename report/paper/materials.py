@@ -5,10 +5,10 @@ from itertools import zip_longest
 
 from simlab.data.judgements import Derivation
 from simlab.data.tidy.checks import IDENTIFIER
-from simlab.experiment.results.findings import DatasetFacts
+from simlab.experiment.results.findings import MOST_IN_DETAIL, DatasetFacts
 from simlab.experiment.results.procedure import Judgements, Procedure
 from simlab.lib import count
-from simlab.report import MOST_IN_DETAIL, latex
+from simlab.report import latex
 from simlab.report.citations import cite_dataset
 from simlab.report.paper import answers
 from simlab.report.paper.scope import Scope, cases, was

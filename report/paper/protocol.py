@@ -7,15 +7,16 @@ from simlab.evaluation.choice import MARGIN
 from simlab.evaluation.fitting import EVALUATIONS, MOST_RECORDS
 from simlab.evaluation.score import get_score, score_title
 from simlab.evaluation.validation import MOST_QUERIES
+from simlab.experiment.results.findings import MOST_IN_DETAIL
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
-from simlab.report import MOST_IN_DETAIL, latex
+from simlab.report import latex
 from simlab.report.paper import answers, grouping, trials
 from simlab.report.paper.definitions import plain
 from simlab.report.paper.scope import Scope, cases
 from simlab.report.paper.standard_errors import SHARING
 from simlab.report.titles import series
 from simlab.similarities.finder import DEPTH
-from simlab.truths.judged import FOLDS
+from simlab.truths.choosing import FOLDS
 
 TASKS = {
     "a reference": "between its distances and the reference distances",

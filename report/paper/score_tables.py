@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import TypeVar
 
 import numpy as np
@@ -95,8 +94,7 @@ def _gap(numbers: Numbers, gap: Verdict) -> str:
 
 def size(numbers: Numbers, value: float) -> str:
     """Without its sign. What is not 0 keeps a digit, since it has a direction."""
-    is_lost = abs(value) >= 1e-12 and numbers.plain(abs(value)) == numbers.plain(0)
-    return f"{Decimal(f'{abs(value):.1g}'):f}" if is_lost else numbers.plain(abs(value))
+    return numbers.never_zero(abs(value))
 
 
 def _key(scope: Scope, ranking: Ranking) -> list[str]:

@@ -2,18 +2,40 @@
 
 import ast
 import hashlib
+import inspect
 import os
+import reprlib
 import sys
 from importlib.machinery import PathFinder
 from pathlib import Path
+from types import CodeType, FunctionType
+
+import numpy as np
 
 from simlab.data.options import parse_options
 from simlab.similarities.faults import is_users
+
+VALUES = reprlib.Repr()
+VALUES.maxlist = VALUES.maxtuple = VALUES.maxdict = VALUES.maxstring = VALUES.maxother = 200
 
 
 def source_digest(path: Path, name: str = "") -> str:
     """A hash of a file's code, of every local file that it imports at any depth, and of the files that they name."""
     return _walked(path, name)[1]
+
+
+def code_in_memory(thing: object, depth: int = 3) -> object:
+    """A function's or a class's code, with the functions and the plain values that it reads, in a form to hash."""
+    if isinstance(thing, CodeType):
+        return thing.co_code, thing.co_names, [code_in_memory(each, depth) for each in thing.co_consts]
+    if isinstance(thing, FunctionType) and depth:
+        seen = inspect.getclosurevars(thing)
+        outside = {**seen.nonlocals, **seen.globals}
+        return code_in_memory(thing.__code__), [code_in_memory(outside[name], depth - 1) for name in sorted(outside)]
+    if isinstance(thing, type) and depth:
+        return [code_in_memory(each, depth - 1) for each in vars(thing).values() if isinstance(each, FunctionType)]
+    is_plain = isinstance(thing, str | int | float | tuple | list | dict | np.ndarray)
+    return VALUES.repr(thing) if is_plain else None
 
 
 def source_files(path: Path) -> list[Path]:

@@ -85,6 +85,46 @@ def test_the_final_score_is_that_of_the_open_records_on_the_sealed_ones_and_is_c
     assert set(second.to_frame()["times_scored"]) == {2}
 
 
+def test_the_same_records_as_other_features_keep_their_seal(folder, rng):
+    images, labels = rng.integers(256, size=(60, 3, 3)), rng.integers(2, size=60)
+    sealed = seal_of(simlab.run_study(images, labels, seal=0.25, **(quick := QUICK | {"measures": "cosine"}))).records
+    for records, order in (
+        (images * 1.0, slice(None, None, -1)),
+        (images, slice(None)),
+        (images[:, 0] / 16, slice(None)),
+    ):
+        found = seal_of(simlab.run_study(records[order], labels[order], **quick)).records
+        assert sorted(np.arange(60)[order][found]) == sealed
+
+
+def test_two_sealed_datasets_cannot_be_joined(folder, patients):
+    for half in patients[:80], patients[80:]:
+        study(half, seal=0.2)
+    with pytest.raises(InputError, match="several seals"):
+        study(patients)
+
+
+def test_a_final_score_stands_beside_the_open_one_of_the_same_version_and_truth(folder, patients):
+    def run(pick, labels, **settings):
+        measures = {"mine": lambda a, b: pick(abs(a["age"] - b["age"]), abs(a["weight"] - b["weight"]))}
+        return simlab.run_study(table, labels, measures=measures, rivals="none", repeats=1, out="kept", **settings)
+
+    def most(*gaps):
+        return max(gaps)
+
+    table, labels = patients.drop(columns="outcome"), patients["outcome"]
+    (opened := run(most, labels, seal=0.25)).save()
+    finals = [
+        run(*each, final=True)
+        for each in [(most, labels), (lambda *it: min(it), labels), (most, labels.to_numpy()[::-1])]
+    ]
+    scores = [each.answers["DATA"].final["mine"].open_score for each in finals]
+    assert scores == [opened.answers["DATA"].ranking[0].mean, None, None]
+    both = " ".join(simlab.compare(*finals[:2]).summary().split())
+    assert ("scored 2 times" in both, "On the sealed records" in both) == (True, True)
+    assert "we left out 40 sealed records" in opened.to_latex()
+
+
 def test_versions_from_before_the_seal_are_owned_up_to(folder):
     study(rivals="euclidean").save()
     assert "before the seal" in study(rivals="euclidean", seal=0.2, final=True).answers["PATIENTS"].cautions[0]
@@ -131,6 +171,8 @@ def test_other_truths_seal_their_cases(folder, rng, truth, cases):
     ]
     assert tuple(next(iter(each.procedures.values())).judgements.cases for each in found) == cases
     assert ["sealed" in each.to_latex() and bool(each.best()) for each in found] == [True, True]
+    assert simlab.load_results(found[1].save()) == found[1]
+    assert truth != "relevance" or found[0].best().nearest(k=1)["id"].nunique() == 30
 
 
 def test_a_study_with_no_truth_and_a_saved_winner_keep_the_seal(folder):
@@ -163,8 +205,9 @@ def test_a_seal_that_cannot_be_followed_stops_the_study(folder, root, patients):
     patients.drop(columns="patient_id").to_csv("patients.csv", index=False)
     study(seal=0.2)
     pd.read_csv(root / "examples/patients.csv").tail(160).drop(columns="patient_id").to_csv("patients.csv", index=False)
-    with pytest.raises(InputError, match="not to be found in it"):
-        study()
+    for settings in {}, {"seal": 0.2}:
+        with pytest.raises(InputError, match="not to be found in it"):
+            study(**settings)
     [file] = folder.glob("out/seal_*")
     file.write_bytes(file.read_bytes()[:99])
     with pytest.raises(InputError, match="Cannot read the seal"):

@@ -1,6 +1,6 @@
-"""Writes what users store, as the installed simlab writes it: results files of every truth, pickles and answers.
+"""Writes what users store, as the installed simlab writes it: results files of every truth, pickles, answers and seals.
 
-    python tests/stored/store.py FOLDER [results] [pickles] [fitted] [answers]
+    python tests/stored/store.py FOLDER [results] [pickles] [fitted] [answers] [seal]
 
 Run it from a release whose formats are new, with a folder named after its commit. Such a folder is never edited.
 All its data is made up here.
@@ -235,9 +235,20 @@ def store_answers():
     shutil.rmtree("out")
 
 
+def store_seal():
+    """Without ids, so that only the hashes of the cells can find the records."""
+    i, waves = np.arange(3 * N), np.sin(np.arange(3 * N) * 7.3)
+    table = pd.DataFrame(
+        {"x": waves.round(4), "job": [("clerk", "Cook", None)[it % 3] for it in i], "label": i * 7 % 5 % 2}
+    )
+    table.to_csv("sealed.csv", index=False)
+    results = simlab.run_study("sealed.csv", measures="gower", seal=0.25, final=True, out="sealed", cache=False)
+    results.save("sealed").rename("sealed.json")
+
+
 if __name__ == "__main__":
     os.chdir(sys.argv[1])
     if not Path("mine.py").exists():
         Path("mine.py").write_text(MINE)
     for what in sys.argv[2:]:
-        {"results": store_results, "pickles": store_pickles, "fitted": store_fitted, "answers": store_answers}[what]()
+        globals()[f"store_{what}"]()

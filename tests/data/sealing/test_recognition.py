@@ -23,6 +23,10 @@ EDITS = {
     "--drop": lambda it: cells_of(it, drop=("weight", "admitted")),
     "other columns": lambda it: cells_of(it.drop(columns="job").assign(old=it["age"] > 60)),
     "another unit": lambda it: cells_of(it.assign(weight=it["weight"] * 2.2046)),
+    "a year later": lambda it: cells_of(
+        it.assign(age=it["age"] + 1, weight=it["weight"].round()).drop(columns="patient_id")
+    ),
+    "few columns": lambda it: cells_of(it[["patient_id", "smoker", "outcome"]]),
     "new ids": lambda it: cells_of(it.assign(patient_id=range(1001, 1161))),
     "no ids": lambda it: cells_of(it.drop(columns="patient_id")),
     "edited cells": lambda it: cells_of(it.assign(age=it["age"] + (it.index % 3 == 0))),
@@ -32,12 +36,12 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_records_are_known_in_any_order_after(folder, patients, edit):
     known, shuffled = cells_of(patients), patients.sample(frac=1, random_state=0)
-    assert recognised(EDITS[edit](shuffled), known, False).places.tolist() == shuffled.index.tolist()
+    assert recognised(EDITS[edit](shuffled), known).places.tolist() == shuffled.index.tolist()
 
 
 def test_other_records_with_the_same_ids_are_not(folder, root, patients):
     others = pd.read_csv(root / "examples/patients.csv").tail(160).assign(patient_id=patients["patient_id"].to_numpy())
-    assert recognised(cells_of(others), cells_of(patients), False) is None
+    assert recognised(cells_of(others), cells_of(patients)) is None
 
 
 @pytest.mark.parametrize(
