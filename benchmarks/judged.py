@@ -21,6 +21,7 @@ from simlab.similarities.catalogue.learned import Learned
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.fit import Fit
 from simlab.truths.candidates import Candidates
+from simlab.truths.design import Scored
 from simlab.truths.matches import Matches
 from simlab.truths.pairs import Ratings, Triplets
 from simlab.truths.relevance import ByQuery, Relevance
@@ -158,8 +159,11 @@ def verdict(design, noises, seed):
             truth.evaluate(Candidates(it)) if isinstance(it, list) else truth.evaluate_measure(it, truth.data)
             for it in measures
         ]
-    sums = {name: each.contributions for name, each in zip("ab", found, strict=True)}
-    return Family(truth.by_case(sums)).judge([("a", "b")])[0].verdict
+    row = {
+        name: Scored(None, {truth.scored_by.name: it.contributions}, evaluated=it)
+        for name, it in zip("ab", found, strict=True)
+    }
+    return Family(truth.evidence(None, row).contributions[0]).judge([("a", "b")])[0].verdict
 
 
 if __name__ == "__main__":

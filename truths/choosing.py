@@ -135,7 +135,8 @@ class Choosing(WithoutLabels, Generic[T]):
         settings = suited(combinations_of(grid), lambda params: [find(params, cases) for cases in masks])
         texts, founds = zip(*(turn for _, turns in settings for turn in turns), strict=True)
         evaluated = self.evaluate(candidates := Candidates(founds, len(masks)))
-        return structs.replace(evaluated, candidates=list(texts), final=texts[candidates.final(evaluated.picks)])
+        usual = texts[candidates.final(evaluated.picks)]
+        return structs.replace(evaluated, candidates=list(texts), final=usual, has_learned=bool(learns))
 
     def _fitted_values(
         self, measure: Measure, starts: Mapping[str, float], data: Data, cases: np.ndarray

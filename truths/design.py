@@ -126,6 +126,8 @@ class Evaluated(Struct, frozen=True, kw_only=True):
     """For each fold in which there was a choice: the candidate that was chosen, and the score of each on offer."""
     final: dict[str, str] = {}
     """The candidate that was chosen most often, with any of its numbers fitted on all the cases."""
+    has_learned: bool = False
+    """Whether it was fitted to, or taught by, cases that are scored in other folds."""
     threshold: Threshold | None = None
     curve: list[Point] = []
     weights: dict[str, float] = {}

@@ -1,7 +1,7 @@
 """The contract of a truth that is not labels. Measures are fitted on the records, and never see the judgements."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, TypeVar, cast
 
 import joblib
@@ -175,7 +175,10 @@ class Judged(Choosing[T]):
         sums = {name: each.contributions[self.scored_by.name] for name, each in row.items()}
         if (chance := self.chance()) is not None:
             sums[GUESS] = np.full(len(self.items), chance)
-        return Evidence(samples=joblib.hash((self.identity, self.seed)), contributions=[self.by_case(sums)])
+        found = self.by_case(sums)
+        if any(each.evaluated and each.evaluated.has_learned for each in row.values()):
+            found = replace(found, trained=len(self.items))  # Each case trains too, which doubles the variance.
+        return Evidence(samples=joblib.hash((self.identity, self.seed)), contributions=[found])
 
     def by_case(self, sums: Mapping[str, np.ndarray]) -> Contributions:
         n = len(self.items)

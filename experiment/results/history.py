@@ -92,7 +92,9 @@ class ScoredVersion:
         ours, theirs = self.evidence.contributions[0], other.evidence.contributions[0]
         sums = {"now": ours.sums[self.name], "then": theirs.sums[other.name] * ours.counts / theirs.counts}
         halves = {"now": ours.halves[self.name], "then": theirs.halves[other.name]} if ours.halves else {}
-        [found] = Family(replace(ours, sums=sums, halves=halves)).judge([("now", "then")])
+        [found] = Family(replace(ours, sums=sums, halves=halves, trained=ours.trained or theirs.trained)).judge(
+            [("now", "then")]
+        )
         return structs.replace(found, measure=self.name, rival=other.name)
 
 

@@ -120,6 +120,8 @@ class Judgements(Struct, frozen=True, omit_defaults=True):
     freedom: int
     allowance: float
     """The degrees of freedom of a gap's t, and the share by which its variance was raised."""
+    doubled: bool = False
+    """Whether it was doubled too, since a measure learned from the cases."""
     derivation: Derivation = Derivation()
     inline: bool = False
     queries: int = 0

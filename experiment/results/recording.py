@@ -78,7 +78,7 @@ def procedure_of(plan: Plan, choices: Mapping[str, Sequence[Chosen]], found: Map
         provenance=provenance(source, data),
         columns=_columns(plan.truth),
         grouping=_groups(data),
-        judgements=_judgements(plan.truth),
+        judgements=_judgements(plan.truth, any(each.has_learned for each in found.values())),
         asking=_asking(plan.truth) if isinstance(plan.truth, Checked) else None,
         seal=source.seal,
         left_out_titles={it.name: title for it in plan.left_out if (title := built_in_title(it.name))},
@@ -126,10 +126,10 @@ def _groups(data: Data) -> Groups | None:
     )
 
 
-def _judgements(truth: Truth) -> Judgements | None:
+def _judgements(truth: Truth, has_learned: bool) -> Judgements | None:
     if not isinstance(truth, Judged):
         return None
-    found = Judgements(len(truth.items), truth.by_case({}).freedom, truth.allowance)
+    found = Judgements(len(truth.items), truth.by_case({}).freedom, truth.allowance, has_learned)
     if isinstance(truth, Pairs):
         found = structs.replace(found, derivation=truth.listed.derivation, inline=truth.listed.is_inline)
     if isinstance(truth, Searches):

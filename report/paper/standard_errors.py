@@ -38,6 +38,8 @@ def section(scope: Scope, tested: Mapping[str, Procedure]) -> Iterator[str]:
             )
         else:
             yield f"The variance was multiplied by {factors}, to allow for the choice of a threshold and shared errors."
+    if doubled := [name for name, it in judged.items() if it.doubled]:
+        yield f"{scope.where(doubled, judged)}we also doubled the variance, since a measure learned from the cases."
     if judged:
         freedom = scope.by_case({name: f"{it.freedom:,} degrees of freedom" for name, it in judged.items()})
         yield f"The tests had {freedom}."

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from scipy.stats import spearmanr
 import simlab
 from simlab.data.data import Data
 from simlab.data.judgements import Listed
+from simlab.evaluation.evidence import Evidence
 from simlab.lib import InputError
 from simlab.similarities.catalogue.learned import _linear_map
 from simlab.truths.pairs import Triplets
@@ -28,6 +30,9 @@ def test_it_finds_the_columns_that_matter_and_serves_new_records(rng):
     assert list(results.procedures["DATA"].measures["learned"].weights)[:2] == ["b", "c"]
     assert "The features that weigh most in learned are b (" in results.summary()
     assert r"\cite{schultz2003}" in results.to_latex()
+    evidence = Evidence.unpacked(results.grounds["DATA"]).contributions[0]
+    doubled, plain = (each.gap(("learned", "euclidean")).error for each in (evidence, replace(evidence, trained=None)))
+    assert (doubled**2, "doubled the variance" in results.to_latex()) == (pytest.approx(2 * plain**2), True)
     distances = pickle.loads(pickle.dumps(results.best())).distances(pd.concat([new, new[:1]]))
     assert spearmanr(np.asarray(distances)[np.triu_indices(30, 1)], pdist(also))[0] > 0.9
     assert np.asarray(distances)[0, 30] == 0
