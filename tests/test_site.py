@@ -79,7 +79,7 @@ def found_for(page, query):
 def test_a_reader_follows_links_and_a_search_for_a_flag_to_its_section(page, home):
     page.goto(f"{home}index.html")
     page.get_by_role("main").get_by_role("link", name="tutorial", exact=True).click()
-    assert page.locator("h1").inner_text() == "From a CSV file to a verdict"
+    assert page.locator("h1").inner_text() == "Improve a measure, and prove it"
     with page.expect_navigation():
         page.fill("#rtd-search-form input", "--group")
         page.keyboard.press("Enter")

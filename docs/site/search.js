@@ -13,7 +13,7 @@ function pattern(term) {
 // Each word as it was typed. One that the manual lacks is looked up by its parts, as minkowski:p=7 is, or by its form.
 function termsOf(query, sections) {
   const occurs = (term) => sections.some((section) => section.all.search(pattern(term)) >= 0);
-  const instead = (word) => (word.includes(".py:") ? ["FILE.py:NAME"] : word.match(/[\p{L}\p{N}_]{2,}/gu) || []);
+  const instead = (word) => (word.includes(".py:") ? ["FILE.py:NAME", "measure"] : word.match(/[\p{L}\p{N}_]{2,}/gu) || []);
   const words = query.replace(/[`"?]|\bsimlab\./g, " ").split(/\s+/).filter(Boolean);
   return words.flatMap((word) => (occurs(word) ? [word] : instead(word))).filter(occurs);
 }

@@ -102,17 +102,17 @@ def in_functions(case):
 
 
 def searched(run):
-    """The distances that a search gave, in a matrix."""
-    matrix, nearest = np.zeros((N, N)), Index.nearest
+    """The distances that the first search gave, in a matrix. A later one may be of the measure's scaled twin."""
+    matrices, nearest = {}, Index.nearest
 
     def watched(index, queries):
         found = nearest(index, queries)
-        matrix[queries[:, None], found.indices] = found.distances
+        matrices.setdefault(index, np.zeros((N, N)))[queries[:, None], found.indices] = found.distances
         return found
 
     with patch.object(Index, "nearest", watched):
         run()
-    return matrix
+    return next(iter(matrices.values()))
 
 
 def as_matrix(frame, other, records):
