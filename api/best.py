@@ -16,7 +16,7 @@ from simlab.evaluation.cases import unpacked
 from simlab.evaluation.cells import split_key
 from simlab.evaluation.score import get_score
 from simlab.evaluation.thresholds import refusal
-from simlab.experiment.planning.measures import TWIN
+from simlab.experiment.planning.naming import TWIN
 from simlab.experiment.planning.sizes import models_of
 from simlab.experiment.results.conclusion import Answer
 from simlab.experiment.results.findings import Findings

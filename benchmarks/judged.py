@@ -23,8 +23,9 @@ from simlab.similarities.fit import Fit
 from simlab.truths.candidates import Candidates
 from simlab.truths.design import Scored
 from simlab.truths.matches import Matches
-from simlab.truths.pairs import Ratings, Triplets
+from simlab.truths.ratings import Ratings
 from simlab.truths.relevance import ByQuery, Relevance
+from simlab.truths.triplets import Triplets
 
 
 def drawn(rng, n, m, width=2):

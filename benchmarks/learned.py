@@ -74,7 +74,7 @@ def main():
     for read in zappos, material:
         (records, triplets), start = read(asked.folder / read.__name__), time.perf_counter()
         scores = (theirs if asked.peer else ours)(records, triplets, asked.seed)
-        said = ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
+        said = ", ".join(f"{name} {score:.4f}" for name, score in scores.items())
         print(
             f"{read.__name__}, {len(triplets):,} triplets: {said}, in {time.perf_counter() - start:.0f} s", flush=True
         )

@@ -26,8 +26,9 @@ ONE_ERROR = 0.16
 """The p of a gain of one standard error."""
 
 
-class Suggestion(Struct, frozen=True):
-    measure: str
+class Suggestion(Struct, frozen=True, kw_only=True):
+    measure: str = ""
+    """It is cached without this, since the same measure can run under another name."""
     column: str
     weight: float
     """Of the difference between two numbers, in the units that the measure gets, or of two categories that differ."""
@@ -53,7 +54,7 @@ class Column:
 
 
 def suggestions(scorer: Scorer, measure: Measure, table: Records, distances: np.ndarray) -> list[Suggestion]:
-    """From the most gain to the least, and not yet with the measure's name. `table` has the scorer's rows.
+    """From the most gain to the least. `table` has the scorer's rows.
 
     Each column is tried alone. It must gain a standard error over the measure as it is, and raise the score. It must
     also beat shuffled copies of itself, by a one-sided test with Bonferroni's correction for all columns and weights.
@@ -82,7 +83,7 @@ def suggestions(scorer: Scorer, measure: Measure, table: Records, distances: np.
         weight, rise = next((each for each in rises if each[1] > LEAST * abs(score)), (0, 0))
         if weight and beats_chance(column, weight, tried[weight]):
             line = "" if measure._was_similarity else f"+ {weight:g} * {column.python}"
-            found.append(Suggestion("", column.name, weight, float(f"{rise:.3g}"), line))
+            found.append(Suggestion(column=column.name, weight=weight, gain=float(f"{rise:.3g}"), line=line))
     return sorted(found, key=lambda each: -each.gain)
 
 

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from simlab.evaluation.score import score_sign, score_title
 from simlab.evaluation.verdict import OPPOSITE, Finding, Verdict
-from simlab.experiment.planning.measures import TWIN
+from simlab.experiment.planning.naming import TWIN
 from simlab.experiment.results.conclusion import Answer, Conclusion, Overall, Standing, by_rival
 from simlab.experiment.results.findings import Findings
 from simlab.lib import count, joined

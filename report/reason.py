@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from simlab.evaluation.verdict import OPPOSITE
-from simlab.experiment.planning.measures import TWIN
+from simlab.experiment.planning.naming import TWIN
 from simlab.experiment.results.conclusion import Overall
 from simlab.report.ranking import Ranking
 from simlab.report.truths.twin import twin_of

@@ -5,9 +5,9 @@
 TRUTHS = {
     "classes": "simlab.truths.classes:Classes",
     "quantity": "simlab.truths.quantity:Quantity",
-    "ratings": "simlab.truths.pairs:Ratings",
-    "triplets": "simlab.truths.pairs:Triplets",
-    "reference": "simlab.truths.pairs:Reference",
+    "ratings": "simlab.truths.ratings:Ratings",
+    "triplets": "simlab.truths.triplets:Triplets",
+    "reference": "simlab.truths.ratings:Reference",
     "relevance": "simlab.truths.relevance:Relevance",
     "matches": "simlab.truths.matches:Matches",
     "answers": "simlab.truths.answers:Answers",

@@ -1,8 +1,8 @@
 """Scoring a measure without labels: each case under the candidate that other cases chose, fitted or taught."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import structs
@@ -26,6 +26,14 @@ from simlab.truths.no_labels import Grid, WithoutLabels
 
 T = TypeVar("T")
 FOLDS, FEWEST_UNITS = 5, 5
+
+
+class Turn(NamedTuple, Generic[T]):
+    """One candidate: its values, and what it found."""
+
+    params: dict[str, str]
+    found: T
+    weights: dict[str, float]
 
 
 class Choosing(WithoutLabels, Generic[T]):
@@ -109,34 +117,58 @@ class Choosing(WithoutLabels, Generic[T]):
         """After it has learned from a mask of cases, if it does."""
         return measure
 
+    def weights_of(self, measure: Measure) -> dict[str, float]:
+        """The features that weigh most in a measure that it has taught."""
+        return {}
+
     def fitted(self, measure: Measure, data: Data) -> Measure:
         return fitted_copy(measure, data.take(self.fitting))
 
     def _evaluate_each(self, measure: Measure, grid: Grid, data: Data) -> Evaluated:
         if self.training and (grid or measure._needs_judgements):
-            chosen = self.training._evaluate_each(measure, grid, data)
-            [final] = self.final_measure(measure, from_text(chosen.final, grid), data)
-            found = self.evaluate(Candidates([self.find(self.fitted(final, data), data)]))
-            return structs.replace(
-                found, **{name: getattr(chosen, name) for name in ("candidates", "picks", "training", "final")}
-            )
-        learns = measure._needs_judgements or starts_in(grid)
+            return self._as_chosen(self.training._evaluate_each(measure, grid, data), measure, grid, data)
+        starts = starts_in(grid)
+        learns = bool(measure._needs_judgements or starts)
         masks = [*(train for train, _ in (self.folds() if learns else ())), np.ones(len(self.items), bool)]
-        known: dict[str, T] = {}
+        settings = suited(combinations_of(grid), lambda params: self._turns(measure, params, starts, data, masks))
+        turns = [turn for _, each in settings for turn in each]
+        candidates = Candidates([turn.found for turn in turns], len(masks))
+        evaluated = self.evaluate(candidates)
+        final = turns[candidates.final(evaluated.picks)]
+        return structs.replace(
+            evaluated,
+            candidates=[turn.params for turn in turns],
+            final=final.params,
+            weights=final.weights,
+            has_learned=learns,
+        )
 
-        def find(params: dict[str, object], cases: np.ndarray) -> tuple[dict[str, str], T]:
-            if starts := starts_in(grid):
-                params = {**params, **self._fitted_values(with_params(measure, params), starts, data, cases)}
-            if measure._needs_judgements or repr(params) not in known:
-                [candidate] = self.measures_of(measure, params)
-                known[repr(params)] = self.find(self.fitted(self.taught(candidate, data, cases), data), data)
-            return as_text(params), known[repr(params)]
+    def _as_chosen(self, chosen: Evaluated, measure: Measure, grid: Grid, data: Data) -> Evaluated:
+        """Scores the sealed cases with the one candidate that the open ones chose."""
+        [final] = self.final_measure(measure, from_text(chosen.final, grid), data)
+        found = self.evaluate(Candidates([self.find(self.fitted(final, data), data)]))
+        carried = "candidates", "picks", "training", "final", "weights"
+        return structs.replace(found, **{name: getattr(chosen, name) for name in carried})
 
-        settings = suited(combinations_of(grid), lambda params: [find(params, cases) for cases in masks])
-        texts, founds = zip(*(turn for _, turns in settings for turn in turns), strict=True)
-        evaluated = self.evaluate(candidates := Candidates(founds, len(masks)))
-        usual = texts[candidates.final(evaluated.picks)]
-        return structs.replace(evaluated, candidates=list(texts), final=usual, has_learned=bool(learns))
+    def _turns(
+        self,
+        measure: Measure,
+        params: dict[str, object],
+        starts: Mapping[str, float],
+        data: Data,
+        masks: Sequence[np.ndarray],
+    ) -> list[Turn[T]]:
+        """One setting, as it learns from each mask of cases. The same values are not measured twice."""
+        turns, known = [], dict[str, Turn[T]]()
+        for cases in masks:
+            fitted = self._fitted_values(with_params(measure, params), starts, data, cases) if starts else {}
+            key = repr(values := {**params, **fitted})
+            if measure._needs_judgements or key not in known:
+                [candidate] = self.measures_of(measure, values)
+                candidate = self.fitted(self.taught(candidate, data, cases), data)
+                known[key] = Turn(as_text(values), self.find(candidate, data), self.weights_of(candidate))
+            turns.append(known[key])
+        return turns
 
     def _fitted_values(
         self, measure: Measure, starts: Mapping[str, float], data: Data, cases: np.ndarray

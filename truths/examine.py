@@ -72,14 +72,16 @@ class ExamineVotes(Examine):
         ks = [trial.chosen.k] if self.ks[1:] and trial.chosen and trial.chosen.k else self.ks or (1,)
         validation = Validation(data.known_labels[rows], ks, self.score, groups, self.ties, timeline=timeline)
         records = self.table.records if self.table else data.take(rows)
-        return self.found(VoteScorer(rows, validation), trial.measure, records, _among(trial, rows))
+        distances = trial.among(rows).matrix if trial.known else _among(trial, self.start, self.end)
+        return self.found(VoteScorer(rows, validation), trial.measure, records, distances)
 
 
-def _among(trial: Trial, rows: np.ndarray) -> np.ndarray:
-    """The distances among a whole sample are those that its other steps use."""
-    if trial.known or len(rows) < len(trial.sample.train) + len(trial.sample.test):
-        return trial.among(rows).matrix
-    return np.block([[trial.train.matrix, trial.cross.matrix.T], [trial.cross.matrix, trial.test.matrix]])
+def _among(trial: Trial, start: int, end: int) -> np.ndarray:
+    """The distances within a stretch of the training records and then the test ones. None is computed again."""
+    n = len(trial.sample.train)
+    first, second = slice(min(start, n), min(end, n)), slice(max(start - n, 0), max(end - n, 0))
+    across = trial.cross.part(second, first)
+    return np.block([[trial.train.part(first, first), across.T], [across, trial.test.part(second, second)]])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -13,7 +13,8 @@ from simlab.data.source import Source
 from simlab.data.splits import Sample
 from simlab.evaluation.cells import is_plain_knn
 from simlab.experiment.planning.datasets import truth_of
-from simlab.experiment.planning.measures import TWIN, NamedMeasure
+from simlab.experiment.planning.measures import NamedMeasure
+from simlab.experiment.planning.naming import TWIN
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError
 from simlab.truths.design import Design

@@ -13,7 +13,7 @@ from simlab.data.data import Data
 from simlab.data.kinds.kind import Records
 from simlab.evaluation.search import Tuning
 from simlab.experiment.planning.matrices import checked_matrix
-from simlab.experiment.planning.naming import built, by_name, name_of
+from simlab.experiment.planning.naming import TWIN, built, by_name, name_of
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, listing, unknown
 from simlab.similarities import MEASURES
@@ -32,8 +32,6 @@ from simlab.similarities.user.run import Run
 from simlab.similarities.user.surroundings import opened_files, watching_files
 from simlab.similarities.user.symmetrised import unwrapped
 from simlab.truths.truth import Truth
-
-TWIN = " (standardised)"
 
 
 @dataclass(frozen=True, eq=False)

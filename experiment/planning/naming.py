@@ -8,12 +8,17 @@ from simlab.similarities.faults import MeasureError, as_measure_error
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import Spec, with_options
 
+TWIN = " (standardised)"
+"""What ends the name of a function's copy on standardised columns, and no other name."""
+
 
 def by_name(specs: list[Spec]) -> dict[str, Spec]:
     """Users' measures of one name are told apart by the parameters in which they differ, or else by number."""
     names = [spec.name for spec in specs]
     if taken := [spec.alias for spec in specs if spec.alias and names.count(spec.alias) > 1]:
         raise InputError(f"Two measures of the study are called {taken[0]!r}. Give yours another name.")
+    if kept := [name for name in names if name.endswith(TWIN)]:
+        raise InputError(f"simlab ends the names of its own copies of functions in{TWIN}. Rename {kept[0]!r}.")
     for name in set(names):
         alike = [i for i, each in enumerate(names) if each == name and specs[i].origin != "builtin"]
         params = [built(specs[i]).get_params() for i in alike] if len(alike) > 1 else []

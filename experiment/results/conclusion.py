@@ -10,7 +10,7 @@ from simlab.evaluation.robustness import Robustness
 from simlab.evaluation.suggestions import Suggestion
 from simlab.evaluation.thresholds import refusal
 from simlab.evaluation.verdict import ALPHA, Verdict
-from simlab.experiment.planning.measures import TWIN
+from simlab.experiment.planning.naming import TWIN
 from simlab.lib import joined
 from simlab.similarities.spec import Spec
 

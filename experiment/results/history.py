@@ -16,7 +16,7 @@ from simlab.evaluation.cells import CellResult, split_key
 from simlab.evaluation.evidence import Evidence
 from simlab.evaluation.family import Family
 from simlab.evaluation.verdict import Verdict
-from simlab.experiment.planning.measures import TWIN
+from simlab.experiment.planning.naming import TWIN
 from simlab.experiment.results.conclusion import Attempt, Final, History
 from simlab.experiment.results.findings import DatasetFacts, Findings
 from simlab.experiment.results.procedure import Procedure

@@ -11,7 +11,7 @@ import pandas as pd
 from simlab.evaluation.across import fewest_datasets, holm, p_value, signed_ranks
 from simlab.evaluation.score import score_has_units, score_sign, score_title
 from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
-from simlab.experiment.planning.measures import TWIN
+from simlab.experiment.planning.naming import TWIN
 from simlab.experiment.results.conclusion import Overall, Standing, concluded, subject_of, with_recipe
 from simlab.experiment.results.fairness import left_out, unequal_tuning
 from simlab.experiment.results.findings import Findings

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from msgspec import structs
 
-from simlab.experiment.planning.measures import TWIN
+from simlab.experiment.planning.naming import TWIN
 from simlab.experiment.results.procedure import Definition, MeasureProcedure
 from simlab.lib import count
 from simlab.report import latex

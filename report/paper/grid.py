@@ -25,11 +25,8 @@ def to_latex(results: Findings, tables: Sequence[Table]) -> str:
                 title = titles.in_table(name) + latex.text(label.removeprefix(name))
                 rows.append([title, *(each.written(latex.text, latex.bold) for each in entries)])
         notes = [latex.without_advice(note) for note in table.notes if len(note) <= MOST_NOTED]
-        spread = (
-            " Each is a mean ± the standard deviation over the repeats."
-            if any("pm$" in "".join(it) for it in rows)
-            else ""
-        )
+        has_spread = any(each.sd for section in table.sections for row in section.rows.values() for each in row)
+        spread = " Each is a mean ± the standard deviation over the repeats." if has_spread else ""
         caption = f"{titles.of_dataset(table.dataset)}: {table.caption}.{spread}"
         caption += " Under each heading, the best of a column is bold."
         label, header = (

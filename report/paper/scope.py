@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import structs
 
 from simlab.evaluation.verdict import ALPHA
-from simlab.experiment.planning.measures import TWIN
+from simlab.experiment.planning.naming import TWIN
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
 from simlab.report.ranking import Ranking
 from simlab.report.summary import in_detail

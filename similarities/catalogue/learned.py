@@ -18,13 +18,16 @@ from simlab.similarities.shapes import Geometric, Norm
 COMPONENTS, PENALTY, ITERATIONS = 30, 0.003, 30
 REST = 0.5
 """The weight of what lies outside the components, of which the judgements say nothing."""
+LUMA = 0.299, 0.587, 0.114
+"""How bright red, green and blue look, as in ITU-R BT.601."""
 
 
 class Learned(Geometric, Norm):
     """The Euclidean distance after a linear map, which is learned from ratings, triplets or a reference
 
     The map acts on the training records' first 30 principal components. It starts from standardised columns, raw ones,
-    or rows of length 1, whichever agree best with the judgements. `importances_` holds each feature's share.
+    or rows of length 1, whichever agree best with the judgements. Colour images are tried in grey too.
+    `importances_` holds each feature's share.
     """
 
     title = "learned linear distance"
@@ -33,8 +36,8 @@ class Learned(Geometric, Norm):
         f"The rows of $P$ are the first {COMPONENTS} principal components of the training records. The matrix $L$ "
         "minimises a logistic loss on the differences of squared distances between pairs that were judged more and "
         rf"less alike, plus $\lambda \|L - I\|^2$, where $\lambda$ is ${PENALTY}$ or $1 / 2n$ for $n$ training "
-        "records, whichever is more. The records were standardised columns, raw ones, rows of length 1, or the roots "
-        "of shares, whichever agreed best with the training judgements."
+        "records, whichever is more. The records were standardised columns, raw ones, rows of length 1, the roots "
+        "of shares, or grey images of length 1, whichever agreed best with the training judgements."
     )
     p = 2
     citation = "schultz2003"
@@ -72,6 +75,7 @@ class Learned(Geometric, Norm):
             raw = Euclidean(self.scale or "none").fit(records)
             starts += [(raw, "plain")] if usual.encoding_ and not self.scale else []
             starts += [(raw, "unit"), *([(raw, "roots")] if raw.encode(records).min() >= 0 else [])]
+            starts += [(raw, "grey")] if kind_of(records).name == "images" and records.shape[3:] == (3,) else []
         for base, shape in starts:
             start = copy.copy(self)
             start.encoding_, start.shape_ = base.encoding_, shape
@@ -105,6 +109,8 @@ class Learned(Geometric, Norm):
 
     def _shaped(self, points: np.ndarray) -> np.ndarray:
         points = np.sqrt(np.maximum(points, 0)) if self.shape_ == "roots" else points
+        if self.shape_ == "grey":  # A pixel keeps its three coordinates.
+            points = (points.reshape(-1, 3) * LUMA).sum(axis=1).repeat(3).reshape(points.shape)
         lengths = np.linalg.norm(points, axis=1, keepdims=True)
         return points if self.shape_ == "plain" else points / np.where(lengths > 0, lengths, 1)
 

@@ -150,6 +150,15 @@ class Space:
         rows = self.rows[part]
         return np.concatenate([self._compute(rows[each], self.columns) for each in slices(len(rows), self._height)])
 
+    def part(self, rows: slice, columns: slice) -> np.ndarray:
+        """A stretch of the matrix. If that has not been computed, only this much is."""
+        down, across = self.rows[rows], self.columns[columns]
+        if not (len(down) and len(across)):
+            return np.empty((len(down), len(across)))
+        if "matrix" in vars(self):
+            return self.matrix[rows, columns]
+        return Space(self.measure, down, None if self.square and rows == columns else across).matrix
+
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The distances between some rows and some columns, as a new array."""
         out = np.empty((len(rows), len(columns)))

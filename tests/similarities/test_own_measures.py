@@ -131,7 +131,12 @@ def test_a_late_fault_fails_that_measure_alone(cli, fault, reason):
         assert reason in cell["distance"]["reason"]
 
 
-def test_the_scores_compute_each_distance_once(rng, monkeypatch):
+def test_a_measure_cannot_be_named_as_a_standardised_copy(patients):
+    with pytest.raises(InputError, match=r"Rename 'mine \(standardised\)'"):
+        run_study(patients, "outcome", measures={"mine (standardised)": by_name})
+
+
+def test_a_study_computes_each_distance_once(rng, monkeypatch):
     monkeypatch.setattr("simlab.similarities.user.function.Function.seconds_a_call", lambda *_: 1e-6)  # Its timing.
     calls = []
 
@@ -141,9 +146,9 @@ def test_the_scores_compute_each_distance_once(rng, monkeypatch):
 
     x, y = rng.random((60, 1)), np.arange(60) % 2
     run_study(x, y, measures=[counted], sampling="first", n_train=40, n_test=20, transforms="all")  # One fold.
-    pairs, examined = 40 * 39 // 2 + 40 * 20 + 20 * 19 // 2, 40 * 39 // 2  # Suggestions measure 40 records again.
-    assert len({frozenset(pair) for pair in calls[-pairs - examined : -examined]}) == pairs
-    assert len(calls) - pairs - examined <= 2 * 32**2 + 3 * 7**2 + 2 * 60  # The probe, its timing and its sweep.
+    pairs = 40 * 39 // 2 + 40 * 20 + 20 * 19 // 2
+    assert len({frozenset(pair) for pair in calls[-pairs:]}) == pairs
+    assert len(calls) - pairs <= 2 * 32**2 + 3 * 7**2 + 2 * 60  # The probe, its timing and its sweep.
 
 
 def scaled(gap):

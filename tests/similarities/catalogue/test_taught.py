@@ -14,7 +14,7 @@ from simlab.data.judgements import Listed
 from simlab.evaluation.evidence import Evidence
 from simlab.lib import InputError
 from simlab.similarities.catalogue.learned import _linear_map
-from simlab.truths.pairs import Triplets
+from simlab.truths.triplets import Triplets
 
 
 def made(rng, n):
@@ -36,6 +36,15 @@ def test_it_finds_the_columns_that_matter_and_serves_new_records(rng):
     distances = pickle.loads(pickle.dumps(results.best())).distances(pd.concat([new, new[:1]]))
     assert spearmanr(np.asarray(distances)[np.triu_indices(30, 1)], pdist(also))[0] > 0.9
     assert np.asarray(distances)[0, 30] == 0
+
+
+def test_colour_is_dropped_where_the_judgements_are_of_brightness(rng):
+    grey = rng.random((20, 4, 4))
+    tint = 5 * rng.normal(size=(20, 4, 4, 1)) * [0.587, -0.299, 0]  # It adds no brightness.
+    true = cdist(*[grey.reshape(20, -1)] * 2, "cosine")
+    results = simlab.run_study(grey[..., None] + tint, reference=pd.DataFrame(true), measures=["learned", "cosine"])
+    answer = results.answers["DATA"]
+    assert answer.standing("learned").mean > 0.7 > 0.3 > answer.standing("cosine").mean
 
 
 def test_no_judgement_of_a_triplets_records_has_a_say_in_its_distances(rng):
