@@ -64,6 +64,12 @@ def joined(items: Sequence[str], word: str = "and") -> str:
     return f"{listing(items[:-1], 7)} {word} {items[-1]}" if 1 < len(items) <= 8 else listing(items, 5)
 
 
+def duration(seconds: float) -> str:
+    if seconds > 7200:
+        return f"{seconds / 3600:,.0f} hours"
+    return f"{seconds / 60:,.0f} min" if seconds > 120 else f"{max(seconds, 1):.0f} s"
+
+
 def count(n: int, noun: str) -> str:
     """'1 record', '1,500 records', '2 classes'."""
     return f"{n:,} {noun}" + ("" if n == 1 else "es" if noun.endswith("s") else "s")

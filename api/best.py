@@ -12,10 +12,11 @@ from simlab.api.fitted_search import FittedSearch
 from simlab.data.answers.obeyed import Obeyed
 from simlab.data.new import Reader
 from simlab.data.record_set import RecordSet
+from simlab.evaluation.auto import Auto
 from simlab.evaluation.cases import unpacked
 from simlab.evaluation.cells import split_key
 from simlab.evaluation.score import get_score
-from simlab.evaluation.thresholds import refusal
+from simlab.evaluation.threshold_words import refusal
 from simlab.experiment.planning.naming import TWIN
 from simlab.experiment.planning.sizes import models_of
 from simlab.experiment.results.conclusion import Answer
@@ -159,7 +160,8 @@ def _search(findings: Findings, dataset: str, found: Restored) -> FittedSearch:
     if (seal := findings.procedures[dataset].seal) and not seal.is_spent and isinstance(truth, Relevance) and sets[1:]:
         sets[0] = sets[0].take(np.setdiff1d(truth.collection.queries, seal.records))
     procedure, answer = findings.procedures[dataset].measures[name], findings.answers[dataset]
-    learns_weights = procedure.weights or (procedure.search and "weighting" in procedure.search.usual)
+    chose = procedure.search.usual if procedure.search and isinstance(found.measure.estimator, Auto) else {}
+    learns_weights = procedure.weights or "weighting" in chose
     if learns_weights and not procedure.weights:
         raise InputError("An earlier release did not keep auto's weights in its results. Run the study again.")
     common: dict[str, Any] = {

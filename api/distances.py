@@ -8,16 +8,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from simlab.api.inputs import Given
-from simlab.api.records import CHECKED, refuse_similarity, source_of, study_of
+from simlab.api.records import source_of, study_of
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.experiment.planning.measures import named_measures
 from simlab.experiment.planning.study import Study
 from simlab.lib import InputError, tell_notes
 from simlab.similarities.engine.resources import Resources, own_threads_only, resources
-from simlab.similarities.engine.space import Space, encoded, is_users
-from simlab.similarities.faults import ROUNDING
+from simlab.similarities.engine.space import Space, encoded
 from simlab.similarities.lookup import Metric, get_measure
 from simlab.similarities.measure import ONLY_SEARCHES, Measure
+from simlab.similarities.user.guards import refuse_asymmetry, refuse_similarity
 from simlab.truths.truth import READING, names
 from simlab.truths.unlabelled import Unlabelled
 
@@ -68,13 +68,12 @@ def matrix_between(
     # The caller asked for the whole matrix, so a study's budget does not limit it.
     memory = max(resources().memory, 64 * len(space) * len(space.columns))
     with Resources(resources().threads, memory).applied(), own_threads_only():
-        if space.square and is_users(fitted):
-            some = Space(fitted, space.rows[:CHECKED], space.rows[:CHECKED]).matrix
-            if not np.allclose(some, some.T, atol=ROUNDING):
-                raise InputError(
-                    "The measure is not symmetric. Give the records twice, as X and as Y, "
-                    "or say how to combine d(a, b) and d(b, a) with symmetrise='mean', 'min' or 'max'."
-                )
+        if space.square:
+            refuse_asymmetry(
+                space,
+                "Give the records twice, as X and as Y, "
+                "or say how to combine d(a, b) and d(b, a) with symmetrise='mean', 'min' or 'max'.",
+            )
         return space.matrix
 
 

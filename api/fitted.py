@@ -23,14 +23,15 @@ from simlab.data.source import Source
 from simlab.lib import InputError, count, listing, tell_notes
 from simlab.model.knn import KNN
 from simlab.model.knn_regressor import KNNRegressor
-from simlab.model.model import Classifier, Regressor, Transformer, encoded_rows
-from simlab.model.records import as_labels, as_targets
+from simlab.model.model import Classifier, Regressor, Transformer
+from simlab.model.records import as_classes, as_labels, as_targets, encoded_rows
 from simlab.similarities import pickles
 from simlab.similarities.engine import machine
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.resources import within_budget
 from simlab.similarities.engine.space import Space, fitted_copy
-from simlab.similarities.measure import ByValue, Measure
+from simlab.similarities.measure import Measure
+from simlab.similarities.pickles import ByValue
 from simlab.similarities.shapes import Norm
 
 USUAL_K, NAMED_NEIGHBOURS = 10, 3
@@ -71,7 +72,8 @@ class FittedMeasure(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """`fitting` has the rows that the study fitted on, if not each row once."""
         with self._budget():
             records = (known if fitting is None else known.take(fitting)).measured
-            measure = fitted_copy(self.measures[0], records, labels)
+            are_classes = labels is not None and isinstance(self.model, Classifier)
+            measure = fitted_copy(self.measures[0], records, as_classes(np.asarray(labels)) if are_classes else labels)
             space = Space(measure, encoded_rows(measure, known.measured))
             if self.model and labels is not None:
                 self.transformer = self.transformer and copy.deepcopy(self.transformer).fit(space)

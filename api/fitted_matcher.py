@@ -16,7 +16,8 @@ from simlab.api.fitted_search import FittedSearch
 from simlab.api.inputs import Given
 from simlab.data.answers.known import NOTHING
 from simlab.data.answers.obeyed import Obeyed
-from simlab.data.collection import Collection, pair_numbers
+from simlab.data.collection import Collection
+from simlab.data.pairs import pair_numbers
 from simlab.data.record_set import RecordSet, as_collection
 from simlab.lib import InputError, count, listing, log
 from simlab.similarities.catalogue.grams import TfidfChars

@@ -9,7 +9,7 @@ import pandas as pd
 
 from simlab.api.fitted import neighbour_table, require_k
 from simlab.api.inputs import Given
-from simlab.api.records import refuse_similarity, source_of, study_of
+from simlab.api.records import source_of, study_of
 from simlab.data.collection import Collection, collection_of, require_distinct_ids
 from simlab.experiment.planning.measures import named_measures
 from simlab.experiment.planning.study import Study
@@ -20,6 +20,7 @@ from simlab.similarities.encoding import has_categories
 from simlab.similarities.engine.resources import within_budget
 from simlab.similarities.finder import Finder
 from simlab.similarities.lookup import Metric
+from simlab.similarities.user.guards import refuse_similarity
 from simlab.truths.searches import Searches
 
 

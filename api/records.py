@@ -4,10 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 
-import numpy as np
-
 from simlab.api.inputs import Given, in_memory
-from simlab.data.kinds.kind import Records, kind_of
 from simlab.data.options import InMemory
 from simlab.data.side.file import SideFile
 from simlab.data.source import Source
@@ -15,16 +12,10 @@ from simlab.data.suites import beir_files
 from simlab.experiment.planning.datasets import read_options
 from simlab.experiment.planning.study import Study, make_study
 from simlab.lib import InputError, start_logging, unknown
-from simlab.similarities.engine.space import encoded, is_users
-from simlab.similarities.faults import as_measure_error
-from simlab.similarities.measure import Measure
 from simlab.similarities.spec import Metric, Spec
-from simlab.similarities.user.check import looks_like_similarity
 from simlab.truths.truth import READING, Truth, names
 
 SETTINGS = names(READING, "label scale symmetrise similarity seed memory log_level")
-CHECKED = 8
-"""The records on which a user's measure is tried, in case it is a similarity or is not symmetric."""
 
 
 def study_of(measures: Sequence[Metric], options: Mapping[str, object]) -> Study:
@@ -53,16 +44,3 @@ def source_of(X: Given, Y: Given | None, study: Study, truth: type[Truth]) -> So
             raise InputError(f"Only id= may follow the file's name here. Give {odd[0]} as a keyword.")
         return Source(str(file), replace(options, id=file.word("id") or None), against=against)
     return Source("records", options, [in_memory(X, study)], against=against)
-
-
-def refuse_similarity(fitted: Measure, records: Records) -> None:
-    """Taken for a distance, a user's similarity would put the least alike records nearest."""
-    if is_users(fitted) and not fitted._was_similarity and len(records) > 1:
-        rows = encoded(fitted, kind_of(records).select(records, np.arange(min(len(records), CHECKED))))
-        with as_measure_error():
-            values = np.asarray(fitted.pairwise(rows.copy(), rows.copy()), dtype=float)
-        if looks_like_similarity(values):
-            raise InputError(
-                "The measure looks like a similarity, since it gives most for a record and itself. "
-                "Pass similarity=True, or give 1 − similarity."
-            )

@@ -22,7 +22,7 @@ import simlab
 from simlab.api.inputs import prepared
 from simlab.data.answers.known import NOTHING, Known
 from simlab.data.answers.replies import NO, YES
-from simlab.data.collection import pair_numbers, pair_rows
+from simlab.data.pairs import pair_numbers, pair_rows
 from simlab.evaluation.audit import Audit, Matched, sample_of, tally
 from simlab.evaluation.pair_scores import DISPUTED
 from simlab.evaluation.paired import Contributions

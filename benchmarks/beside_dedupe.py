@@ -19,7 +19,7 @@ import numpy as np
 from asking import KnownSet, show
 
 import simlab
-from simlab.data.collection import pair_numbers
+from simlab.data.pairs import pair_numbers
 
 SETS = "Abt-Buy", "DBLP-ACM", "coraATDV", "restaurant", "censusText", "febrl"
 SEEDS, LONG = 3, 200

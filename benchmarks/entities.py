@@ -15,7 +15,7 @@ from matching import ONE_TABLE, one_table
 from sklearn.metrics import pair_confusion_matrix
 
 import simlab
-from simlab.data.collection import entities_of
+from simlab.data.pairs import entities_of
 from simlab.similarities.links import clustered
 
 TRIALS, LARGE = 200, 4

@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 import simlab
-from simlab.evaluation.thresholds import shortfall
+from simlab.evaluation.threshold_words import shortfall
 
 TWO_TABLES = {
     "Abt-Buy": ("D2", "abt.csv", "buy.csv"),

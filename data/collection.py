@@ -6,15 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from simlab.data.contents import Contents
 from simlab.data.data import Data
 from simlab.data.kinds.kind import Records
 from simlab.data.kinds.text import Text, word_count
 from simlab.data.options import ReadOptions
+from simlab.data.pairs import pair_numbers
 from simlab.data.schema import Schema
 from simlab.data.side.keys import Key, Keys, is_id_name
 from simlab.data.source import Source
@@ -82,26 +80,11 @@ class Collection:
         return np.unique(pair_numbers(both["row_x"].to_numpy(), both["row_y"].to_numpy()))
 
 
-def pair_numbers(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """One number for each pair of a dataset's rows, whichever comes first."""
-    return np.asarray(np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second))
-
-
-def pair_rows(numbers: ArrayLike) -> np.ndarray:
-    """The two rows of each pair, with the earlier one first."""
-    return np.column_stack(np.divmod(np.asarray(numbers, np.int64), 1 << 32))
-
-
 def are_blank(records: Records) -> np.ndarray:
     """Which have no text, or no value in any column."""
     if isinstance(records, pd.DataFrame):
         return records.isna().all(axis=1).to_numpy()
     return np.array([isinstance(each, str) and not each.strip() for each in records], bool)
-
-
-def entities_of(n: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """For each of n records, a number that it shares with all that a chain of these pairs joins it to."""
-    return np.asarray(connected_components(coo_array((np.ones(len(first)), (first, second)), (n, n)), False)[1])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -117,6 +100,8 @@ class _Part:
     """The columns that are left out as ids, but for one that is called so, or was named, and gives them."""
     extras: list[str]
     """The fields that BEIR does not read."""
+    aside: list[str]
+    """The columns that the file itself does not count as part of a record."""
 
     @classmethod
     def of(cls, keys: Keys, given: str | None, options: ReadOptions, is_alone: bool) -> "_Part":
@@ -128,7 +113,9 @@ class _Part:
         key, ids = key_of(replace(keys, given=given or keys.given), id_columns)
         told += [*id_columns, key.name, *matches(names, options.column or "")]
         extras = [name for name in names if name not in (*BEIR_FIELDS, *told) and {"_id", "text"} <= set(names)]
-        table = table.drop(columns=[*id_columns, *extras, *filter(None, [key.column])])
+        only = None if options.column else keys.found.column
+        aside = [name for name in names if name not in told and (name in keys.found.aside or only not in (None, name))]
+        table = table.drop(columns=[*id_columns, *extras, *aside, *filter(None, [key.column])])
         return cls(
             ids=ids,
             id_column=key.column,
@@ -136,6 +123,7 @@ class _Part:
             names=names,
             other_ids=[name for name in id_columns if name != key.name or not (named or given or keys.given)],
             extras=extras,
+            aside=aside,
         )
 
 
@@ -185,6 +173,8 @@ def collection_of(source: Source, sets: Sequence[Contents], given_ids: Sequence[
     if unused := list(dict.fromkeys(name for part in parts for name in part.other_ids)):
         cure = "To keep one, name it in --numeric or --categorical."
         data = data.noted(f"Left out as {checks.IDENTIFIER}: {listing(map(repr, unused))}. {cure}")
+    if aside := list(dict.fromkeys(name for part in parts for name in part.aside)):
+        data = data.noted(f"Left out as the file asks: {listing(aside)}. To keep one, name it in --categorical.")
     if extras := list(dict.fromkeys(name for part in parts for name in part.extras)):
         cure = "To keep another field, name it in --categorical."
         data = data.noted(f"As in BEIR, only the title and the text are read, and not {listing(extras)}. {cure}")
@@ -280,6 +270,7 @@ def texts_of(fields: pd.DataFrame) -> list[str]:
 
 def _joined(ids: list[pd.Index], tables: list[pd.DataFrame]) -> tuple[Data, pd.DataFrame]:
     """One text for each record, and the columns that all the tables have."""
+    tables = [_ordered_as(tables[0], table) for table in tables]
     texts = [text for table in tables for text in texts_of(table)]
     widest_first = sorted(tables, key=lambda table: -table.shape[1])
     names = dict.fromkeys(name for table in widest_first for name in table.columns)
@@ -292,6 +283,12 @@ def _joined(ids: list[pd.Index], tables: list[pd.DataFrame]) -> tuple[Data, pd.D
     schemas = tuple(Schema(names=(), measured=tuple(table.columns), is_joined=True) for table in tables)
     data = replace(Data.of(*sets), given=tuple(map(len, ids)), notes=tuple(notes), schemas=schemas)
     return data, pd.concat(tables, join="inner", ignore_index=True)
+
+
+def _ordered_as(first: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """The columns that both have trade places, until they are in the first table's order."""
+    shared = (name for name in first.columns if name in table)
+    return table[[next(shared) if name in first else name for name in table.columns]]
 
 
 def _names(ids: list[pd.Index]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What a reader gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -61,3 +62,15 @@ class Contents:
         index = given.index if isinstance(given, pd.DataFrame | pd.Series) else None
         has_ids = index is not None and not index.equals(pd.RangeIndex(len(index)))
         return cls(as_records(given), names=np.asarray(index) if has_ids else None)
+
+
+def as_one(sets: Sequence[Contents]) -> Contents:
+    """Without labels, a training and a test set are one, and their rows are numbered in turn."""
+    if len(sets) == 1:
+        return sets[0]
+    parts, names = [each.records for each in sets], [each.names for each in sets if each.names is not None]
+    tables = [each for each in parts if isinstance(each, pd.DataFrame)]
+    records = pd.concat(tables, ignore_index=True) if tables else np.concatenate(parts)
+    labels = sets[0].labels if isinstance(sets[0].labels, str) else None
+    ids = np.concatenate(names) if names else None
+    return replace(sets[0], records=records, labels=labels, lines=None, names=ids, roles=None)

@@ -219,12 +219,12 @@ class Data:
             sequences={name: each[rows] for name, each in self.sequences.items()},
         )
 
-    def only(self, rows: np.ndarray) -> "Data":
+    def only(self, rows: np.ndarray, why: str = "") -> "Data":
         """The dataset with just these rows, in their order. Unlike a subset, it can be studied in its own right."""
         part = self.subset(rows)
         strata = Strata.of(part.strata.by_record)
         if len(strata.names) < min(2, len(self.strata.names)) or part.test_start in (0, len(rows)):
-            raise InputError(" ".join([*self.cautions[-1:], "Too few records are left. Check the ids."]))
+            raise InputError(f"{why} Too few records are left. Check the ids.".strip())
         return replace(part, strata=strata, groups=None if part.groups is None else pd.factorize(part.groups)[0])
 
     @cached_property

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from simlab.data.contents import Contents
 from simlab.data.data import Data
@@ -84,17 +83,6 @@ class JudgementFile:
         if lost.any():
             said.append(f"Left out {count(int(lost.sum()), 'row')} with unknown ids: {examples}.")
         return kept, [*table.notes, " ".join(said)]
-
-
-def as_one(sets: Sequence[Contents]) -> Contents:
-    """Without labels, a training and a test set are one, and their rows are numbered in turn."""
-    if len(sets) == 1:
-        return sets[0]
-    parts, names = [each.records for each in sets], [each.names for each in sets if each.names is not None]
-    tables = [each for each in parts if isinstance(each, pd.DataFrame)]
-    records = pd.concat(tables, ignore_index=True) if tables else np.concatenate(parts)
-    labels = sets[0].labels if isinstance(sets[0].labels, str) else None
-    return replace(sets[0], records=records, labels=labels, lines=None, names=np.concatenate(names) if names else None)
 
 
 def load_by(source: Source, load: Load, keys: Keys, key: Key, table: Table) -> Data:

@@ -9,9 +9,9 @@ import pandas as pd
 from msgspec import Struct
 
 from simlab.data.collection import collection_of
-from simlab.data.contents import Contents
+from simlab.data.contents import Contents, as_one
 from simlab.data.data import Data
-from simlab.data.judgement_file import JudgementFile, Load, as_one, load_by
+from simlab.data.judgement_file import JudgementFile, Load, load_by
 from simlab.data.kinds.kind import kind_named
 from simlab.data.side.gap_codes import require_no_gap_code
 from simlab.data.side.joins import find_ids

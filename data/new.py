@@ -210,5 +210,4 @@ class Reader:
 
 
 def _from_cells(table: pd.DataFrame, schema: Schema, kind: Kind) -> Records:
-    known = pd.Series([schema.longest] if schema.longest else [], dtype=object)
-    return kind.from_cells(pd.concat([known, table.iloc[:, 0].astype(object)]))[len(known) :]
+    return kind.from_cells(table.iloc[:, 0].astype(object), schema.form)

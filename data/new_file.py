@@ -7,10 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from simlab.data.contents import Contents
-from simlab.data.judgement_file import as_one
+from simlab.data.contents import Contents, as_one
 from simlab.data.options import DATE_ORDERS, ReadOptions
-from simlab.data.read.files import ENCODING_CURE, WrongEncoding, read_text
+from simlab.data.read.files import WrongEncoding, read_text
 from simlab.data.read.grid import COLUMN_NAME
 from simlab.data.schema import Schema
 from simlab.data.side.file import SideFile
@@ -37,7 +36,7 @@ def open_file(given: str, options: ReadOptions, schema: Schema | None) -> tuple[
         return source, _with_own_columns(as_one(source.read()), file, schema)
     except WrongEncoding as error:
         cure = "Write :encoding=cp1252 or :encoding=utf-16 after its name, or save it as UTF-8 CSV."
-        raise InputError(str(error).replace(ENCODING_CURE, cure)) from error
+        raise InputError(error.with_cure(cure)) from error
 
 
 def _with_own_columns(found: Contents, file: SideFile, schema: Schema | None) -> Contents:

@@ -8,9 +8,9 @@ import pandas as pd
 from msgspec import structs
 from scipy.spatial.distance import pdist, squareform
 
-from simlab.data.contents import Contents
+from simlab.data.contents import Contents, as_one
 from simlab.data.data import Data
-from simlab.data.judgement_file import JudgementFile, Load, as_one, load_by
+from simlab.data.judgement_file import JudgementFile, Load, load_by
 from simlab.data.judgements import Derivation, Listed, rated_pairs
 from simlab.data.options import ROW_NUMBERS, InMemory, ReadOptions
 from simlab.data.read.files import unpacked
@@ -30,6 +30,7 @@ from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix
 from simlab.data.tidy.assemble import assemble
 from simlab.data.tidy.ids import IdIndex, is_index, spelled
 from simlab.data.tidy.table import matches
+from simlab.data.tidy.types import without_codes
 from simlab.lib import InputError, count, listing
 
 MOST_RECORDS, MOST_PAIRS = 5000, 500_000
@@ -93,8 +94,7 @@ def _matrix(file: SideFile, options: ReadOptions) -> StoredMatrix | None:
     try:
         if isinstance(file.location, InMemory):
             matrix = as_stored_matrix("reference", file.location.rows, has_gaps=True)
-            codes = pd.to_numeric(pd.Series(options.missing, dtype=object), errors="coerce").to_numpy(float)
-            matrix = replace(matrix, values=np.where(np.isin(matrix.values, codes), np.nan, matrix.values))
+            matrix = replace(matrix, values=without_codes(matrix.values, options.missing))
         elif lists_pairs(file.path, options):
             return None
         else:
@@ -208,9 +208,10 @@ def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tup
     table = replace(table, claimed=(*table.claimed, *numeric, *categorical))
     options = replace(table.options, header_row=None, numeric=numeric, categorical=categorical)
     try:
-        variables = pd.DataFrame(assemble([Contents(cells, separator=table.separator)], options).records)
+        read = assemble([Contents(cells, separator=table.separator)], options)
     except InputError as error:
         raise InputError(f"In {file}: {error}") from error
+    variables, said = pd.DataFrame(read.records), [*table.notes, *(f"In {file}: {note}" for note in read.notes)]
     is_whole = variables.notna().all(axis=1).to_numpy()
     gaps = ~is_whole[np.unique(join.rows[join.rows >= 0])]
     if 2 * gaps.sum() > len(gaps):
@@ -230,7 +231,7 @@ def _from_variables(source: Source, load: Load, table: Table, keys: Keys) -> tup
     notes += [join.said(table), *([f"Left out {count(int(gaps.sum()), 'row')} with an empty cell."] * bool(gaps.any()))]
     categories = [str(name) for name in variables if name not in numbers]
     derivation = Derivation("variables", list(map(str, numbers)), categories, "" if file.in_memory else file.path.name)
-    return data.noted(*table.notes, " ".join(notes)), squareform(pdist(np.hstack(parts)[rows])), derivation
+    return data.noted(*said, " ".join(notes)), squareform(pdist(np.hstack(parts)[rows])), derivation
 
 
 def _is_a_counter(table: Table, name: str) -> bool:

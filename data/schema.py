@@ -35,7 +35,7 @@ class Schema:
     """False for an array, whose columns are known by their places."""
     is_joined: bool = False
     """Whether the columns were joined into one text."""
-    longest: str | None = None
-    """For sets in a column: the longest cell, which shows what parts the items."""
+    form: str | None = None
+    """For records in a column: how it writes them, as their kind's `form_of` says."""
     time_column: str | None = None
     """For series with a row for each point. The `id_column` then says which series a row belongs to."""

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data import DATASETS
-from simlab.data.contents import Contents
+from simlab.data.contents import Contents, as_one
 from simlab.data.data import Data
 from simlab.data.dependence.safe_split import with_safe_split
 from simlab.data.options import ROW_NUMBERS, InMemory, ReadOptions
@@ -117,8 +117,8 @@ class Source:
         return [it.without(np.isin(it.places + start, self.hidden)) for it, start in zip(sets, starts, strict=False)]
 
     def read_both(self) -> list[Contents]:
-        """Its first set of records, and then any collection that they are looked up in."""
-        return [each.read()[0] for each in self.sets]
+        """Its records, and then any collection that they are looked up in."""
+        return [as_one(each.read()) for each in self.sets]
 
     @property
     def sets(self) -> list["Source"]:

@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 
 from simlab.data.data import Data
 from simlab.data.tidy.columns import as_text
-from simlab.data.tidy.ids import IdIndex
+from simlab.data.tidy.ids import IdIndex, counts_rows
 from simlab.lib import InputError, count, listing
 
 
@@ -59,8 +59,7 @@ class StoredMatrix:
     @cached_property
     def numbered(self) -> bool:
         """Whether its ids, if it has any, only count its rows, as R and pandas write when they have no others."""
-        numbers = [re.sub(r"^[VX]", "", each) for each in self.ids or ()]
-        return any(all(each == str(i) for i, each in enumerate(numbers, first)) for first in (0, 1))
+        return counts_rows([re.sub(r"^[VX]", "", each) for each in self.ids or ()])
 
     def as_similarity(self) -> "StoredMatrix":
         """Without a diagonal, each record is taken to be as like itself as the most alike pair."""

@@ -27,6 +27,8 @@ SCORES = {
     "disputed": "simlab.evaluation.pair_scores:DISPUTED",
 }
 """A name that ends in @K leads to a function from that number to the score."""
+CHOOSABLE = [name for name in SCORES if name not in ("audited", "disputed")]
+"""An audit gives those two by itself."""
 
 
 def score_entry(name: str) -> str:

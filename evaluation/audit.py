@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.answers.replies import UNSURE, YES, Replies
-from simlab.data.collection import pair_rows
+from simlab.data.pairs import pair_rows
 from simlab.evaluation.details import Tally
-from simlab.evaluation.thresholds import exact_interval
+from simlab.evaluation.verdict import exact_interval
 
 
 class Matched(NamedTuple):

@@ -22,8 +22,10 @@ from simlab.similarities.catalogue.customs import customs_of
 from simlab.similarities.encoding import is_quantity
 from simlab.similarities.engine.space import Space
 from simlab.similarities.faults import MeasureError
-from simlab.similarities.lookup import catalogue, get_measure, suited, with_options
+from simlab.similarities.lookup import catalogue, get_measure, suited
 from simlab.similarities.measure import Measure
+from simlab.similarities.options import switch
+from simlab.similarities.spec import with_options
 
 T = TypeVar("T")
 
@@ -75,11 +77,9 @@ class Auto(Sum, SelfTuning):
     in_all = False
 
     def __init__(self, labels: bool = True, measure: str | None = None, scale: str | None = None) -> None:
-        if not isinstance(labels, bool):
-            raise InputError(f"auto takes labels=true or labels=false, not {labels!r}.")
         if measure and get_measure(measure)._only_searches:
             raise InputError(f"auto cannot be fixed at {measure}, which only searches. Name that measure itself.")
-        self.labels, self.measure, self.scale = labels, measure, scale
+        self.labels, self.measure, self.scale = switch("labels", labels), measure, scale
 
     def _copy_on_scale(self, scale: str) -> Measure:
         return copy.deepcopy(self).set_params(scale=scale) if self.scale is None else self

@@ -7,7 +7,8 @@ from pkgutil import resolve_name
 from typing import Generic, TypedDict, TypeVar
 
 from simlab.model import ALGORITHMS, REGRESSORS, TRANSFORMATIONS
-from simlab.model.model import Model, Transformer
+from simlab.model.base import Model
+from simlab.model.model import Transformer
 from simlab.model.wrapped import wrap_algorithm, wrap_transformer
 from simlab.similarities.user.fingerprint import source_digest
 from simlab.similarities.user.load import load_plugin, split_plugin, surroundings

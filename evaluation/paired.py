@@ -11,8 +11,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from simlab.evaluation.score import Score
-from simlab.evaluation.thresholds import exact_interval
-from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
+from simlab.evaluation.verdict import ALPHA, Pair, Verdict, exact_interval, finding
 
 HALVINGS = 8
 GROUP_ALLOWANCE = 0.5

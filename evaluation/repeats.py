@@ -14,6 +14,9 @@ from simlab.evaluation.verdict import ALPHA, Pair, Verdict, finding
 
 MOST_REPEATS = 100
 
+OVER_SAMPLES = "samples"
+"""The units of this test, as a results file names them."""
+
 
 @dataclass(frozen=True)
 class RepeatsTest:

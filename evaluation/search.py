@@ -20,8 +20,8 @@ from simlab.evaluation.score import Score
 from simlab.evaluation.validation import KS, Validated, Validation
 from simlab.evaluation.votes import ACCURACY
 from simlab.lib import InputError, Skip
-from simlab.model.model import encoded_rows
-from simlab.similarities.engine.space import Space, encoded
+from simlab.model.records import encoded_rows
+from simlab.similarities.engine.space import Space, encoded, fitted_copy
 from simlab.similarities.faults import as_measure_error
 from simlab.similarities.fit import starts_in
 from simlab.similarities.measure import Measure
@@ -133,8 +133,8 @@ class Search:
         """From each fold's held-out records to its training ones, with a copy of the measure fitted on the latter."""
         select = kind_of(self.records).select
         for held_out, train in self.validation.folds:
-            inner = self.among(train).space(copy.deepcopy(measure))
-            yield Space(inner.measure, encoded(inner.measure, select(self.records, held_out)), inner.rows)
+            fitted = fitted_copy(measure, records := select(self.records, train), self.labels[train])
+            yield Space(fitted, encoded(fitted, select(self.records, held_out)), encoded_rows(fitted, records))
 
 
 class SelfTuning(ABC):

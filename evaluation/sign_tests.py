@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from simlab.evaluation.pair_scores import NOT_KNOWN
 from simlab.evaluation.paired import Contributions
-from simlab.evaluation.thresholds import exact_interval
-from simlab.evaluation.verdict import ALPHA, Finding, Pair, Verdict
+from simlab.evaluation.verdict import ALPHA, Finding, Pair, Verdict, exact_interval
 
 
 @dataclass(frozen=True)

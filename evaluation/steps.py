@@ -19,7 +19,7 @@ from simlab.model.model import Transformer
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.resources import Resources, resources
 from simlab.similarities.user.function import Function
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.wrapper import unwrapped
 
 R = TypeVar("R", covariant=True)
 FEW_PLOTTED, MOST_MAPPED, NEIGHBOURS = 250, 1000, 5

@@ -15,7 +15,7 @@ from simlab.similarities.encoding import deviation, observed, table_columns
 from simlab.similarities.fit import parameters_of
 from simlab.similarities.measure import Measure
 from simlab.similarities.user.function import Function
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.wrapper import unwrapped
 
 SHARES = (0.25, 0.5, 1)
 """The spreads that an added column is tried at, as shares of the spread of the measure's distances."""

@@ -16,10 +16,11 @@ from simlab.evaluation.score import get_score
 from simlab.evaluation.search import Tuning, tune, tune_k
 from simlab.evaluation.validation import KS
 from simlab.lib import InputError
+from simlab.model.base import Input
 from simlab.model.knn import shares_by_k
 from simlab.model.knn_regressor import KNNRegressor
-from simlab.model.model import Classifier, Input
-from simlab.model.records import as_labels, as_targets, checked_records
+from simlab.model.model import Classifier
+from simlab.model.records import as_classes, as_labels, as_targets, checked_records
 from simlab.similarities.engine.space import Space
 from simlab.similarities.lookup import Metric, grid_of
 
@@ -97,6 +98,7 @@ class Tuned(Classifier):
         if tuning.score.continuous and measure.needs_classes:
             raise InputError(f"{self.metric} needs classes, and {self.scoring} takes the label for a quantity.")
         grid = grid_of(measure, records) if self.grid is None else {**measure.grid_to_tune, **self.grid}
+        labels = labels if tuning.score.continuous else as_classes(labels)
         winner = tune(measure, records, labels, replace(tuning, grid=grid), groups)
         self.best_params_, self.k_, self.candidates_ = winner.params, winner.validated.k, winner.tried
         self._note_columns(records)

@@ -18,6 +18,7 @@ from simlab.model.knn import shares_by_k, votes
 from simlab.model.knn_regressor import means_by_k
 from simlab.similarities.engine.space import Space
 
+WITHOUT_ONE, WITHOUT_A_GROUP = "leave-one-out validation", "leave-one-group-out validation"
 KS = (1, 3, 5, 7, 11, 15, 21, 31)
 SMOOTH_KS = (3, 7, 15)
 FOLDS = 4
@@ -138,7 +139,7 @@ class Validation:
             space = Space(space.measure, space.rows[self.queries], space.rows)
         if self.largest_group > 1 or not space.square:
             space = _WithoutOwnGroup(space, self.groups[self.queries], self.groups)
-        method = "leave-one-group-out validation" if self.largest_group > 1 else "leave-one-out validation"
+        method = WITHOUT_A_GROUP if self.largest_group > 1 else WITHOUT_ONE
         return [(np.arange(len(space)), space, self.targets)], len(self.targets) - self.largest_group, method
 
     @cached_property

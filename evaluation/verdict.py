@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias
 
 from msgspec import Struct, structs
+from scipy.special import betaincinv
 
 ALPHA = 0.05
 Finding: TypeAlias = Literal["better", "worse", "inconclusive"]
@@ -62,3 +63,9 @@ class Verdict(Struct, frozen=True):
 def finding(lead: float) -> Finding:
     """For a gap that is more than chance, signed so that more is better."""
     return "better" if lead > 0 else "worse"
+
+
+def exact_interval(true: float, false: float, unsure: float = 0, alpha: float = ALPHA) -> tuple[float, float]:
+    """Clopper and Pearson's, for the share that is true. Each end counts the unsure in the way that widens it."""
+    low = betaincinv(true, false + unsure + 1, alpha / 2) if true else 0
+    return float(low), float(betaincinv(true + unsure + 1, false, 1 - alpha / 2) if false else 1)

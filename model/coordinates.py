@@ -35,7 +35,6 @@ class PrincipalAxes:
 
     means: np.ndarray
     axes: np.ndarray
-    eigenvalues: np.ndarray
     shares: np.ndarray
     """Each component's share of the total squared distance."""
 
@@ -50,7 +49,7 @@ class PrincipalAxes:
             keep = np.flatnonzero(found > 1e-9 * total)
             signs = np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(found))])
             values[keep], axes[:, keep] = found[keep], (vectors * signs)[:, keep] / np.sqrt(found[keep])
-        return cls(means, axes - axes.mean(axis=0), values, values / (total or 1))
+        return cls(means, axes - axes.mean(axis=0), values / (total or 1))
 
     def place(self, distances: np.ndarray) -> np.ndarray:
         """Gower's formula: coordinates from the distances to the fitted rows."""

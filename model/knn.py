@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from simlab.lib import Skip, unknown
-from simlab.model.model import Classifier, Input
+from simlab.model.base import Input
+from simlab.model.model import Classifier
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.kernels import floats
 from simlab.similarities.engine.space import Space

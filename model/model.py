@@ -5,147 +5,25 @@ A subclass sees only a Space. The base classes make one from records, or pass on
 hands them in place of records, so that its cells share their distances.
 """
 
-import copy
-import inspect
-from abc import ABC, abstractmethod
-from functools import cached_property
-from typing import Self, TypeAlias, cast
+from abc import abstractmethod
+from typing import Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import (
-    BaseEstimator,
     ClassifierMixin,
     ClassNamePrefixFeaturesOutMixin,
     ClusterMixin,
     RegressorMixin,
     TransformerMixin,
-    clone,
 )
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
-from simlab.data.kinds.kind import Records, kind_of
+from simlab.data.kinds.kind import Records
 from simlab.lib import InputError, Skip
-from simlab.model import precomputed
-from simlab.model.records import as_labels, as_targets, checked_records
-from simlab.similarities import pickles
-from simlab.similarities.engine.space import Space, encoded
-from simlab.similarities.faults import MeasureError
-from simlab.similarities.lookup import Metric, get_measure
-from simlab.similarities.measure import ONLY_SEARCHES, Measure, picklable
-
-Input: TypeAlias = Records | Space
-
-
-class Model(BaseEstimator, ABC):  # type: ignore[misc]
-    metric: Metric
-    approximation_: str | None = None
-    """What it did in place of the exact method, if that did not fit the memory budget."""
-
-    @cached_property
-    def title(self) -> str:
-        """Its name in the keys of a results file. A subclass may set it as a plain attribute."""
-        return type(self).__name__
-
-    def adapted(self, **offered: object) -> Self:
-        """A clone in which each offered parameter that was left at its default takes the offered value."""
-        model: Self = clone(self)
-        return model.set_params(**{name: offered[name] for name in at_default(self) if name in offered})
-
-    def set_params(self, **params: object) -> Self:
-        """As in scikit-learn. `metric__p` also reaches into a measure that was given as a name or a function."""
-        if any(key.startswith("metric__") for key in params):
-            params["metric"] = copy.deepcopy(get_measure(cast(Metric, params.get("metric", self.metric))))
-        super().set_params(**params)
-        return self
-
-    @property
-    def _precomputed(self) -> bool:
-        return getattr(self, "metric", None) == "precomputed"
-
-    def __getstate__(self) -> dict[str, object]:
-        """A user's function is stored by value, since another process may not be able to import it."""
-        state = dict(super().__getstate__())
-        by_value = {name: picklable(state[name]) for name in ("metric", "measure") if name in state}
-        return pickles.stamped(state | by_value)
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        super().__setstate__(pickles.migrated(self, state))
-
-    def __sklearn_tags__(self) -> Tags:
-        """Cross-validation cuts a pairwise X along both axes."""
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self._precomputed
-        tags.input_tags.sparse = not self._precomputed
-        return tags
-
-    def _training_space(self, X: Input, y: ArrayLike | None) -> Space:
-        if self._precomputed and not isinstance(X, Space):
-            X = precomputed.training_space(X)
-            self.n_features_in_ = len(X)
-        if not isinstance(X, Space):
-            records = checked_records(X)
-            self._note_columns(records)
-            measure = copy.deepcopy(self._built_metric())
-            self._fit_measure(measure, records, None if y is None else np.asarray(y))
-            X = Space(measure, encoded_rows(measure, records))
-        self.measure_, self.rows_, self.approximation_ = X.measure, X.rows, None
-        return X
-
-    def _built_metric(self) -> Measure:
-        if (measure := get_measure(self.metric)).local_scaling:
-            raise InputError(ONLY_SEARCHES)
-        return measure
-
-    def _fit_measure(self, measure: Measure, records: Records, y: np.ndarray | None) -> None:
-        measure.fit(records, y)
-
-    def _require_records(self, space: Space, fewest: int) -> None:
-        if len(space) < fewest:
-            raise Skip(f"{self.title} needs {fewest} records or more (n_samples={len(space)}).")
-
-    def _note_columns(self, records: Records) -> None:
-        self.__dict__.pop("feature_names_in_", None)
-        if isinstance(records, pd.DataFrame) and all(isinstance(name, str) for name in records):
-            self.feature_names_in_ = records.columns.to_numpy(object)
-        self.n_features_in_ = kind_of(records).features(records)
-
-    def _new_space(self, X: Input) -> Space:
-        check_is_fitted(self, "rows_")
-        if isinstance(X, Space):
-            return X
-        if self._precomputed:
-            return precomputed.new_space(X, self.rows_, type(self).__name__)
-        records = checked_records(X)
-        width = kind_of(records).features(records)
-        # A table's columns are found by name, and a measure may compare images of any size.
-        if isinstance(records, np.ndarray) and records.ndim < 3 and width != getattr(self, "n_features_in_", width):
-            raise InputError(
-                f"X has {width} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
-                "as input. Reshape your data to a row for each record."
-            )
-        rows = encoded_rows(self.measure_, records)
-        if rows.shape[1:] != self.rows_.shape[1:]:
-            raise InputError(f"The records have shape {rows.shape[1:]} once encoded, not {self.rows_.shape[1:]}.")
-        return Space(self.measure_, rows, self.rows_)
-
-
-def at_default(estimator: BaseEstimator) -> list[str]:
-    """The names of an estimator's parameters that have their constructor's default value."""
-    values = estimator.get_params(deep=False) if hasattr(estimator, "get_params") else {}
-    declared = inspect.signature(type(estimator).__init__).parameters
-    return [name for name in values if name in declared and repr(values[name]) == repr(declared[name].default)]
-
-
-def encoded_rows(measure: Measure, records: Records) -> np.ndarray:
-    try:
-        return encoded(measure, records)
-    except MeasureError as error:
-        if isinstance(records, np.ndarray) and records.dtype.kind == "f" and not np.isfinite(records).all():
-            raise MeasureError(f"The records hold NaN or inf: {error}") from error
-        raise
+from simlab.model.base import Input, Model
+from simlab.model.records import as_classes, as_labels, as_targets
+from simlab.similarities.engine.space import Space
+from simlab.similarities.measure import Measure
 
 
 class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model):  # type: ignore[misc]
@@ -169,6 +47,7 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model):  # 
     """
 
     places_new_records: bool = True
+    _needs_symmetry = True
 
     @abstractmethod
     def embed(self, space: Space) -> np.ndarray:
@@ -209,6 +88,7 @@ class Clusterer(ClusterMixin, Model):  # type: ignore[misc]
     """
 
     n_clusters: int = 1
+    _needs_symmetry = True
 
     @abstractmethod
     def cluster(self, space: Space) -> np.ndarray:
@@ -267,6 +147,9 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
     def predict_proba(self, X: Input) -> np.ndarray:
         """The `shares` of new records, with a column for each of `classes_`."""
         return self.shares(self._new_space(X))
+
+    def _fit_measure(self, measure: Measure, records: Records, y: np.ndarray | None) -> None:
+        super()._fit_measure(measure, records, None if y is None else as_classes(y))
 
 
 class Regressor(RegressorMixin, Model):  # type: ignore[misc]

@@ -7,6 +7,10 @@ from sklearn.utils.validation import column_or_1d
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
 from simlab.lib import InputError
+from simlab.similarities.encoding import is_quantity
+from simlab.similarities.engine.space import encoded
+from simlab.similarities.faults import MeasureError
+from simlab.similarities.measure import Measure
 
 # Some messages hold scikit-learn's own phrases, which its tools look for.
 
@@ -23,6 +27,15 @@ def checked_records(X: Records) -> Records:
     return kind_of(X).floats(X)
 
 
+def encoded_rows(measure: Measure, records: Records) -> np.ndarray:
+    try:
+        return encoded(measure, records)
+    except MeasureError as error:
+        if isinstance(records, np.ndarray) and records.dtype.kind == "f" and not np.isfinite(records).all():
+            raise MeasureError(f"The records hold NaN or inf: {error}") from error
+        raise
+
+
 def as_labels(y: ArrayLike | None) -> np.ndarray:
     """One class for each record."""
     if y is None:
@@ -33,6 +46,11 @@ def as_labels(y: ArrayLike | None) -> np.ndarray:
     if labels.dtype.kind == "f" and (labels % 1).any() and len(np.unique(labels)) > max(10, len(labels) / 2):
         raise InputError("The labels are continuous values, not classes. Bin them first.")
     return labels
+
+
+def as_classes(labels: np.ndarray) -> np.ndarray:
+    """As a measure gets them. It would take many classes that are floats for a quantity."""
+    return np.unique(labels, return_inverse=True)[1] if is_quantity(labels) else labels
 
 
 def as_targets(y: ArrayLike | None) -> np.ndarray:

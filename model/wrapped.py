@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 
 from simlab.lib import InputError, Skip
-from simlab.model.model import Classifier, Clusterer, Model, Regressor, Transformer, at_default
+from simlab.model.base import Model, at_default
+from simlab.model.model import Classifier, Clusterer, Regressor, Transformer
 from simlab.similarities.engine.space import Space
 from simlab.similarities.lookup import Metric
 

@@ -28,7 +28,7 @@ def suited(results: Findings, dataset: str) -> list[str]:
         return ["judgements", "sensitivity"]
     kinds = ["embeddings", "clusters", "confusion", "estimates", "nearest", "medoids", "alignment"]
     kinds += ["weights", "sensitivity"]
-    if any("profiles" in name for name in results.datasets[dataset].measures):
+    if any(each.builtin in ("profiles", "aligned-profiles") for each in results.datasets[dataset].measures.values()):
         kinds.append("profiles")
     return [*kinds, "pairs", "curse", "circles"] if results.study.preset == "lecture" else kinds
 

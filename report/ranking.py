@@ -274,7 +274,8 @@ class Ranking:
             notes.append(f"{winner} is shown to beat {joined(beaten)}, which cannot then be the best.")
         cells = self.results.results[self.answer.cell] if isinstance(self.answer, Answer) else {}
         for name, cell in cells.items():
-            if times := cell.chosen.get("measure") or cell.chosen.get("weighting"):
+            is_auto = self.results.datasets[str(self.dataset)].measures[name].builtin == "auto"
+            if times := cell.chosen.get("measure") or (cell.chosen.get("weighting") if is_auto else None):
                 notes.append(_choices(name, times))
             elif name == self.answer.subject and (usual := self.results.procedures[str(self.dataset)].choices(name)):
                 notes.append(f"For {name}, tuning most often chose {usual}.")

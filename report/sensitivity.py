@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from simlab.evaluation.score import score_has_units, score_sign
 from simlab.experiment.results.findings import Findings
+from simlab.experiment.results.procedure import with_k
 from simlab.lib import count
 from simlab.report.names import short
 from simlab.report.style import COLOURS, OWN, panels
@@ -17,14 +18,17 @@ MOST_PANELS = 9
 
 
 def curves(results: Findings, datasets: Sequence[str], name: str) -> dict[str, pd.Series]:
-    """For each parameter, the score at each of its values with the others at their best. Datasets are averaged."""
+    """For each parameter, the score at each of its values with the others at their best. Datasets are averaged.
+
+    What auto chose among lies on no scale, so it has none.
+    """
     rows = [
-        {**tried.params, "k": str(k), " dataset": dataset, " score": score}
+        {**with_k(tried.params, k), " dataset": dataset, " score": score}
         for dataset in datasets
         if (measure := results.procedures[dataset].measures.get(name)) and measure.search
+        if not ("measure" in measure.search.grid or results.datasets[dataset].measures[name].builtin == "auto")
         for tried in measure.search.candidates
         for k, score in tried.by_k
-        if tried.params.keys().isdisjoint(["measure", "weighting"])  # What auto chose among is no scale.
     ]
     if not rows:
         return {}

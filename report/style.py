@@ -97,10 +97,10 @@ def ring(number: int) -> dict[str, object]:
     return {"color": colour, "marker": marker, "markerfacecolor": "none", "linestyle": ""}
 
 
-def legend(figure: Figure, names: Sequence[object], title: str = "class") -> None:
+def legend(figure: Figure, names: Sequence[object]) -> None:
     shown = [short(name, 18) for name in names[:MOST_IN_LEGEND]]
     handles = [Line2D([], [], color=look(i)[0], marker=look(i)[1], linestyle="") for i in range(len(shown))]
-    title += f"\n({len(shown)} of {len(names)})" if len(shown) < len(names) else ""
+    title = f"class\n({len(shown)} of {len(names)})" if len(shown) < len(names) else "class"
     figure.legend(handles, shown, title=title, loc="outside right center", fontsize=8)
 
 

@@ -63,7 +63,7 @@ class Sum(Measure):
 
     @property
     def _identity(self) -> object:
-        return [part._identity for part in self.parts_], list(self.weights_)
+        return [part._identity for part in self.parts_], list(self.weights_), self._fitted_on
 
     @property
     def _low_memory(self) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from simlab.data.options import parse_options
+from simlab.data.read.files import WrongEncoding
 from simlab.data.read.matrix import read_matrix
 from simlab.data.side.run import read_run
 from simlab.lib import InputError, unknown
@@ -57,8 +58,11 @@ def _constructed(spec: Spec) -> Measure:
     if spec.path and spec.origin == "run":
         return Run(read_run(spec.path))
     if spec.path and spec.origin == "matrix":
-        if not (spec.base or holds_embeddings(spec.path)):
-            return Matrix(read_matrix(spec.path))
+        try:
+            if not (spec.base or holds_embeddings(spec.path)):
+                return Matrix(read_matrix(spec.path))
+        except WrongEncoding as error:
+            raise InputError(error.with_cure("Save it as UTF-8.")) from error
         against = parse_options(spec.option_text).get("against", [])
         return read_embeddings([spec.path, *(Path(each).expanduser() for each in against)])
     source = spec.given if callable(spec.given) else load_plugin(spec.path, spec.base) if spec.path else _built_in(spec)

@@ -16,6 +16,7 @@ from simlab.similarities.engine import elastic
 from simlab.similarities.engine.elastic import OFFERED, VALUES, Packed, Recurrence, Rule
 from simlab.similarities.engine.resources import require_memory
 from simlab.similarities.measure import Measure
+from simlab.similarities.options import switch, within
 
 MOVES = {"diagonal": (1, 1), "above": (1, 0), "left": (0, 1)}
 
@@ -69,19 +70,6 @@ def channels(a: np.ndarray, b: np.ndarray) -> int:
     if len(a[0]) != len(b[0]):
         raise InputError(f"Series of {len(a[0])} and of {len(b[0])} channels cannot be compared.")
     return len(a[0])
-
-
-def within(name: str, value: float, most: float = np.inf, least: float = 0) -> float:
-    """An option's value, if it is a finite number in this range."""
-    if not (isinstance(value, Real) and least <= value <= most and np.isfinite(value)):
-        raise InputError(f"{name} is {value!r}. Give a finite number from {least:g} to {most:g}, as in {name}=0.1.")
-    return value
-
-
-def switch(name: str, value: bool) -> bool:
-    if value not in (True, False):
-        raise InputError(f"{name} is {value!r}. Give {name}=true or {name}=false.")
-    return value
 
 
 class Elastic(OnSeries):
@@ -203,8 +191,6 @@ class Elastic(OnSeries):
                 )
 
     def _triangle(self, rows: np.ndarray) -> np.ndarray:
-        if type(self).pairwise is not Elastic.pairwise:
-            return self.pairwise(rows, rows)
         return self._matrix(rows, rows, triangle=True)
 
     def _matrix(self, a: np.ndarray, b: np.ndarray, triangle: bool) -> np.ndarray:

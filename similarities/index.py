@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from simlab.data.collection import Collection
-from simlab.lib import InputError, TooSlow, progress
+from simlab.lib import InputError, TooSlow, duration, progress
 from simlab.similarities.catalogue.terms import OnTerms
 from simlab.similarities.engine.neighbours import Neighbours, smallest
 from simlab.similarities.engine.postings import Postings
@@ -18,7 +18,6 @@ from simlab.similarities.engine.space import Space, encoded, fits
 from simlab.similarities.measure import Measure
 from simlab.similarities.recall import Wanted
 from simlab.similarities.term_search import TermSearch
-from simlab.similarities.user.check import duration
 
 MOST_SECONDS = 7200
 MOST_PAIRS, MOST_QUERIES = 8_000_000, 512

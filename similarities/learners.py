@@ -13,7 +13,8 @@ from scipy.special import expit
 from scipy.stats import rankdata
 
 from simlab.data.answers.known import Known
-from simlab.data.collection import Collection, pair_rows
+from simlab.data.collection import Collection
+from simlab.data.pairs import pair_rows
 from simlab.similarities.columns import WHOLE
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.shortlist import BIAS, LOCAL, Shortlist

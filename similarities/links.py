@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.answers.known import NOTHING, Known
-from simlab.data.collection import pair_numbers, pair_rows
+from simlab.data.pairs import pair_numbers, pair_rows
 from simlab.lib import count, log
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.neighbours import Neighbours

@@ -9,7 +9,6 @@ from simlab.similarities.build import Options, build
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import Metric as Metric
 from simlab.similarities.spec import Spec
-from simlab.similarities.spec import with_options as with_options
 
 
 def get_measure(

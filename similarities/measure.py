@@ -1,31 +1,26 @@
 """The contract of a distance measure."""
 
-import copy
-import inspect
-import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Real
 from typing import TYPE_CHECKING, ClassVar, Literal, Self, SupportsIndex
 
-import cloudpickle
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 
 from simlab.data.kinds import KINDS
 from simlab.data.kinds.kind import Records, as_records, kind_of
-from simlab.lib import InputError, listing
+from simlab.lib import InputError
 from simlab.similarities import pickles
+from simlab.similarities.parameters import Parameterised
+from simlab.similarities.pickles import picklable
 
 ONLY_SEARCHES = "This measure needs queries and a collection. Use simlab.nearest or simlab.link."
 NEEDS_JUDGEMENTS = "It learns from --ratings, --triplets or --reference."
 Side = Literal["query", "document"]
 
 
-class Measure(BaseEstimator, ABC):  # type: ignore[misc]
+class Measure(Parameterised, ABC):
     """A distance in three steps: learn from the training records, encode each record, compare blocks.
 
     Only `pairwise` is required. To get the distances between records, call `simlab.distances`.
@@ -78,7 +73,7 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
     _is_symmetric: ClassVar[bool] = True  # False for a built-in measure from a query to a document.
     _needs_judgements: ClassVar[bool] = False  # True for a built-in measure that a truth must teach.
     _was_similarity: bool = False  # True where it was a similarity, and has been turned into a distance.
-    _arguments: tuple[tuple[object, ...], dict[str, object]] = ((), {})
+    _fitted_on: str = ""  # A hash of the records, in a copy that may be fitted on others than its sample's.
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:
         """Learn what the measure needs. It is only ever shown training records."""
@@ -172,8 +167,8 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     @property
     def _identity(self) -> object:
-        """What tells it from the other measures that one search may fit on the same records."""
-        return type(self).__qualname__, repr(self.get_params())
+        """What tells it from the other measures that are fitted in one sample."""
+        return type(self).__qualname__, repr(self.get_params()), self._fitted_on
 
     @property
     def _low_memory(self) -> bool:
@@ -203,87 +198,9 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
 
     # What scikit-learn and pickle ask.
 
-    def __new__(cls, *args: object, **kwargs: object) -> Self:
-        measure = super().__new__(cls)
-        vars(measure)["_arguments"] = args, kwargs
-        return measure  # type: ignore[no-any-return]
-
-    def get_params(self, deep: bool = True) -> dict[str, object]:
-        return {name: vars(self).get(name, value) for name, value in self._by_name(defaults=True).items()}
-
-    def set_params(self, **params: object) -> Self:
-        """Build the measure again with these parameters changed, so that its constructor checks and uses them.
-
-        A setting that was changed by assignment stays. What the measure has learned is dropped.
-        """
-        if not params:
-            return self
-        bound, valid = self._bound(), self.get_params()
-        rest = next((each.name for each in bound.signature.parameters.values() if each.kind is each.VAR_KEYWORD), None)
-        assigned = {name: value for name, value in self._assigned().items() if name not in params}
-        for name, value in ({name: assigned[name] for name in valid if name in assigned} | params).items():
-            if name in bound.signature.parameters:
-                bound.arguments[name] = value
-            elif rest:
-                bound.arguments[rest] = bound.arguments.get(rest, {}) | {name: value}
-            else:
-                raise InputError(f"{type(self).__name__} has no option {name}. It has: {listing(valid) or 'none'}.")
-        rebuilt = type(self)(*bound.args, **bound.kwargs)
-        self.__dict__.clear()
-        self.__dict__.update(vars(rebuilt) | assigned)
-        return self
-
-    def _given(self) -> set[str]:
-        """The names that were given a value: in the constructor, by `set_params` or by assignment."""
-        return {*self._by_name(defaults=False), *self._assigned()}
-
-    def _by_name(self, defaults: bool) -> dict[str, object]:
-        """The constructor's arguments that have a name, with or without those that were left at their default."""
-        bound = self._bound()
-        if defaults:
-            bound.apply_defaults()
-        named: dict[str, object] = {}
-        for name, value in bound.arguments.items():
-            if bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
-                named |= value
-            elif bound.signature.parameters[name].kind is not inspect.Parameter.VAR_POSITIONAL:
-                named[name] = value
-        return named
-
-    def _assigned(self) -> dict[str, object]:
-        """The settings that differ from what the constructor makes of its arguments.
-
-        A setting is a parameter, one of Measure's own attributes, or a public number or word that a new instance has
-        too. Anything else may have been worked out from the parameters or from records.
-        """
-        arguments, bound = self._by_name(defaults=True), self._bound()
-        fresh = type(self)(*bound.args, **bound.kwargs)
-        assigned = {}
-        for name, value in vars(self).items():
-            original = getattr(fresh, name, None)
-            if name in arguments:
-                is_setting = original is arguments[name] or isinstance(value, str | Real | np.ndarray | None)
-            elif name.startswith("_") or name.endswith("_"):
-                is_setting = False
-            else:
-                is_setting = name in vars(Measure) or (original is not None and isinstance(value, str | Real))
-            if is_setting and not _equal(value, original):
-                assigned[name] = value
-        return assigned
-
     @classmethod
-    def _signature(cls) -> inspect.Signature:
-        return inspect.Signature() if cls.__init__ is object.__init__ else inspect.signature(cls.__init__.__get__(cls))
-
-    def _bound(self) -> inspect.BoundArguments:
-        """What the constructor was called with."""
-        return self._signature().bind_partial(*self._arguments[0], **self._arguments[1])
-
-    def __sklearn_clone__(self) -> Self:
-        return copy.deepcopy(self)
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self.get_params().items())})"
+    def _is_setting(cls, name: str) -> bool:
+        return name in vars(Measure)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         """Classes and functions from a user's file travel by value, since another process cannot import them."""
@@ -305,35 +222,9 @@ class Measure(BaseEstimator, ABC):  # type: ignore[misc]
         return copied
 
 
-def _equal(a: object, b: object) -> bool:
-    try:
-        return a is b or bool(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b)  # type: ignore[arg-type]
-    except ValueError:  # Such as two lists of arrays.
-        return False
-
-
 def _allocate(cls: type[Measure]) -> Measure:
     return object.__new__(cls)
 
 
 if not TYPE_CHECKING:
     __getattr__ = pickles.older_constructor
-
-
-@dataclass(frozen=True)
-class ByValue:
-    """Unpickles, and copies, as the thing that it holds."""
-
-    thing: object
-
-    def __reduce__(self) -> tuple[Callable[[bytes], object], tuple[bytes]]:
-        return pickle.loads, (cloudpickle.dumps(self.thing),)
-
-    def __deepcopy__(self, memo: dict[int, object]) -> object:
-        return copy.deepcopy(self.thing, memo)
-
-
-def picklable(value: object) -> object:
-    """What plain pickle would store by a name that another process may not know is stored by value."""
-    by_name = callable(value) or type(value).__module__.startswith("_simlab_")
-    return ByValue(value) if by_name and not (inspect.ismethod(value) or isinstance(value, Measure)) else value

@@ -4,19 +4,45 @@ A pickle names classes and functions, and holds their attributes. After renaming
 add to `_restore_names` or `migrated`, and keep pickles of the new form in tests/stored.
 """
 
+import copy
+import inspect
+import pickle
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
 from pkgutil import resolve_name
 from types import ModuleType
 
+import cloudpickle
+
 from simlab.lib import InputError
+from simlab.similarities.parameters import Parameterised
 
 FORM, KEY = 4, "_pickle_form"
 CONSTRUCTORS = {"_blank": 1, "_uninitialised": 2}
 """The first two forms state no number. Each is known by the function in measure.py that it calls first."""
 State = dict[str, object]
+
+
+@dataclass(frozen=True)
+class ByValue:
+    """Unpickles, and copies, as the thing that it holds."""
+
+    thing: object
+
+    def __reduce__(self) -> tuple[Callable[[bytes], object], tuple[bytes]]:
+        return pickle.loads, (cloudpickle.dumps(self.thing),)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> object:
+        return copy.deepcopy(self.thing, memo)
+
+
+def picklable(value: object) -> object:
+    """What plain pickle would store by a name that another process may not know is stored by value."""
+    by_name = callable(value) or type(value).__module__.startswith("_simlab_")
+    return ByValue(value) if by_name and not (inspect.ismethod(value) or isinstance(value, Parameterised)) else value
 
 
 def stamped(state: State) -> State:

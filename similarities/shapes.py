@@ -145,6 +145,8 @@ class Geometric(Compiled):
         if self.encoding_ is not None:
             return self.encoding_(records)
         kind = kind_of(records)
+        if getattr(self, "scale", None) not in (None, "none") and kind.scale and not self._has_been_fitted:
+            raise InputError(f"It learns the scale {self.scale} from records. Call its fit first.")
         return kind.entries(records) if kind.is_sparse and kind.name in self.kinds else kind.vectors(records)
 
     def _prepared(self, points: np.ndarray) -> np.ndarray:

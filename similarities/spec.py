@@ -19,7 +19,7 @@ from simlab.similarities.named import Named
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.load import load_plugin, split_plugin
 from simlab.similarities.user.matrix import Matrix
-from simlab.similarities.user.symmetrised import Wrapper, unwrapped
+from simlab.similarities.user.wrapper import Wrapper, unwrapped
 
 Metric: TypeAlias = str | Callable[..., object]
 SETS = "standard", "ecology", "all", "none"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.answers.replies import AUDIT, NO, OPEN, YES, Replies
-from simlab.data.collection import pair_rows
+from simlab.data.pairs import pair_rows
 from simlab.evaluation.cases import Cases, Outcomes
 from simlab.truths.design import Evaluated
 

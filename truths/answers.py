@@ -10,8 +10,8 @@ import pandas as pd
 from simlab.data.answers.known import Known
 from simlab.data.answers.reading import AnswerFile, read_answers
 from simlab.data.answers.replies import AUDIT, GIVEN, TEACH, Replies
-from simlab.data.collection import pair_numbers, pair_rows
 from simlab.data.data import Data
+from simlab.data.pairs import pair_numbers, pair_rows
 from simlab.data.source import Source
 from simlab.evaluation.auto import Auto
 from simlab.evaluation.details import Threshold

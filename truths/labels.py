@@ -18,9 +18,10 @@ from simlab.evaluation.search import tune_k
 from simlab.evaluation.trial import Trial
 from simlab.evaluation.votes import BRIER
 from simlab.lib import Skip
+from simlab.model.base import Model
 from simlab.model.knn import KNN
 from simlab.model.knn_regressor import KNNRegressor
-from simlab.model.model import Clusterer, Model, Regressor, Transformer
+from simlab.model.model import Clusterer, Regressor, Transformer
 from simlab.similarities.engine.space import Space
 from simlab.similarities.shapes import Norm
 from simlab.similarities.user.surroundings import code_fingerprint

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simlab.data.collection import Collection, pair_numbers, pair_rows
+from simlab.data.collection import Collection
+from simlab.data.pairs import pair_numbers, pair_rows
 from simlab.evaluation.cases import MOST_KEPT, Cases, Outcomes
 from simlab.similarities.engine.neighbours import Neighbours
 

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from simlab.data.collection import Collection, entities_of, pair_numbers
+from simlab.data.collection import Collection
 from simlab.data.data import Data
 from simlab.data.entities import by_entity
 from simlab.data.links import read_links
+from simlab.data.pairs import entities_of, pair_numbers
 from simlab.data.seal import Seal
 from simlab.data.side.file import location_of
 from simlab.data.side.layouts import MATCHES
@@ -25,16 +26,8 @@ from simlab.evaluation.details import Details, Panel, Plot, Threshold
 from simlab.evaluation.pair_scores import FoundMatches
 from simlab.evaluation.score import Score
 from simlab.evaluation.scorer import PairScorer, Scorer
-from simlab.evaluation.thresholds import (
-    Curve,
-    Cut,
-    best_cut,
-    cuts_for_longer,
-    points_of,
-    precision_interval,
-    spread_of,
-    threshold_sentences,
-)
+from simlab.evaluation.threshold_words import threshold_sentences
+from simlab.evaluation.thresholds import Curve, Cut, best_cut, cuts_for_longer, points_of, precision_interval, spread_of
 from simlab.lib import InputError, count
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.finder import Finder

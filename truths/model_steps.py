@@ -12,7 +12,8 @@ from simlab.evaluation.methods import Method
 from simlab.evaluation.steps import R, Step
 from simlab.evaluation.trial import Trial
 from simlab.lib import Skip
-from simlab.model.model import Model, Transformer
+from simlab.model.base import Model
+from simlab.model.model import Transformer
 from simlab.truths.truth import NEEDS_CLASSES
 
 

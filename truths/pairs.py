@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from simlab.data.collection import entities_of
 from simlab.data.data import Data
 from simlab.data.judgements import Listed
 from simlab.data.leaks.giveaway import Giveaway
 from simlab.data.leaks.of_pairs import of_pairs
+from simlab.data.pairs import entities_of
 from simlab.data.seal import Seal
 from simlab.evaluation.pair_scores import ListedPairs
 from simlab.evaluation.scorer import PairScorer, Scorer

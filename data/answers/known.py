@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlab.data.collection import pair_rows
+from simlab.data.pairs import pair_rows
 
 
 class Known(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from simlab.data.answers.known import Known
-from simlab.data.collection import pair_numbers
 from simlab.data.data import Data
+from simlab.data.pairs import pair_numbers
 from simlab.data.record_set import RecordSet
 from simlab.data.tidy.ids import spelled
 

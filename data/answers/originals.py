@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from simlab.data.collection import Collection, pair_rows
+from simlab.data.collection import Collection
+from simlab.data.pairs import pair_rows
 from simlab.data.side.keys import Key, Keys
 from simlab.data.tidy.ids import spelled
 from simlab.data.tidy.table import matches

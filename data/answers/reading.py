@@ -9,11 +9,12 @@ import pandas as pd
 
 from simlab.data.answers.originals import Originals
 from simlab.data.answers.replies import AUDIT, GIVEN, NO, OPEN, TEACH, UNSURE, YES, Replies, Reply
-from simlab.data.collection import collection_of, pair_numbers, require_distinct_ids
+from simlab.data.collection import collection_of, require_distinct_ids
 from simlab.data.contents import Contents
 from simlab.data.judgement_file import JudgementFile
 from simlab.data.links import joined_to
 from simlab.data.options import ROW_NUMBERS
+from simlab.data.pairs import pair_numbers
 from simlab.data.side import asked
 from simlab.data.side.file import SideFile
 from simlab.data.side.keys import NAMES

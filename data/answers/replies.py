@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import breadth_first_order
 
 from simlab.data.answers.known import Known
-from simlab.data.collection import entities_of, pair_numbers, pair_rows
+from simlab.data.pairs import entities_of, pair_numbers, pair_rows
 from simlab.data.side import asked
 
 NO, YES, UNSURE, OPEN = range(4)

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from simlab.data.data import Data
+from simlab.data.pairs import entities_of
 from simlab.lib import count
 
 FEWEST_DISTINCT = 30
@@ -51,5 +50,4 @@ def _is_coarse(data: Data) -> bool:
 def joined_groups(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The finest groups that split neither kind of group."""
     n = len(first)
-    links = coo_array((np.ones(n), (first, n + second)), (2 * n, 2 * n))
-    return np.asarray(pd.factorize(connected_components(links, directed=False)[1][first])[0])
+    return np.asarray(pd.factorize(entities_of(2 * n, first, n + second)[first])[0])

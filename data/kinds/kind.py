@@ -52,8 +52,12 @@ class Kind(ABC):
         """Whether a table's column plainly holds a record in each cell."""
         return False
 
-    def from_cells(self, column: pd.Series) -> Records:
-        """The records in a column, whose index names them in an error."""
+    def form_of(self, column: pd.Series) -> str | None:
+        """How a column writes its records, if there are several ways."""
+        return None
+
+    def from_cells(self, column: pd.Series, form: str | None = None) -> Records:
+        """The records in a column, whose index names them in an error. New ones are given the dataset's `form`."""
         return self.validated(column.to_numpy())
 
     def notices(self, records: Records, declared: bool) -> list[str]:

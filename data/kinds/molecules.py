@@ -34,7 +34,7 @@ class Molecules(Text):
     def fills(self, column: pd.Series) -> bool:
         return "smiles" in str(column.name).lower()
 
-    def from_cells(self, column: pd.Series) -> Records:
+    def from_cells(self, column: pd.Series, form: str | None = None) -> Records:
         return np.fromiter((Smiles(cell.strip() if isinstance(cell, str) else "") for cell in column), object)
 
     def notices(self, records: Records, declared: bool) -> list[str]:

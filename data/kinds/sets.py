@@ -37,13 +37,20 @@ class Sets(Kind):
     def fills(self, column: pd.Series) -> bool:
         return self.holds(column.dropna().to_numpy()) or _are_bits(column)
 
-    def from_cells(self, column: pd.Series) -> Records:
-        if _are_bits(column):
-            return np.fromiter((frozenset(it.start() for it in re.finditer("1", cell)) for cell in column), object)
+    def form_of(self, column: pd.Series) -> str | None:
+        """Bits, or what parts the items in most cells."""
         texts = [cell for cell in column if isinstance(cell, str)]
         cells_with = {mark: sum(mark in text for text in texts) for mark in SEPARATORS}
-        separator = max(cells_with, key=cells_with.__getitem__) if any(cells_with.values()) else None
-        sets = np.empty(len(column), object)
+        if any(cells_with.values()):
+            return max(cells_with, key=cells_with.__getitem__)
+        return "bits" if _are_bits(column) else "spaces" if any(text.split()[1:] for text in texts) else None
+
+    def from_cells(self, column: pd.Series, form: str | None = None) -> Records:
+        if (form := form or self.form_of(column)) == "bits":
+            if not _are_bits(column):
+                raise InputError("The dataset's sets are strings of 0 and 1, of one length. Write these alike.")
+            return np.fromiter((frozenset(it.start() for it in re.finditer("1", cell)) for cell in column), object)
+        separator, sets = None if form == "spaces" else form, np.empty(len(column), object)
         for place, (i, cell) in enumerate(column.items()):
             try:
                 sets[place] = frozenset(_items(cell, separator))

@@ -39,7 +39,7 @@ class Text(Kind):
         worded = sum(sum(map(str.isalpha, cell[:200])) > sum(map(str.isdigit, cell[:200])) for cell in long)
         return worded > len(some) / 2 and self.holds(cells.to_numpy()) and cells.nunique() > len(cells) / 2
 
-    def from_cells(self, column: pd.Series) -> Records:
+    def from_cells(self, column: pd.Series, form: str | None = None) -> Records:
         texts = np.array(["" if pd.isna(cell) is True else str(cell) for cell in column], object)
         _check(texts, column.index, "Fill it in, or add --complete to leave such rows out.")
         return texts

@@ -23,6 +23,13 @@ ENCODING_CURE = "Name its encoding with --encoding, such as cp1252 or utf-16, or
 class WrongEncoding(InputError):
     """A file's bytes are no text in the encoding that was named."""
 
+    def __str__(self) -> str:
+        return self.with_cure(ENCODING_CURE)
+
+    def with_cure(self, cure: str) -> str:
+        """For a file that --encoding does not reach."""
+        return f"{self.args[0]} {cure}"
+
 
 def _only_member(path: Path) -> IO[bytes]:
     archive = zipfile.ZipFile(path)
@@ -80,11 +87,11 @@ def read_text(path: Path, encoding: str) -> str:
     try:
         text = read_bytes(path).decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
-        raise WrongEncoding(f"{path} is not {encoding.removesuffix('-sig')} text. {ENCODING_CURE}") from error
+        raise WrongEncoding(f"{path} is not {encoding.removesuffix('-sig')} text.") from error
     except LookupError as error:
         raise InputError(f"Unknown encoding {encoding!r}. {ENCODING_CURE}") from error
     if "\0" in text:
-        raise WrongEncoding(f"{path} holds NUL characters, so it is not a text table. {ENCODING_CURE}")
+        raise WrongEncoding(f"{path} holds NUL characters, so it is not a text table.")
     return text
 
 

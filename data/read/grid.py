@@ -13,7 +13,7 @@ import pandas as pd
 from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.tidy.columns import MISSING, NUMBERS
-from simlab.data.tidy.ids import is_code, shape_of
+from simlab.data.tidy.ids import counts_rows, is_code, shape_of
 from simlab.data.tidy.table import USUAL_LABELS, matches, missing_label
 from simlab.lib import InputError, count
 
@@ -57,7 +57,7 @@ def is_record(rows: Rows, at: int, labels: set[str]) -> bool:
     """Whether a row is like the others: no word stands over numbers, and most cells are numbers or recur."""
     row = [cell.strip() for cell in rows[at]]
     counted = [cell for cell in row if cell]
-    if at == 0 and any(counted == [str(i + first) for i in range(len(counted))] for first in (0, 1)):
+    if at == 0 and counts_rows(counted):
         return False  # Numbered columns, as pandas writes them.
     others = [other for other in rows[:1000] if len(other) == len(row) and other != rows[at]]
     alike = 0

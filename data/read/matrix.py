@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 
@@ -19,18 +19,20 @@ from simlab.data.read.files import check_size, damaged, read_bytes, read_text, r
 from simlab.data.stored_matrix import StoredMatrix, as_stored_matrix, with_ids
 from simlab.data.tidy.checks import is_symmetric
 from simlab.data.tidy.columns import MISSING, as_text
-from simlab.data.tidy.types import without_words
+from simlab.data.tidy.types import without_codes, without_words
 from simlab.lib import InputError, count
 
 PHYLIP = (".phylip", ".phy")
 SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".dist", *PHYLIP)
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
 def read_matrix(path: Path, options: ReadOptions | None = None, has_gaps: bool = False) -> StoredMatrix:
     """It is read just once, for as long as the file stays as it is. With `has_gaps`, a pair may have no value."""
     version, options = version_of(path), options or ReadOptions()
     refuse_unread(path)
-    matrix = _read(path, options.encoding, options.missing, version)
+    bearing = ReadOptions(encoding=options.encoding, missing=options.missing, decimal=options.decimal)
+    matrix = _read(path, bearing, version)
     return replace(matrix, has_gaps=has_gaps) if matrix.has_gaps and not has_gaps else matrix
 
 
@@ -50,7 +52,7 @@ def holds_matrix(path: Path) -> bool:
 
 
 @lru_cache(16)
-def _read(path: Path, encoding: str, missing: tuple[str, ...], version: object) -> StoredMatrix:
+def _read(path: Path, options: ReadOptions, version: object) -> StoredMatrix:
     name, suffix = unpacked(path).stem, unpacked(path).suffix.lower()
     if suffix == ".npy":
         content = read_bytes(path)
@@ -58,19 +60,20 @@ def _read(path: Path, encoding: str, missing: tuple[str, ...], version: object) 
             values = np.lib.format.read_array(io.BytesIO(content))
         except (ValueError, EOFError, MemoryError) as error:
             raise damaged(path, error) from error
+        values = without_codes(values, options.missing)
         return as_stored_matrix(name, values, has_gaps=values.dtype.kind == "f" and bool(np.isnan(values).any()))
-    lines = _lines(path, encoding)
+    numbers = _Numbers(path, lines := _lines(path, options.encoding), options)
     if len(lines) < 2:
         raise InputError(f"{path} holds no matrix. Give it a row and a column for each record.")
     if lines[0].strip().isdecimal() and (suffix in PHYLIP or _is_word(re.split(r"[\s,;|]", lines[1].strip())[0])):
-        return _phylip(path, name, lines)
+        return _phylip(path, name, lines, numbers)
     if lines[0].strip() == str(len(lines) - 1):  # PHYLIP, with ids that are numbers.
         with suppress(InputError):
-            return _phylip(path, name, lines)
+            return _phylip(path, name, lines, numbers)
     if _lists_pairs(list(islice(_cells(path, lines), 1000))):
-        return _pairs(path, name, list(_cells(path, lines)))
+        return _pairs(path, name, list(_cells(path, lines)), numbers)
     check_size(path, cells=len(lines) ** 2, memory=24 * len(lines) ** 2)
-    return _delimited(path, name, lines, missing)
+    return _delimited(path, name, lines, numbers)
 
 
 def _lines(path: Path, encoding: str) -> list[str]:
@@ -89,26 +92,39 @@ def _is_number(cell: str) -> bool:
     return not _is_word(cell)
 
 
-def _numbers(path: Path, row: str, cells: list[str]) -> np.ndarray:
-    """A gap is NaN."""
-    try:
-        return np.array(cells, float)
-    except ValueError:
+@dataclass(frozen=True)
+class _Numbers:
+    """Turns the cells of one of a file's rows into numbers. A gap is NaN."""
+
+    path: Path
+    lines: list[str]
+    options: ReadOptions
+
+    def __call__(self, row: str, cells: list[str]) -> np.ndarray:
+        if self.options.missing and cells:
+            cells = without_words(pd.DataFrame(cells, dtype=object), self.options.missing)[0].fillna("nan").tolist()
+        with suppress(ValueError):
+            return np.array(cells, float)
         if word := next(filter(_is_word, cells), None):
             raise InputError(
-                f"{path} has {word[:40]!r} in the row that starts with {row[:40]!r}. A matrix holds only numbers, "
+                f"{self.path} has {word[:40]!r} in the row that starts with {row[:40]!r}. A matrix holds only numbers, "
                 "with ids in its first row and column."
-            ) from None
-    # Whatever makes a comma a thousands mark in one cell would make it ambiguous in all.
-    if any("." in cell for cell in cells) and (odd := next((cell for cell in cells if "," in cell), None)):
-        raise InputError(f"{path} has {odd!r} beside numbers with a decimal point. Write them all alike.")
-    return np.array(["nan" if it.strip().casefold() in MISSING else it.replace(",", ".") for it in cells], float)
+            )
+        if odd := next((cell for cell in cells if "," in cell), None):
+            if any("." in cell for cell in cells):
+                raise InputError(f"{self.path} has {odd!r} beside numbers with a decimal point. Write them all alike.")
+            if not self._has_decimal_commas:
+                raise InputError(
+                    f"In {self.path}, the comma of {odd!r} could mark decimals or thousands. "
+                    "Save the numbers with no commas in them."
+                )
+        return np.array(["nan" if it.strip().casefold() in MISSING else it.replace(",", ".") for it in cells], float)
 
-
-def _without(cells: list[str], missing: tuple[str, ...]) -> list[str]:
-    if not (missing and cells):
-        return cells
-    return without_words(pd.DataFrame(cells, dtype=object), missing)[0].fillna("nan").tolist()
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        """Whether the user says so, or some number has a comma that could not mark thousands."""
+        cells = (cell.strip() for row in _cells(self.path, self.lines) for cell in row if "," in cell)
+        return self.options.decimal == "comma" or any(_is_number(it) and not THOUSANDS.fullmatch(it) for it in cells)
 
 
 def _cells(path: Path, lines: list[str]) -> Iterator[list[str]]:
@@ -137,11 +153,11 @@ def _cells(path: Path, lines: list[str]) -> Iterator[list[str]]:
         raise damaged(path, error) from error
 
 
-def _delimited(path: Path, name: str, lines: list[str], missing: tuple[str, ...]) -> StoredMatrix:
+def _delimited(path: Path, name: str, lines: list[str], numbers: _Numbers) -> StoredMatrix:
     cells = _cells(path, lines)
     head = next(cells)
     # A row's first cell may be an id. The rest become numbers at once, since text takes eight times the room.
-    rows = [(row[0], _numbers(path, row[0], _without(row[1:], missing))) for row in cells]
+    rows = [(row[0], numbers(row[0], row[1:])) for row in cells]
     top, firsts = _as_ids(head), _as_ids([first for first, _ in rows])
     has_header = (
         not top[0]
@@ -150,7 +166,7 @@ def _delimited(path: Path, name: str, lines: list[str], missing: tuple[str, ...]
         or (len(top) == len(rows) > 2 and (all(map(str.isdecimal, top[1:])) or top == firsts))
     )
     if not has_header:
-        rows, firsts = [(head[0], _numbers(path, head[0], _without(head[1:], missing))), *rows], [top[0], *firsts]
+        rows, firsts = [(head[0], numbers(head[0], head[1:])), *rows], [top[0], *firsts]
     n, widest = len(rows), max((len(rest) for _, rest in rows), default=0)
     header = None
     if has_header:
@@ -158,7 +174,7 @@ def _delimited(path: Path, name: str, lines: list[str], missing: tuple[str, ...]
     whole = all(map(str.isdecimal, firsts)) and len(set(firsts)) == n
     named = any(map(_is_word, firsts)) or (whole and (widest == n or set(header or ()) == set(firsts)))
     named = named or (header is not None and not top[0] and set(header) == set(firsts))
-    values = [rest if named else np.r_[_numbers(path, first, _without([first], missing)), rest] for first, rest in rows]
+    values = [rest if named else np.r_[numbers(first, [first]), rest] for first, rest in rows]
     ids = firsts if named else None
     # A triangle without its diagonal may lack its empty first row too, as when R prints it.
     triangular = [len(row) for row in values] == list(range(1, n + 1))
@@ -181,14 +197,14 @@ def _lists_pairs(rows: list[list[str]]) -> bool:
     return (are_ids or len(firsts & seconds) > 2) and min(len(firsts), len(seconds)) < 0.7 * len(rows)
 
 
-def _pairs(path: Path, name: str, rows: list[list[str]]) -> StoredMatrix:
+def _pairs(path: Path, name: str, rows: list[list[str]], numbers: _Numbers) -> StoredMatrix:
     """The value is the third cell. A pair that is given one way round holds for both."""
     rows = rows[1:] if len(rows[0]) < 3 or _is_word(rows[0][2]) else rows
     if short := next((row for row in rows if len(row) < 3), None):
         raise InputError(f"{path} has no value for {' and '.join(short)[:80]}. Give two ids and a number on each line.")
     places, ids = pd.factorize(np.array(_as_ids([cell for row in rows for cell in row[:2]]), object))
     check_size(path, cells=len(ids) ** 2, memory=24 * len(ids) ** 2)
-    given, values = _numbers(path, rows[0][0], [row[2] for row in rows]), np.full((len(ids), len(ids)), np.nan)
+    given, values = numbers(rows[0][0], [row[2] for row in rows]), np.full((len(ids), len(ids)), np.nan)
     values[places[::2], places[1::2]] = given
     if (twice := (values[places[::2], places[1::2]] != given) & ~np.isnan(given)).any():
         raise InputError(f"{path} has two values for {' and '.join(rows[twice.argmax()][:2])}. Keep one.")
@@ -231,7 +247,7 @@ def _filled(path: Path, rows: list[np.ndarray]) -> np.ndarray:
     return values
 
 
-def _phylip(path: Path, name: str, lines: list[str]) -> StoredMatrix:
+def _phylip(path: Path, name: str, lines: list[str], numbers: _Numbers) -> StoredMatrix:
     """The number of records, and then each one's id and distances, on any number of lines.
 
     An id ends at a space or a tab or, in the strict format, after ten characters.
@@ -250,7 +266,7 @@ def _phylip(path: Path, name: str, lines: list[str]) -> StoredMatrix:
             if n and n + sum(widths) == len(cells):
                 rows = [cells[i:j] for i, j in pairwise(accumulate((width + 1 for width in widths), initial=0))]
                 try:
-                    values = [_numbers(path, row[0], row[1:]) for row in rows]
+                    values = [numbers(row[0], row[1:]) for row in rows]
                     values = [np.r_[np.full(n - len(row), np.nan), row] for row in values] if upper else values
                     return _stored(path, name, values, _as_ids([row[0] for row in rows]))
                 except InputError as error:

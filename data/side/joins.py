@@ -33,7 +33,7 @@ def told(keys: Sequence[Keys], file: SideFile) -> list[Keys]:
     """In a file of judgements, `id=` says what its ids are: one word for all sets, or one for each."""
     if not (said := list(file.said.get("id", ()))):
         return list(keys)
-    if not keys or len(said) not in (1, len(keys)):
+    if len(said) not in (1, len(keys)):
         raise InputError(f"In {file.words}, id= takes a word for the dataset, and may take one for --against.")
     return [replace(each, given=word) for each, word in zip(keys, said * len(keys), strict=False)]
 

@@ -16,7 +16,7 @@ from simlab.data.side.keys import Keys, is_id_name
 from simlab.data.side.reader import read_table, without_totals
 from simlab.data.side.table import Table, unmatched
 from simlab.data.tidy import types
-from simlab.data.tidy.table import NO_LABELS, find_label, matches
+from simlab.data.tidy.table import NO_LABELS, find_label, matches, quantity
 from simlab.lib import InputError, listing
 
 
@@ -50,6 +50,9 @@ def _labelled(records: Keys, join: Join, side: Table, label: str, options: ReadO
     found = records.found
     cells = join.cells(replace(side, dropped=frozenset()))  # A subject's column groups the records even if dropped.
     cells = types.without_words(cells, side.options.missing)
+    if options.continuous:
+        own = types.with_comma_if_proven(cells, side.options, side.separator)
+        cells[label] = quantity(cells[[label]], own, side.separator, [])
     wanted = [name for it in (options.group_column, options.time_column) if it for name in matches(side.names, it)]
     if (key := join.theirs.column) and (key in wanted or join.ours.index.repeated):
         cells[key] = join.ours.ids

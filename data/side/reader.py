@@ -85,7 +85,7 @@ def _in_file(file: SideFile, options: ReadOptions, most_rows: int) -> Contents:
         return read_path(path, options)[0]
     except WrongEncoding as error:
         cure = f"Name its encoding, such as cp1252 or utf-16: write {file.saying({'encoding': ['utf-16']}).words}."
-        raise InputError(f"{file} is not {options.encoding.removesuffix('-sig')} text. {cure}") from error
+        raise InputError(error.with_cure(cure)) from error
 
 
 def _in_memory(given: InMemory) -> Contents:

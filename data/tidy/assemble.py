@@ -11,9 +11,10 @@ from simlab.data.data import Data
 from simlab.data.kinds.kind import Kind, Records, kind_named, kind_of
 from simlab.data.kinds.molecules import molecule, scaffolds
 from simlab.data.options import ROW_NUMBERS, ReadOptions
+from simlab.data.tidy import types
 from simlab.data.tidy.checks import UNNAMED_LABEL, is_symmetric, not_a_dataset
 from simlab.data.tidy.lists import with_vectors
-from simlab.data.tidy.series_table import as_series_table
+from simlab.data.tidy.series_table import as_series_table, with_channels_of
 from simlab.data.tidy.table import USUAL_LABELS, from_tables, matches, missing_label, stacked
 from simlab.lib import InputError, count, listing
 
@@ -33,7 +34,8 @@ def assemble(sets: Sequence[Contents], options: ReadOptions, keeps_columns: bool
     if len({isinstance(each.labels, np.ndarray) for each in sets}) > 1:
         raise InputError("Give the training and the test set their labels alike: both in a column, or both beside it.")
     if options.kind == "series" and all(map(_is_whole_table, sets)) and options.features:
-        sets = [as_series_table(each, options) for each in sets]
+        first, *others = (as_series_table(each, options) for each in sets)
+        sets = [first, *(with_channels_of(first, each) for each in others)]
     if by_scaffold := options.kind == "molecules" and options.group == SCAFFOLD and _lacks(sets[0], SCAFFOLD):
         options = replace(options, group=None)
     in_tables = not isinstance(sets[0].labels, np.ndarray) if options.labelled else all(map(_is_whole_table, sets))
@@ -148,7 +150,10 @@ def _from_tables(sets: Sequence[Contents], options: ReadOptions, prune: bool) ->
     """Tables that hold any labels in a column."""
     tables = [each.records for each in sets if isinstance(each.records, pd.DataFrame)]
     if len(tables) < len(sets):
-        raise InputError("An array of records needs labels, and cannot be mixed with a table that holds its own.")
+        raise InputError(
+            "An array of records needs labels, and cannot be mixed with a table that holds its own. "
+            "For several datasets, give a dict of their names and records."
+        )
     label, own = options.label, sets[0].labels
     if isinstance(own, str) and (
         not label or options.label_file or (label in options.shared and not matches(list(tables[0].columns), label))
@@ -193,6 +198,8 @@ def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -
         data = from_tables(tables, replace(options, label=UNNAMED_LABEL), prune=named and prune)
         names = tuple(name for name in data.schemas[0].names if name != UNNAMED_LABEL)
         return replace(data, label=None, schemas=(replace(data.schemas[0], names=names, label=None, is_named=named),))
+    if not (sets[0].schema or options.label_file or any(isinstance(it.records, pd.DataFrame) for it in sets)):
+        _require_no_columns(kind, options)
     data = _labelled_rows(sets, labels, kind, options) if options.labelled else Data.of(*records)
     kept = _kept_rows(data)
     joined = np.concatenate([kind.select(*pair) for pair in zip(records, kept, strict=False)])
@@ -204,6 +211,12 @@ def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -
         notes=(*data.notes, *dict.fromkeys(note for notes in notices for note in notes)),
         lines=_of_kept(data, [each.lines for each in sets]),
     )
+
+
+def _require_no_columns(kind: Kind, options: ReadOptions) -> None:
+    for flag in "drop", "numeric", "categorical":
+        if set(getattr(options, flag)) - options.shared:
+            raise InputError(f"--{flag} names columns of a table, and these records are {kind.name}. Leave it out.")
 
 
 def _labelled_rows(
@@ -220,7 +233,8 @@ def _labelled_rows(
     tables = [pd.DataFrame({"row": np.arange(len(y[UNNAMED_LABEL]), dtype=float), **y}) for y in labels]
     named = [name for it in (group, time) if it for name in matches(list(roles[0].columns), it)]
     tables = [table.join(more[named]) for table, more in zip(tables, roles, strict=True)]
-    reading = ReadOptions(label=UNNAMED_LABEL, group=group, time=time, continuous=options.continuous)
+    spelling = {name: getattr(options, name) for name in ("continuous", "missing", "decimal", "dates")}
+    reading = ReadOptions(label=UNNAMED_LABEL, group=group, time=time, **spelling)
     return from_tables(tables, reading, prune=False)
 
 
@@ -232,6 +246,8 @@ def _of_kind(records: Records, options: ReadOptions) -> tuple[Records, list[str]
         records = np.asarray(records)[..., 0]
     records = kind_named(options.kind).adopted(records) if options.kind and not options.shape else records
     kind = kind_of(records)
+    if kind.name == "series" and options.missing:
+        records = np.fromiter((types.without_codes(each, options.missing) for each in np.asarray(records)), object)
     return kind.validated(records), kind.notices(records, declared=bool(options.kind))
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from simlab.data.schema import Schema
 from simlab.data.tidy.checks import ID_NAME
+from simlab.data.tidy.ids import counts_rows
 from simlab.data.tidy.series_table import stem_of
 from simlab.data.tidy.table import USUAL_LABELS, stacked
 from simlab.lib import InputError, listing
@@ -37,7 +38,7 @@ def columns_like(table: pd.DataFrame, schema: Schema, is_uneven: bool) -> pd.Dat
 def _named(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     """Columns that have no names, on either side, are known by their places."""
     measured, names = list(schema.measured), list(table.columns)
-    is_numbered = any(names == [str(first + i) for i in range(len(names))] for first in (0, 1))
+    is_numbered = counts_rows(names)
     if not schema.is_named and not set(measured) <= set(names):
         table = table[[name for name in names if not ID_NAME.search(name) and name.casefold() not in USUAL_LABELS]]
     elif not is_numbered:

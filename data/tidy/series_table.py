@@ -48,6 +48,20 @@ def as_series_table(found: Contents, options: ReadOptions) -> Contents:
     return replace(found, records=table, aside=(*found.aside, *others), notes=(*found.notes, note))
 
 
+def with_channels_of(first: Contents, second: Contents) -> Contents:
+    """Where each row was a point, the second set's channels are put in the order of the first's."""
+    if not (first.schema and second.schema):
+        return second
+    ours, theirs = ([name.casefold() for name in it.measured] for it in (first.schema, second.schema))
+    if sorted(ours) != sorted(theirs):
+        raise InputError(
+            f"The first set's series are of {listing(ours)}, and the second's of {listing(theirs)}. "
+            "Give both the same columns, or name the others in --drop."
+        )
+    order = list(map(theirs.index, ours))
+    return replace(second, records=np.fromiter((each[order] for each in np.asarray(second.records)), object))
+
+
 def stem_of(name: str) -> str:
     """What columns that are numbered alike have in common."""
     return re.sub(r"[-+]?\d+([.,]\d+)?", "#", name)

@@ -14,7 +14,7 @@ from simlab.data.options import ReadOptions
 from simlab.data.schema import Schema
 from simlab.data.tidy import cells, checks, columns, order, types
 from simlab.data.tidy.groups import read_groups
-from simlab.data.tidy.ids import IdIndex
+from simlab.data.tidy.ids import IdIndex, counts_rows
 from simlab.data.tidy.labels import read_labels
 from simlab.lib import InputError, count, listing, unknown
 
@@ -49,6 +49,8 @@ def from_tables(
     drop, numeric, categorical = (
         _select(names, patterns, options, notes) for patterns in (options.drop, options.numeric, options.categorical)
     )
+    if options.continuous or options.time_column:
+        options = types.with_comma_if_proven(table.drop(columns=list(drop - {label})), options, separator)
     keep, values, strata, dropped = _rows(table, label, label in categorical, options, separator, notes)
 
     group = _find_role("--group", options.group_column, names, label, options, notes)
@@ -109,9 +111,7 @@ def from_tables(
         label=label,
         id_column=named_by,
         spelling=spelling,
-        longest=max((it for it in column if isinstance(it, str)), key=len, default=None)
-        if held and held[1].is_sparse
-        else None,
+        form=held[1].form_of(column) if held else None,
     )
     return Data(
         schemas=(schema,),
@@ -152,7 +152,7 @@ def _rows(
     """Which rows are kept, their labels and strata, and what was dropped."""
     keep, dropped, labels = np.ones(len(table), bool), [], None
     if label and options.continuous:
-        labels = _quantity(table[[label]], options, separator, notes)
+        labels = quantity(table[[label]], options, separator, notes)
     elif label:
         labels = read_labels(table[label], as_classes, notes)
     if labels is not None and not (keep := labels.notna().to_numpy()).all():
@@ -175,7 +175,7 @@ def _rows(
     return keep, values, Strata.of(values), dropped
 
 
-def _quantity(label: pd.DataFrame, options: ReadOptions, separator: str | None, notes: list[str]) -> pd.Series:
+def quantity(label: pd.DataFrame, options: ReadOptions, separator: str | None, notes: list[str]) -> pd.Series:
     """A label that is a quantity is read as any column of numbers is."""
     ((name, values),) = types.type_columns(label, set(), set(), options, separator, notes)[0].items()
     if not isinstance(values, np.ndarray) or pd.Series(values).nunique() < 2:
@@ -224,8 +224,7 @@ def _naming_column(table: pd.DataFrame) -> str | None:
     """The first that tells all records apart. One that merely counts them comes last."""
     texts = {str(name): columns.as_text(column).to_numpy(str) for name, column in table.items()}
     distinct = [name for name, text in texts.items() if len(set(text) - {""}) == len(text)]
-    counters = [np.arange(first, first + len(table)).astype(str) for first in (0, 1)]
-    return min(distinct, key=lambda name: any((texts[name] == each).all() for each in counters), default=None)
+    return min(distinct, key=lambda name: counts_rows(texts[name]), default=None)
 
 
 def _find_column(features: list[str], column: str | None) -> list[str]:

@@ -1,5 +1,7 @@
 """Giving every column of a table its type."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -48,6 +50,21 @@ def without_words(table: pd.DataFrame, words: tuple[str, ...]) -> pd.DataFrame:
     # Integers with a gap would pass through floats.
     exact = table.astype({name: "Int64" for name, dtype in table.dtypes.items() if dtype == np.int64})
     return exact.mask(found.to_numpy().reshape(table.shape))
+
+
+def without_codes(values: np.ndarray, missing: tuple[str, ...]) -> np.ndarray:
+    """With NaN for each number that --missing names."""
+    codes = pd.to_numeric(pd.Series(missing, dtype=object), errors="coerce").to_numpy(float)
+    return np.where(found, np.nan, values) if missing and (found := np.isin(values, codes)).any() else values
+
+
+def with_comma_if_proven(table: pd.DataFrame, options: ReadOptions, separator: str | None) -> ReadOptions:
+    """So that a column that is typed apart from its table, such as a label of 1.295, has the table's decimal mark."""
+    head = table.head(1000).select_dtypes(["object", "string"])
+    if options.decimal or "," not in "".join(map(str, head.to_numpy().ravel())):
+        return options
+    mark = columns.decimal_mark([columns.as_text(column) for _, column in head.items()], separator)
+    return replace(options, decimal="comma") if mark == "," else options
 
 
 def type_columns(

@@ -34,8 +34,8 @@ Three dots mean that a flag takes several values. Its constant and its keyword t
 A flag with a `--no-` form is a switch, and its constant and its keyword take `True` or `False`.
 A default of `None` means that the setting is not used, or that simlab chooses it to suit the data.
 
-The defaults of `run_study` differ in three ways. You must give it the data. It writes no file and keeps no cache unless
-you give `out`. Its `log_level` is `"warning"`.
+The defaults of `run_study` differ in three ways. You must give it the data, with a dict for several datasets.
+It writes no file and keeps no cache unless you give `out`. Its `log_level` is `"warning"`.
 
 [Running](running.md#which-setting-wins) says which way wins if you use several. It also says which studies each
 setting applies to.

@@ -10,7 +10,7 @@ import numpy as np
 
 from simlab.data.answers.originals import Originals
 from simlab.data.answers.replies import FUNCTION, NO, PERSON, UNSURE, YES
-from simlab.data.collection import pair_rows
+from simlab.data.pairs import pair_rows
 from simlab.experiment.asking.pair_view import side_by_side
 from simlab.lib import InputError, console
 from simlab.similarities.faults import describe

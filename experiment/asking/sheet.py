@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from simlab.data.answers.reading import AnswerFile
 from simlab.data.answers.replies import NO, OPEN, UNSURE, YES, Replies, Reply
 from simlab.data.as_written import as_plain
-from simlab.data.collection import pair_rows
+from simlab.data.pairs import pair_rows
 from simlab.data.read.delimited import SEPARATORS, split
 from simlab.data.read.files import read_text
 from simlab.data.side.asked import ADDED, ANSWER, BY, CHECK, PURPOSE, RECORDS, UNSURE_WORDS, column, is_simlabs

@@ -8,6 +8,7 @@ from simlab.data.source import Source
 from simlab.evaluation import methods
 from simlab.experiment.planning.study import PRESETS, RUNNING, SETTINGS, Study, flag
 from simlab.lib import InputError, joined, listing
+from simlab.similarities.build import Options
 from simlab.similarities.spec import SETS, Spec
 from simlab.truths import TRUTHS
 from simlab.truths.truth import names, truth_named
@@ -15,8 +16,9 @@ from simlab.truths.truth import names, truth_named
 EVERY_STUDY = names("datasets measures rivals scale symmetrise similarity seed") | {
     name for name, setting in SETTINGS.items() if setting.group == RUNNING and name != "published"
 }
-PARAMETERS = {"k": "k", "ties": "ties", "clusters": "n_clusters", "engine": "engine", "components": "n_components"}
-"""The settings that are a parameter of some models."""
+PARAMETERS = {"k": "k", "ties": "ties", "clusters": "n_clusters", "engine": "engine"}
+EMBEDDING = {"components": "n_components", "neighbours": "n_neighbors"}
+"""The settings that are a parameter of some algorithms, and of some transformations."""
 
 
 def in_force(study: Study) -> list[str]:
@@ -72,12 +74,29 @@ def require_models(study: Study) -> None:
     models = [it.model for it in methods.algorithms(study.algorithms).values()]
     models += [it.model for it in methods.transformations(study.transforms).values() if it]
     for name in in_force(study):
-        if name not in PARAMETERS or (name in ("k", "ties") and _tunes(study)):
+        if not (parameter := (PARAMETERS | EMBEDDING).get(name)) or (name in ("k", "ties") and _tunes(study)):
             continue
-        offered = {PARAMETERS[name]: (mark := object())}
+        offered = {parameter: (mark := object())}
         if not any(value is mark for it in models for value in it.adapted(**offered).get_params().values()):
-            which = "--transform" if name == "components" else "--algorithm"
+            which = "--transform" if name in EMBEDDING else "--algorithm"
             raise InputError(f"{flag(name)} applies to no model of this study. Add {which} all, or leave it out.")
+
+
+def require_sampling(study: Study) -> None:
+    """Only samples that are drawn at random can be repeated, and a whole dataset has no sizes to choose."""
+    unused = {"first": ["repeats"], "whole": ["repeats", "n_train", "n_test"]}.get(study.sampling, [])
+    if odd := [name for name in in_force(study) if name in unused and getattr(study, name) not in (1, "all")]:
+        raise InputError(
+            f"{flag(odd[0])} does not apply to --sampling {study.sampling}. Leave it out, or use --sampling random."
+        )
+
+
+def require_measures(study: Study, options: Sequence[Options]) -> None:
+    """`options` are those that the study's measures took, on all its datasets."""
+    if study.scale not in (None, "none") and not any(each.scale for each in options):
+        raise InputError("--scale applies to no measure of this study. None rescales numeric columns. Leave it out.")
+    if study.symmetrise and not any(each.symmetrise for each in options):
+        raise InputError("--symmetrise applies to no measure of this study. All are symmetric. Leave it out.")
 
 
 def _tunes(study: Study) -> bool:

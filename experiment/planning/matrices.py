@@ -15,7 +15,8 @@ from simlab.similarities.measure import Measure
 from simlab.similarities.spec import Spec
 from simlab.similarities.user.check import Probed, probe
 from simlab.similarities.user.matrix import Matrix
-from simlab.similarities.user.symmetrised import Symmetrised, unwrapped
+from simlab.similarities.user.symmetrised import Symmetrised
+from simlab.similarities.user.wrapper import unwrapped
 
 
 def _specs(study: Study) -> list[Spec]:
@@ -61,7 +62,7 @@ def covered(data: Data, study: Study, has_hidden: bool) -> Data:
                 notes.append(f"Left out {dropped[-1]}: {listing(spare)}.")
             keep &= rows >= 0
     data = replace(data, notes=tuple(notes), cautions=tuple(cautions), dropped=tuple(dropped))
-    return data if keep.all() else data.only(np.flatnonzero(keep))
+    return data if keep.all() else data.only(np.flatnonzero(keep), why=cautions[-1])
 
 
 def as_rows(data: Data, matrix: Matrix) -> Data:

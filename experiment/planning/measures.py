@@ -30,7 +30,7 @@ from simlab.similarities.user.load import surroundings
 from simlab.similarities.user.matrix import Matrix
 from simlab.similarities.user.run import Run
 from simlab.similarities.user.surroundings import opened_files, watching_files
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.wrapper import unwrapped
 from simlab.truths.truth import Truth
 
 
@@ -177,6 +177,8 @@ def checked_measure(
     if spec.origin == "builtin":
         fingerprint = f"{spec.text} {options.scale}" if options.scale else spec.text
         return NamedMeasure(name, spec, options, measure, fingerprint, surroundings=truth.files_digest(measure))
+    if "measure" in measure.grid_to_tune and isinstance(unwrapped(measure), Function):
+        raise InputError(f"{name} has a list for its argument 'measure', which is auto's word. Rename that argument.")
     if isinstance(measure, Run):
         cautions = truth.checked_run(measure.stored)
         return NamedMeasure(name, spec, options, measure, measure.stored.digest, cautions=cautions, data=data)
@@ -271,7 +273,7 @@ def _lacking(measure: Measure, data: Data) -> str | None:
 def _needs_twin(measure: NamedMeasure, data: Data, among_others: bool) -> bool:
     """Whether a function of vectors in raw units would meet rivals that standardise, on columns of unlike spread."""
     function = unwrapped(measure.estimator)
-    if not (isinstance(function, Function) and function.form and not function.named):
+    if not (isinstance(function, Function) and function.named is False):
         return False
     columns = data.kind.columns(data.records).values()
     spreads = [0.5 if values.dtype == object else deviation(observed(values)) for values in columns]

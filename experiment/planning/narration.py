@@ -11,7 +11,7 @@ from simlab.lib import count, log, tell_notes
 from simlab.similarities.encoding import deviation, observed
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.spelling import near_misses
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.wrapper import unwrapped
 from simlab.truths.truth import Truth
 
 MANY_COLUMNS = 32

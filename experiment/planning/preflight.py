@@ -7,7 +7,14 @@ from itertools import accumulate
 import numpy as np
 
 from simlab.data.source import Source
-from simlab.experiment.planning.applicable import require_applicable, require_askable, require_models, require_taken
+from simlab.experiment.planning.applicable import (
+    require_applicable,
+    require_askable,
+    require_measures,
+    require_models,
+    require_sampling,
+    require_taken,
+)
 from simlab.experiment.planning.datasets import truth_of, with_seal
 from simlab.experiment.planning.narration import describe_data
 from simlab.experiment.planning.plan import Plan, make_plan
@@ -25,6 +32,7 @@ def plans(study: Study, sources: Sequence[Source]) -> Iterator[tuple[str, Plan |
     """Each dataset's name, with its plan or what keeps it from having one. If nothing could run, that is raised."""
     require_taken(study, sources)
     require_models(study)
+    require_sampling(study)
     require_askable(study, sources)
     require_applicable(study, sources)
     if "kmedoids" in study.algorithms and "engine" in study.given:
@@ -34,6 +42,9 @@ def plans(study: Study, sources: Sequence[Source]) -> Iterator[tuple[str, Plan |
     ready = {source: _attempt(study, source, len(sources) > 1) for source in sources if source in cheap}
     if len(ready) == len(sources):
         _require_work(list(ready.values()))
+        require_measures(
+            study, [it.options for each in ready.values() if isinstance(each, Plan) for it in each.measures]
+        )
     return ((each.name, ready.pop(each) if each in ready else _attempt(study, each, True)) for each in sources)
 
 

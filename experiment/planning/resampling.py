@@ -11,6 +11,7 @@ from simlab.evaluation.auto import customary_tuning
 from simlab.evaluation.cells import is_plain_knn, split_key
 from simlab.evaluation.methods import Models
 from simlab.evaluation.paired import HALVINGS
+from simlab.evaluation.repeats import OVER_SAMPLES
 from simlab.evaluation.score import Score
 from simlab.evaluation.search import SelfTuning, Tuning
 from simlab.evaluation.steps import Clock, Diagnose, Draw
@@ -58,7 +59,7 @@ def resampled(study: Study, truth: Truth, measures: list[NamedMeasure]) -> tuple
         grid_split=splitter.describe(grid),
         kept_together=splitter.describe_groups(),
         fitted_on=splitter.describe_fitting(),
-        units="samples" if clustering else _units(splitter),
+        units=OVER_SAMPLES if clustering else _units(splitter),
         scored=len(np.unique(folds.scored)),
     )
     return design, measures, sizes
@@ -127,7 +128,10 @@ def _tuning(measure: NamedMeasure, usual: Tuning, study: Study, splitter: Splitt
     estimator, records = measure.estimator, splitter.data.records
     grid = grid_of(estimator, records) if study.tune else estimator.grid_to_tune
     if not (grid or len(usual.ks) > 1):
-        return customary_tuning(records, usual.score) if isinstance(estimator, SelfTuning) else None
+        if not isinstance(estimator, SelfTuning):
+            return None
+        customary = customary_tuning(records, usual.score)
+        return replace(usual, ks=study.ks or customary.ks, score=customary.score)
     if not splitter.holds_out:
         raise InputError("Tuning needs records that are not scored, and --sampling whole leaves none. Use random.")
     if not usual.score.of_predictions:

@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 from simlab.data import DATASETS
 from simlab.data.options import DATE_ORDERS, InMemory, split_options
 from simlab.data.suites import members
-from simlab.evaluation import SCORES, score_name
+from simlab.evaluation import CHOOSABLE, score_name
 from simlab.experiment.planning.parsers import (
     Parse,
     Size,
@@ -117,7 +117,11 @@ class Study:
         None, WHAT, "MEASURE", "what to compare with (default: gower for tables, and the usual for others)", measure
     )
     score: str | None = setting(
-        None, WHAT, "NAME", f"what the answer is judged by: {', '.join(SCORES)}", lambda _, name: score_name(str(name))
+        None,
+        WHAT,
+        "NAME",
+        f"what the answer is judged by: {', '.join(CHOOSABLE)}",
+        lambda _, name: score_name(str(name)),
     )
     tune: bool = setting(False, WHAT, "", "choose k and all parameters on the training records", switch)
     seal: float | None = setting(

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from simlab.evaluation.details import Threshold
 from simlab.evaluation.robustness import Robustness
 from simlab.evaluation.suggestions import Suggestion
-from simlab.evaluation.thresholds import refusal
+from simlab.evaluation.threshold_words import refusal
 from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.planning.naming import TWIN
 from simlab.lib import joined

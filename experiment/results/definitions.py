@@ -19,7 +19,7 @@ from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import Spec
 from simlab.similarities.user.function import Function
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.wrapper import unwrapped
 from simlab.truths.judged import Judged
 from simlab.truths.truth import Truth
 

@@ -23,7 +23,7 @@ from simlab.similarities.lookup import get_measure
 from simlab.similarities.measure import Measure
 from simlab.similarities.shapes import Geometric
 from simlab.similarities.user.function import Function
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.wrapper import unwrapped
 from simlab.truths.judged import Judged
 from simlab.truths.truth import Truth
 
@@ -128,7 +128,7 @@ def inputs(measure: Measure, data: Data, tuned: Collection[str]) -> Inputs | Non
     if not (kind.has_columns and isinstance(inner, Function | Geometric)):
         return None
     if isinstance(inner, Geometric):
-        scale = "tuned" if "scale" in tuned else str(inner.scale or inner.usual_scale or kind.scale)
+        scale = "tuned" if "scale" in tuned else str(inner._scale_to_learn(data.records))
         found = Inputs(scale, one_hot=has_categories(data.records), gaps="mean")
     else:
         scale = str(inner.scale) if inner.rescales else "none"

@@ -13,6 +13,7 @@ from simlab.experiment.planning.sizes import Sizes
 from simlab.experiment.planning.study import Study
 from simlab.experiment.results.conclusion import Answer, Overall
 from simlab.experiment.results.procedure import Procedure
+from simlab.similarities.spec import Spec
 
 FORMAT = 1
 MOST_IN_DETAIL = 4
@@ -63,6 +64,11 @@ class MeasureFacts(Struct, frozen=True):
     """False for a standardised twin where no rival standardises."""
     version: str = ""
     """For the user's: a hash of its code and its options."""
+
+    @property
+    def builtin(self) -> str:
+        """Its name in the catalogue, if it is from there."""
+        return spec.base if self.source and (spec := Spec.of(self.source)).origin == "builtin" else ""
 
 
 class DatasetFacts(Struct, frozen=True):

@@ -3,6 +3,7 @@
 A file from before these were saved gets one at loading, in which whatever that file does not show is left empty.
 """
 
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from msgspec import Struct
 from simlab.data.judgements import Derivation
 from simlab.data.provenance import Provenance
 from simlab.data.seal import Seal
+from simlab.evaluation.repeats import OVER_SAMPLES
 from simlab.evaluation.search import Tried
 
 
@@ -18,6 +20,11 @@ class FittedNumber(Struct, frozen=True):
 
     start: float
     values: list[float]
+
+
+def with_k(params: Mapping[str, str], k: int | None) -> dict[str, str]:
+    """A measure's values, and then the number of neighbours. The measure may have a k of its own."""
+    return {**params, "neighbours" if "k" in params else "k": str(k)} if k else dict(params)
 
 
 class SearchRecord(Struct, frozen=True):
@@ -202,7 +209,7 @@ class Procedure(Struct, frozen=True):
     cautions: list[str] = []
     """What could make any answer on these records and samples misleading."""
     withheld: str = ""
-    """Why they give no verdicts and no advice, if they do not."""
+    """Why they give no verdicts and no advice, if they do not, as the end of a sentence. Any others give the cure."""
     groups: list[int] = []
     """Each record's group, where near copies were found from the distances."""
     copies_by: str = ""
@@ -257,11 +264,16 @@ class Procedure(Struct, frozen=True):
     def is_audited(self) -> bool:
         return bool(self.asking and self.asking.is_audited)
 
+    @property
+    def is_over_samples(self) -> bool:
+        """Whether its tests paired whole samples, as for a clustering, and not records."""
+        return self.units == OVER_SAMPLES
+
     def choices(self, measure: str) -> str:
         """What tuning most often chose for a measure, as in "p = 2, k = 5"."""
         if not (measure in self.measures and (search := self.measures[measure].search)):
             return ""
-        chosen = search.tuned | ({"k": str(search.k)} if search.k and len(self.ks) != 1 else {})
+        chosen = with_k(search.tuned, search.k if len(self.ks) != 1 else None)
         return ", ".join(f"{key} = {value}" for key, value in chosen.items())
 
     def k_of(self, measure: str) -> int | None:

@@ -9,9 +9,9 @@ import numpy as np
 from msgspec import structs
 
 from simlab.data.answers.replies import UNSURE
-from simlab.data.collection import pair_rows
 from simlab.data.data import Data
 from simlab.data.dependence.given_split import overlapped
+from simlab.data.pairs import pair_rows
 from simlab.data.provenance import provenance
 from simlab.data.splits import Given
 from simlab.data.tidy.assemble import SCAFFOLD
@@ -38,7 +38,7 @@ from simlab.similarities.fit import starts_in
 from simlab.similarities.recall import checked_recall
 from simlab.similarities.user.embeddings import Embeddings
 from simlab.similarities.user.function import Function
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.wrapper import unwrapped
 from simlab.truths.checked import Checked
 from simlab.truths.design import Design, Evaluated
 from simlab.truths.judged import Judged

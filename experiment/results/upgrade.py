@@ -4,6 +4,7 @@ from msgspec import structs
 
 from simlab.data import DATASETS
 from simlab.evaluation.cells import CellResult, cell_name, split_key
+from simlab.evaluation.repeats import OVER_SAMPLES
 from simlab.evaluation.score import score_sign, score_title
 from simlab.experiment.results.conclusion import Answer, C, Standing, concluded, subject_of
 from simlab.experiment.results.descriptions import defined_here
@@ -79,7 +80,7 @@ def _procedure(old: Findings, dataset: str, answer: Answer | None) -> Procedure:
         ks=[sizes.k] if votes and not any("k" in cell.chosen for cell in row.values()) else [],
         ties=study.ties if facts.classes else "share",
         kept_together="Copies of a record, or records of one group," if sizes.grouped else "",
-        units="held-out records" if by_record else "samples",
+        units="held-out records" if by_record else OVER_SAMPLES,
         left_out={name: cell.reason for name, cell in row.items() if cell.reason and name not in facts.measures},
         bundled=dataset.lower() if named else "",
     )

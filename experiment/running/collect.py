@@ -109,4 +109,5 @@ class Collector:
         scored = self.scored[cell, name]
         choices = [each.params for each in self.chosen(name, cell)] if scored.result.metrics else []
         counts = {key: counted(each[key] for each in choices) for key in (choices[0] if choices else ())}
+        counts = {"its own k" if key == "k" else key: times for key, times in counts.items()}
         return structs.replace(scored.result, chosen=counts | ({"k": counted(scored.ks)} if scored.ks else {}))

@@ -14,12 +14,11 @@ from simlab.experiment.running.cache import Cache
 from simlab.experiment.running.one_matrix import known_for, pairs_with_one_matrix
 from simlab.experiment.running.tasks import Task, perform
 from simlab.experiment.running.workers import Batches, execute, memory_budget
-from simlab.lib import count, log, printable, progress, quietly
+from simlab.lib import count, duration, log, printable, progress, quietly
 from simlab.similarities.engine import machine
 from simlab.similarities.engine.resources import Resources, can_fork
-from simlab.similarities.user.check import duration
 from simlab.similarities.user.function import Function
-from simlab.similarities.user.symmetrised import unwrapped
+from simlab.similarities.user.wrapper import unwrapped
 
 Done: TypeAlias = tuple[Task, Step[object], Outcome[object]]
 SECONDS_A_PAIR = 3e-7  # Roughly what the models cost, for each distance that they use.

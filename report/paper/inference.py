@@ -37,7 +37,7 @@ def _on_one(scope: Scope, rankings: list[Ranking]) -> Iterator[str]:
     paired = "" if scope.truth in SHARING else "paired "
     yield f"{'on each dataset, ' * (len(scope.done) > 1)}we tested {family}, by two-sided {paired}$t$ tests."
     yield from standard_errors.section(scope, tested)
-    if any(each.units == "samples" for each in tested.values()):
+    if any(each.is_over_samples for each in tested.values()):
         yield rf"They were corrected for overlap~\cite{{nadeau2003}}, and their level was {LEVEL}."
         yield r"Holm's method~\cite{holm1979} allowed for their number."
     if any(map(is_by_record, tested.values())):
@@ -68,6 +68,13 @@ def _was_settled_later(gap: Verdict) -> bool:
 
 def guess(scope: Scope) -> str:
     """What the measures were tested against."""
+    in_time = [scope.results.answers[name].guess_is_last_known for name in scope.done]
+    if not any(in_time):
+        return _blind_guess(scope)
+    return f"both {_blind_guess(scope)} and{'' if all(in_time) else ', for records in time,'} the last known label"
+
+
+def _blind_guess(scope: Scope) -> str:
     if scope.truth == "classes" and {each.score for each in scope.done.values()} <= {"accuracy", "balanced-accuracy"}:
         return "always predicting the commonest class"
     if scope.truth == "answers":

@@ -55,7 +55,9 @@ def section(scope: Scope) -> Iterator[str]:
     for name, first in results.overall.repeated.items() if results.overall else ():
         yield f"{scope.dataset(name)} repeats {scope.dataset(first)}, and was not counted across datasets."
     repeated = results.overall.repeated if results.overall else {}
-    if absent := [name for name in [*results.failures, *results.datasets] if name not in (*done, *repeated)]:
+    if failed := [name for name in results.failures if name not in done]:
+        yield f"{scope.datasets(failed)} could not be run, and {was(failed)} left out."
+    if absent := [name for name in results.datasets if name not in (*done, *repeated, *failed)]:
         yield f"{scope.datasets(absent)} {was(absent)} left out, since a measure gave no score there."
     if len(done) > MOST_IN_DETAIL:
         yield _table(scope)

@@ -5,6 +5,8 @@ A gap is always another measure's score against the subject's. A table gives it 
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from simlab.evaluation.score import score_has_units
 from simlab.evaluation.verdict import ALPHA, Verdict
 from simlab.experiment.results.conclusion import Answer, Overall
@@ -138,9 +140,10 @@ def _standing(scope: Scope, ranking: Ranking, variants: int) -> Iterator[str]:
         yield from answers.outcome(scope, ranking.answer, str(ranking.dataset))
     elif isinstance(ranking.answer, Answer) and (cut := ranking.answer.thresholds.get(subject.name)):
         yield f"Its precision was {cut.precision:.3f} and its recall {cut.recall:.3f}."
-        yield f"Chosen on all the entities, its threshold is ${cut.threshold:.3f}$."
+        threshold = np.format_float_positional(cut.threshold, 3, fractional=False, trim="-")
+        yield f"Chosen on all the entities, its threshold is ${threshold}$."
     if withheld := ranking.answer.withheld:
-        yield latex.text(latex.without_advice(f"We give no verdicts, since {withheld}."))
+        yield latex.text(f"We give no verdicts, since {withheld.partition('. ')[0]}.")
 
 
 def _fitted(scope: Scope, ranking: Ranking) -> Iterator[str]:

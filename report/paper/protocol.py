@@ -6,7 +6,7 @@ from simlab.evaluation import score_entry
 from simlab.evaluation.choice import MARGIN
 from simlab.evaluation.fitting import EVALUATIONS, MOST_RECORDS
 from simlab.evaluation.score import get_score, score_title
-from simlab.evaluation.validation import MOST_QUERIES
+from simlab.evaluation.validation import MOST_QUERIES, WITHOUT_A_GROUP, WITHOUT_ONE
 from simlab.experiment.results.findings import MOST_IN_DETAIL
 from simlab.experiment.results.procedure import MeasureProcedure, Procedure
 from simlab.report import latex
@@ -92,7 +92,7 @@ def _splits(scope: Scope) -> Iterator[str]:
     tabled = r"the given splits of Table~\ref{tab:datasets}" if len(done) > MOST_IN_DETAIL else ""
     splits = {name: tabled if tabled and each.given_split else latex.text(each.split) for name, each in done.items()}
     yield f"We used {scope.by_case(splits)}."
-    pooled = [name for name, each in done.items() if each.shuffled and each.units != "samples"]
+    pooled = [name for name, each in done.items() if each.shuffled and not each.is_over_samples]
     if any(each.folds > 1 for name, each in scope.results.study.sizes.items() if name in pooled):
         yield "The held-out records of all the folds of a repeat were scored together."
     cells = (cell for each in done.values() for cell in scope.results.results.get(each.cell, {}).values())
@@ -239,7 +239,7 @@ def _ways(scope: Scope, name: str) -> str:
     """How training records were held out for a measure's choices, on any dataset."""
     searches = (each.measures[name].search for each in scope.done.values() if name in each.measures)
     methods = {latex.text(it.method) for it in searches if it and it.method}
-    methods -= {"leave-one-group-out validation"} if "leave-one-out validation" in methods else set()  # It follows.
+    methods -= {WITHOUT_A_GROUP} if WITHOUT_ONE in methods else set()  # It follows.
     return " or ".join(sorted(methods, key=len))
 
 

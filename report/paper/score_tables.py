@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab.evaluation.score import score_title
 from simlab.evaluation.verdict import Verdict
-from simlab.experiment.results.procedure import Procedure
+from simlab.experiment.results.procedure import Procedure, with_k
 from simlab.report import latex
 from simlab.report.names import file_stems
 from simlab.report.numbers import Numbers, cost, p_value
@@ -149,7 +149,8 @@ def chosen(scope: Scope) -> dict[str, str]:
     found = {name: {it: _usual(each, name) for it, each in scope.done.items()} for name in scope.names}
     found = {name: by_dataset for name, by_dataset in found.items() if any(by_dataset.values())}
     caption = "The settings that were chosen most often over the training sets"
-    if any("k" in usual and len(usual) > 1 for each in found.values() for usual in each.values()):
+    searches = [(it.search, each.ks) for each in scope.done.values() for it in each.measures.values() if it.search]
+    if any(search.tuned and search.k and len(ks) != 1 for search, ks in searches):
         caption += ": a measure's parameters, if it has any, and then the most frequent k with those values"
     caption += ". Ties go to the earliest training set."
     times = {(name, it): _times(each, name) for name in found for it, each in scope.done.items()}
@@ -187,7 +188,7 @@ def _usual(procedure: Procedure, name: str) -> dict[str, str]:
     usual = {key: plain(value) for key, value in search.tuned.items()}
     if "measure" in usual and measure.definition and measure.definition.parts:
         usual["measure"] = latex.text(" + ".join(each.title for each in measure.definition.parts))
-    return usual | ({"k": str(search.k)} if search.k and len(procedure.ks) != 1 else {})
+    return with_k(usual, search.k if len(procedure.ks) != 1 else None)
 
 
 def _times(procedure: Procedure, name: str) -> str:

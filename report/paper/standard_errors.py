@@ -14,7 +14,7 @@ SHARING = {"a reference": "pairs", "ratings": "pairs", "triplets": "triplets", "
 
 def is_by_record(procedure: Procedure) -> bool:
     """A clustering is tested over samples. A file from an earlier release names no cell, and its tests were simpler."""
-    return bool(procedure.cell) and procedure.units != "samples"
+    return bool(procedure.cell) and not procedure.is_over_samples
 
 
 def section(scope: Scope, tested: Mapping[str, Procedure]) -> Iterator[str]:

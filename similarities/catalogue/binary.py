@@ -12,11 +12,11 @@ from typing import ClassVar, Self, TypeAlias
 import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
-from simlab.lib import InputError
 from simlab.similarities.encoding import Encoded, Encoding, Rescale, one_hot, table_columns
 from simlab.similarities.engine import sparse
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.resources import in_threads
+from simlab.similarities.options import switch
 from simlab.similarities.shapes import Compiled
 
 Ratio: TypeAlias = Callable[[float, float, float, float], tuple[float, float]]
@@ -36,9 +36,7 @@ class Binary(Compiled):
     kinds: ClassVar[Collection[str]] = ("tables", "images", "vectors")
 
     def __init__(self, presence: bool = False) -> None:
-        if not isinstance(presence, bool):
-            raise InputError(f"The option presence is true or false, not {presence!r}.")
-        self.presence = presence
+        self.presence = switch("presence", presence)
 
     @staticmethod
     @abstractmethod
@@ -72,7 +70,7 @@ class Binary(Compiled):
             rows = kind.entries(records)
             return np.fromiter((replace(row, values=np.ones(len(row.values))) for row in rows), object)
         points = self.encoding_(records) if self.encoding_ else kind_of(records).vectors(records)
-        return np.asarray(points != 0, np.float32).view(Encoded)  # Exact for counts of up to 16 million.
+        return np.asarray(np.abs(points) > 0, np.float32).view(Encoded)  # Exact for counts of up to 16 million.
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         out, finish = np.empty((len(a), len(b))), _finisher(self.ratio)

@@ -34,7 +34,6 @@ class Discriminant(ByColumn, Norm):
     )
     p = 2
     uses_labels = True
-    kinds = ("tables", "vectors")
     citation = "fisher1936"
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simlab.data.kinds.series import as_series
-from simlab.similarities.elastic import Elastic, switch, within
+from simlab.similarities.elastic import Elastic
+from simlab.similarities.options import switch, within
 
 
 class MoveSplitMerge(Elastic):

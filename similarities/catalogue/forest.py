@@ -32,7 +32,6 @@ class Forest(ByColumn, Norm):
     )
     p = 0
     uses_labels = True
-    kinds = ("tables", "vectors")
     citation = "breiman2001"
 
     def __init__(self, trees: int = 100) -> None:
@@ -70,7 +69,6 @@ class Weighted(ByColumn, Norm):
     )
     p = 1
     uses_labels = True
-    kinds = ("tables", "vectors")
     citation = "geurts2006"
 
     def fit(self, records: Records, labels: np.ndarray | None = None) -> Self:

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from simlab.data.kinds.kind import Records
-from simlab.lib import InputError
 from simlab.similarities.catalogue.profiles import ImageNorm
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.resources import in_threads
+from simlab.similarities.options import switch
 
 SIDE = 28  # The lengths below are pixels of an image with this side, and scale with it.
 INK_HEIGHT, INK_WIDTH = 5.8, 5.2  # The deviations that deskewing gives the ink.
@@ -32,9 +32,7 @@ class Gradients(ImageNorm):
     p = 2
 
     def __init__(self, deskew: bool | None = None) -> None:
-        if not isinstance(deskew, bool | None):
-            raise InputError(f"deskew is true or false, not {deskew!r}.")
-        self.deskew = deskew
+        self.deskew = None if deskew is None else switch("deskew", deskew)
 
     def encode(self, records: Records) -> np.ndarray:
         planes = self.planes(records)

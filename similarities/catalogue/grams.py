@@ -23,6 +23,7 @@ from simlab.similarities.engine.ngrams import COUNTING, CharCounts
 from simlab.similarities.engine.resources import require_memory, slices
 from simlab.similarities.engine.weighted import Weighted
 from simlab.similarities.measure import Side
+from simlab.similarities.options import switch
 
 
 class NgramJaccard(OnText):
@@ -137,7 +138,7 @@ class TfidfWords(Tfidf):
     param_grid: ClassVar = {"n": (1, 2)}
 
     def __init__(self, n: int = 1, keep_case: bool = False) -> None:
-        self.n, self.keep_case = _checked(n), keep_case
+        self.n, self.keep_case = _checked(n), switch("keep_case", keep_case)
 
     def unsuited(self, records: Records) -> str | None:
         if reason := super().unsuited(records):
@@ -164,7 +165,7 @@ class TfidfChars(Tfidf):
     param_grid: ClassVar = {"n": (4, 2, 3, 6)}
 
     def __init__(self, n: int = 4, keep_case: bool = False) -> None:
-        self.n, self.keep_case = _checked(n), keep_case
+        self.n, self.keep_case = _checked(n), switch("keep_case", keep_case)
 
     def _vectorizer(self) -> CharCounts:
         return CharCounts(min(2, self.n), self.n, self._prepared)

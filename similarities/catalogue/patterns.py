@@ -10,6 +10,7 @@ from simlab.lib import InputError
 from simlab.similarities.catalogue.whitening import Whitening
 from simlab.similarities.engine.jit import compiled
 from simlab.similarities.engine.resources import in_threads, require_memory
+from simlab.similarities.options import switch
 from simlab.similarities.shapes import Norm
 
 TAPS, GROUP, COMPETING, COUNTED = 9, 8, 64, 48
@@ -51,8 +52,7 @@ class Patterns(Norm):
     citation = "dempster2023"
 
     def __init__(self, labels: bool = False, shrinkage: float | None = None) -> None:
-        if not isinstance(labels, bool):
-            raise InputError(f"labels is true or false, not {labels!r}.")
+        labels = switch("labels", labels)
         if shrinkage is not None and not (labels and isinstance(shrinkage, int | float) and shrinkage >= 0.001):
             raise InputError(f"patterns takes a shrinkage of 0.001 or more, and with labels=true, not {shrinkage!r}.")
         self.labels = self.uses_labels = self.needs_classes = labels

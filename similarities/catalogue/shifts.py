@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import fft
 
-from simlab.similarities.elastic import OnSeries, channels, switch
+from simlab.similarities.elastic import OnSeries, channels
 from simlab.similarities.engine.resources import in_threads, slices
+from simlab.similarities.options import switch
 
 
 class ShapeBased(OnSeries):

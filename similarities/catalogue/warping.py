@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from simlab.lib import InputError
-from simlab.similarities.elastic import Elastic, within
+from simlab.similarities.elastic import Elastic
 from simlab.similarities.engine.envelope import Envelope, refined
+from simlab.similarities.options import within
 
 WINDOWS = (0, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.1, 0.12, 0.14, 0.17, 0.2, 0.25, 0.3, 0.4, 0.5, 1)
 

@@ -63,6 +63,11 @@ def kept(compute: Callable[[], np.ndarray], *inputs: object) -> np.ndarray:
     return array
 
 
+def kept_key(*inputs: object) -> str:
+    """A hash to give `kept` in place of its inputs, or nothing if it keeps nothing."""
+    return str(joblib.hash(inputs)) if (keeping := _keeping.get()) and keeping.context else ""
+
+
 def content_key(*content: object) -> str:
     """A hash for `kept_by_content`, or nothing if no Keeping applies."""
     return str(joblib.hash(content)) if _keeping.get() else ""

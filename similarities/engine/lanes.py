@@ -39,9 +39,9 @@ def at(point: int, lane: int) -> np.uint64:
     return np.uint64(point * LANES + lane)
 
 
-def side_by_side(rows: int, points: int, value: float = 0.0) -> np.ndarray:
+def side_by_side(rows: int, points: int) -> np.ndarray:
     """Room for the lanes, starting at a cache line so that no vector straddles two."""
-    room = np.full(rows * points * LANES + 8, value)
+    room = np.zeros(rows * points * LANES + 8)
     start = -room.ctypes.data % 64 // 8
     return room[start : start + rows * points * LANES].reshape(rows, points * LANES)
 

@@ -10,7 +10,7 @@ import numpy as np
 from simlab.data.kinds.kind import Records
 from simlab.lib import Skip
 from simlab.similarities.engine import kernels, neighbours, sparse
-from simlab.similarities.engine.kept import kept
+from simlab.similarities.engine.kept import kept, kept_key
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.engine.resources import require_memory, resources, slices
 from simlab.similarities.faults import ROUNDING, MeasureError, as_measure_error
@@ -202,7 +202,7 @@ class Space:
                 f"pairwise gave shape {block.shape} for {len(a)} and {len(b)} rows. "
                 "It must give one distance for each pair."
             )
-        if is_users(self.measure) and block.min(initial=0) < 0:
+        if needs_checking(self.measure) and block.min(initial=0) < 0:
             block = np.where((block < 0) & (block > -ROUNDING), 0.0, block)
         return self._rounded(block)
 
@@ -213,9 +213,9 @@ class Space:
         return distances
 
 
-def is_users(measure: Measure) -> bool:
+def needs_checking(measure: Measure) -> bool:
     """Whether its values come from a user's code or file, and so need checking."""
-    return measure._may_round_below_zero or _is_foreign(measure.pairwise)
+    return measure._may_round_below_zero or not type(measure).__module__.startswith("simlab.")
 
 
 def _is_foreign(method: object) -> bool:
@@ -227,6 +227,7 @@ def fitted_copy(measure: Measure, records: Records, labels: np.ndarray | None = 
     fitted = copy.deepcopy(measure)
     with as_measure_error():
         fitted.fit(records, labels)
+    fitted.__dict__["_fitted_on"] = kept_key(records, labels)  # It may be a frozen dataclass.
     return fitted
 
 

@@ -14,14 +14,15 @@ import pandas as pd
 
 from simlab.data.data import Data
 from simlab.data.kinds.kind import kind_of
-from simlab.lib import InputError, Skip, listing, log
+from simlab.lib import InputError, Skip, duration, listing, log
 from simlab.similarities.engine.resources import can_fork, own_file_positions
 from simlab.similarities.engine.space import encoded
 from simlab.similarities.faults import ROUNDING, MeasureError, as_measure_error
 from simlab.similarities.measure import Measure
 from simlab.similarities.user.function import Function
 from simlab.similarities.user.sweep import groups, hidden_nan
-from simlab.similarities.user.symmetrised import Symmetrised, unwrapped
+from simlab.similarities.user.symmetrised import Symmetrised
+from simlab.similarities.user.wrapper import unwrapped
 
 RECORDS, FEW_RECORDS = 32, 6
 TRIAL_SECONDS = 2
@@ -99,7 +100,7 @@ def probe(
     if not np.isfinite(d).all():
         i, j, records = pair(~np.isfinite(d))
         refuse(f"gives {d[i, j]} for {records}", "Guard against 0/0, log(0) and missing values, which are NaN.")
-    diagonal, (rounding, noise) = np.diag(d), _tolerances(d)
+    diagonal, (rounding, noise) = np.diag(d), tolerances(d)
     if is_similarity and _own_is_largest(d):
         refuse(
             "is said to be a similarity, but looks like a distance: records are least like themselves",
@@ -165,14 +166,14 @@ def probe(
 
 def looks_like_similarity(d: np.ndarray) -> bool:
     """From a measure's values among some records."""
-    return _own_is_largest(d) and bool(np.abs(np.diag(d)).max() > _tolerances(d)[1])
+    return _own_is_largest(d) and bool(np.abs(np.diag(d)).max() > tolerances(d)[1])
 
 
 def _own_is_largest(d: np.ndarray) -> bool:
-    return bool((d <= np.diag(d)[:, None] + _tolerances(d)[1]).mean() > 0.9 and np.ptp(d) > 0)
+    return bool((d <= np.diag(d)[:, None] + tolerances(d)[1]).mean() > 0.9 and np.ptp(d) > 0)
 
 
-def _tolerances(d: np.ndarray) -> tuple[float, float]:
+def tolerances(d: np.ndarray) -> tuple[float, float]:
     """How far below 0 rounding may take a distance, and how far apart it may put two that are equal."""
     rounding = min(ROUNDING, 0.01 * np.abs(d).max())
     return rounding, max(rounding, 1e-6 * np.median(np.abs(d[d != 0]) if d.any() else 0))
@@ -227,12 +228,6 @@ def _is_slow(name: str, function: Function, data: Data, fitting: np.ndarray) -> 
             )
             return True
     return False
-
-
-def duration(seconds: float) -> str:
-    if seconds > 7200:
-        return f"{seconds / 3600:,.0f} hours"
-    return f"{seconds / 60:,.0f} min" if seconds > 120 else f"{max(seconds, 1):.0f} s"
 
 
 def _same(a: pd.DataFrame | np.ndarray, b: pd.DataFrame | np.ndarray) -> bool:

@@ -56,8 +56,6 @@ class Function(Measure):
         """The scale of a table's numbers, if the function takes vectors. By name they keep their units."""
         self.form = ""
         """What the function gets from a table, in words."""
-        self.has_gaps = False
-        """Whether that table lacks any values."""
         self._layouts: dict[Hashable, dict[Hashable, int]] = {}
         self._seconds_a_pair = 0.0
         self._compiled: CompiledFunction | None = None
@@ -216,12 +214,11 @@ class Function(Measure):
         outcome = attempt(named, filled=False)
         self.filled = not gaps.any() or isinstance(outcome, ValueError) or bool(np.isnan(outcome).any())
         self.form = "records by name" if named else "vectors in column order"
-        self.has_gaps = bool(gaps.any())
         if self.one_hot:
             self.form += ", categories one-hot"
         if self.rescales:
             self.form += f", numbers on the {self.scale} scale"
-        if self.has_gaps:
+        if gaps.any():
             self.form += "; missing numbers " + ("take the training mean" if self.filled else "are NaN")
 
     def fields_read(self, records: Records) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from simlab.data.kinds.kind import Records, as_records, kind_of
-from simlab.similarities.user.symmetrised import Wrapper
+from simlab.similarities.user.wrapper import Wrapper
 
 RECORDS, PAIRED = 2000, 32
 MARGIN = 1e-9

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import squareform
 
+import simlab
 from simlab import InputError
+from simlab.data.options import ReadOptions
 from simlab.data.read.matrix import read_matrix
 from simlab.data.stored_matrix import as_stored_matrix
 
@@ -97,3 +99,25 @@ def test_a_faulty_matrix_is_refused_by_name(tmp_path, content, message):
     (tmp_path / "m.csv").write_text(content)
     with pytest.raises(InputError, match=message):
         read_matrix(tmp_path / "m.csv")
+
+
+def test_commas_that_may_mark_thousands_are_not_taken_for_decimals(tmp_path):
+    (path := tmp_path / "m.tsv").write_text("\ta\tb\tc\na\t0\t950\t1,200\nb\t950\t0\t2,100\nc\t1,200\t2,100\t0\n")
+    with pytest.raises(InputError, match="'1,200' could mark decimals or thousands"):
+        read_matrix(path)
+    assert read_matrix(path, ReadOptions(decimal="comma")).values[0].tolist() == [0, 950, 1.2]
+
+
+@pytest.mark.parametrize("suffix", [".npy", ".phy", ".txt"])
+def test_a_code_for_a_gap_is_one_in_every_format(tmp_path, suffix):
+    coded, path = np.where(D == 4, -999, D), tmp_path / f"m{suffix}"
+    rows = "".join(f"{name} {' '.join(map(str, row))}\n" for name, row in zip(ABCD, coded, strict=True))
+    np.save(path, coded) if suffix == ".npy" else path.write_text("4\n" * (suffix == ".phy") + rows)
+    found = read_matrix(path, ReadOptions(missing=("-999",)), has_gaps=True)
+    np.testing.assert_array_equal(found.values, np.where(D == 4, np.nan, D))
+
+
+def test_a_measure_in_another_encoding_gets_a_cure_that_reaches_it(tmp_path):
+    (path := tmp_path / "m.csv").write_text(text(",é,b,c,d", "ébcd", ROWS), "cp1252")
+    with pytest.raises(InputError, match=r"is not utf-8 text\. Save it as UTF-8\.$"):
+        simlab.get_measure(str(path))

@@ -194,3 +194,12 @@ def test_a_new_file_has_an_encoding_of_its_own(read, encoding):
     with pytest.raises(simlab.InputError, match=f":encoding={encoding}"):
         simlab.load_new("other.csv", like="known.csv", drop="code")
     assert simlab.load_new(f"other.csv:encoding={encoding}", like="known.csv", drop="code")["job"].item() == "café"
+
+
+def test_a_new_set_is_parted_as_the_datasets_are_whatever_comes_with_it():
+    table = pd.DataFrame(
+        {"items": ["milk, whole;bread", "eggs;tea", "bread;eggs", "tea;jam"] * 3, "label": [*"ab"] * 6}
+    )
+    best = simlab.run_study(table, "label", kind="sets", measures="jaccard", sampling="first").best()
+    new = pd.DataFrame({"items": ["milk, whole", "bread;eggs", "milk, whole", "milk, whole"]})
+    assert np.asarray(best.distances(new, pd.DataFrame({"items": ["eggs;bread"]}))).ravel().tolist() == [1, 0, 1, 1]

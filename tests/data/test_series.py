@@ -82,3 +82,25 @@ def test_a_folder_of_the_archives_folders_is_a_suite(cli):
     saved = cli("--dataset ucr --measure euclidean").saved
     assert (saved["study"]["sizes"]["A"]["k"], saved["answers"]["A"]["ranking"][0]["mean"]) == (1, 1)
     assert "B" not in saved["answers"]  # Its series differ in length.
+
+
+def test_the_channels_of_a_test_file_are_found_by_name(tmp_path):
+    points = [
+        {"id": f"s{i}", "time": t, "a": t, "b": 100 - t, "label": "pq"[i % 2]} for i in range(6) for t in range(4)
+    ]
+    (table := pd.DataFrame(points)).to_csv(train := tmp_path / "train.csv", index=False)
+    table[["id", "time", "b", "a", "label"]].to_csv(test := tmp_path / "test.csv", index=False)
+    source = Source(str(train), ReadOptions(kind="series", test=str(test), group="none"))
+    assert source.load().records[-1].tolist() == [[0, 1, 2, 3], [100, 99, 98, 97]]
+    table.rename(columns={"b": "c"}).to_csv(test, index=False)
+    with pytest.raises(InputError, match="series are of a, b, and the second's of a, c"):
+        source.load()
+
+
+def test_series_in_a_ucr_file_take_codes_for_gaps_and_have_no_columns(tmp_path):
+    rows = "".join(f"{[1, 2, -999][i % 3]}\t{i}\t-999\t{i + 4}\t0\n" for i in range(12))
+    (path := tmp_path / "Z_TRAIN.tsv").write_text(rows)
+    data = Source(str(path), ReadOptions(missing=("-999",))).load()
+    assert (len(data), data.records[1].tolist()) == (8, [[1, 3, 5, 0]])
+    with pytest.raises(InputError, match="--drop names columns of a table, and these records are series"):
+        Source(str(path), ReadOptions(drop=("x",))).load()

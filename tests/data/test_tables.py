@@ -276,3 +276,13 @@ def test_negative_numbers_are_read_as_accounts_write_them(read, form):
     values = [(-1) ** (i // 2) * (i + 0.25) for i in range(30)]
     rows = (f"{form.format(-it) if it < 0 else it},{i % 2}\n" for i, it in enumerate(values))
     assert read("balance,outcome\n" + "".join(rows)).records["balance"].tolist() == values
+
+
+@pytest.mark.parametrize("label_file", [False, True])
+def test_a_quantity_has_the_decimal_mark_of_its_table(tmp_path, label_file):
+    prices = [950, 1295, 1099, 888, 1362, 915, 1145, 700]
+    rows = "".join(f"s{i}\t{i + 20},{i}\t{price:_}\n".replace("_", ".") for i, price in enumerate(prices))
+    (path := tmp_path / "flats.tsv").write_text("id\tarea\tprice\n" + rows)
+    (bare := tmp_path / "bare.csv").write_text("id,x\n" + "".join(f"s{i},{i * i}\n" for i in range(8)))
+    options = ReadOptions(label="price", continuous=True, label_file=str(path) if label_file else None)
+    assert Source(str(bare if label_file else path), options).load().labels.tolist() == prices

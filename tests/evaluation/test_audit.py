@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from simlab.data.answers.replies import NO, UNSURE, YES, Replies
-from simlab.data.collection import pair_numbers
+from simlab.data.pairs import pair_numbers
 from simlab.evaluation.audit import Audit, Matched, tally
 from simlab.evaluation.pair_scores import DISPUTED
 from simlab.evaluation.paired import Contributions

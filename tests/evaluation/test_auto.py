@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import simlab
 from simlab import InputError, Tuned, distances, get_measure
 from simlab.evaluation import auto
 from simlab.evaluation.search import Search, Tuning, tune
@@ -97,3 +98,10 @@ def test_its_cached_results_depend_on_the_whole_catalogue(tmp_path, monkeypatch)
     before = cache.code_digest.__wrapped__(auto.__name__)
     (catalogue / "new.py").write_text("1")
     assert cache.code_digest.__wrapped__(auto.__name__) != before
+
+
+def test_it_chooses_at_the_k_that_it_is_scored_with(rng):
+    x, y = rng.normal(size=(40, 2)), np.arange(40) % 2
+    results = simlab.run_study(x, y, measures="auto:measure=euclidean", k=2, sampling="first")
+    [search] = (each.search for each in results.procedures["DATA"].measures.values())
+    assert {tuple(each.ks) for each in search.candidates} == {(2,)}

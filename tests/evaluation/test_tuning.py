@@ -11,11 +11,13 @@ from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, LeaveOneOut,
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import simlab
 from simlab import KNN, InputError, Norm, Space, Tuned, get_measure
 from simlab.evaluation import search, validation
 from simlab.evaluation.score import get_score
 from simlab.evaluation.search import Tuning, tune_k
 from simlab.lib import Skip
+from simlab.report.sensitivity import curves
 from simlab.similarities.lookup import grid_of
 from simlab.similarities.user.symmetrised import Symmetrised
 
@@ -174,3 +176,16 @@ REASONS = {
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks_pass(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("name", ["k", "weighting"])
+def test_a_parameter_keeps_its_own_values_whatever_it_is_called(rng, name):
+    def mine(a, b, **given):
+        return abs(a[0] - b[0]) + given.get(name, 0) * abs(a[1] - b[1])
+
+    mine.param_grid, classes = {name: [99, 0]}, np.arange(60) % 2
+    x = np.c_[classes + rng.normal(size=60) / 9, rng.normal(size=60)]
+    results = simlab.run_study(x, classes, measures=[mine], rivals="none", tune=True, k=[3, 7], scale="none", repeats=1)
+    neighbours = "neighbours" if name == "k" else "k"
+    assert f"most often chose {name} = 0, {neighbours} = " in " ".join(results.summary().split())
+    assert list(curves(results, ["DATA"], "mine")) == [name, neighbours]

@@ -8,6 +8,7 @@ import pytest
 from scipy.spatial.distance import correlation
 from sklearn.datasets import load_wine
 
+import simlab
 from simlab import InputError, load_results, run, run_study
 from simlab.cli.flags import edited_constants
 from simlab.data.splits import Random
@@ -210,3 +211,18 @@ def test_a_terminal_without_unicode_keeps_the_signs(root, spawn, encoding):
     assert "*^" in text
     assert re.search(r"euclidean 0\.\d+ -0\.\d+ \(", text)
     assert process.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"sampling": "whole", "n_train": 10}, "--n-train does not apply to --sampling whole"),
+        ({"sampling": "first", "repeats": 7}, "--repeats does not apply to --sampling first"),
+        ({"scale": "rank"}, "--scale applies to no measure"),
+        ({"symmetrise": "max"}, "--symmetrise applies to no measure"),
+        ({"neighbours": 3}, "--neighbours applies to no model of this study. Add --transform all"),
+    ],
+)
+def test_a_setting_that_would_change_nothing_is_refused(patients, settings, said):
+    with pytest.raises(InputError, match=said):
+        simlab.run_study(patients, "outcome", measures="gower", **settings)

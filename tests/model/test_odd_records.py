@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from simlab import KNN, Isomap, KMedoids, PCoA, distances, run_study
+import simlab
+from simlab import KNN, InputError, Isomap, KMedoids, PCoA, distances, run_study
 
 
 @pytest.mark.parametrize("name", ["gower", "hamming", "euclidean", "target-manhattan"])
@@ -45,3 +46,42 @@ def test_a_tables_unit_changes_no_score(rng, unit):
     for key, row in scaled.items():
         assert [row[name] for name in measures[:3]] == [plain[key][name] for name in measures[:3]]
         assert "do not fit a float" in row["euclidean:scale=none"].reason
+
+
+@pytest.mark.parametrize("model", [simlab.KNN(1, metric="hvdm"), simlab.Tuned("hvdm", k=1)])
+def test_many_classes_are_classes_though_they_are_floats(rng, model):
+    classes = np.arange(200) % 40
+    table = pd.DataFrame({"code": [f"c{each}" for each in classes], "noise": rng.normal(size=200)})
+    as_floats, as_integers = (model.fit(table[:120], y[:120]).predict(table[120:]) for y in (classes * 1.0, classes))
+    assert as_floats.tolist() == as_integers.tolist()
+
+
+def test_columns_are_found_by_name_under_any_measure():
+    table = pd.DataFrame({"a": [0, 0, 1, 1], "b": [1, 1, 0, 0]})
+    assert simlab.KNN(1, metric="hamming").fit(table, [*"xxyy"]).predict(table[["b", "a"]]).tolist() == [*"xxyy"]
+
+
+class Overlap(simlab.Summed):
+    @staticmethod
+    def term(x, y):
+        return min(x, y)
+
+
+def test_a_similarity_is_not_taken_for_a_distance():
+    with pytest.raises(InputError, match="Pass similarity=True"):
+        simlab.distances(np.eye(3), measure=Overlap)
+    with pytest.raises(InputError, match=r"get_measure\(yours, similarity=True\)"):
+        simlab.KNN(1, metric=np.dot).fit(np.eye(3), [0, 1, 2])
+    cured = simlab.KNN(1, metric=simlab.get_measure(np.dot, similarity=True))
+    assert cured.fit(np.eye(3), [0, 1, 2]).predict(np.eye(3)).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("model", [simlab.PCoA, simlab.KMedoids])
+def test_what_needs_symmetry_refuses_a_measure_without_it(model):
+    def uphill(a, b):
+        return 1e-8 * max(b[0] - a[0], 0)
+
+    with pytest.raises(InputError, match="not symmetric"):
+        model(2, metric=uphill).fit([[0], [1], [5]])
+    with pytest.raises(InputError, match="needs queries and a collection"):
+        model(2, metric="bm25").fit(["red fox", "red hen", "old dog"])

@@ -126,3 +126,13 @@ def test_a_plot_never_explains_more_than_all(rng):
     labels = {axes.get_title().split()[0]: axes.get_xlabel() for axes in figure.axes}
     assert "explained" in labels["plain"]
     assert "explained" not in labels["cubed"]
+
+
+def test_the_paper_names_both_guesses_in_time_and_a_dataset_that_did_not_run(rng):
+    tables = {"bad": pd.DataFrame({"x": [1, 2]})}
+    for name in "uv":
+        state = np.arange(1, 241) // 30 % 2
+        tables[name] = pd.DataFrame({"x": rng.normal(size=240) + 2 * state, "y": np.array(["p", "q"])[state]})
+    paper = simlab.run_study(tables, "y", measures=["euclidean", "cosine"], time="row").to_latex()
+    assert "both always predicting the commonest class and the last known label" in paper
+    assert "could not be run, and was left out" in paper

@@ -5,8 +5,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from simlab.data.answers.known import NOTHING, Known
-from simlab.data.collection import Collection, pair_rows
+from simlab.data.collection import Collection
 from simlab.data.data import Data
+from simlab.data.pairs import pair_rows
 from simlab.similarities import learners
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.learners import ThresholdLearner

@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from simlab.data.answers.known import Known
-from simlab.data.collection import pair_numbers, pair_rows
+from simlab.data.pairs import pair_numbers, pair_rows
 from simlab.similarities.engine.neighbours import Neighbours
 from simlab.similarities.links import clustered, links_within, one_each
 

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+import simlab
 from simlab import KNN, InputError, cosine_similarity, get_measure
 from simlab.similarities.catalogue import gradients
 
@@ -212,3 +213,20 @@ def test_gradients_beat_pixels_on_tiny_digits_too():
     digits = load_digits()
     train, test = (digits.images[:900], digits.target[:900]), (digits.images[900:], digits.target[900:])
     assert KNN(metric="gradients").fit(*train).score(*test) > KNN(metric="euclidean").fit(*train).score(*test)
+
+
+@pytest.mark.parametrize(
+    "spec", ["tfidf-chars:keep_case=no", "tfidf-words:keep_case=off", "jaccard:presence=no", "gradients:deskew=no"]
+)
+def test_a_switch_takes_no_other_word(spec):
+    with pytest.raises(InputError, match=r"Give \w+=true or \w+=false"):
+        simlab.get_measure(spec)
+
+
+def test_a_gap_is_no_presence():
+    assert simlab.distances([[1, np.nan, 0], [1, 0, 0]], measure="jaccard:presence=true")[0, 1] == 0
+
+
+def test_a_scale_is_not_passed_over_before_a_fit():
+    with pytest.raises(InputError, match="Call its fit"):
+        simlab.get_measure("euclidean:scale=standard")([0, 0], [3, 400])

@@ -1,12 +1,17 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
+import simlab
 from simlab import Measure, Space, get_measure
 from simlab.lib import Skip
+from simlab.similarities.engine.kept import Keeping
 from simlab.similarities.engine.resources import Resources
+from simlab.similarities.engine.space import encoded, fitted_copy
 
 STREAMING = Resources(memory=2e6)
 
@@ -81,3 +86,19 @@ def test_what_is_not_a_distance_is_refused_but_rounding_below_zero_is_not(value)
     assert Space(get_measure(lambda a, b: -1e-16), np.eye(2)).matrix.tolist() == [[0, 0], [0, 0]]
     with pytest.raises(ValueError, match=f"gave {value:g}"):
         _ = Space(get_measure(lambda a, b: value), np.eye(2)).matrix
+
+
+def test_what_is_kept_of_one_fit_is_not_given_to_another(monkeypatch):
+    class Centred(simlab.Norm):
+        def fit(self, records, labels=None):
+            self.mean_ = records.mean()
+            return self
+
+        def encode(self, records):
+            return records - self.mean_
+
+    monkeypatch.setattr("simlab.similarities.engine.kept.SLOW_SECONDS", -1)
+    records, store = np.array([[0.0], [2], [10]]), {}
+    with Keeping(SimpleNamespace(read=store.get, write=store.__setitem__), "context").applied():
+        found = [encoded(fitted_copy(Centred(), records[:n]), records)[0, 0] for n in (3, 2, 3)]
+    assert (found, len(store)) == ([-4, -1, -4], 2)

@@ -145,3 +145,28 @@ def test_a_run_that_cannot_be_right_is_refused(folder, line, settings, said):
     Path("run.trec").write_text("\n".join(line.format(i, j, "0" * j + "1") for i in range(8) for j in range(3)))
     with pytest.raises(InputError, match=said):
         mrr(**{"data": beir(folder / "trees", QUERIES, DOCUMENTS), "measures": "run.trec"} | settings)
+
+
+def test_a_search_takes_both_halves_of_a_dataset_that_comes_split(tmp_path):
+    x, y = np.arange(10.0)[:, None] ** 2, np.arange(10) % 2
+    np.savez(path := tmp_path / "two.npz", x_train=x[:6], y_train=y[:6], x_test=x[6:], y_test=y[6:])
+    assert simlab.nearest(path, measure="euclidean", k=1)["neighbour"].tolist() == [1, *range(9)]
+
+
+def test_two_tables_are_joined_into_text_in_one_order():
+    table = pd.DataFrame(
+        {"name": ["anna smith", "bob jones", "carl brown"], "city": ["new york", "old town", "san jose"]}
+    )
+    assert simlab.nearest(table, table[["city", "name"]], measure="levenshtein", k=1)["distance"].tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("s.fasta", ">a kind=ecoli\nACGT\n>b kind=yeast\nACGA\n"),
+        ("s.tab", "text\tkind\ns\ts\n\tignore\nACGT\tecoli\nACGA\tyeast\n"),
+    ],
+)
+def test_a_search_leaves_out_what_the_file_sets_aside(tmp_path, name, content):
+    (path := tmp_path / name).write_text(content)
+    assert simlab.nearest(path, measure="levenshtein", k=1)["distance"].tolist() == [1, 1]
