@@ -274,7 +274,7 @@ class Ranking:
             notes.append(f"{winner} is shown to beat {joined(beaten)}, which cannot then be the best.")
         cells = self.results.results[self.answer.cell] if isinstance(self.answer, Answer) else {}
         for name, cell in cells.items():
-            is_auto = self.results.datasets[str(self.dataset)].measures[name].builtin == "auto"
+            is_auto = cell.chosen and self.results.datasets[str(self.dataset)].measures[name].builtin == "auto"
             if times := cell.chosen.get("measure") or (cell.chosen.get("weighting") if is_auto else None):
                 notes.append(_choices(name, times))
             elif name == self.answer.subject and (usual := self.results.procedures[str(self.dataset)].choices(name)):

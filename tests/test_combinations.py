@@ -115,11 +115,11 @@ def settings_of(case):
     }
     return {
         "measures": [measure, "gower" if case["kind"] == "tables" else "indel" if case["kind"] == "text" else "cosine"],
-        "scale": "range",
+        "scale": "range" if case["kind"] == "tables" and case["measure"] not in ("matrix", "learner") else None,
         "score": case["score"],
         "algorithms": "kmedoids" if case["score"] == "ari" else "knn",
         "transforms": "none",
-        "repeats": 2,
+        "repeats": 1 if case["split"] in ("first", "whole") else 2,
         "jobs": 1,
         **splits.get(case["split"], {}),
         **{"tune": {"tune": True}, "ks": {"k": [1, 3]}, "none": {}}[case["tuning"]],

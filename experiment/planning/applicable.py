@@ -94,9 +94,9 @@ def require_sampling(study: Study) -> None:
 def require_measures(study: Study, options: Sequence[Options]) -> None:
     """`options` are those that the study's measures took, on all its datasets."""
     if study.scale not in (None, "none") and not any(each.scale for each in options):
-        raise InputError("--scale applies to no measure of this study. None rescales numeric columns. Leave it out.")
+        raise InputError("--scale applies to no measure here, since none rescales numeric columns. Leave it out.")
     if study.symmetrise and not any(each.symmetrise for each in options):
-        raise InputError("--symmetrise applies to no measure of this study. All are symmetric. Leave it out.")
+        raise InputError("--symmetrise applies to no measure here, since all are symmetric. Leave it out.")
 
 
 def _tunes(study: Study) -> bool:

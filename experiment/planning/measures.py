@@ -12,6 +12,7 @@ import numpy as np
 from simlab.data.data import Data
 from simlab.data.kinds.kind import Records
 from simlab.evaluation.search import Tuning
+from simlab.experiment.planning.applicable import require_measures
 from simlab.experiment.planning.matrices import checked_matrix
 from simlab.experiment.planning.naming import TWIN, built, by_name, name_of
 from simlab.experiment.planning.study import Study
@@ -139,10 +140,10 @@ def choose_measures(
 def named_measures(study: Study, records: Records) -> list[Measure]:
     """The measures that were asked for, built as a study builds them, for use outside one."""
     named = by_name(list(map(Spec.of, study.measures)))
-    similarities, measures = _similarities(study, named), []
-    for name, spec in named.items():
-        measures.append(built(spec, _options(spec, built(spec), study, records, name in similarities)))
-    return measures
+    similarities = _similarities(study, named)
+    options = [_options(spec, built(spec), study, records, name in similarities) for name, spec in named.items()]
+    require_measures(study, options)
+    return list(map(built, named.values(), options))
 
 
 def wants_text(study: Study) -> bool | None:

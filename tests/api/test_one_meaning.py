@@ -85,7 +85,8 @@ def cases(draw):
         options["symmetrise"] = draw(st.sampled_from(["mean", "min", "max"]))
     if measure is likeness:
         options["similarity"] = "mine"
-    if scale := draw(st.sampled_from([None, "standard", "range", "rank", "none"])):
+    scales = ["standard", "range", "rank"] if kind in ("table", "array") and measure != "gower" else []
+    if scale := draw(st.sampled_from([None, *scales, "none"])):
         options["scale"] = scale
     if kind == "series" or (kind == "array" and not scale):
         options["kind"] = "series" if kind == "series" else "table"

@@ -201,7 +201,7 @@ def test_log_odds_does_not_trust_a_column_of_many_random_categories(rng):
         ("minkowski:3", "key=value"),
         ("minkowski:q=3", "are: p, scale"),
         ("euclidean:scale=off", "standard, range"),
-        ("gradients:deskew=maybe", "true or false"),
+        ("gradients:deskew=maybe", "deskew=true or deskew=false"),
     ],
 )
 def test_a_bad_name_or_option_lists_the_choices(text, message):

@@ -214,10 +214,8 @@ def test_a_slow_encoding_is_kept_between_studies(folder, root, capsys):
     assert calls[1] == calls[0] - 1
 
 
-def test_a_variable_that_a_reference_leaves_out_is_named(rng):
+def test_a_variable_that_a_reference_leaves_out_is_named(rng, capsys):
     ids = {"id": [f"s{i}" for i in range(30)]}
     variables = pd.DataFrame(ids | {"depth": np.arange(30) + 5, "ph": rng.normal(size=30)})
-    results = simlab.run_study(
-        pd.DataFrame(ids | {"x": rng.normal(size=30)}), reference=variables, measures="euclidean"
-    )
-    assert any("Left out as identifier-like: 'depth'" in note for note in results.datasets["DATA"].notes)
+    simlab.run_study(pd.DataFrame(ids | {"x": rng.normal(size=30)}), reference=variables, measures="euclidean")
+    assert "In <reference>: Left out as identifier-like: 'depth'" in capsys.readouterr().out
