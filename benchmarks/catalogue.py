@@ -55,7 +55,7 @@ def main(only, clock):
         np.testing.assert_allclose(answer, expected, rtol=1e-7, atol=1e-12)
         ratios.append(theirs / ours)
         print(f"{name:24} {ours:6.3f} s   cdist {theirs:6.3f} s   {ratios[-1]:5.1f}×", flush=True)
-    print(f"geometric mean {gmean(ratios):.1f}× (target 4×), least {min(ratios):.1f}× (target 1×)")
+    print(f"geometric mean {gmean(ratios):.1f}×, least {min(ratios):.1f}×")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def timed(work, runs):
     return min(seconds), answer
 
 
-def race(title, target, ours, rivals, agree, runs=3, rival_runs=None):
+def race(title, ours, rivals, agree, runs=3, rival_runs=None):
     """They take turns, so that a slow spell of the machine falls on all."""
     seconds, times = np.inf, dict.fromkeys(rivals, np.inf)
     for turn in range(runs):
@@ -48,12 +48,12 @@ def race(title, target, ours, rivals, agree, runs=3, rival_runs=None):
             took, theirs = timed(rival, 1)
             times[name] = min(times[name], took)
             agree(answer, theirs)
-    show(title, target, seconds, times)
+    show(title, seconds, times)
 
 
-def show(title, target, seconds, times):
+def show(title, seconds, times):
     others = ", ".join(f"{name} {each:.2f} s" for name, each in times.items())
-    print(f"| {title} | {seconds:.2f} s | {others} | {min(times.values()) / seconds:.1f}× | {target}× |", flush=True)
+    print(f"| {title} | {seconds:.2f} s | {others} | {min(times.values()) / seconds:.1f}× |", flush=True)
 
 
 def close(rtol, atol=0):
@@ -72,7 +72,7 @@ def as_in_a_study(work):
         return work()
 
 
-def knn(title, target, measure, train, test, k):
+def knn(title, measure, train, test, k):
     metric = faiss.METRIC_L1 if measure.p == 1 else faiss.METRIC_L2
     single = test.astype(np.float32), train.astype(np.float32)
     search = NearestNeighbors(n_neighbors=k, p=measure.p, n_jobs=-1)
@@ -84,21 +84,21 @@ def knn(title, target, measure, train, test, k):
     def ours():
         return as_in_a_study(lambda: Space(measure, test, train).nearest(k).distances)
 
-    race(title, target, ours, rivals, close(1e-3, 1e-5), runs=2)
+    race(title, ours, rivals, close(1e-3, 1e-5), runs=2)
 
 
 def kernels(mnist):
     census, profiles = encoded("adult", "target-manhattan"), encoded(mnist, "aligned-profiles")
-    knn("exact L1 k-NN, all of ADULT (14 features)", 3, *census, 7)
-    knn("exact L1 k-NN, all of MNIST's profiles (56)", 5, *profiles, 4)
-    knn("exact L2 k-NN, all of MNIST's pixels (784)", 1.5, *encoded(mnist, "euclidean"), 4)
+    knn("exact L1 k-NN, all of ADULT (14 features)", *census, 7)
+    knn("exact L1 k-NN, all of MNIST's profiles (56)", *profiles, 4)
+    knn("exact L2 k-NN, all of MNIST's pixels (784)", *encoded(mnist, "euclidean"), 4)
     for measure, train, test in census, profiles:
         matrix(measure, test[:4000], train[:4000])
 
 
 def matrix(measure, a, b):
     title, rivals = f"L1 matrix, 4,000 × 4,000, {a.shape[1]} features", {"cdist": lambda: cdist(a, b, "cityblock")}
-    race(title, 3, lambda: measure.pairwise(a, b), rivals, close(1e-12), runs=7)
+    race(title, lambda: measure.pairwise(a, b), rivals, close(1e-12), runs=7)
 
 
 def isomap(mnist):
@@ -108,7 +108,7 @@ def isomap(mnist):
     def ours():
         return as_in_a_study(lambda: abs(Isomap(2, 9, "manhattan").fit_transform(rows)))
 
-    race("Isomap fit, 3,256 records", 2, ours, rivals, close(0, 1e-5))
+    race("Isomap fit, 3,256 records", ours, rivals, close(0, 1e-5))
 
 
 def python(*words):
@@ -134,10 +134,10 @@ def same_scores(ours, theirs):
         np.testing.assert_allclose(ours[key], theirs[key], atol=0.02 if "MNIST" in key and "Isomap" in key else 1e-3)
 
 
-def original(way, target, rival_runs):
+def original(way, rival_runs):
     rivals = {way: lambda: json.loads(python(HERE / "peers.py", way))}
     flags = "--measure aligned-profiles target-manhattan"
-    race("original preset, whole process", target, lambda: run_py(flags), rivals, same_scores, 5, rival_runs)
+    race("original preset, whole process", lambda: run_py(flags), rivals, same_scores, 5, rival_runs)
 
 
 def own_function(mnist):
@@ -163,14 +163,14 @@ def own_function(mnist):
         ]:
             seconds, answer = timed(ours, runs)
             same_scores(answer, {f"ADULT_{key}": values for key, values in expected.items()})
-            show(f"a user's numpy function, {way}", 30, seconds, {"callables": slow})
+            show(f"a user's numpy function, {way}", seconds, {"callables": slow})
 
 
 ROWS = {
     "kernels": kernels,
     "isomap": isomap,
-    "cdist": lambda mnist: original("cdist", 2.5, 5),
-    "callables": lambda mnist: original("callables", 40, 1),
+    "cdist": lambda mnist: original("cdist", 5),
+    "callables": lambda mnist: original("callables", 1),
     "function": own_function,
 }
 
@@ -180,7 +180,7 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS)
     flags = parser.parse_args()
     warnings.simplefilter("ignore")
-    print(f"{os.cpu_count()} cores\n\n| work | simlab | peers | ratio | target |\n|---|---|---|---|---|")
+    print(f"{os.cpu_count()} cores\n\n| work | simlab | peers | ratio |\n|---|---|---|---|")
     for name in flags.only:
         ROWS[name](flags.mnist)
     digits = Source("mnist").load().take(np.arange(10_000))

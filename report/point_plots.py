@@ -45,8 +45,10 @@ def clusters(
     has_units: bool,
 ) -> Figure:
     """For each measure, given its points and clusters: the classes, the clusters, and one against the other."""
-    heading = f"{short(data.name)}: true classes and {title}, on {len(rows):,} of the {len(data):,} records"
-    figure, axes = panels(heading, 3 * len(found), (2.2, 1.9), across=3)
+    among = f"all {len(data):,}" if len(rows) == len(data) else f"{len(rows):,} of the {len(data):,}"
+    height = 1.9 + 0.7 / len(found)  # The rows share the room for the clusters' legend.
+    heading = f"{short(data.name)}: true classes and {title}, on {among} records"
+    figure, axes = panels(heading, 3 * len(found), (2.2, height), across=3)
     classes, rings = data.strata.codes[rows], dict[int, Line2D]()
     for i, (name, (points, assigned)) in enumerate(found.items()):
         counts = count_table(classes, assigned, (len(data.strata.names), assigned.max() + 1))
