@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from simlab.evaluation.robustness import Effect
-from simlab.evaluation.score import score_title
+from simlab.evaluation.score import score_sign, score_title
 from simlab.evaluation.suggestions import Suggestion
-from simlab.experiment.results.conclusion import Answer, History
+from simlab.experiment.results.conclusion import Answer, Attempt, History
 from simlab.experiment.results.procedure import Procedure
 from simlab.lib import count, joined
 from simlab.report.numbers import Numbers
@@ -49,16 +49,12 @@ class Improving:
         return [*found, *self._sealed()]
 
     def _history(self, name: str, history: History, with_attempts: bool) -> Part:
-        last, said = (
-            history.attempts[-1],
-            f"This is version {history.version} of {name.partition(':')[0]} on these records.",
-        )
-        if not (gap := last.gap):
-            said += f" It cannot be set against version {last.version}, since {last.unlike}."
-        else:
-            stands = f"is {gap.verdict} than" if gap.loser else "is not shown to differ from"
-            said += f" It {stands} version {last.version}, which scored {self.numbers.plain(last.score)}."
-            said += f" The gap is {self.numbers.gap(gap)}."
+        last, sign = history.attempts[-1], score_sign(self.answer.score)
+        said = f"This is version {history.version} of {name.partition(':')[0]} on these records. {self._against(last)}"
+        leads = {each.version: sign * each.gap.difference for each in history.attempts if each.gap}
+        best = min(reversed(history.attempts), key=lambda each: leads.get(each.version, np.inf))
+        if best is not last:
+            said += f" {self._against(best, 'the best earlier one, ')}"
         rows = {history.version: (name, self.numbers.plain(self.answer.standing(name).mean), "", "this study")}
         for each in history.attempts:
             score = f"{self.numbers.plain(each.score)}{'' if each.title == self.answer.title else f' in {each.title}'}"
@@ -66,6 +62,13 @@ class Improving:
             rows[each.version] = each.measure, score, lead, each.file
         header = "version", "measure", "score", "this version's gap to it (95% interval)", "results"
         return Part(said, (header, *((str(number), *rows[number]) for number in sorted(rows))) if with_attempts else ())
+
+    def _against(self, then: Attempt, which: str = "") -> str:
+        if not (gap := then.gap):
+            return f"It cannot be set against version {then.version}, since {then.unlike}."
+        stands = f"is {gap.verdict} than" if gap.loser else "is not shown to differ from"
+        scored = f"which scored {self.numbers.plain(then.score)}"
+        return f"It {stands} {which}version {then.version}, {scored}. The gap is {self.numbers.gap(gap)}."
 
     def _suggested(self, name: str) -> Iterator[Part]:
         def row(it: Suggestion) -> tuple[str, ...]:
@@ -94,17 +97,15 @@ class Improving:
             return
         rivals = [each for each in self.answer.shown if each in found and each not in self.answer.own]
         shown = [name, *(rivals or [each for each in self.answer.own if each in found and each != name])[:1]]
-        order = sorted(
-            ours.effects,
-            key=lambda change: (not ours.effects[change].hurts, -abs(ours.effects[change].score - ours.score)),
-        )
+        sign = score_sign(self.answer.score)
+        order = sorted(ours.effects, key=lambda it: (not ours.effects[it].hurts, sign * ours.effects[it].score))
         hurting, ignored = ([it for it in order if getattr(ours.effects[it], way)] for way in ("hurts", "ignored"))
         said = f"{hurting[0].capitalize()} hurts {name} most." if hurting else f"No change is shown to hurt {name}."
         said += f" It ignores {joined(ignored)}." if ignored else ""
         said += (
             f" This is the {self.answer.title} among {ours.records:,} records, when each in turn is changed a little."
         )
-        said += " docs/improving.md has a cure for each." if hurting else ""
+        said += " docs/improving.md has ideas for each." if hurting else ""
         rows = [("change", *shown), ("none", *(self.numbers.plain(found[each].score) for each in shown))]
         yield Part(
             said, (*rows, *((change, *(cell(found[it].effects.get(change)) for it in shown)) for change in order))

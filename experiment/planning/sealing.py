@@ -29,9 +29,14 @@ AFRESH = "To start afresh, use another --out."
 class Sealing:
     seal: Seal
     path: Path
-    content: bytes
-    """What its file is to hold, from when the study begins."""
+    file: SealFile
+    """With the final studies that came before this one."""
     note: str
+
+    def content(self, has_scores: bool) -> bytes:
+        """What its file is to hold. A final study counts from when it has a score to show."""
+        finals = self.seal.final if self.seal.final and has_scores else self.file.finals
+        return structs.replace(self.file, finals=finals).encoded()
 
 
 def sealing_of(study: Study, source: Source) -> Sealing | None:
@@ -100,9 +105,8 @@ def _under(
         )
     if seal.final:
         seal = structs.replace(seal, open_signature=truth.under(structs.replace(seal, final=0)).signature)
-    file = structs.replace(file.updated(cells, sides, found.places), finals=seal.final or file.finals)
     path = path or Path(study.out) / seal.name
-    return Sealing(seal, path, file.encoded(), _note(seal, path, truth, times is not None))
+    return Sealing(seal, path, file.updated(cells, sides, found.places), _note(seal, path, truth, times is not None))
 
 
 def _require_usable(study: Study, truth: Truth, path: Path | None, file: SealFile) -> None:

@@ -54,6 +54,9 @@ def run(
             if questioner:
                 questioner.audit(collector)
         finally:
+            if (sealing := collector.plan.sealing) and study.final:
+                has_scores = any(each.result.metrics for each in collector.scored.values())
+                write_file(sealing.path, sealing.content(has_scores), is_precious=True)
             add_dataset(findings, collector)
 
     try:
@@ -62,7 +65,7 @@ def run(
                 findings.failures[name], refusals[name] = without_values(str(plan)), str(plan)
                 continue
             if plan.sealing and plan.measures:
-                write_file(plan.sealing.path, plan.sealing.content, is_precious=True)
+                write_file(plan.sealing.path, plan.sealing.content(has_scores=False), is_precious=True)
             questioner = _questioner(plan, runner)
             plan = questioner.teach() if questioner else plan
             with quietly(study.is_suite):

@@ -45,6 +45,13 @@ def test_a_rerun_a_comment_or_another_seed_is_no_new_version_and_going_back_is_n
     assert (found.version, [(each.version, bool(each.gap)) for each in found.attempts]) == (1, [(2, True)])
 
 
+def test_a_version_after_a_step_back_is_set_against_the_best_one_too(study):
+    study(BOTH), study("abs(a['weight'] - b['weight'])")
+    said = " ".join(study(AGE).summary().split())
+    assert "It is better than version 2, which" in said
+    assert "the best earlier one, version 1, which" in said
+
+
 def test_a_new_name_has_no_history_but_is_counted(study):
     study(AGE, name="other")
     results = study(BOTH)

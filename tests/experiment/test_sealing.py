@@ -1,4 +1,5 @@
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -10,6 +11,7 @@ from scipy.stats import binomtest
 from sklearn.neighbors import KNeighborsClassifier
 
 import simlab
+from simlab.experiment.running.collect import Collector
 from simlab.lib import InputError
 
 QUICK = {"measures": "gower", "repeats": 1}
@@ -83,6 +85,21 @@ def test_the_final_score_is_that_of_the_open_records_on_the_sealed_ones_and_is_c
     for text in second.summary(), second._repr_html_(), second.to_latex():
         assert "scored 2 times" in " ".join(text.split())
     assert set(second.to_frame()["times_scored"]) == {2}
+
+
+@pytest.mark.parametrize(("scores_shown", "times"), [(0, 1), (1, 2)])
+def test_a_final_study_that_is_stopped_counts_once_it_has_a_score(folder, monkeypatch, scores_shown, times):
+    def stopping(collector, *step):
+        if len(collector.scored) == scores_shown:
+            raise KeyboardInterrupt
+        add(collector, *step)
+
+    study(seal=0.2)
+    with monkeypatch.context() as patched, suppress(KeyboardInterrupt):
+        add = Collector.add
+        patched.setattr(Collector, "add", stopping)
+        study(final=True, measures=["gower", "cosine"])
+    assert seal_of(study(final=True)).final == times
 
 
 def test_the_same_records_as_other_features_keep_their_seal(folder, rng):
