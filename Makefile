@@ -12,7 +12,7 @@ plots: $(VENV)/.has-run
 	$(BIN)/python run_analysis.py $(ARGS)
 
 test: $(VENV)/.has-aeon
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
