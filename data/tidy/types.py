@@ -61,9 +61,10 @@ def without_codes(values: np.ndarray, missing: tuple[str, ...]) -> np.ndarray:
 def with_comma_if_proven(table: pd.DataFrame, options: ReadOptions, separator: str | None) -> ReadOptions:
     """So that a column that is typed apart from its table, such as a label of 1.295, has the table's decimal mark."""
     head = table.head(1000).select_dtypes(["object", "string"])
-    if options.decimal or "," not in "".join(map(str, head.to_numpy().ravel())):
+    if options.decimal or not any(isinstance(cell, str) and "," in cell for cell in head.to_numpy().ravel()):
         return options
-    mark = columns.decimal_mark([columns.as_text(column) for _, column in head.items()], separator)
+    worded = [column for _, column in head.items() if pd.api.types.infer_dtype(column) == "string"]
+    mark = columns.decimal_mark(list(map(columns.as_text, worded)), separator)
     return replace(options, decimal="comma") if mark == "," else options
 
 

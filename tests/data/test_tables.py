@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simlab import InputError
+from simlab.data.contents import Contents
 from simlab.data.options import ReadOptions
 from simlab.data.read import files
 from simlab.data.source import Source
@@ -286,3 +287,9 @@ def test_a_quantity_has_the_decimal_mark_of_its_table(tmp_path, label_file):
     (bare := tmp_path / "bare.csv").write_text("id,x\n" + "".join(f"s{i},{i * i}\n" for i in range(8)))
     options = ReadOptions(label="price", continuous=True, label_file=str(path) if label_file else None)
     assert Source(str(bare if label_file else path), options).load().labels.tolist() == prices
+
+
+def test_a_quantity_is_read_beside_a_column_of_objects():
+    table = pd.DataFrame({"items": [{i, i + 1} for i in range(8)], "note": "a, b", "price": np.arange(8.0)})
+    source = Source("data", ReadOptions(label="price", continuous=True), [Contents(table)])
+    assert source.load().labels.tolist() == list(range(8))
