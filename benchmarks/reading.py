@@ -22,7 +22,7 @@ def main() -> None:
             for f in (lambda: pd.read_csv(path), Source(str(path)).load)
         )
         print(f"400 × 5,000, {path.stat().st_size / 1e6:.0f} MB: simlab {ours:.2f} s, read_csv {peer:.2f} s")
-        print(f"{ours / peer:.1f} times read_csv; the aim is at most 3 times plus a second, {3 * peer + 1:.2f} s")
+        print(f"{ours / peer:.1f} times read_csv")
 
 
 if __name__ == "__main__":
