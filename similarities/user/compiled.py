@@ -18,6 +18,7 @@ from numba.typed import List
 
 from simlab.similarities.engine.resources import resources, slices
 from simlab.similarities.faults import is_users
+from simlab.similarities.user import categories  # noqa: F401
 from simlab.similarities.user.loops import frozen, on_pairs
 
 CHECKED_PAIRS = 1024  # Of each block, unless it has more rows.

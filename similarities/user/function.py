@@ -32,6 +32,7 @@ from simlab.similarities.user.compiled import CompiledFunction, alike, refusal
 from simlab.similarities.user.loops import interpreted, seconds_a_pair
 
 COMPILE_SECONDS = 3.0  # About what numba takes over a small function.
+TIMING_NOISE = 2e-6  # Of a pair's seconds, on a busy machine.
 SPREAD_SECONDS = 0.5  # A block that takes less is not worth sending to other processes.
 
 
@@ -154,7 +155,10 @@ class Function(Measure):
         if not alike(actual, interpreted(self._pair, some, some, -len(some))):
             return self._seconds_a_pair, "runs as plain Python, since numba changes its values"
         self._compiled = compiled
-        return self.seconds_a_call(rows), "is compiled with numba"
+        if (seconds := self.seconds_a_call(rows)) > self._seconds_a_pair + TIMING_NOISE:
+            self._compiled = None
+            return self._seconds_a_pair, "runs as plain Python, since numba makes it slower"
+        return seconds, "is compiled with numba"
 
     def seconds_a_call(self, rows: np.ndarray) -> float:
         """On one core, as it now runs: compiled, or as plain Python."""

@@ -40,6 +40,26 @@ def test_a_function_that_changes_some_records_gets_fresh_ones_even_if_compiled()
     np.testing.assert_array_equal(rows["x"], x)
 
 
+def test_compiled_categories_are_equal_exactly_where_pythons_are():
+    def mine(a, b):
+        known = 2 * ("é" == a["x"]) + 4 * (b["x"] in ("", "日本", "a"))  # noqa: SIM300
+        return (a["x"] != b["x"]) + known
+
+    words = ["a", "A", "ab", "é", "e", "日本", "日", "🙂", "ab" * 15 + "a", "ab" * 15 + "b"]
+    table = pd.DataFrame({"x": words}, dtype="category")
+    measure, rows = compiled(mine, table)
+    records = table.to_dict("records")
+    assert measure._compiled.block(rows, rows, False).tolist() == [[mine(a, b) for b in records] for a in records]
+    assert "charseq_get_code" not in "".join(measure._compiled._loop.inspect_llvm().values())  # numba's slow way
+
+
+def test_a_function_that_numba_makes_slower_stays_in_python(monkeypatch):
+    measure = get_measure(lambda a, b: abs(a[0] - b[0])).fit(rows := np.arange(8.0)[:, None])
+    monkeypatch.setattr(type(measure), "seconds_a_call", lambda *_: 1.0)
+    assert measure.accelerate(rows, 1e12)[1] == "runs as plain Python, since numba makes it slower"
+    assert measure._compiled is None
+
+
 class Halving(Measure):
     def pairwise(self, a, b):
         a /= 2
