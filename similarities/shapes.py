@@ -85,7 +85,7 @@ class Geometric(Compiled):
     """A measure on points.
 
     A table's categories are one-hot encoded, and its numbers standardised unless `scale` says otherwise. A missing
-    number takes the training mean. A bare array is taken as it is unless `scale` is given, and images always are.
+    number takes the training mean. A bare array is taken as it is unless `scale` is given. Other kinds take no scale.
     """
 
     kinds: ClassVar[Collection[str]] = ("tables", "images", "vectors", "series")
@@ -99,6 +99,8 @@ class Geometric(Compiled):
 
     def unsuited(self, records: Records) -> str | None:
         kind = kind_of(records)
+        if self.scale not in (None, "none") and not kind.scale:
+            return f"Its scale is for a table's columns, and these records are {kind.name}. Leave that option out."
         return super().unsuited(records) or (None if kind.is_sparse else kind.why_no_vectors(records))
 
     def _copy_on_scale(self, scale: str) -> Measure:

@@ -184,6 +184,8 @@ def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -
     """Records with any labels in an array. Those go through the table reader, which drops and doubts as for any."""
     records, notices = zip(*(_of_kind(_native(each.records), options) for each in sets), strict=True)
     kind = kind_of(records[0])
+    if options.labelled and not (sets[0].schema or options.label_file):
+        _require_no_other_label(options)
     if (other := kind_of(records[-1])) is not kind:
         raise InputError(f"The two sets of records are {kind.name} and {other.name}. Give both in one form.")
     if len({each.shape[1:] for each in records}) > 1 or not all(each.size for each in records):
@@ -211,6 +213,15 @@ def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -
         notes=(*data.notes, *dict.fromkeys(note for notes in notices for note in notes)),
         lines=_of_kept(data, [each.lines for each in sets]),
     )
+
+
+def _require_no_other_label(options: ReadOptions) -> None:
+    """A usual name, such as y, means the labels that came with the records."""
+    if options.label and options.label not in options.shared and options.label.lower() not in USUAL_LABELS:
+        raise InputError(
+            f"These records come with their labels, and have no column {options.label!r}. "
+            "Leave out --label, or give other labels in --label-file."
+        )
 
 
 def _require_no_columns(kind: Kind, options: ReadOptions) -> None:

@@ -70,6 +70,7 @@ def from_tables(
         notes += hints
     if held:
         table, features, column = table.drop(columns=held[0]), features[[]], features[held[0]]
+    form = held[1].form_of(column) if held else None
     typed, spelling = types.type_columns(features, numeric, categorical, options, separator, notes)
     units = spelling.units
     dates = [name for name, unit in units.items() if unit == "date"]
@@ -91,7 +92,7 @@ def from_tables(
     if options.row_numbers and not options.id:
         _require_one_join(table.drop(columns=list({*labels, *drop})), own, options.row_numbers)
     if held:
-        records = held[1].from_cells(column)
+        records = held[1].from_cells(column, form)
         notes += held[1].notices(records, declared=bool(options.kind))
     elif not options.features:
         records = as_ids(features.index if own is None else own)
@@ -111,7 +112,7 @@ def from_tables(
         label=label,
         id_column=named_by,
         spelling=spelling,
-        form=held[1].form_of(column) if held else None,
+        form=form,
     )
     return Data(
         schemas=(schema,),

@@ -178,7 +178,7 @@ def checked_measure(
     if spec.origin == "builtin":
         fingerprint = f"{spec.text} {options.scale}" if options.scale else spec.text
         return NamedMeasure(name, spec, options, measure, fingerprint, surroundings=truth.files_digest(measure))
-    if "measure" in measure.grid_to_tune and isinstance(unwrapped(measure), Function):
+    if isinstance(unwrapped(measure), Function) and "measure" in {*measure.grid_to_tune, *measure._declared_grid(None)}:
         raise InputError(f"{name} has a list for its argument 'measure', which is auto's word. Rename that argument.")
     if isinstance(measure, Run):
         cautions = truth.checked_run(measure.stored)

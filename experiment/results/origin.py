@@ -117,8 +117,11 @@ def _readings(source: Source, study: Study) -> Iterator[Truth]:
     """The dataset as it is read today, and then as earlier releases read it.
 
     Those took no safe split unasked, kept samples with few reads, and gave each molecule without a ring its own group.
+    They also let settings name columns of records that have none.
     """
     options = source.options
+    columns = filter(None, [options.label, *options.drop, *options.numeric, *options.categorical])
+    options = replace(options, shared=options.shared.union(columns))
     plain = replace(options, group=options.group or "none", time=options.time or "none")
     for read, its in (truth_of, options), (read_truth, plain):
         try:

@@ -4,7 +4,7 @@ A file from before these were saved gets one at loading, in which whatever that 
 """
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
@@ -14,6 +14,8 @@ from simlab.data.seal import Seal
 from simlab.evaluation.repeats import OVER_SAMPLES
 from simlab.evaluation.search import Tried
 
+T = TypeVar("T")
+
 
 class FittedNumber(Struct, frozen=True):
     """One of a measure's numbers, as the user gave it and as it was fitted in each training set."""
@@ -22,9 +24,10 @@ class FittedNumber(Struct, frozen=True):
     values: list[float]
 
 
-def with_k(params: Mapping[str, str], k: int | None) -> dict[str, str]:
-    """A measure's values, and then the number of neighbours. The measure may have a k of its own."""
-    return {**params, "neighbours" if "k" in params else "k": str(k)} if k else dict(params)
+def with_k(params: Mapping[str, T], k: T | None) -> dict[str, T]:
+    """A measure's values, and then the number of neighbours, which is always the one that is called k."""
+    own = {"its own k" if name == "k" else name: value for name, value in params.items()}
+    return own | {"k": k} if k else own
 
 
 class SearchRecord(Struct, frozen=True):
@@ -273,7 +276,7 @@ class Procedure(Struct, frozen=True):
         """What tuning most often chose for a measure, as in "p = 2, k = 5"."""
         if not (measure in self.measures and (search := self.measures[measure].search)):
             return ""
-        chosen = with_k(search.tuned, search.k if len(self.ks) != 1 else None)
+        chosen: Mapping[str, object] = with_k(search.tuned, search.k if len(self.ks) != 1 else None)
         return ", ".join(f"{key} = {value}" for key, value in chosen.items())
 
     def k_of(self, measure: str) -> int | None:

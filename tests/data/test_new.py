@@ -203,3 +203,10 @@ def test_a_new_set_is_parted_as_the_datasets_are_whatever_comes_with_it():
     best = simlab.run_study(table, "label", kind="sets", measures="jaccard", sampling="first").best()
     new = pd.DataFrame({"items": ["milk, whole", "bread;eggs", "milk, whole", "milk, whole"]})
     assert np.asarray(best.distances(new, pd.DataFrame({"items": ["eggs;bread"]}))).ravel().tolist() == [1, 0, 1, 1]
+
+
+def test_new_sets_must_be_bits_where_the_datasets_are():
+    table = pd.DataFrame({"print": [f"{i * 2731:016b}" for i in range(1, 13)], "label": [*"ab"] * 6})
+    best = simlab.run_study(table, "label", kind="sets", measures="jaccard", sampling="first").best()
+    with pytest.raises(simlab.InputError, match="strings of 0 and 1"):
+        best.predict(pd.DataFrame({"print": ["milk;eggs"]}))

@@ -104,3 +104,11 @@ def test_series_in_a_ucr_file_take_codes_for_gaps_and_have_no_columns(tmp_path):
     assert (len(data), data.records[1].tolist()) == (8, [[1, 3, 5, 0]])
     with pytest.raises(InputError, match="--drop names columns of a table, and these records are series"):
         Source(str(path), ReadOptions(drop=("x",))).load()
+
+
+@pytest.mark.parametrize("shape", [(12, 4), (12, 4, 4)])
+def test_records_that_come_with_their_labels_take_no_other(tmp_path, rng, shape):
+    np.savez(path := tmp_path / "both.npz", X=rng.random(shape), y=np.arange(12) % 2, z=np.arange(12) % 3)
+    with pytest.raises(InputError, match="come with their labels, and have no column 'z'"):
+        Source(str(path), ReadOptions(label="z")).load()
+    assert len(set(Source(str(path), ReadOptions(label="y")).load().labels)) == 2

@@ -186,6 +186,16 @@ def test_a_parameter_keeps_its_own_values_whatever_it_is_called(rng, name):
     mine.param_grid, classes = {name: [99, 0]}, np.arange(60) % 2
     x = np.c_[classes + rng.normal(size=60) / 9, rng.normal(size=60)]
     results = simlab.run_study(x, classes, measures=[mine], rivals="none", tune=True, k=[3, 7], scale="none", repeats=1)
-    neighbours = "neighbours" if name == "k" else "k"
-    assert f"most often chose {name} = 0, {neighbours} = " in " ".join(results.summary().split())
-    assert list(curves(results, ["DATA"], "mine")) == [name, neighbours]
+    shown = "its own k" if name == "k" else name
+    assert f"most often chose {shown} = 0, k = " in " ".join(results.summary().split())
+    assert list(curves(results, ["DATA"], "mine")) == [shown, "k"]
+    assert list(results.results["DATA_KNN_None"]["mine"].chosen) == [shown, "k"]
+
+
+def test_a_list_for_an_argument_called_measure_is_refused(rng):
+    def mine(a, b, measure=1):
+        return measure * abs(a[0] - b[0])
+
+    mine.param_grid = {"measure": [1, 2]}
+    with pytest.raises(InputError, match="Rename that argument"):
+        simlab.run_study(rng.normal(size=(40, 2)), np.arange(40) % 2, measures=[mine], rivals="none", tune=True)

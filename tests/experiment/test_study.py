@@ -188,6 +188,11 @@ def test_the_api_takes_images_and_writes_nothing(mnist, folder):
         run_study("penguins", measure="gower")
 
 
+def test_a_scale_is_refused_on_records_that_take_none(mnist):
+    with pytest.raises(InputError, match="Its scale is for a table's columns, and these records are images"):
+        run_study(mnist.records[:60], mnist.labels[:60], measures="euclidean:scale=standard")
+
+
 def test_a_small_budget_changes_only_the_cells_that_say_so():
     def scores(cell):
         return [summary.mean for summary in cell["gower"].metrics.values()]

@@ -33,6 +33,14 @@ def test_a_results_file_of_a_release_opens_whole(tmp_path, file):
     assert contains(again, stored)
 
 
+def test_a_study_that_named_columns_of_records_with_none_still_gives_its_measure(tmp_path):
+    stored = json.loads((SECOND / "series.json").read_bytes())
+    stored["study"] |= {"drop": ["id"]}
+    shutil.copytree(SECOND, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "series.json").write_text(json.dumps(stored))
+    assert load_results(tmp_path / "series.json").best("euclidean").name == "euclidean"
+
+
 def test_a_results_file_of_the_first_release_is_reported_with_its_records(cli):
     shutil.copy(FIRST / "results_1.json", ".")
     Path("mine.py").write_text('def distance(a, b, unit=1):\n    return max(0, a["age"] - b["age"]) / unit\n')
