@@ -4,7 +4,7 @@ A file from before these were saved gets one at loading, in which whatever that 
 """
 
 from collections.abc import Mapping
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 
@@ -14,8 +14,6 @@ from simlab.data.seal import Seal
 from simlab.evaluation.repeats import OVER_SAMPLES
 from simlab.evaluation.search import Tried
 
-T = TypeVar("T")
-
 
 class FittedNumber(Struct, frozen=True):
     """One of a measure's numbers, as the user gave it and as it was fitted in each training set."""
@@ -24,10 +22,14 @@ class FittedNumber(Struct, frozen=True):
     values: list[float]
 
 
-def with_k(params: Mapping[str, T], k: T | None) -> dict[str, T]:
-    """A measure's values, and then the number of neighbours, which is always the one that is called k."""
-    own = {"its own k" if name == "k" else name: value for name, value in params.items()}
-    return own | {"k": k} if k else own
+def shown_name(parameter: str) -> str:
+    """What one of a measure's parameters is called. Plain k is always the number of neighbours."""
+    return "its own k" if parameter == "k" else parameter
+
+
+def with_k(params: Mapping[str, str], k: int | None) -> dict[str, str]:
+    """A measure's values, and then the number of neighbours."""
+    return {shown_name(name): value for name, value in params.items()} | ({"k": str(k)} if k else {})
 
 
 class SearchRecord(Struct, frozen=True):
@@ -276,7 +278,7 @@ class Procedure(Struct, frozen=True):
         """What tuning most often chose for a measure, as in "p = 2, k = 5"."""
         if not (measure in self.measures and (search := self.measures[measure].search)):
             return ""
-        chosen: Mapping[str, object] = with_k(search.tuned, search.k if len(self.ks) != 1 else None)
+        chosen = with_k(search.tuned, search.k if len(self.ks) != 1 else None)
         return ", ".join(f"{key} = {value}" for key, value in chosen.items())
 
     def k_of(self, measure: str) -> int | None:

@@ -16,7 +16,7 @@ from simlab.evaluation.search import Chosen
 from simlab.evaluation.steps import Clock, Outcome, Step
 from simlab.experiment.planning.narration import kept_private
 from simlab.experiment.planning.plan import Plan
-from simlab.experiment.results.procedure import with_k
+from simlab.experiment.results.procedure import shown_name
 from simlab.experiment.running.tasks import Task
 from simlab.lib import InputError, log
 from simlab.truths.design import Cell, Evaluated, Scored
@@ -109,5 +109,5 @@ class Collector:
     def result(self, name: str, cell: Cell) -> CellResult:
         scored = self.scored[cell, name]
         choices = [each.params for each in self.chosen(name, cell)] if scored.result.metrics else []
-        counts = {key: counted(each[key] for each in choices) for key in (choices[0] if choices else ())}
-        return structs.replace(scored.result, chosen=with_k(counts, counted(scored.ks or ())))
+        counts = {shown_name(key): counted(each[key] for each in choices) for key in (choices[0] if choices else ())}
+        return structs.replace(scored.result, chosen=counts | ({"k": counted(scored.ks)} if scored.ks else {}))

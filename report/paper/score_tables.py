@@ -188,7 +188,7 @@ def _usual(procedure: Procedure, name: str) -> dict[str, str]:
     usual = {key: plain(value) for key, value in search.tuned.items()}
     if "measure" in usual and measure.definition and measure.definition.parts:
         usual["measure"] = latex.text(" + ".join(each.title for each in measure.definition.parts))
-    return with_k(usual, str(search.k) if search.k and len(procedure.ks) != 1 else None)
+    return with_k(usual, search.k if len(procedure.ks) != 1 else None)
 
 
 def _times(procedure: Procedure, name: str) -> str:
