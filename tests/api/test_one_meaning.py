@@ -24,7 +24,8 @@ PLAIN = {"rivals": "none", "log_level": "error"}
 def size(record):
     if isinstance(record, str | set | frozenset):
         return float(len(record))
-    return float(np.sum(np.asarray(record) * np.linspace(1, 2, np.size(record)).reshape(np.shape(record))))
+    values = np.ravel(record)
+    return float(values @ (1 + np.arange(len(values)) / len(values)))
 
 
 def apart(a, b):
