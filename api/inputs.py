@@ -34,6 +34,8 @@ def prepared(
     settings = settings | {key: _with_matrices(settings[key]) for key in ("measures", "rivals") if key in settings}
     if isinstance(labels, str):
         labels, settings = None, settings | {"label": labels}
+    if isinstance(labels, pd.Series) and labels.name == settings.get("label"):
+        settings.pop("label", None)  # It names the labels that were given, and no column of the records.
     if isinstance(data, str | PathLike | Mapping) and labels is not None:
         raise InputError(
             "A file, or each of several datasets, holds its own labels. Name their column with label='...'."

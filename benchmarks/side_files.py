@@ -102,7 +102,7 @@ def afresh(function, form):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        print("| file | seconds | times read_csv | MB | ten times the rows: time | memory |\n|---|---|---|---|---|---|")
+        print("| file | seconds | time over read_csv's | MB | growth in time | growth in memory |\n" + "|---" * 6 + "|")
         for form in SETTINGS:
             found = []
             for rows in SIZES:

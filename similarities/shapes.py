@@ -99,7 +99,8 @@ class Geometric(Compiled):
 
     def unsuited(self, records: Records) -> str | None:
         kind = kind_of(records)
-        if self.scale not in (None, "none") and not kind.scale:
+        scale = getattr(self, "scale", None)  # A user's subclass may have none, or a number of that name.
+        if isinstance(scale, str) and scale in SCALES and scale != "none" and not kind.scale:
             return f"Its scale is for a table's columns, and these records are {kind.name}. Leave that option out."
         return super().unsuited(records) or (None if kind.is_sparse else kind.why_no_vectors(records))
 

@@ -35,7 +35,7 @@ A flag with a `--no-` form is a switch, and its constant and its keyword take `T
 A default of `None` means that the setting is not used, or that simlab chooses it to suit the data.
 
 The defaults of `run_study` differ in three ways. You must give it the data, with a dict for several datasets.
-It writes no file and keeps no cache unless you give `out`. Its `log_level` is `"warning"`.
+It keeps no cache, and writes no file but that of answers, unless you give `out`. Its `log_level` is `"warning"`.
 
 [Running](running.md#which-setting-wins) says which way wins if you use several. It also says which studies each
 setting applies to.

@@ -21,7 +21,7 @@ from simlab.similarities import MEASURES
 from simlab.similarities.build import Options
 from simlab.similarities.catalogue.communities import ECOLOGY
 from simlab.similarities.encoding import deviation, observed
-from simlab.similarities.lookup import get_measure, suited
+from simlab.similarities.lookup import get_measure, grid_of, suited
 from simlab.similarities.measure import Measure
 from simlab.similarities.spec import SETS, Spec, with_options
 from simlab.similarities.user.check import EndsProcess, Probed, probe
@@ -117,6 +117,11 @@ def choose_measures(
             refusal = f"{name} cannot run on {data.name}. {reason}" if is_users else ""
             left_out.append(LeftOut(name, "skipped", reason, refusal))
             continue
+        grid = grid_of(measure, data.records) if study.tune else measure.grid_to_tune
+        if "measure" in grid and isinstance(unwrapped(measure), Function):
+            raise InputError(
+                f"{name} has a list for its argument 'measure', which is auto's word. Rename that argument."
+            )
         options = _options(spec, measure, study, data.records, name in similarities)
         own = spec in asked and (is_users or bool(study.rivals))
         try:
@@ -178,8 +183,6 @@ def checked_measure(
     if spec.origin == "builtin":
         fingerprint = f"{spec.text} {options.scale}" if options.scale else spec.text
         return NamedMeasure(name, spec, options, measure, fingerprint, surroundings=truth.files_digest(measure))
-    if isinstance(unwrapped(measure), Function) and "measure" in {*measure.grid_to_tune, *measure._declared_grid(None)}:
-        raise InputError(f"{name} has a list for its argument 'measure', which is auto's word. Rename that argument.")
     if isinstance(measure, Run):
         cautions = truth.checked_run(measure.stored)
         return NamedMeasure(name, spec, options, measure, measure.stored.digest, cautions=cautions, data=data)

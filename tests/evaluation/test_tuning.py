@@ -197,5 +197,7 @@ def test_a_list_for_an_argument_called_measure_is_refused(rng):
         return measure * abs(a[0] - b[0])
 
     mine.param_grid = {"measure": [1, 2]}
+    given = rng.normal(size=(40, 2)), np.arange(40) % 2
+    assert simlab.run_study(*given, measures=[mine], rivals="none", repeats=1).answers["DATA"].measures == ["mine"]
     with pytest.raises(InputError, match="Rename that argument"):
-        simlab.run_study(rng.normal(size=(40, 2)), np.arange(40) % 2, measures=[mine], rivals="none", tune=True)
+        simlab.run_study(*given, measures=[mine], rivals="none", tune=True)

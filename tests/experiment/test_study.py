@@ -193,6 +193,20 @@ def test_a_scale_is_refused_on_records_that_take_none(mnist):
         run_study(mnist.records[:60], mnist.labels[:60], measures="euclidean:scale=standard")
 
 
+@pytest.mark.parametrize("own", [{}, {"scale": 10.0}])
+def test_a_subclass_with_no_scale_of_simlabs_suits_images(mnist, own):
+    class Mine(type(simlab.get_measure("canberra"))):
+        def __init__(self):
+            vars(self).update(own)
+
+    assert Mine().unsuited(mnist.records[:9]) is None
+
+
+def test_the_label_may_name_the_labels_that_are_given(patients):
+    labels = simlab.load_data(patients[["age", "weight"]], patients["outcome"], label="outcome")[1]
+    assert labels.tolist() == patients["outcome"].tolist()
+
+
 def test_a_small_budget_changes_only_the_cells_that_say_so():
     def scores(cell):
         return [summary.mean for summary in cell["gower"].metrics.values()]
