@@ -79,7 +79,7 @@ def test_text_that_is_nearly_a_category_gets_a_warning(cli, job, doubted):
 @pytest.mark.parametrize("name", [name for name in MEASURES if name != "learned"])  # It needs judgements.
 def test_every_listed_measure_passes_the_check(name, mnist, adult):
     measure = get_measure("minkowski:p=3" if name == "minkowski" else name)
-    for data in (each.subset(np.arange(1000)) for each in (mnist, adult)):
+    for data in mnist, adult:
         if not measure.unsuited(data.records):
             assert probe(name, measure, data, np.arange(300), True, slow=False).distances.shape == (32, 32)
 
