@@ -183,9 +183,9 @@ def _as_images(data: Data, shape: str) -> Data:
 def _from_records(sets: Sequence[Contents], options: ReadOptions, prune: bool) -> Data:
     """Records with any labels in an array. Those go through the table reader, which drops and doubts as for any."""
     records, notices = zip(*(_of_kind(_native(each.records), options) for each in sets), strict=True)
-    kind = kind_of(records[0])
     if options.labelled and not (sets[0].schema or options.label_file):
         _require_no_other_label(options)
+    kind = kind_of(records[0])
     if (other := kind_of(records[-1])) is not kind:
         raise InputError(f"The two sets of records are {kind.name} and {other.name}. Give both in one form.")
     if len({each.shape[1:] for each in records}) > 1 or not all(each.size for each in records):

@@ -62,7 +62,7 @@ def covered(data: Data, study: Study, has_hidden: bool) -> Data:
                 notes.append(f"Left out {dropped[-1]}: {listing(spare)}.")
             keep &= rows >= 0
     data = replace(data, notes=tuple(notes), cautions=tuple(cautions), dropped=tuple(dropped))
-    return data if keep.all() else data.only(np.flatnonzero(keep), why="".join(cautions[-1:]))
+    return data if keep.all() else data.only(np.flatnonzero(keep), why=cautions[-1])
 
 
 def as_rows(data: Data, matrix: Matrix) -> Data:

@@ -25,14 +25,16 @@ def _same_bytes(_: object, field: Any, text: Any) -> tuple[object, Callable[...,
     return types.boolean(field, text), generate
 
 
+_same = intrinsic(_same_bytes)
+
+
 def _equal(a: Any, b: Any) -> Callable[[Any, Any], bool] | None:
     """From the types of a and b, the code for a == b. With None, numba's own serves."""
-    same = intrinsic(_same_bytes)
     if isinstance(a, types.UnicodeCharSeq) and b == a:
-        return lambda a, b: same(a, b)
+        return lambda a, b: _same(a, b)
     if isinstance(a, types.UnicodeCharSeq) and isinstance(b, types.UnicodeType):
         room = a.count
-        return lambda a, b: len(b) <= room and same(a, b)
+        return lambda a, b: len(b) <= room and _same(a, b)
     if isinstance(a, types.UnicodeType) and isinstance(b, types.UnicodeCharSeq):
         return lambda a, b: b == a
     return None
